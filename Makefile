@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench setup
+
+demo: .venv/base
+	$(BIN)/playprobe demo
+
+test: lint
+	$(BIN)/pytest -n 2
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(MAKE) -C tests/npm lint
+
+bench: setup .venv/bench
+	set -e; for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script; done
+
+setup: .venv/dev
+	sh scripts/system-packages.sh
+	$(MAKE) -C tests/npm
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ .venv/base
+
+.venv/bench: benchmarks/requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --requirement $<
+	touch $@

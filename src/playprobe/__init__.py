@@ -1,0 +1,1 @@
+"""Playprobe tests games, VR/AR apps and human-robot cells by playing them."""

@@ -1,0 +1,3 @@
+from playprobe.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Turns a target and options into a world, an agent and a run."""

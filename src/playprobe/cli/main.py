@@ -1,0 +1,47 @@
+"""The `playprobe` command."""
+
+import importlib
+import pkgutil
+import signal
+import sys
+from typing import Any
+
+import click
+
+from playprobe.cli import commands
+from playprobe.core.errors import Exit, PlayprobeError
+
+
+class Commands(click.Group):
+    """Each module of `commands` offers a `command` that returns its exit status."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            ctx.exit(super().invoke(ctx) or Exit.PASSED)
+        except PlayprobeError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(error.exit)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(Exit.NO_ANSWER)
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="playprobe")
+def cli() -> None:
+    """Test games, VR/AR apps and human-robot cells by playing them."""
+
+
+def main() -> None:
+    # CI runners stop a job with SIGTERM, which deserves the same clean-up as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(cli(prog_name="playprobe"))

@@ -1,0 +1,1 @@
+"""What every other package shares: entities, actions, events and the world contract."""

@@ -1,0 +1,46 @@
+"""The things in a world."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from playprobe.core.geometry import Box
+
+Value = bool | int | float | str
+
+
+class Affordance(StrEnum):
+    """What an entity offers or does to a player. Agents go by these, never by kinds or names."""
+
+    SELECTABLE = "selectable"
+    """It can be used: aimed at and pressed."""
+    GUESSED = "guessed"
+    """It is selectable by a guess only, so it is tried but never blamed for doing nothing."""
+    CONTROL = "control"
+    """It exists to act on other things, so a change of its own state is no effect."""
+    TRIGGER = "trigger"
+    """Walking into it does something."""
+    BLOCKS = "blocks"
+    """It bars the way now, and its box is a fair outline of where."""
+    OPENS = "opens"
+    """It is meant to stop blocking at some time."""
+    HURTS = "hurts"
+    MOVES = "moves"
+    """It is known to move of its own accord."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """One thing at one instant.
+
+    A world hands out the same object for as long as nothing about it changes, which lets
+    its readers skip it by identity.
+    """
+
+    id: str
+    """Readable, and the same in every run of the same build."""
+    kind: str
+    """For reports and rules."""
+    box: Box
+    affordances: frozenset[Affordance] = frozenset()
+    properties: Mapping[str, Value] = field(default_factory=dict)

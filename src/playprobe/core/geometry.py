@@ -1,0 +1,50 @@
+"""Points and boxes, in metres, with y up."""
+
+import math
+from typing import NamedTuple, Self
+
+Point = tuple[float, float, float]
+
+
+def flat_distance(a: Point, b: Point) -> float:
+    """The distance seen from above."""
+    return math.hypot(a[0] - b[0], a[2] - b[2])
+
+
+class Box(NamedTuple):
+    """A box whose edges follow the axes."""
+
+    low: Point
+    high: Point
+
+    @classmethod
+    def around(cls, centre: Point, size: Point) -> Self:
+        x, y, z = centre
+        dx, dy, dz = size[0] / 2, size[1] / 2, size[2] / 2
+        return cls((x - dx, y - dy, z - dz), (x + dx, y + dy, z + dz))
+
+    @property
+    def centre(self) -> Point:
+        (x0, y0, z0), (x1, y1, z1) = self
+        return (x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2
+
+    def nearest(self, point: Point) -> Point:
+        """The point of the box that is nearest to `point`."""
+        (x0, y0, z0), (x1, y1, z1) = self
+        x, y, z = point
+        return min(max(x, x0), x1), min(max(y, y0), y1), min(max(z, z0), z1)
+
+    def contains(self, point: Point) -> bool:
+        return self.nearest(point) == point
+
+    def crosses(self, start: Point, end: Point) -> bool:
+        """Whether the segment passes through the box; grazing a face does not count."""
+        enter, leave = 0.0, 1.0
+        for low, high, a, b in zip(self.low, self.high, start, end, strict=True):
+            if a == b:
+                if not low < a < high:
+                    return False
+            else:
+                first, second = (low - a) / (b - a), (high - a) / (b - a)
+                enter, leave = max(enter, min(first, second)), min(leave, max(first, second))
+        return enter < leave

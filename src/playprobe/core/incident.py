@@ -1,0 +1,55 @@
+"""What a world reports from a step, beside what agents can see."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """The kinds of finding."""
+
+    EXCEPTION = "exception"
+    CRASH = "crash"
+    HANG = "hang"
+    NAN_POSITION = "nan_position"
+    FELL_OUT = "fell_out"
+    RULE = "rule"
+    CONSOLE_ERROR = "console_error"
+    LOAD_WARNING = "load_warning"
+    NEVER_USABLE = "never_usable"
+    NO_EFFECT = "no_effect"
+    NEVER_OPENS = "never_opens"
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Something went wrong in the system under test."""
+
+    kind: Kind
+    key: str
+    """Equal for the same bug in any run: no times, ports, counters or line numbers."""
+    message: str
+    entities: tuple[str, ...] = ()
+    detail: str = ""
+    """A stack trace or the like."""
+
+    @property
+    def fatal(self) -> bool:
+        """Whether the world takes no call but `reset` and `close` from now on."""
+        return self.kind in (Kind.CRASH, Kind.HANG)
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """The system did something that no entity shows, such as a sound or a request."""
+
+    what: str
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that the user should know and that is no bug, such as a blocked URL."""
+
+    message: str
+
+
+Incident = Fault | Effect | Note

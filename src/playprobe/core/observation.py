@@ -1,0 +1,45 @@
+"""What an agent is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from playprobe.core.entity import Entity, Value
+from playprobe.core.geometry import Point
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Place:
+    """A spot to stand on, named by its position.
+
+    Places are compared by identity: a world hands out the same object again until the
+    exits change.
+    """
+
+    position: Point
+    exits: tuple[Point, ...]
+    """The places that a straight walk leads to, whatever `BLOCKS` entities stand between."""
+    ledges: tuple[Point, ...] = ()
+    """Points one step away where nothing stops the player and no floor is to be seen."""
+
+
+@dataclass(slots=True)
+class Observation:
+    seconds: float
+    """World time since the last reset."""
+    position: Point
+    """Of the feet."""
+    place: Point | None
+    """The place that the agent stands at; None in mid-air."""
+    entities: tuple[Entity, ...]
+    """In sight now."""
+    places: tuple[Place, ...]
+    """In sight now, the agent's own among them."""
+    listing: tuple[Entity, ...] | None = None
+    """Everything in the scene, out of sight too, without properties. Few worlds offer it."""
+    ready: tuple[str, ...] = ()
+    """The entities that a press would reach now."""
+    used: tuple[str, ...] = ()
+    """The entities that this agent used in the last step."""
+    properties: Mapping[str, Value] = field(default_factory=dict)
+    """The agent's own, such as health."""
+    alive: bool = True

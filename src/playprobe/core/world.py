@@ -1,0 +1,107 @@
+"""The world contract. What only some worlds can do is a small protocol of its own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+from playprobe.core.action import Action
+from playprobe.core.entity import Entity
+from playprobe.core.geometry import Box, Point
+from playprobe.core.incident import Incident
+from playprobe.core.observation import Observation
+from playprobe.core.options import Options
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """What a player would know about the controls before playing."""
+
+    agents: tuple[str, ...]
+    step_seconds: float
+    speed: float
+    """In metres a second."""
+    radius: float
+    height: float
+    reach: float
+    """From the feet to the farthest centre of an entity that can be used."""
+    latency: float = 0.0
+    """How many seconds an effect may take to show."""
+
+
+class World(Protocol):
+    @property
+    def traits(self) -> Traits: ...
+
+    def reset(self, seed: int) -> None:
+        """Start afresh, also after a fatal fault. Faults at start-up come with the first step."""
+
+    def observe(self, agent: str) -> Observation: ...
+
+    def step(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
+        """Let one step pass. An agent without an action waits."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Blueprint:
+    """How a world is built. What it cannot know is None."""
+
+    places: Sequence[Point] | None = None
+    """Those that a player could walk to if nothing blocked the way."""
+    walls: Sequence[Box] = ()
+    """Fixed structure that is no entity, for the map."""
+    links: frozenset[tuple[str, str]] | None = None
+    states: frozenset[tuple[str, str, bool]] | None = None
+    """Every (entity, property, value) that entity-state coverage counts."""
+
+
+@runtime_checkable
+class HasTruth(Protocol):
+    """Ground truth goes to the checks and the coverage meter, never to an agent."""
+
+    def truth(self) -> tuple[Entity, ...]:
+        """All entities as they are now; the same tuple while none changes."""
+
+    def blueprint(self) -> Blueprint: ...
+
+
+@runtime_checkable
+class HasSnapshots(Protocol):
+    def snapshot(self) -> object: ...
+
+    def restore(self, snapshot: object) -> None: ...
+
+
+@runtime_checkable
+class HasScreenshots(Protocol):
+    def screenshot(self, agent: str) -> bytes:
+        """A JPEG of the agent's view. Taking it changes nothing that follows."""
+
+
+@runtime_checkable
+class HasFunctionCoverage(Protocol):
+    def function_coverage(self) -> Mapping[str, bool]:
+        """Whether each function of the app has run, over all resets so far."""
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """Something that a kind of target needs, for `playprobe doctor`."""
+
+    name: str
+    present: bool
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class WorldKind:
+    """What the `playprobe.worlds` entry points name. Importing one must be cheap."""
+
+    targets: str
+    """What it accepts, in words."""
+    accepts: Callable[[str], bool]
+    options: type[Options]
+    open: Callable[[str, Any], World]
+    """Takes the target and an instance of `options`."""
+    needs: Callable[[], Sequence[Need]] = tuple

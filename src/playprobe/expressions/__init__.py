@@ -1,0 +1,1 @@
+"""The one grammar for rules, goals, guards and temporal formulas."""

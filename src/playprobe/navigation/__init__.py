@@ -1,0 +1,1 @@
+"""Paths and visibility. No engines, no sockets."""

@@ -1,0 +1,1 @@
+"""Rules and the monitors that judge timed events by them."""

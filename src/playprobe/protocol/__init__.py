@@ -1,0 +1,1 @@
+"""Wire protocols and live streams."""

@@ -1,0 +1,1 @@
+"""The loop, its trace and coverage, findings, replay and shrinking."""

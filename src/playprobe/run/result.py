@@ -1,0 +1,86 @@
+"""The content of `result.json`. A key that does not apply to a command is left out."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from playprobe.core.errors import Exit
+from playprobe.core.incident import Kind
+from playprobe.oracle.verdicts import RuleResult, Timeline, Verdict
+
+Severity = Literal["error", "warning"]
+
+
+class Ended(StrEnum):
+    SATURATED = "saturated"
+    GOAL = "goal"
+    BUDGET = "budget"
+    INTERRUPTED = "interrupted"
+    CRASHED = "crashed"
+
+
+class Cost(BaseModel):
+    steps: int = 0
+    interactions: int = 0
+    world_seconds: float = 0.0
+    wall_seconds: float = 0.0
+
+
+class Coverage(BaseModel):
+    covered: int
+    total: int | None
+    unreachable: list[str] = []
+    undecided: list[str] = []
+
+
+class FindingSummary(BaseModel):
+    id: str
+    kind: Kind
+    severity: Severity
+    message: str
+    entities: list[str]
+    interactions: int
+    replay: str
+
+
+class Result(BaseModel):
+    format: Literal[1] = 1
+    target: str
+    agent: str | None = None
+    seed: int | None = None
+    ended: Ended | None = None
+    fail_on: Severity = "error"
+    cost: Cost | None = None
+    shrink_cost: Cost | None = None
+    coverage: dict[str, Coverage] | None = None
+    progress: list[tuple[float, int]] | None = None
+    links: list[tuple[str, str]] | None = None
+    findings: list[FindingSummary] = []
+    rules: list[RuleResult] | None = None
+    score: float | None = None
+    timeline: Timeline | None = None
+    doubts: list[str] = []
+    """Why a run that found nothing wrong is still no answer."""
+    notes: list[str] = []
+
+    def fails(self, finding: FindingSummary) -> bool:
+        return finding.severity in ("error", self.fail_on)
+
+    @property
+    def exit(self) -> Exit:
+        rules = self.rules or []
+        verdicts = {rule.verdict for rule in rules}
+        if Verdict.FAILED in verdicts or any(map(self.fails, self.findings)):
+            return Exit.FAILED
+        if any(rule.required and rule.verdict is Verdict.NOT_EXERCISED for rule in rules):
+            return Exit.FAILED
+        nothing_judged = self.agent is None and Verdict.PASSED not in verdicts
+        if self.doubts or Verdict.INCONCLUSIVE in verdicts or nothing_judged:
+            return Exit.NO_ANSWER
+        return Exit.PASSED
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            key: value for key, value in self.model_dump(mode="json").items() if value is not None
+        }

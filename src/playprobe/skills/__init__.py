@@ -1,0 +1,1 @@
+"""The memory, skills and plans that all agents share."""

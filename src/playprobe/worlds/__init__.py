@@ -1,0 +1,1 @@
+"""Adapters that put a system under test behind the world contract."""
