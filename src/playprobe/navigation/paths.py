@@ -1,0 +1,43 @@
+"""Cheapest paths over places."""
+
+import heapq
+import math
+from collections.abc import Callable, Container, Mapping
+
+from playprobe.core.geometry import Point
+
+Graph = Mapping[Point, Mapping[Point, float]]
+"""The cost of each step from each place."""
+
+
+def cheapest_path(
+    graph: Graph,
+    start: Point,
+    goals: Container[Point],
+    estimate: Callable[[Point], float] | None = None,
+) -> list[Point] | None:
+    """The places from `start` to the nearest goal, both included.
+
+    With an `estimate` of the cost that remains from a place, this is A*, and the goal chosen is
+    the one with the least cost and estimate together.
+    """
+    costs = {start: 0.0}
+    previous: dict[Point, Point] = {}
+    queue = [(0.0, 0.0, start)]
+    while queue:
+        _, cost, place = heapq.heappop(queue)
+        if cost > costs[place]:
+            continue
+        if place in goals:
+            path = [place]
+            while path[-1] != start:
+                path.append(previous[path[-1]])
+            return path[::-1]
+        for neighbour, length in graph[place].items():
+            total = cost + length
+            if total < costs.get(neighbour, math.inf):
+                costs[neighbour] = total
+                previous[neighbour] = place
+                rank = total + estimate(neighbour) if estimate else total
+                heapq.heappush(queue, (rank, total, neighbour))
+    return None

@@ -1,0 +1,144 @@
+"""How a body walks, slides, climbs and falls."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
+
+from playprobe.core.geometry import Box, Point
+from playprobe.formats.level import Level, Thing
+from playprobe.worlds.lab.shapes import HEIGHT, RADIUS, box_of, has_shape, turned
+
+STRIDE = 0.13
+"""Metres in one physics tick, walking or falling."""
+CLIMB = 0.3
+BOTTOM = -12.0
+"""Whoever falls below this is out of the world."""
+
+
+class Solid(NamedTuple):
+    x0: float
+    z0: float
+    x1: float
+    z1: float
+    bottom: float
+    top: float
+    """Over the middle; a ramp's rises from there by its slopes."""
+    slope_x: float = 0.0
+    slope_z: float = 0.0
+
+    @classmethod
+    def of(cls, box: Box) -> Self:
+        (x0, bottom, z0), (x1, top, z1) = box
+        return cls(x0, z0, x1, z1, bottom, top)
+
+    def top_at(self, x: float, z: float) -> float:
+        x0, z0, x1, z1, _, top, slope_x, slope_z = self
+        return top + slope_x * (x - (x0 + x1) / 2) + slope_z * (z - (z0 + z1) / 2)
+
+    def cells(self, margin: float = 0.0) -> Iterator[tuple[int, int]]:
+        """Those that it reaches into, with a margin around it."""
+        for x in range(math.floor(self.x0 - margin + 0.5), math.ceil(self.x1 + margin + 0.5)):
+            for z in range(math.floor(self.z0 - margin + 0.5), math.ceil(self.z1 + margin + 0.5)):
+                yield x, z
+
+
+def _solid(thing: Thing) -> Solid | None:
+    x, y, z = thing.cell
+    footprint = (x - 0.5, z - 0.5, x + 0.5, z + 0.5)
+    match thing.kind:
+        case "floor":
+            return Solid(*footprint, y, y)
+        case "wall":
+            return Solid(*footprint, y, y + 1)
+        case "ramp":
+            return Solid(*footprint, y, y + 0.5, *turned(-1, 0, thing.facing))
+        case "furniture" | "screen" if has_shape(thing):
+            return Solid.of(box_of(thing))
+    return None
+
+
+class Physics:
+    """The level's fixed solids. Doors and characters are passed to each stride."""
+
+    def __init__(self, level: Level) -> None:
+        self._things: dict[tuple[int, int], list[Thing]] = defaultdict(list)
+        for thing in level.things:
+            x, _, z = thing.cell
+            wide = thing.kind in ("furniture", "screen") and (solid := _solid(thing))
+            for cell in solid.cells() if wide and solid else [(x, z)]:
+                self._things[cell].append(thing)
+        self._columns: dict[tuple[int, int], list[Solid]] = {}
+        self._obstacles: dict[tuple[int, int, int], list[Solid]] = {}
+
+    def stride(self, feet: Point, towards: Point, others: Sequence[Solid] = ()) -> Point:
+        """Where one tick of walking towards a point leads."""
+        x, y, z = feet
+        floor, sloping = self._ground(x, y + CLIMB, z)
+        # The round foot of a body on a slope clears more than the step in front of it.
+        clears = y + CLIMB + RADIUS * sloping
+        dx, dz = towards[0] - x, towards[2] - z
+        if distance := math.hypot(dx, dz):
+            share = min(1.0, STRIDE / distance)
+            x, z = x + dx * share, z + dz * share
+        for solids in (others, self._near(x, y, z)):
+            for solid in solids:
+                x, z = _pushed_out(solid, x, z, clears, y + HEIGHT)
+        walking = y - floor < 1e-9
+        floor, _ = self._ground(x, clears, z)
+        return x, floor if walking and y - floor <= CLIMB else max(floor, y - STRIDE), z
+
+    def floor_below(self, feet: Point) -> float:
+        """The height at which a body would come to rest; minus infinity over the void."""
+        return self._ground(feet[0], feet[1] + CLIMB, feet[2])[0]
+
+    def standing_height(self, cell: tuple[int, int, int]) -> float:
+        """Where the feet of someone put into a cell are."""
+        x, y, z = cell
+        return max(y, self._ground(x, y + 0.5, z)[0])
+
+    def _ground(self, x: float, highest: float, z: float) -> tuple[float, bool]:
+        floor, sloping = -math.inf, False
+        for solid in self._column(round(x), round(z)):
+            x0, z0, x1, z1, _, top, slope_x, slope_z = solid
+            if slope_x or slope_z:
+                top = solid.top_at(x, z)
+            if floor < top <= highest and x0 <= x <= x1 and z0 <= z <= z1:
+                floor, sloping = top, bool(slope_x or slope_z)
+        return floor, sloping
+
+    def _column(self, x: int, z: int) -> list[Solid]:
+        if (column := self._columns.get((x, z))) is None:
+            solids = map(_solid, self._things.get((x, z), ()))
+            column = self._columns[x, z] = [solid for solid in solids if solid]
+        return column
+
+    def _near(self, x: float, y: float, z: float) -> list[Solid]:
+        key = column, layer, row = round(x), math.floor(y), round(z)
+        if (near := self._obstacles.get(key)) is None:
+            # Sides before corners, or the seams of a straight wall would catch a sliding body.
+            around = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
+            near = self._obstacles[key] = [
+                solid
+                for dx, dz in around
+                for solid in self._column(column + dx, row + dz)
+                if solid.top > layer and solid.bottom < layer + 1 + HEIGHT
+            ]
+        return near
+
+
+def _pushed_out(
+    solid: Solid, x: float, z: float, lowest: float, highest: float
+) -> tuple[float, float]:
+    x0, z0, x1, z1, bottom, _, _, _ = solid
+    dx = x - x0 if x < x0 else x - x1 if x > x1 else 0.0
+    dz = z - z0 if z < z0 else z - z1 if z > z1 else 0.0
+    squared = dx * dx + dz * dz
+    if squared >= RADIUS * RADIUS or bottom >= highest or solid.top_at(x - dx, z - dz) <= lowest:
+        return x, z
+    if squared:
+        push = RADIUS / math.sqrt(squared) - 1
+        return x + dx * push, z + dz * push
+    # A door has closed on the body.
+    ways_out = (x0 - RADIUS, z), (x1 + RADIUS, z), (x, z0 - RADIUS), (x, z1 + RADIUS)
+    return min(ways_out, key=lambda way: math.dist(way, (x, z)))
