@@ -1,0 +1,70 @@
+"""What the run loop asks of an agent, and a base for those written as one generator."""
+
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from typing import ClassVar, Protocol
+
+from playprobe.core.action import Action
+from playprobe.core.observation import Observation
+from playprobe.core.options import Options
+from playprobe.core.world import Traits
+from playprobe.skills.plan import Call
+from playprobe.skills.player import Player
+
+
+class Request(Enum):
+    RESET = auto()
+    STOP = auto()
+
+
+Script = Generator[Action | Request, None, None]
+
+
+class Agent(Protocol):
+    """What the `playprobe.agents` entry points name."""
+
+    options: ClassVar[type[Options]]
+
+    def __init__(self, traits: Traits, seed: int, options: Options) -> None: ...
+
+    def act(self, observation: Observation) -> Action | Request:
+        """After a fatal fault the observation is the last one, with `alive` false."""
+
+    def hear(self, margins: Mapping[str, float]) -> None:
+        """By how much each rule holds now."""
+
+    @property
+    def plan(self) -> Sequence[Call]:
+        """What it did since the last reset."""
+
+    @property
+    def exhaustive(self) -> bool:
+        """Whether, on stopping, it knows of no way that it left untried."""
+
+    def links(self) -> list[tuple[str, str]]:
+        """The pairs of cause and effect that it has confirmed."""
+
+    def way_to(self, entity: str) -> list[Call] | None:
+        """A short plan that leads from the start to a place next to an entity, if it knows one."""
+
+
+class Scripted:
+    """Feeds observations to a player and takes the actions from `play`."""
+
+    def __init__(self, traits: Traits) -> None:
+        self.player = Player(traits)
+        self._script: Iterator[Action | Request] = self.play()
+
+    def play(self) -> Script:
+        raise NotImplementedError
+
+    @property
+    def plan(self) -> Sequence[Call]:
+        return self.player.plan
+
+    def act(self, observation: Observation) -> Action | Request:
+        self.player.memory.update(observation)
+        decision = next(self._script, Request.STOP)
+        if decision is Request.RESET:
+            self.player.restart()
+        return decision

@@ -1,0 +1,156 @@
+"""The errands that turn up new things: places, interactables, and what they do."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from playprobe.agents.auto.errands import Errand, Runner
+from playprobe.core.entity import Affordance
+from playprobe.core.geometry import Point
+from playprobe.skills.plan import GoTo, StepOff
+from playprobe.skills.player import Player
+from playprobe.skills.variables import Subject
+from playprobe.skills.walking import Skill, explore_along, walk
+from playprobe.skills.witness import BLOCKS
+
+# Odd, so that a switch is left on, and more than two, for what breaks on a later use.
+_REPEATS = 3
+_CLOSE_LOOK = 3.0
+_SAME_GAP = 1.5
+_ON_TOP = 0.5
+_UNWATCHED = frozenset({Affordance.CONTROL, Affordance.MOVES})
+
+
+class Discovery:
+    def __init__(self, player: Player, runner: Runner) -> None:
+        self.tried: set[str] = set()
+        self._player = player
+        self._memory = player.memory
+        self._runner = runner
+        self._tried_ledges: set[Point] = set()
+        self._swept: set[Point] = set()
+        self._swept_from = 0
+
+    def untried(self) -> list[str]:
+        return [
+            name
+            for name in self._memory.interactables
+            if name not in self.tried and self._runner.is_safe(name)
+        ]
+
+    def fleeting(self) -> list[str]:
+        """Untried things that are here now and may soon be gone."""
+        memory = self._memory
+        return [
+            name
+            for name in (self.untried() if memory.now.listing else ())
+            if name not in memory.absent
+            and memory.comes_and_goes(name)
+            and not self._runner.has_given_up(self._errand_name(name))
+            and name not in memory.misses
+            and memory.sees(name)
+        ]
+
+    def chases(self) -> Iterator[Errand]:
+        return map(self._first_use, self.fleeting())
+
+    def news(self) -> Iterator[Errand]:
+        memory = self._memory
+        yield Errand("explore", memory.terrain.frontier, self._explore, each_spot=True)
+        yield from (self._first_use(name) for name in self.untried() if name not in memory.absent)
+
+    def first_use_of(self, name: str) -> Iterator[Errand]:
+        if name in self.untried() and name not in self._memory.absent:
+            yield self._first_use(name)
+
+    def ambushes(self) -> Iterator[Errand]:
+        return map(self._first_use, filter(self._memory.comes_and_goes, self.untried()))
+
+    def looks(self) -> Iterator[Errand]:
+        """At what may have changed out of sight."""
+        for subject in self.watched():
+            name = subject.entity
+            run = partial(self._look_at, name)
+            yield Errand(("look", name), self._memory.vantages[name], run, subject=subject)
+
+    def watched(self) -> list[Subject]:
+        memory = self._memory
+        return [
+            subject
+            for (name, listed), subject in memory.causality.subjects.items()
+            if not listed
+            and name in memory.entities
+            and name not in memory.absent
+            and not memory.entities[name].affordances & _UNWATCHED
+            and (name in memory.gates or subject.variables.keys() - {BLOCKS})
+        ]
+
+    def corners(self) -> Iterator[Errand]:
+        """To triggers, and to corners that were only seen from afar."""
+        memory, terrain = self._memory, self._memory.terrain
+        for name, entity in memory.entities.items():
+            if Affordance.TRIGGER in entity.affordances:
+                spots = set(terrain.near(entity.box.centre, _ON_TOP))
+                if not any(spot in memory.visited for spot in spots):
+                    yield Errand(("touch", name), spots, self._go)
+        for place in list(memory.visited)[self._swept_from :]:
+            near = terrain.near(place, _CLOSE_LOOK)
+            self._swept.update(other for other in near if abs(other[1] - place[1]) < 1)
+        self._swept_from = len(memory.visited)
+        yield Errand("sweep", terrain.places.keys() - self._swept, self._go, each_spot=True)
+
+    def ledges(self) -> Iterator[Errand]:
+        places = self._memory.terrain.places.values()
+        spots = {p.position for p in places if not self._tried_ledges.issuperset(p.ledges)}
+        yield Errand("ledge", spots, self._step_off, each_spot=True)
+
+    def second_chances(self) -> None:
+        for name in self.untried():
+            self._runner.forgive(self._errand_name(name))
+
+    def _errand_name(self, name: str) -> tuple[str, str, bool]:
+        # What comes into sight deserves new tries, however often it was tried unseen.
+        return "use", name, bool(self._memory.vantages[name])
+
+    def _first_use(self, name: str) -> Errand:
+        self._memory.misses.pop(name, None)
+        spots = self._memory.spots_to_use(name)
+        return Errand(self._errand_name(name), spots, partial(self._try_out, name))
+
+    def _try_out(self, name: str, _: list[Point]) -> Skill:
+        player, memory = self._player, self._memory
+        if not (yield from player.use(name)):
+            return False
+        self.tried.add(name)
+        if not memory.comes_and_goes(name):
+            yield from player.wait(memory.traits.latency)
+        for _repeat in range(_REPEATS - 1):
+            if not (yield from player.use(name)):
+                break
+        return True
+
+    def _look_at(self, name: str, _: list[Point]) -> Skill:
+        return self._player.look_at(name)
+
+    def _explore(self, path: list[Point]) -> Skill:
+        yield from self._player.perform(GoTo(position=path[-1]), explore_along(self._memory, path))
+        return path[-1] not in self._memory.terrain.frontier
+
+    def _go(self, path: list[Point]) -> Skill:
+        yield from self._player.perform(GoTo(position=path[-1]), walk(self._memory, path))
+        return path[-1] in self._memory.visited
+
+    def _step_off(self, path: list[Point]) -> Skill:
+        places = self._memory.terrain.places
+        ledge = min(set(places[path[-1]].ledges) - self._tried_ledges)
+        if not (yield from self._go(path)):
+            return False
+        # One fall stands for the whole gap.
+        untried = {other for place in places.values() for other in place.ledges}
+        gap = [ledge]
+        for member in gap:
+            joined = {other for other in untried if math.dist(member, other) < _SAME_GAP}
+            untried -= joined
+            gap += joined
+        self._tried_ledges.update(gap)
+        return (yield from self._player.perform(StepOff(position=path[-1], towards=ledge)))

@@ -1,0 +1,155 @@
+"""Runs errands: the nearest first, opening the way where none can be walked to."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence, Set
+from dataclasses import dataclass
+
+from playprobe.agents.agent import Request, Script
+from playprobe.agents.auto.planner import Aim, Planner
+from playprobe.core.action import Action
+from playprobe.core.geometry import Point
+from playprobe.skills.player import Player
+from playprobe.skills.variables import Subject
+from playprobe.skills.walking import Skill, land, path_to
+
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Errand:
+    name: Hashable
+    spots: Set[Point]
+    run: Callable[[list[Point]], Skill]
+    """Takes the path to the nearest spot."""
+    each_spot: bool = False
+    """Whether every spot is a job of its own, to be given up by itself."""
+    subject: Subject | None = None
+    """If given, the errand is due only while seeing this subject would teach something."""
+
+
+Source = Callable[[], Iterable[Errand]]
+
+
+class Runner:
+    def __init__(self, player: Player) -> None:
+        self.planner = Planner(player.memory)
+        self.start: Point | None = None
+        self.levers: Callable[[], Iterable[str]] = self.known_levers
+        self._player = player
+        self._memory = player.memory
+        self._failures: Counter[tuple[Hashable, Point | None]] = Counter()
+        self._given_up: dict[Hashable, set[Point | None]] = {}
+
+    def has_given_up(self, name: Hashable) -> bool:
+        return name in self._given_up
+
+    def forgive(self, name: Hashable) -> None:
+        """Allow one more try."""
+        self._given_up.pop(name, None)
+
+    def is_safe(self, name: str) -> bool:
+        return self._player.deaths[name] < _TRIES
+
+    def known_levers(self) -> list[str]:
+        """The causes that are believed to open or shut something."""
+        forecasts = [self._memory.forecast(gate) for gate in self._memory.gates]
+        flipping = 0
+        for forecast in forecasts:
+            flipping |= forecast.flipped_by
+        setting = [name for forecast in forecasts for name in forecast.set_by]
+        return [*self._memory.causality.named(flipping), *setting]
+
+    def restart(self) -> Script:
+        yield Request.RESET
+        yield from land(self._memory)
+
+    def run(self, *sources: Source, resets: bool = True) -> Script:
+        """Until no errand can be done. Earlier sources go first, where they can be walked to."""
+        while (yield from self._run_one(sources, resets)):
+            pass
+
+    def _run_one(
+        self, sources: Sequence[Source], resets: bool
+    ) -> Generator[Action | Request, None, bool]:
+        memory = self._memory
+        if not (memory.now.alive and memory.now.place):
+            yield from self._recover()
+        known, pending = memory.knowledge, []
+        for source in sources:
+            errands = self._open(source())
+            pending += errands
+            due = [errand for errand in errands if self._is_due(errand)]
+            if path := self._nearest(due):
+                errand = next(errand for errand in due if path[-1] in errand.spots)
+                done = yield from errand.run(path)
+                self._account(errand, path[-1], done or memory.knowledge > known)
+                return True
+        return (yield from self._open_a_way(pending, resets))
+
+    def _recover(self) -> Script:
+        for action in land(self._memory):
+            if not self._memory.now.alive:
+                break
+            yield action
+        if not (self._memory.now.alive and self._memory.now.place):
+            yield from self.restart()
+
+    def _open_a_way(
+        self, errands: list[Errand], resets: bool
+    ) -> Generator[Action | Request, None, bool]:
+        if not errands:
+            return False
+        memory, known = self._memory, self._memory.knowledge
+        aims = [Aim(errand.spots, errand.subject) for errand in errands]
+        levers = [
+            name
+            for name in dict.fromkeys(self.levers())
+            if self.is_safe(name) and name in memory.entities
+        ]
+        route = self.planner.route(aims, levers)
+        if route is None and resets and self._player.plan:
+            complete = self.planner.complete
+            route = self.planner.route(aims, levers, self.start)
+            self.planner.complete &= complete
+            if route:
+                yield from self.restart()
+        if route is None:
+            return False
+        errand = errands[route.aim]
+        for name in route.uses:
+            if not (yield from self._player.use(name)):
+                break
+        path = self._nearest([errand]) if memory.now.alive and self._is_due(errand) else None
+        done = bool(path and (yield from errand.run(path)))
+        spot = path[-1] if path else self._any_spot(errand)
+        self._account(errand, spot, done or memory.knowledge > known)
+        return True
+
+    def _open(self, errands: Iterable[Errand]) -> list[Errand]:
+        """Without those that were given up."""
+        kept = []
+        for errand in errands:
+            if dropped := self._given_up.get(errand.name):
+                spots = errand.spots - dropped if errand.each_spot else set()
+                errand = Errand(errand.name, spots, errand.run, errand.each_spot)
+            if errand.spots:
+                kept.append(errand)
+        return kept
+
+    def _is_due(self, errand: Errand) -> bool:
+        vector = self._memory.causality.vector
+        return errand.subject is None or bool(errand.subject.span.reduce(vector)[0])
+
+    def _nearest(self, errands: list[Errand]) -> list[Point] | None:
+        spots: set[Point] = set().union(*(errand.spots for errand in errands))
+        return path_to(self._memory, spots) if self.planner.may_reach(spots) else None
+
+    def _any_spot(self, errand: Errand) -> Point | None:
+        return min(errand.spots, default=None)
+
+    def _account(self, errand: Errand, spot: Point | None, fruitful: bool) -> None:
+        job = errand.name, spot if errand.each_spot else None
+        if not fruitful and not self._player.distracted():
+            self._failures[job] += 1
+            if self._failures[job] >= _TRIES:
+                self._given_up.setdefault(errand.name, set()).add(job[1])

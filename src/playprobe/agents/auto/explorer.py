@@ -1,0 +1,214 @@
+"""The order in which the default agent does its work."""
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from playprobe.agents.agent import Script
+from playprobe.agents.auto.discovery import Discovery
+from playprobe.agents.auto.errands import Errand, Runner, Source
+from playprobe.core.geometry import Point
+from playprobe.skills.causality import Mystery
+from playprobe.skills.player import PATIENCE_SECONDS, Player
+from playprobe.skills.walking import Skill, land
+
+_ALL_PAIRS_UP_TO = 16
+_PARTNERS = 4
+_INVESTIGATIONS = 2
+_LEAST_STEPS_FOR_CERTAINTY = 2000
+
+
+class Explorer:
+    def __init__(self, player: Player, seed: int) -> None:
+        self.runner = Runner(player)
+        self.discovery = Discovery(player, self.runner)
+        self.steps = 0
+        self._player = player
+        self._memory = player.memory
+        self._random = random.Random(seed)
+        self._paired: set[tuple[str, str]] = set()
+        self._revisited: set[str] = set()
+        self._investigated: set[tuple[str, frozenset[str], int]] = set()
+        self.runner.levers = self._suspects
+
+    def play(self, *, thorough: bool) -> Script:
+        """Without `thorough`, only what may open a way or bring something into reach."""
+        self._player.distracted = lambda: bool(self.discovery.fleeting())
+        yield from land(self._memory)
+        self.runner.start = self.runner.start or self._memory.now.place
+        # What changes with nothing used must be known before anything is blamed.
+        yield from self._player.wait(self._memory.traits.latency)
+        phases: list[Callable[[], Script]] = [self._discover, self._revisit, self._experiment]
+        if thorough:
+            phases += [self._pairs, self._reverse, self._watch]
+        phases += [self._subsets, self._investigate, self._make_certain, self._sweep]
+        finished: dict[Callable[[], Script], tuple[int, int]] = {}
+        # Each phase is due again when something new has turned up since it ended.
+        while phase := next((p for p in phases if finished.get(p) != self._finds()), None):
+            yield from phase()
+            finished[phase] = self._finds()
+        yield from self._experiment()
+        if thorough:
+            yield from self._run(self.discovery.ledges)
+        yield from self._discover()
+
+    def _finds(self) -> tuple[int, int]:
+        return len(self.discovery.tried), len(self._memory.gates)
+
+    def _run(self, *sources: Source, resets: bool = True) -> Script:
+        """Whatever is new goes before the errands asked for."""
+        return self.runner.run(self.discovery.chases, self.discovery.news, *sources, resets=resets)
+
+    def _suspects(self) -> list[str]:
+        """The causes in the best explanation of anything that is watched or in the way."""
+        causality, flipping = self._memory.causality, 0
+        for subject in self.discovery.watched():
+            for variable in subject.variables.values():
+                if variable.outcomes and variable.flips:
+                    own = causality.bits.get(subject.entity, 0)
+                    flipping |= causality.forecast(subject, variable).flipped_by & ~own
+        return [*self.runner.known_levers(), *causality.named(flipping)]
+
+    def _discover(self) -> Script:
+        self.discovery.second_chances()
+        return self._run(self.discovery.ambushes)
+
+    def _experiment(self) -> Script:
+        """Use the suspects and look at what they may have changed, until nothing is in doubt."""
+        return self._run(self.discovery.looks)
+
+    def _sweep(self) -> Script:
+        return self._run(self.discovery.corners)
+
+    def _watch(self) -> Script:
+        """Give things that appear after a while their chance."""
+        if self._memory.now.listing is not None:
+            yield from self._player.wait(max(0.0, PATIENCE_SECONDS - self._memory.now.seconds))
+
+    def _revisit(self) -> Script:
+        """Repeat what once brought out a thing that went away untried."""
+        memory = self._memory
+        for name in self.discovery.untried():
+            if (
+                name in memory.absent
+                and name not in self._revisited
+                and name not in self.discovery.tried
+            ):
+                self._revisited.add(name)
+                yield from self.runner.restart()
+                for earlier in memory.interactables[name]:
+                    yield from self._use(earlier)
+                yield from self._player.wait(memory.traits.latency)
+                errand = partial(self.discovery.first_use_of, name)
+                yield from self.runner.run(errand, resets=False)
+
+    def _pairs(self) -> Script:
+        """Use each thing right after each other one or, among many, after its neighbours."""
+        memory, names = self._memory, self._usable()
+        centres = {name: memory.entities[name].box.centre for name in names}
+        partners = {
+            name: sorted(names, key=lambda other: math.dist(centres[name], centres[other]))
+            for name in names
+        }
+        most = None if len(names) <= _ALL_PAIRS_UP_TO else _PARTNERS + 1
+        todo = {
+            a: [b for b in partners[a][:most] if b != a and (a, b) not in self._paired]
+            for a in names
+        }
+
+        def chain(first: str, _: list[Point]) -> Skill:
+            if not (yield from self._player.use(first)):
+                return False
+            while todo[first] and memory.now.alive:
+                second = todo[first].pop(0)
+                self._paired.add((first, second))
+                if self.runner.is_safe(second) and (yield from self._player.use(second)):
+                    first = second
+            return True
+
+        def errands() -> Iterator[Errand]:
+            for name in filter(todo.get, names):
+                if self._is_at_hand(name):
+                    yield Errand(("pair", name), memory.spots_to_use(name), partial(chain, name))
+
+        return self._run(errands)
+
+    def _reverse(self) -> Script:
+        """From a fresh start, use everything in the opposite order to the first time."""
+        yield from self.runner.restart()
+        for name in reversed(self._usable()):
+            yield from self._use(name)
+        yield from self._run(self.discovery.looks, resets=False)
+
+    def _subsets(self) -> Script:
+        """From fresh starts, use halves of everything, so that any two are once used apart.
+
+        This finds causes whose effects cancel, and what goes wrong only without a preparation.
+        """
+        names = self._usable()
+        self._random.shuffle(names)
+        for bit in range(len(names).bit_length()):
+            yield from self.runner.restart()
+            yield from self._use(*(name for code, name in enumerate(names, 1) if code >> bit & 1))
+            self.discovery.second_chances()
+            yield from self._run(self.discovery.looks, resets=False)
+            yield from self._experiment()
+
+    def _make_certain(self) -> Script:
+        """Rule out every other cause too, if that takes no longer than all work so far."""
+        deadline = self.steps + max(self.steps, _LEAST_STEPS_FOR_CERTAINTY)
+        self.runner.levers = lambda: [*self._suspects(), *self._usable()]
+        yield from self._run(lambda: self.discovery.looks() if self.steps < deadline else ())
+        self.runner.levers = self._suspects
+
+    def _investigate(self) -> Script:
+        for attempt in range(_INVESTIGATIONS):
+            while mystery := next(self._open_mysteries(attempt), None):
+                self._investigated.add((mystery.entity, mystery.suspects, attempt))
+                yield from self._reenact(mystery)
+
+    def _open_mysteries(self, attempt: int) -> Iterator[Mystery]:
+        for mystery in self._memory.causality.mysteries():
+            done = (mystery.entity, mystery.suspects, attempt) in self._investigated
+            if not done and mystery.entity in self._memory.entities:
+                yield mystery
+
+    def _reenact(self, mystery: Mystery) -> Script:
+        """Repeat what led to a change, slowly, with a look before and after each suspect."""
+        yield from self.runner.restart()
+        for name in mystery.history:
+            if name in mystery.suspects:
+                yield from self._take_stock(mystery.entity)
+            yield from self._use(name)
+            if name in mystery.suspects:
+                yield from self._take_stock(mystery.entity)
+
+    def _take_stock(self, name: str) -> Skill:
+        yield from self._player.wait(self._memory.traits.latency)
+        return (yield from self._player.look_at(name))
+
+    def _usable(self) -> list[str]:
+        tried = self.discovery.tried
+        return [n for n in self._memory.uses if n in tried and self.runner.is_safe(n)]
+
+    def _is_at_hand(self, name: str) -> bool:
+        memory = self._memory
+        there = name not in memory.absent or memory.comes_and_goes(name)
+        return there and name in memory.entities and self.runner.is_safe(name)
+
+    def _use(self, *names: str) -> Script:
+        """Use each once, the nearest first, opening the way if need be."""
+        todo, token = list(names), object()
+
+        def use(name: str, _: list[Point]) -> Skill:
+            done = yield from self._player.use(name)
+            if done:
+                todo.remove(name)
+            return done
+
+        def errands() -> Iterator[Errand]:
+            for name in filter(self._is_at_hand, todo):
+                yield Errand((token, name), self._memory.spots_to_use(name), partial(use, name))
+
+        return self.runner.run(self.discovery.chases, errands, resets=False)

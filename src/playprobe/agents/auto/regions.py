@@ -1,0 +1,55 @@
+"""The map boiled down to regions that gates and drops separate."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from playprobe.core.geometry import Point
+from playprobe.skills.memory import Memory
+from playprobe.skills.parity import bits
+from playprobe.skills.terrain import Edge
+
+
+class Regions:
+    """Regions and gates are bits, so sets of them are integers."""
+
+    def __init__(self, memory: Memory) -> None:
+        terrain = memory.terrain
+        self.growth = terrain.growth
+        self.gates: dict[str, int] = {}
+        gated: dict[Edge, int] = defaultdict(int)
+        for gate, home in memory.gates.items():
+            for edge in terrain.edges_through(home):
+                gated[edge] |= self.gates.setdefault(gate, 1 << len(self.gates))
+        walled = terrain.lasting_bars(except_by=memory.gates)
+        exits = {
+            start: [end for end in place.exits if (start, end) not in walled]
+            for start, place in terrain.places.items()
+        }
+        self.of: dict[Point, int] = {}
+        crossings: list[Edge] = []
+        for number, seed in enumerate(place for place in terrain.costs if place not in self.of):
+            self.of[seed], todo = 1 << number, [seed]
+            while todo:
+                start = todo.pop()
+                for end in exits.get(start, ()):
+                    if (start, end) in gated or start not in exits.get(end, ()):
+                        crossings.append((start, end))
+                    elif end not in self.of:
+                        self.of[end] = 1 << number
+                        todo.append(end)
+        self._portals: dict[int, set[tuple[int, int]]] = defaultdict(set)
+        for start, end in crossings:
+            self._portals[self.of[start]].add((self.of[end], gated.get((start, end), 0)))
+
+    def holding(self, places: Iterable[Point]) -> int:
+        return sum({self.of.get(place, 0) for place in places})
+
+    def reach(self, regions: int, open_gates: int) -> int:
+        """The regions that can be walked to."""
+        closed, todo = ~open_gates, list(bits(regions))
+        while todo:
+            for region, gates in self._portals.get(todo.pop(), ()):
+                if not (gates & closed or region & regions):
+                    regions |= region
+                    todo.append(region)
+        return regions

@@ -1,0 +1,158 @@
+"""What an agent knows: the map, the entities, and what causes what."""
+
+import math
+from collections import Counter, defaultdict
+
+from playprobe.core.entity import Affordance, Entity
+from playprobe.core.geometry import Box, Point, flat_distance
+from playprobe.core.observation import Observation
+from playprobe.core.world import Traits
+from playprobe.skills.causality import Causality, Forecast
+from playprobe.skills.terrain import Terrain
+from playprobe.skills.variables import Subject
+from playprobe.skills.witness import BLOCKS, PRESENT, Witness
+
+_HARM_TOLL = 25.0
+_CROWD_TOLL = 10.0
+_CLOSE = 2.0
+_LARGEST_OBSTACLE = 1000.0
+
+
+class Memory:
+    now: Observation
+
+    def __init__(self, traits: Traits) -> None:
+        self.traits = traits
+        self.terrain = Terrain(traits)
+        self.causality = Causality(traits.latency)
+        self.entities: dict[str, Entity] = {}
+        """As last seen or listed."""
+        self.interactables: dict[str, tuple[str, ...]] = {}
+        """In the order in which they turned up, each with the uses that came before."""
+        self.absent: set[str] = set()
+        self.gates: dict[str, Box] = {}
+        """What can stop blocking, and where it stands when it blocks."""
+        self.vantages: dict[str, set[Point]] = defaultdict(set)
+        self.misses: dict[str, set[Point]] = defaultdict(set)
+        self.uses: Counter[str] = Counter()
+        self.visited: dict[Point, None] = {}
+        self.hopeful = False
+        """Whether a gate that may have changed out of sight is taken to be open."""
+        self._homes: dict[str, Box] = {}
+        self._witness = Witness(self.causality, traits.latency, self._homes)
+        self._noticed: dict[str, Entity] = {}
+        self._listing: tuple[Entity, ...] | None = None
+        self._restarted = False
+
+    @property
+    def knowledge(self) -> int:
+        """Grows whenever something is learned."""
+        return len(self.terrain.places) + len(self.entities) + self.causality.equations
+
+    @property
+    def settled(self) -> bool:
+        """Whether the effects of the last use seem to be over."""
+        return self._witness.settled
+
+    def restart(self) -> None:
+        self.causality.restart()
+        self._witness.restart()
+        self.terrain.forget_bumps()
+        self.misses.clear()
+        self._restarted = True
+
+    def update(self, now: Observation) -> None:
+        self.now = now
+        self.terrain.learn(now.places)
+        if now.used or self._restarted:
+            self.uses.update(now.used)
+            self._noticed.clear()
+        if now.listing is None:
+            news = [e for e in now.entities if self._noticed.get(e.id) is not e]
+        else:
+            news = self._read_listing(now.listing)
+        for entity in news:
+            self._notice(entity)
+        self._witness.update(now)
+        if (now.used or self._restarted) and now.listing is None:
+            self._foresee_gates()
+        self._restarted = False
+        if now.place:
+            self.visited[now.place] = None
+            for entity in now.entities:
+                self.vantages[entity.id].add(now.place)
+
+    def sees(self, name: str) -> bool:
+        return any(entity.id == name for entity in self.now.entities)
+
+    def comes_and_goes(self, name: str) -> bool:
+        """Whether it has appeared of its own accord."""
+        subject = self.causality.subjects.get((name, True))
+        return subject is not None and True in subject.variables[PRESENT].spontaneous
+
+    def gate_subject(self, gate: str) -> Subject | None:
+        subject = self.causality.subjects.get((gate, self.now.listing is not None))
+        return subject if subject and BLOCKS in subject.variables else None
+
+    def forecast(self, gate: str) -> Forecast:
+        """Whether a gate blocks."""
+        if subject := self.gate_subject(gate):
+            return self.causality.forecast(subject, subject.variables[BLOCKS])
+        return Forecast(initial=True, now=True)
+
+    def spots_to_use(self, name: str) -> set[Point]:
+        """Places in reach that are close to it or that it was seen from, misses left out."""
+        if name not in self.entities:
+            return set()
+        box, misses = self.entities[name].box, self.misses.get(name, set())
+        near = self.terrain.around(box, _CLOSE)
+        spots = {place for place in near if flat_distance(place, box.nearest(place)) <= _CLOSE}
+        # After a miss from afar the app's ray may be short, so close spots get their turn.
+        if not misses or spots <= misses:
+            spots |= self.vantages[name]
+        centre, reach = box.centre, self.traits.reach
+        return {place for place in spots - misses if math.dist(place, centre) <= reach}
+
+    def _read_listing(self, listing: tuple[Entity, ...]) -> list[Entity]:
+        if listing is self._listing:
+            return []
+        self._listing = listing
+        absent = self.entities.keys() - {entity.id for entity in listing}
+        for name in sorted(absent - self.absent):
+            self._noticed.pop(name, None)
+            self.terrain.obstruct(name, None)
+            self._note_gate(name)
+        self.absent = absent
+        return [entity for entity in listing if self._noticed.get(entity.id) is not entity]
+
+    def _notice(self, entity: Entity) -> None:
+        name, box, affordances = entity.id, entity.box, entity.affordances
+        self._noticed[name] = entity
+        if not math.dist(*box) < _LARGEST_OBSTACLE:  # also true of NaN
+            return
+        self.entities[name] = entity
+        if Affordance.SELECTABLE in affordances and name not in self.interactables:
+            self.interactables[name] = tuple(dict.fromkeys([*self.causality.uses, *self.now.used]))
+        blocks, moves = Affordance.BLOCKS in affordances, Affordance.MOVES in affordances
+        if name not in self._homes and not moves and (blocks or Affordance.OPENS in affordances):
+            self._homes[name] = box
+            self.terrain.growth += 1
+        if (home := self._homes.get(name)) and (
+            Affordance.OPENS in affordances or not (blocks and box.contains(home.centre))
+        ):
+            self._note_gate(name)
+        toll = _HARM_TOLL * (Affordance.HURTS in affordances)
+        if blocks:
+            toll += _CROWD_TOLL if moves else math.inf
+        self.terrain.obstruct(name, box if toll else None, toll)
+
+    def _note_gate(self, name: str) -> None:
+        if name in self._homes and name not in self.gates:
+            self.gates[name] = self._homes[name]
+            self.terrain.growth += 1
+
+    def _foresee_gates(self) -> None:
+        for gate, home in self.gates.items():
+            if gate not in self._noticed:
+                blocks = not self.hopeful and self.forecast(gate).now
+                self.terrain.obstruct(gate, home if blocks else None)

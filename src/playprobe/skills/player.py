@@ -1,0 +1,177 @@
+"""The skills that all agents share, and the plan that using them leaves."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+
+from playprobe.core.action import Aim, Move, Press, Wait
+from playprobe.core.geometry import Point
+from playprobe.core.world import Traits
+from playprobe.skills.memory import Memory
+from playprobe.skills.plan import Call, GoTo, LookAt, Pause, StepOff, Use
+from playprobe.skills.walking import Skill, land, travel
+
+PATIENCE_SECONDS = 30.0
+"""How long to wait for something that comes and goes."""
+
+_SPOTS_TO_TRY = 12
+_STEPS_TO_AIM = 8
+_SAME_SPOT = 1.0
+
+
+class Player:
+    def __init__(self, traits: Traits) -> None:
+        self.memory = Memory(traits)
+        self.plan: list[Call] = []
+        """The calls of this episode that succeeded, and the one under way."""
+        self.deaths: Counter[str] = Counter()
+        """By the entity that was being used."""
+        self.searches = False
+        """Whether a call explores for what it names, rather than fail."""
+        self.distracted: Callable[[], bool] = lambda: False
+        """When this holds, walking and waiting are broken off."""
+
+    def restart(self) -> None:
+        self.memory.restart()
+        self.plan = []
+
+    def use(self, name: str) -> Skill:
+        memory = self.memory
+        x, y, z = (round(at, 2) for at in memory.entities[name].box.centre)
+        patience = PATIENCE_SECONDS * memory.comes_and_goes(name)
+        return self.perform(Use(entity=name, near=(x, y, z), patience=patience))
+
+    def look_at(self, name: str) -> Skill:
+        return self.perform(LookAt(entity=name, near=self.memory.entities[name].box.centre))
+
+    def wait(self, seconds: float) -> Skill:
+        return (yield from self.perform(Pause(seconds=seconds))) if seconds else True
+
+    def perform(self, call: Call, skill: Skill | None = None) -> Skill:
+        """Carry out a call, in its usual way unless a skill is given, and put it in the plan."""
+        skill = skill or self._skill_for(call)
+        self.plan.append(call)
+        interruptible = not isinstance(call, Use | StepOff)
+        while self.memory.now.alive:
+            try:
+                yield next(skill)
+            except StopIteration as end:
+                if not end.value:
+                    self.plan.pop()
+                return bool(end.value)
+            if interruptible and self.distracted():
+                return False
+        if isinstance(call, Use):
+            self.deaths[call.entity] += 1
+        return isinstance(call, StepOff)
+
+    def _skill_for(self, call: Call) -> Skill:
+        match call:
+            case Use():
+                return self._use(call)
+            case LookAt():
+                return self._look_at(call)
+            case GoTo():
+                return self._go_to(call.position)
+            case StepOff():
+                return self._step_off(call)
+            case Pause():
+                return self._pause(call.seconds)
+        raise ValueError(f"{call.skill} needs an agent")
+
+    def _hint(self, name: str, near: Point | None) -> Point | None:
+        if not self.searches:
+            return None
+        known = self.memory.entities.get(name)
+        return known.box.centre if known else near or self.memory.now.position
+
+    def _is_missing(self, name: str) -> bool:
+        memory = self.memory
+        listed = memory.now.listing is not None
+        return listed and (name in memory.absent or name not in memory.entities)
+
+    def _use(self, call: Use) -> Skill:
+        memory, name = self.memory, call.entity
+        deadline = memory.now.seconds + call.patience + memory.traits.latency
+        memory.misses.pop(name, None)
+        for _ in range(_SPOTS_TO_TRY):
+            if self._is_missing(name) and call.patience and call.near:
+                yield from self._go_near(call.near)
+            while self._is_missing(name):
+                if memory.now.seconds >= deadline:
+                    return False
+                yield Wait()
+            if not (yield from self._approach(name, call.near)):
+                return False
+            if (yield from self._press(name)):
+                return True
+            if not self._is_missing(name):
+                memory.misses[name].update(memory.terrain.near(memory.now.position, _SAME_SPOT))
+        return False
+
+    def _approach(self, name: str, near: Point | None) -> Skill:
+        memory = self.memory
+
+        def no_need_to_go_on() -> bool:
+            if self._is_missing(name) or name in memory.misses or not memory.sees(name):
+                return self._is_missing(name)
+            centre = memory.entities[name].box.centre
+            return math.dist(memory.now.position, centre) < memory.traits.reach / 2
+
+        hint = self._hint(name, near)
+        return travel(memory, lambda: memory.spots_to_use(name), hint, no_need_to_go_on)
+
+    def _press(self, name: str) -> Skill:
+        memory = self.memory
+        for _ in range(_STEPS_TO_AIM):
+            if name in memory.now.ready or self._is_missing(name):
+                break
+            centre = memory.entities[name].box.centre
+            too_far = math.dist(memory.now.position, centre) > memory.traits.reach - 0.05
+            yield Move(centre) if too_far else Aim(name)
+            if name in memory.now.used:
+                break
+        if name in memory.now.ready:
+            yield Press(name)
+        if name not in memory.now.used:
+            return False
+        while not memory.settled:
+            yield Wait()
+        return True
+
+    def _look_at(self, call: LookAt) -> Skill:
+        memory, name = self.memory, call.entity
+        vantages = memory.vantages[name]
+        for _ in range(_SPOTS_TO_TRY):
+            hint = self._hint(name, call.near)
+            arrived = yield from travel(memory, lambda: vantages, hint, lambda: memory.sees(name))
+            if memory.sees(name) or not arrived or self._is_missing(name):
+                break
+            vantages.difference_update(memory.terrain.near(memory.now.position, _SAME_SPOT))
+        return memory.sees(name)
+
+    def _go_to(self, position: Point) -> Skill:
+        costs = self.memory.terrain.costs
+        hint = position if self.searches else None
+        arrived = yield from travel(self.memory, lambda: {position} & costs.keys(), hint)
+        return arrived or (yield from self._go_near(position))
+
+    def _go_near(self, point: Point) -> Skill:
+        terrain = self.memory.terrain
+        hint = point if self.searches else None
+        return travel(self.memory, lambda: set(terrain.near(point, _SAME_SPOT)), hint)
+
+    def _step_off(self, call: StepOff) -> Skill:
+        memory = self.memory
+        if not (yield from self._go_to(call.position)):
+            return False
+        stride = memory.traits.speed * memory.traits.step_seconds
+        for _ in range(math.ceil(math.dist(call.position, call.towards) / stride) + 1):
+            yield Move(call.towards)
+        yield from land(memory)
+        return True
+
+    def _pause(self, seconds: float) -> Skill:
+        for _ in range(round(seconds / self.memory.traits.step_seconds)):
+            yield Wait()
+        return True
