@@ -1,0 +1,77 @@
+"""What the readers of all formats share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from playprobe.core.errors import InputError, PlayprobeError
+from playprobe.core.event import Event
+from playprobe.core.files import MEGABYTE
+
+LONGEST_LINE = 16 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user states about a recording that does not say it itself."""
+
+    time_column: str | None = None
+    time_unit: str | None = None
+    columns: tuple[str, ...] = ()
+    """The names for a table without a header."""
+    decimal: str | None = None
+    hold_empty: bool = False
+    """Whether an empty cell keeps the value above it instead of being unknown."""
+    messages: Path | None = None
+    """A folder with the `.msg` files that an old ROS 2 bag lacks."""
+
+
+class Recording(ABC):
+    kind: ClassVar[str]
+
+    def __init__(self, path: Path, hints: Hints) -> None:
+        self.path = path
+        self.hints = hints
+        self.topics: dict[str, str] = {}
+        """The message type of each topic, read or skipped. Complete once all is read."""
+        self.notes: dict[str, str] = {}
+        """What the user should know about how it was read, by subject."""
+
+    @abstractmethod
+    def events(self, topics: Collection[str] | None = None) -> Iterator[Event]:
+        """Stream the events of `topics` from the start, leaving the others unparsed.
+
+        If later messages were skipped, a `Mark.END` event tells how long the recording lasts.
+        """
+
+
+@contextmanager
+def damage_reported(path: Path, repair: str) -> Iterator[None]:
+    """Binary parsers meet a damaged file with every kind of exception, `AssertionError` too."""
+    try:
+        yield
+    except PlayprobeError:
+        raise
+    except PermissionError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
+    except Exception as error:
+        cause = str(error)[:200].rstrip(".") or type(error).__name__
+        raise InputError(f"{path}: damaged or cut short ({cause}). {repair}") from error
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    """The lines of a UTF-8 file of any size."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            while line := file.readline(LONGEST_LINE):
+                if len(line) == LONGEST_LINE:
+                    limit = LONGEST_LINE // MEGABYTE
+                    raise InputError(f"{path}: a line is longer than the limit of {limit} MB.")
+                yield line
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: this is not UTF-8 text. Save the file as UTF-8.") from error

@@ -1,0 +1,30 @@
+"""Events about a stream, not from it. A trace keeps them, so it is judged as the stream was."""
+
+
+class Mark:
+    START = "/playprobe/start"
+    """A watch began: `source`, and the `topics` that it listened to."""
+    GAP = "/playprobe/gap"
+    """Messages may be missing from here on, so every signal is unknown until its next one."""
+    NOTE = "/playprobe/note"
+    """`text`, for the result's notes."""
+    DOUBT = "/playprobe/doubt"
+    """`text`: why a pass would be no answer."""
+    END = "/playprobe/end"
+    """The stream lasted until here."""
+
+
+MARKS = frozenset((Mark.START, Mark.GAP, Mark.NOTE, Mark.DOUBT, Mark.END))
+
+
+class Live:
+    """What only a live stream carries. No trace keeps these."""
+
+    TICK = "/playprobe/tick"
+    """The link was alive until here, and everything before has been delivered."""
+    RETAINED = "/playprobe/retained"
+    """A topic and the message that the broker had kept for it."""
+    COMMAND = "/playprobe/command"
+    """A test starts or stops."""
+    DRAINED = "/playprobe/drained"
+    """The answer to `Stream.drain`."""

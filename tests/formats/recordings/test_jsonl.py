@@ -1,0 +1,48 @@
+import pytest
+
+from playprobe.core.errors import InputError
+from playprobe.formats.recordings import open_recording
+from playprobe.protocol.marks import Mark
+
+
+def read(tmp_path, text, topics=None):
+    path = tmp_path / "run.jsonl"
+    path.write_text(text)
+    return list(open_recording(path).events(topics))
+
+
+def test_an_object_without_a_topic_is_a_row(tmp_path):
+    text = '\ufeff{"t": 1700000000.123456789, "pose": {"x": NaN, "q": [1, 2]}}\r\n\n'
+    row = {"pose.x": None, "pose.q[0]": 1, "pose.q[1]": 2}
+    assert read(tmp_path, text)[0] == (1700000000_123456789, "", row)
+
+
+def test_objects_with_a_topic_are_messages_and_skipped_ones_count_for_the_duration(tmp_path):
+    text = (
+        '{"time_ms": 1, "topic": "arm", "data": {"speed": 2}}\n'
+        '{"time_ms": 2, "topic": "arm", "speed": 3}\n'
+        '{"time_ms": 3, "topic": "gap", "payload": 0.5}\n'
+        '{"time_ms": 9, "topic": "camera", "data": {}}\n'
+    )
+    assert read(tmp_path, text, {"arm", "gap"}) == [
+        (1_000_000, "arm", {"speed": 2}),
+        (2_000_000, "arm", {"speed": 3}),
+        (3_000_000, "gap", {"data": 0.5}),
+        (9_000_000, Mark.END, {}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"t": 0, "x": 1}\n{"t": 1, "x"', "line 2: .*one whole JSON object"),
+        ('[{"t": 0}]', "line 1: not an object"),
+        ('{"x": 0}', "line 1: no key is called 'time'"),
+        ('{"t": 1}\n{"t": 0}', "line 2: time goes back"),
+        ('{"t": 0, "x": ' + "[" * 5000 + "]" * 5000 + "}", "line 1: nested deeper than 64"),
+    ],
+    ids=["cut", "array", "timeless", "unsorted", "deep"],
+)
+def test_bad_lines_are_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text)
