@@ -1,0 +1,53 @@
+import json
+import sys
+
+import msgpack
+import orjson
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from playprobe.protocol.payloads import LARGEST, decoder
+
+LEAVES = st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.text(max_size=4)
+
+
+def documents(leaves, keys=None):
+    keys = st.text(max_size=3) if keys is None else keys
+    return st.recursive(
+        leaves, lambda inner: st.lists(inner) | st.dictionaries(keys, inner), max_leaves=8
+    )
+
+
+@given(documents(LEAVES | st.floats(allow_nan=False, allow_infinity=False)))
+def test_both_encodings_give_the_document(document):
+    assert decoder("json")(json.dumps(document).encode()) == document
+    assert decoder("msgpack")(msgpack.packb(document)) == document
+
+
+@given(documents(LEAVES | st.floats() | st.binary(max_size=3), st.integers(0, 9) | st.binary()))
+def test_whatever_is_decoded_survives_a_trace(document):
+    decoded = decoder("msgpack")(msgpack.packb(document))
+    assert orjson.loads(orjson.dumps(decoded)) == decoded
+
+
+@given(st.binary(max_size=20), st.sampled_from(["json", "msgpack"]))
+def test_noise_is_a_value_error_or_storable(noise, encoding):
+    try:
+        decoded = decoder(encoding)(noise)
+    except ValueError as error:
+        assert str(error).startswith("not ")
+    else:
+        assert orjson.loads(orjson.dumps(decoded)) == decoded
+
+
+def test_a_laser_that_sees_nothing_reads_as_far_away():
+    ranges = decoder("json")(b"[Infinity, -Infinity, NaN]")
+    assert ranges == [sys.float_info.max, -sys.float_info.max, None]
+
+
+def test_limits():
+    with pytest.raises(ValueError, match="deeper than 64"):
+        decoder("json")(b"[" * 65 + b"]" * 65)
+    with pytest.raises(ValueError, match="limit of 16 MB"):
+        decoder("msgpack")(bytes(LARGEST + 1))
