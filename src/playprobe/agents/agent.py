@@ -21,14 +21,16 @@ Script = Generator[Action | Request, None, None]
 
 
 class Agent(Protocol):
-    """What the `playprobe.agents` entry points name."""
+    def act(self, observation: Observation) -> Action | Request:
+        """After a fatal fault the observation is the last one, with `alive` false."""
+
+
+class Strategy(Agent, Protocol):
+    """An agent that explores. The `playprobe.agents` entry points name these."""
 
     options: ClassVar[type[Options]]
 
     def __init__(self, traits: Traits, seed: int, options: Options) -> None: ...
-
-    def act(self, observation: Observation) -> Action | Request:
-        """After a fatal fault the observation is the last one, with `alive` false."""
 
     def hear(self, margins: Mapping[str, float]) -> None:
         """By how much each rule holds now."""
@@ -44,8 +46,11 @@ class Agent(Protocol):
     def links(self) -> list[tuple[str, str]]:
         """The pairs of cause and effect that it has confirmed."""
 
-    def way_to(self, entity: str) -> list[Call] | None:
-        """A short plan that leads from the start to a place next to an entity, if it knows one."""
+    def likely_links(self) -> list[tuple[str, str]]:
+        """Those that it believes in and could not confirm."""
+
+    def way_to(self, call: Call) -> list[Call] | None:
+        """A short plan that makes a call possible from a fresh start, if it knows one."""
 
 
 class Scripted:

@@ -1,10 +1,36 @@
 """The flags that several commands share."""
 
+import math
 from pathlib import Path
+from typing import Any
 
 import click
 
-DEFAULT_OUT = Path("playprobe-out")
+from playprobe.cli.settings import MAX_SEED
+from playprobe.run.folder import DEFAULT_OUT as DEFAULT_OUT
+
+
+class Seconds(click.ParamType[float]):
+    name = "seconds"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        seconds: float = click.FLOAT.convert(value, param, ctx)
+        if not 0 < seconds < math.inf:
+            self.fail(f"{value} is not a number of seconds above 0.", param, ctx)
+        return seconds
+
+
+def _by_key(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    values: dict[str, list[str]] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"'{pair}' has no value. Write it like view_distance=4.")
+        values.setdefault(key.strip(), []).append(value.strip())
+    return {key: texts if len(texts) > 1 else texts[0] for key, texts in values.items()}
+
 
 out = click.option(
     "--out",
@@ -19,7 +45,20 @@ fail_on = click.option(
 seconds = click.option(
     "--time",
     "seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    metavar="SECONDS",
+    type=Seconds(),
     help="Stop after this much wall-clock time.",
+)
+assignments = click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_by_key,
+    help="An option of the world or the agent. May be repeated.",
+)
+seed = click.option(
+    "--seed",
+    type=click.IntRange(0, MAX_SEED),
+    metavar="N",
+    help="One seed gives one run.  [default: 0]",
 )

@@ -39,3 +39,7 @@ class Wait:
 
 
 Action = Move | Turn | Aim | Press | Wait
+
+
+def name_of(action: Action) -> str:
+    return type(action).__name__.lower()

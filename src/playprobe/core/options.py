@@ -1,8 +1,11 @@
 """The options of worlds and agents, as `--set` and `playprobe.toml` give them."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from playprobe.core.errors import InputError, suggest
 
 
 class Options(BaseModel):
@@ -13,3 +16,28 @@ Texts = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
 ]
 """An option that may be set several times."""
+
+
+def parse_options(values: Mapping[str, Any], *models: type[Options]) -> list[Options]:
+    """Give each value to the first model that has its key, or else to the last."""
+    shares: list[dict[str, Any]] = [{} for _ in models]
+    known = [name for model in models for name in model.model_fields]
+    for written, value in values.items():
+        key = written.lower().replace("-", "_")
+        owner = next((i for i, model in enumerate(models) if key in model.model_fields), -1)
+        if key not in known and models[owner].model_config["extra"] == "forbid":
+            hint = suggest(key, known) or f" There are: {', '.join(known) or 'none'}."
+            raise InputError(f"'{written}' is no option of this world or agent.{hint}")
+        shares[owner][key if key in known else written] = value
+    try:
+        return [model.model_validate(share) for model, share in zip(models, shares, strict=True)]
+    except ValidationError as error:
+        raise InputError(f"Option {explain(error)}") from error
+
+
+def explain(error: ValidationError) -> str:
+    """The first problem as one sentence."""
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"])) or "the top level"
+    found = "" if problem["type"] == "missing" else f", not {problem['input']!r:.60}"
+    return f"{place}: {problem['msg']}{found}."

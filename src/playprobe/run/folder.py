@@ -9,6 +9,7 @@ import orjson
 from playprobe.core.errors import InputError
 from playprobe.run.result import Result
 
+DEFAULT_OUT = Path("playprobe-out")
 _FINDING_FILE = re.compile(r"[a-z_]+-[0-9a-f]{8}(-\d+\.jpg|\.json)")
 
 

@@ -56,6 +56,8 @@ class Result(BaseModel):
     coverage: dict[str, Coverage] | None = None
     progress: list[tuple[float, int]] | None = None
     links: list[tuple[str, str]] | None = None
+    likely_links: list[tuple[str, str]] | None = None
+    """The rest of the simplest wiring that fits all observations. Some may be wrong."""
     findings: list[FindingSummary] = []
     rules: list[RuleResult] | None = None
     score: float | None = None

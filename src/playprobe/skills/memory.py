@@ -15,7 +15,14 @@ from playprobe.skills.witness import BLOCKS, PRESENT, Witness
 _HARM_TOLL = 25.0
 _CROWD_TOLL = 10.0
 _CLOSE = 2.0
+_CLOSE_LOOK = 3.0
 _LARGEST_OBSTACLE = 1000.0
+
+
+def close_by(now: Observation) -> list[Point]:
+    """The places that are in sight and near enough to count as inspected."""
+    places = (place.position for place in now.places)
+    return [place for place in places if math.dist(place, now.position) <= _CLOSE_LOOK]
 
 
 class Memory:
@@ -35,7 +42,9 @@ class Memory:
         self.vantages: dict[str, set[Point]] = defaultdict(set)
         self.misses: dict[str, set[Point]] = defaultdict(set)
         self.uses: Counter[str] = Counter()
-        self.visited: dict[Point, None] = {}
+        self.visited: set[Point] = set()
+        self.inspected: set[Point] = set()
+        self.steps = 0
         self.hopeful = False
         """Whether a gate that may have changed out of sight is taken to be open."""
         self._homes: dict[str, Box] = {}
@@ -63,6 +72,7 @@ class Memory:
 
     def update(self, now: Observation) -> None:
         self.now = now
+        self.steps += 1
         self.terrain.learn(now.places)
         if now.used or self._restarted:
             self.uses.update(now.used)
@@ -78,7 +88,9 @@ class Memory:
             self._foresee_gates()
         self._restarted = False
         if now.place:
-            self.visited[now.place] = None
+            if now.place not in self.visited:
+                self.visited.add(now.place)
+                self.inspected.update([now.place, *close_by(now)])
             for entity in now.entities:
                 self.vantages[entity.id].add(now.place)
 

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-from playprobe.core.action import Aim, Move, Press, Wait
+from playprobe.core.action import Action, Aim, Move, Press, Wait
 from playprobe.core.geometry import Point
 from playprobe.core.world import Traits
 from playprobe.skills.memory import Memory
-from playprobe.skills.plan import Call, GoTo, LookAt, Pause, StepOff, Use
+from playprobe.skills.plan import Call, Do, GoTo, LookAt, Pause, StepOff, Use, rounded
 from playprobe.skills.walking import Skill, land, travel
 
 PATIENCE_SECONDS = 30.0
@@ -35,14 +35,17 @@ class Player:
         self.memory.restart()
         self.plan = []
 
-    def use(self, name: str) -> Skill:
+    def call_to_use(self, name: str) -> Use:
         memory = self.memory
-        x, y, z = (round(at, 2) for at in memory.entities[name].box.centre)
         patience = PATIENCE_SECONDS * memory.comes_and_goes(name)
-        return self.perform(Use(entity=name, near=(x, y, z), patience=patience))
+        return Use(entity=name, near=rounded(memory.entities[name].box.centre), patience=patience)
+
+    def use(self, name: str) -> Skill:
+        return self.perform(self.call_to_use(name))
 
     def look_at(self, name: str) -> Skill:
-        return self.perform(LookAt(entity=name, near=self.memory.entities[name].box.centre))
+        near = rounded(self.memory.entities[name].box.centre)
+        return self.perform(LookAt(entity=name, near=near))
 
     def wait(self, seconds: float) -> Skill:
         return (yield from self.perform(Pause(seconds=seconds))) if seconds else True
@@ -76,7 +79,9 @@ class Player:
             case StepOff():
                 return self._step_off(call)
             case Pause():
-                return self._pause(call.seconds)
+                return _repeat(Wait(), round(call.seconds / self.memory.traits.step_seconds))
+            case Do():
+                return _repeat(call.primitive(), call.steps)
         raise ValueError(f"{call.skill} needs an agent")
 
     def _hint(self, name: str, near: Point | None) -> Point | None:
@@ -171,7 +176,8 @@ class Player:
         yield from land(memory)
         return True
 
-    def _pause(self, seconds: float) -> Skill:
-        for _ in range(round(seconds / self.memory.traits.step_seconds)):
-            yield Wait()
-        return True
+
+def _repeat(action: Action, steps: int) -> Skill:
+    for _ in range(steps):
+        yield action
+    return True

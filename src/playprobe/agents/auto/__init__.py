@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 
-from playprobe.agents.agent import Request, Script, Scripted
+from playprobe.agents.agent import Script, Scripted
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.planner import Aim
-from playprobe.core.action import Action
-from playprobe.core.observation import Observation
 from playprobe.core.options import Options
 from playprobe.core.world import Traits
-from playprobe.skills.plan import Call, Use
+from playprobe.skills.plan import Call, GoTo, LookAt, Pursue, StepOff, Use
 
 
 class Auto(Scripted):
@@ -22,25 +20,36 @@ class Auto(Scripted):
     def play(self) -> Script:
         yield from self._explorer.play(thorough=True)
 
-    def act(self, observation: Observation) -> Action | Request:
-        self._explorer.steps += 1
-        return super().act(observation)
-
     def hear(self, margins: Mapping[str, float]) -> None:
         pass
 
     @property
     def exhaustive(self) -> bool:
         runner = self._explorer.runner
-        return runner.planner.complete and not runner.has_given_up("explore")
+        return (
+            self._explorer.certain
+            and runner.planner.complete
+            and not runner.has_given_up("explore")
+        )
 
     def links(self) -> list[tuple[str, str]]:
         return self.player.memory.causality.links()
 
-    def way_to(self, entity: str) -> list[Call] | None:
+    def likely_links(self) -> list[tuple[str, str]]:
+        return []
+
+    def way_to(self, call: Call) -> list[Call] | None:
         memory, runner = self.player.memory, self._explorer.runner
-        aims = [Aim(memory.spots_to_use(entity))]
-        route = runner.planner.route(aims, dict.fromkeys(runner.known_levers()), runner.start)
-        return route and [
-            Use(entity=name, near=memory.entities[name].box.centre) for name in route.uses
-        ]
+        match call:
+            case Use():
+                spots = memory.spots_to_use(call.entity)
+            case LookAt() | Pursue():
+                spots = memory.vantages[call.entity]
+            case GoTo() | StepOff():
+                spots = {call.position}
+            case _:
+                return None
+        route = runner.planner.route(
+            [Aim(spots)], runner.usable(runner.known_levers()), runner.start
+        )
+        return route and [self.player.call_to_use(name) for name in route.uses]

@@ -15,7 +15,6 @@ from playprobe.skills.witness import BLOCKS
 
 # Odd, so that a switch is left on, and more than two, for what breaks on a later use.
 _REPEATS = 3
-_CLOSE_LOOK = 3.0
 _SAME_GAP = 1.5
 _ON_TOP = 0.5
 _UNWATCHED = frozenset({Affordance.CONTROL, Affordance.MOVES})
@@ -28,8 +27,6 @@ class Discovery:
         self._memory = player.memory
         self._runner = runner
         self._tried_ledges: set[Point] = set()
-        self._swept: set[Point] = set()
-        self._swept_from = 0
 
     def untried(self) -> list[str]:
         return [
@@ -93,11 +90,7 @@ class Discovery:
                 spots = set(terrain.near(entity.box.centre, _ON_TOP))
                 if not any(spot in memory.visited for spot in spots):
                     yield Errand(("touch", name), spots, self._go)
-        for place in list(memory.visited)[self._swept_from :]:
-            near = terrain.near(place, _CLOSE_LOOK)
-            self._swept.update(other for other in near if abs(other[1] - place[1]) < 1)
-        self._swept_from = len(memory.visited)
-        yield Errand("sweep", terrain.places.keys() - self._swept, self._go, each_spot=True)
+        yield Errand("sweep", terrain.places.keys() - memory.inspected, self._go, each_spot=True)
 
     def ledges(self) -> Iterator[Errand]:
         places = self._memory.terrain.places.values()

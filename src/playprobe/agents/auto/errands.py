@@ -50,6 +50,9 @@ class Runner:
     def is_safe(self, name: str) -> bool:
         return self._player.deaths[name] < _TRIES
 
+    def usable(self, names: Iterable[str]) -> list[str]:
+        return [n for n in dict.fromkeys(names) if self.is_safe(n) and n in self._memory.entities]
+
     def known_levers(self) -> list[str]:
         """The causes that are believed to open or shut something."""
         forecasts = [self._memory.forecast(gate) for gate in self._memory.gates]
@@ -101,11 +104,7 @@ class Runner:
             return False
         memory, known = self._memory, self._memory.knowledge
         aims = [Aim(errand.spots, errand.subject) for errand in errands]
-        levers = [
-            name
-            for name in dict.fromkeys(self.levers())
-            if self.is_safe(name) and name in memory.entities
-        ]
+        levers = self.usable(self.levers())
         route = self.planner.route(aims, levers)
         if route is None and resets and self._player.plan:
             complete = self.planner.complete

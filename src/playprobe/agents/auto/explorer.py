@@ -20,10 +20,12 @@ _LEAST_STEPS_FOR_CERTAINTY = 2000
 
 
 class Explorer:
-    def __init__(self, player: Player, seed: int) -> None:
+    def __init__(self, player: Player, seed: int, start: Point | None = None) -> None:
         self.runner = Runner(player)
         self.discovery = Discovery(player, self.runner)
-        self.steps = 0
+        self.runner.start = start
+        self.certain = False
+        """Whether every sighting that could teach something has been made."""
         self._player = player
         self._memory = player.memory
         self._random = random.Random(seed)
@@ -157,9 +159,11 @@ class Explorer:
 
     def _make_certain(self) -> Script:
         """Rule out every other cause too, if that takes no longer than all work so far."""
-        deadline = self.steps + max(self.steps, _LEAST_STEPS_FOR_CERTAINTY)
+        memory = self._memory
+        deadline = memory.steps + max(memory.steps, _LEAST_STEPS_FOR_CERTAINTY)
         self.runner.levers = lambda: [*self._suspects(), *self._usable()]
-        yield from self._run(lambda: self.discovery.looks() if self.steps < deadline else ())
+        yield from self._run(lambda: self.discovery.looks() if memory.steps < deadline else ())
+        self.certain = memory.steps < deadline and self.runner.planner.complete
         self.runner.levers = self._suspects
 
     def _investigate(self) -> Script:

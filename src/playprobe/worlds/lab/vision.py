@@ -40,7 +40,8 @@ def _array(boxes: Sequence[Box]) -> Floats:
 
 def _distances(eye: Point, boxes: Floats) -> Floats:
     gaps = np.maximum(np.maximum(boxes[:, 0] - eye, eye - boxes[:, 1]), 0)
-    return np.sqrt((gaps * gaps).sum(axis=1))
+    distances: Floats = np.sqrt((gaps * gaps).sum(axis=1))
+    return distances
 
 
 class Vision:
@@ -89,7 +90,7 @@ class Vision:
 
         def inside(lows: Floats, highs: Floats) -> list[int]:
             overlap = (highs[:, ::2] >= low) & (lows[:, ::2] <= high)
-            return np.flatnonzero(overlap.all(axis=1)).tolist()  # type: ignore[no-any-return]
+            return np.flatnonzero(overlap.all(axis=1)).tolist()
 
         structure, things, boxes, places, points = self._whole
         kept_things, kept_places = inside(boxes[:, 0], boxes[:, 1]), inside(points, points)

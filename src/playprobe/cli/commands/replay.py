@@ -1,0 +1,36 @@
+"""`playprobe replay`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from playprobe import api
+from playprobe.cli import options
+from playprobe.core.errors import Exit
+from playprobe.core.text import printable
+from playprobe.skills.plan import describe
+
+_STEPS_TO_SHOW = 30
+
+
+@click.command()
+@click.argument("finding", type=click.Path(path_type=Path))
+@click.option("--target", metavar="TARGET", help="Another build to try it on.")
+@options.seconds
+@options.assignments
+def command(
+    finding: Path, target: str | None, seconds: float | None, assignments: dict[str, Any]
+) -> Exit:
+    """Play a FINDING's file again from a fresh start.
+
+    Exits 1 while the bug is there, 0 once it is fixed, and 3 if the plan no longer applies.
+    """
+    seconds = seconds or api.DEFAULT_SECONDS
+    retest = api.replay(finding, target=target, options=assignments, seconds=seconds)
+    for number, call in list(enumerate(retest.finding.calls, 1))[-_STEPS_TO_SHOW:]:
+        click.echo(f"{number:3}. {describe(call)}")
+    for other in retest.others:
+        click.echo(f"Also seen: {printable(other)}")
+    click.echo(printable(retest.message))
+    return retest.exit

@@ -1,0 +1,55 @@
+"""`playprobe test`."""
+
+from typing import Any
+
+import click
+
+from playprobe import api
+from playprobe.cli import options
+from playprobe.cli.finish import summarise
+from playprobe.cli.progress import progress_bar
+from playprobe.cli.settings import FILE, settings
+from playprobe.core.errors import Exit
+from playprobe.run.folder import Folder
+
+
+@click.command()
+@click.argument("target", required=False)
+@click.option("--agent", metavar="NAME", help="Who plays.  [default: auto]")
+@options.out
+@options.seed
+@click.option(
+    "--steps", type=click.IntRange(min=1), metavar="N", help="Stop exploring after this many steps."
+)
+@options.seconds
+@click.option(
+    "--shrink-time",
+    type=options.Seconds(),
+    help=f"Wall-clock time to shrink each finding.  [default: {api.DEFAULT_SHRINK_SECONDS:g}]",
+)
+@options.fail_on
+@options.assignments
+def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) -> Exit:
+    """Play TARGET and report the bugs, each with a short replay.
+
+    TARGET is a Lab Recruits level (.csv), a WebXR app (.html, its folder or its URL), or
+    python:module:factory. Exploring ends when nothing new turns up, or after 600 seconds unless
+    --time says otherwise. Flags may also stand in playprobe.toml.
+    """
+    chosen = settings(time=seconds, set=assignments, **flags)
+    if chosen.target is None:
+        raise click.UsageError(f"Give a TARGET, or name one in {FILE}.")
+    with progress_bar() as watcher:
+        result = api.play(
+            chosen.target,
+            out=chosen.out,
+            agent=chosen.agent,
+            seed=chosen.seed,
+            steps=chosen.steps,
+            seconds=chosen.time,
+            shrink_seconds=chosen.shrink_time,
+            fail_on=chosen.fail_on,
+            options=chosen.set,
+            on_progress=watcher,
+        )
+    return summarise(result, Folder(chosen.out))

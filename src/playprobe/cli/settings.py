@@ -1,0 +1,53 @@
+"""`playprobe.toml`: the flags of `playprobe test`, kept with a project."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from playprobe.api import DEFAULT_SECONDS, DEFAULT_SHRINK_SECONDS
+from playprobe.core.errors import InputError, suggest
+from playprobe.core.files import MEGABYTE, read_text
+from playprobe.core.options import Options, explain
+from playprobe.run.folder import DEFAULT_OUT
+from playprobe.run.result import Severity
+
+FILE = Path("playprobe.toml")
+MAX_SEED = 2**32 - 1
+
+
+class Settings(Options):
+    format: Literal[1] = 1
+    target: str | None = None
+    agent: str = "auto"
+    out: Path = DEFAULT_OUT
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
+    steps: int | None = Field(default=None, ge=1)
+    time: float = Field(default=DEFAULT_SECONDS, gt=0)
+    shrink_time: float = Field(default=DEFAULT_SHRINK_SECONDS, gt=0)
+    fail_on: Severity = "error"
+    set: dict[str, Any] = Field(default_factory=dict)
+
+
+def settings(**flags: Any) -> Settings:
+    """Those of the file in the current folder, if there is one, overruled by the flags given."""
+    stored = _read(FILE) if FILE.exists() else Settings()
+    given = {name: value for name, value in flags.items() if value is not None}
+    return stored.model_copy(update=given | {"set": stored.set | given.get("set", {})})
+
+
+def _read(path: Path) -> Settings:
+    try:
+        table = tomllib.loads(read_text(path, limit=MEGABYTE))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: {error}. Correct the TOML.") from error
+    table = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    for key in table:
+        if key not in Settings.model_fields:
+            hint = suggest(key, Settings.model_fields) or " A world's options go under [set]."
+            raise InputError(f"{path}: '{key}' is no setting.{hint}")
+    try:
+        return Settings.model_validate(table)
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}") from error

@@ -1,0 +1,113 @@
+"""The loop: an agent plays until it has nothing left to try, or the budget is spent."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from playprobe.agents.agent import Strategy
+from playprobe.core.action import Action
+from playprobe.core.errors import TargetError
+from playprobe.core.event import Topic
+from playprobe.core.incident import Fault
+from playprobe.run.findings import finding_id
+from playprobe.run.ledger import Ledger
+from playprobe.run.result import Ended
+from playprobe.run.stage import Stage
+from playprobe.skills.plan import Call
+
+MAX_FINDINGS = 200
+_FRUITLESS_CRASHES = 3
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+class Progress(NamedTuple):
+    doing: str
+    done: int
+    total: int
+    findings: int
+
+
+Watcher = Callable[[Progress], None]
+
+
+class Budget(NamedTuple):
+    steps: float = math.inf
+    seconds: float = math.inf
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A fault as first met, before any replay."""
+
+    fault: Fault
+    plan: list[Call]
+    actions: list[Action] = field(default_factory=list)
+    found_at: float = 0.0
+    """In world seconds since the run began."""
+
+
+class Exploration:
+    def __init__(self, stage: Stage, agent: Strategy) -> None:
+        self.stage = stage
+        self.agent = agent
+        self.ledger = Ledger(stage)
+        self.leads: dict[str, Lead] = {}
+        self.noticed_after: dict[str, tuple[Call, ...]] = {}
+        self.used_by: dict[str, list[Call]] = {}
+        self.ended = Ended.SATURATED
+        self.doubts: list[str] = []
+        self._call: Call | None = None
+        self._crashes = 0
+
+    @property
+    def world_seconds(self) -> float:
+        return round(self.stage.steps * self.stage.traits.step_seconds, 6)
+
+    def run(self, budget: Budget, watcher: Watcher) -> None:
+        try:
+            self.ended = self._play(budget, watcher)
+        except KeyboardInterrupt:
+            self.ended = Ended.INTERRUPTED
+            self.doubts.append("The run was interrupted.")
+        except TargetError as error:
+            if not self.stage.steps:
+                raise
+            self.ended = Ended.CRASHED
+            self.doubts.append(f"The target stopped working: {error}")
+
+    def _play(self, budget: Budget, watcher: Watcher) -> Ended:
+        stage, ledger = self.stage, self.ledger
+        deadline, next_update = time.monotonic() + budget.seconds, 0.0
+        for _ in stage.drive(self.agent):
+            self._take_note()
+            if self._crashes >= _FRUITLESS_CRASHES:
+                self.doubts.append("The target broke down before anything could be used.")
+                return Ended.CRASHED
+            now = time.monotonic()
+            if stage.steps >= budget.steps or now >= deadline:
+                return Ended.BUDGET
+            if now >= next_update:
+                next_update = now + _SECONDS_BETWEEN_UPDATES
+                used, known = len(ledger.used), len(ledger.interactables)
+                watcher(Progress(f"Exploring, step {stage.steps:,}", used, known, len(self.leads)))
+        return Ended.SATURATED
+
+    def _take_note(self) -> None:
+        stage, plan = self.stage, self.agent.plan
+        if plan and plan[-1] is not self._call:
+            self._call = plan[-1]
+            stage.emit(Topic.CALL, {"agent": stage.agent, **self._call.model_dump()})
+        if news := self.ledger.update():
+            self.noticed_after.update(dict.fromkeys(news, tuple(plan)))
+        for name in stage.now.used:
+            self._crashes = -1
+            if name not in self.used_by:
+                self.used_by[name] = list(plan)
+        for fault in stage.faults:
+            self._crashes += fault.fatal
+            if (name := finding_id(fault)) not in self.leads and len(self.leads) < MAX_FINDINGS:
+                self.leads[name] = Lead(fault, list(plan), list(stage.actions), self.world_seconds)
+                data = {"finding": name, "kind": fault.kind, "message": fault.message}
+                stage.emit(Topic.FAULT, data)

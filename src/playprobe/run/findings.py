@@ -1,0 +1,107 @@
+"""The file of a finding: a plan, and the check that fails at its end."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import orjson
+from pydantic import BaseModel, Field, ValidationError
+
+from playprobe.core.errors import InputError
+from playprobe.core.files import MEGABYTE, read_text
+from playprobe.core.geometry import Point
+from playprobe.core.incident import Fault, Kind
+from playprobe.core.options import explain
+from playprobe.run.result import FindingSummary, Severity
+from playprobe.skills.plan import Call, interactions
+
+FORMAT = 1
+MAX_BYTES = 100 * MEGABYTE
+MAX_REPLAYS = 100
+
+_ERRORS = {Kind.EXCEPTION, Kind.CRASH, Kind.HANG, Kind.NAN_POSITION, Kind.FELL_OUT, Kind.RULE}
+
+
+def finding_id(fault: Fault) -> str:
+    return f"{fault.kind}-{hashlib.sha256(ascii(fault.key).encode()).hexdigest()[:8]}"
+
+
+def severity(kind: Kind) -> Severity:
+    return "error" if kind in _ERRORS else "warning"
+
+
+class Check(BaseModel):
+    kind: Kind
+    key: str
+    """Tells this failure from others of its kind. For something absent, the entity."""
+
+
+class Screenshot(BaseModel):
+    after_calls: int
+    file: str
+    """In the finding's folder."""
+
+
+class Finding(BaseModel):
+    format: Literal[1] = 1
+    id: str
+    severity: Severity
+    message: str
+    entities: list[str] = []
+    detail: str = ""
+    target: str
+    target_from_here: str | None = None
+    """The same target as a path from this file, for a replay from another folder."""
+    options: dict[str, Any] = {}
+    seed: int = 0
+    rules: str | None = None
+    plan: dict[str, list[Call]] = Field(min_length=1, max_length=1)
+    """By agent."""
+    check: Check
+    reproduced: int = Field(default=0, ge=0)
+    replays: int = Field(default=0, ge=0, le=MAX_REPLAYS)
+    """None were made if the run was cut short."""
+    minimal: bool = False
+    """Whether no call can be dropped."""
+    found_at: float = 0.0
+    route: list[Point] = []
+    """Where the replay walks."""
+    screenshots: list[Screenshot] = []
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for calls in self.plan.values() for call in calls]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        advice = "Give a file from the findings folder of `playprobe test`."
+        try:
+            data = orjson.loads(read_text(path, limit=MAX_BYTES))
+        except orjson.JSONDecodeError as error:
+            raise InputError(f"{path}, line {error.lineno}: {error.msg}. {advice}") from error
+        if isinstance(data, dict) and isinstance(v := data.get("format"), int) and v > FORMAT:
+            raise InputError(f"{path}: format {v} is newer than this Playprobe. Upgrade it.")
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise InputError(f"{path}: {explain(error)} {advice}") from error
+
+    def locate_target(self, file: Path) -> str:
+        if self.target_from_here is None or os.path.exists(self.target):  # noqa: PTH110
+            return self.target
+        return os.path.normpath(file.parent / self.target_from_here)
+
+    def write(self, folder: Path) -> FindingSummary:
+        folder.mkdir(exist_ok=True)
+        file = folder / f"{self.id}.json"
+        file.write_text(self.model_dump_json(indent=1), encoding="utf-8")
+        return FindingSummary(
+            id=self.id,
+            kind=self.check.kind,
+            severity=self.severity,
+            message=self.message,
+            entities=self.entities,
+            interactions=interactions(self.calls),
+            replay=f"{folder.name}/{file.name}",
+        )

@@ -1,0 +1,112 @@
+"""The facts that coverage and the checks for absent things rest on."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from playprobe.core.entity import Affordance, Entity, Value
+from playprobe.core.geometry import Point, flat_distance
+from playprobe.run.stage import Change, Stage
+from playprobe.skills.memory import close_by
+
+# A counter or a clock would otherwise be a new state at every step.
+_VALUES_PER_PROPERTY = 16
+_BOX, _PRESENT = "(box)", "(present)"
+
+Aspect = tuple[str, str, object]
+"""An entity, what changed about it, and to what."""
+
+
+class Ledger:
+    def __init__(self, stage: Stage) -> None:
+        self.entities: dict[str, Entity] = {}
+        """All that ever existed, as they first were."""
+        self.interactables: dict[str, Entity] = {}
+        self.noticed: set[str] = set()
+        """Seen or listed."""
+        self.used: dict[str, float] = {}
+        """With the world time of the first use."""
+        self.effective: set[str] = set()
+        """Used, and followed by something that does not happen by itself."""
+        self.opened: set[str] = set()
+        self.values: dict[tuple[str, str], set[Value]] = defaultdict(set)
+        self.visited: set[Point] = set()
+        self.inspected: set[Point] = set()
+        self.places: set[Point] = set()
+        self._stage = stage
+        self._recent: dict[str, float] = {}
+        self._spontaneous: set[Aspect] = set()
+        self._listing: object = None
+        self._position: Point = (0, 0, 0)
+
+    def update(self) -> list[str]:
+        """Take in the last step or reset, and return what was noticed for the first time."""
+        stage, now = self._stage, self._stage.now
+        if not stage.actions:
+            self._recent.clear()
+        for name in now.used:
+            self.used.setdefault(name, stage.steps * stage.traits.step_seconds)
+            self._recent[name] = now.seconds
+        for before, after in stage.changes:
+            self._note(before, after)
+        leap = flat_distance(self._position, now.position) > stage.traits.speed
+        if stage.actions and (stage.changes or stage.effects or stage.faults or leap):
+            self._credit(certain=bool(stage.faults) or leap)
+        self._position = now.position
+        if now.place and now.place not in self.visited:
+            self.visited.add(now.place)
+            self.inspected.update(close_by(now))
+            self.places.update([place.position for place in now.places])
+        listed = now.listing if now.listing and now.listing is not self._listing else ()
+        self._listing = now.listing
+        news = [entity.id for entity in now.entities + listed if entity.id not in self.noticed]
+        self.noticed.update(news)
+        return news
+
+    def _note(self, before: Entity | None, after: Entity | None) -> None:
+        if after is None or Affordance.BLOCKS not in after.affordances:
+            self.opened.update(entity.id for entity in (before, after) if entity)
+        if after is None:
+            return
+        first = self.entities.setdefault(after.id, after)
+        if not after.box.contains(first.box.centre):
+            self.opened.add(after.id)
+        if Affordance.SELECTABLE in after.affordances:
+            self.interactables[after.id] = after
+        for name, value in after.properties.items():
+            if len(values := self.values[after.id, name]) < _VALUES_PER_PROPERTY:
+                values.add(value)
+
+    def _credit(self, *, certain: bool) -> None:
+        """In doubt a use gets the credit, since that raises no false alarm."""
+        stage = self._stage
+        since = stage.now.seconds - stage.traits.latency - 1e-6
+        users = [name for name, at in self._recent.items() if at >= since]
+        if self._recent and self.effective.issuperset(users):
+            return
+        aspects = {aspect for change in stage.changes for aspect in _aspects(change)}
+        aspects.update(("", effect.what, None) for effect in stage.effects)
+        if not self._recent:
+            self._spontaneous |= aspects
+        changed = {entity for entity, _, _ in aspects - self._spontaneous}
+        for name in users:
+            own = {name} if is_control(self.entities.get(name)) else set()
+            if certain or changed - own:
+                self.effective.add(name)
+
+
+def is_control(entity: Entity | None) -> bool:
+    return entity is not None and Affordance.CONTROL in entity.affordances
+
+
+def _aspects(change: Change) -> Iterator[Aspect]:
+    before, after = change
+    if before is None or after is None:
+        yield from ((entity.id, _PRESENT, entity is after) for entity in change if entity)
+        return
+    moved = not all(map(math.isclose, sum(before.box, ()), sum(after.box, ())))
+    if moved and Affordance.MOVES not in after.affordances:
+        yield after.id, _BOX, None
+    for name in before.properties.keys() | after.properties.keys():
+        if (value := after.properties.get(name)) != before.properties.get(name):
+            yield after.id, name, value if isinstance(value, bool | str) else None

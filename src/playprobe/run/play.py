@@ -1,0 +1,131 @@
+"""A whole test run: explore, check, replay and shrink, and sum up."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+
+from playprobe.agents.agent import Strategy
+from playprobe.core.errors import TargetError
+from playprobe.core.event import Topic
+from playprobe.core.world import Blueprint, HasFunctionCoverage, HasTruth, Traits
+from playprobe.formats.trace import TraceWriter
+from playprobe.run.absences import absences, is_decisive
+from playprobe.run.coverage import measure
+from playprobe.run.exploring import MAX_FINDINGS, Budget, Exploration, Lead, Progress, Watcher
+from playprobe.run.folder import Folder
+from playprobe.run.replay import ABSENCES
+from playprobe.run.result import Cost, Ended, Result, Severity
+from playprobe.run.setup import Setup
+from playprobe.run.stage import Stage
+from playprobe.run.triage import Triage
+
+
+@dataclass(frozen=True)
+class Job:
+    setup: Setup
+    agent_name: str
+    make_agent: Callable[[Traits], Strategy]
+    budget: Budget
+    shrink_seconds: float
+    """For each finding."""
+    fail_on: Severity
+
+
+def play(job: Job, folder: Folder, watcher: Watcher) -> Result:
+    with closing(job.setup.open()) as world:
+        with TraceWriter(folder.trace) as trace:
+            run = Exploration(Stage(world, job.setup, [trace.write]), job.make_agent(world.traits))
+            started = time.monotonic()
+            run.run(job.budget, watcher)
+            seconds = time.monotonic() - started
+            # A call that was cut off may have left the world unable to answer another.
+            responsive = run.ended is not Ended.INTERRUPTED and not run.stage.broken
+            blueprint = (
+                world.blueprint() if responsive and isinstance(world, HasTruth) else Blueprint()
+            )
+            _draw_map(run, blueprint)
+        result = _sum_up(job, run, blueprint, seconds, responsive)
+        leads = [*run.leads.values(), *absences(run, blueprint)]
+        _add_findings(
+            result,
+            leads,
+            Triage(run, job.setup, folder.findings, job.shrink_seconds),
+            folder,
+            watcher,
+        )
+    return result
+
+
+def _draw_map(run: Exploration, blueprint: Blueprint) -> None:
+    places = sorted(run.ledger.places.union(blueprint.places or ()))
+    walls = [[*box] for box in blueprint.walls]
+    run.stage.emit(
+        Topic.MAP, {"places": places, "walls": walls, "visited": sorted(run.ledger.inspected)}
+    )
+
+
+def _sum_up(
+    job: Job, run: Exploration, blueprint: Blueprint, seconds: float, responsive: bool
+) -> Result:
+    stage, world, links = run.stage, run.stage.world, run.agent.links()
+    has_functions = responsive and isinstance(world, HasFunctionCoverage)
+    functions = (
+        world.function_coverage()
+        if has_functions and isinstance(world, HasFunctionCoverage)
+        else None
+    )
+    coverage = measure(run.ledger, blueprint, links, functions, decisive=is_decisive(run))
+    firsts = [(round(at, 6), count) for count, at in enumerate(run.ledger.used.values(), 1)]
+    result = Result(
+        target=job.setup.target,
+        agent=job.agent_name,
+        seed=job.setup.seed,
+        ended=run.ended,
+        fail_on=job.fail_on,
+        cost=Cost(
+            steps=stage.steps,
+            interactions=stage.interactions,
+            world_seconds=run.world_seconds,
+            wall_seconds=round(seconds, 3),
+        ),
+        coverage=coverage,
+        progress=[(0.0, 0), *firsts],
+        links=links,
+        likely_links=run.agent.likely_links(),
+        doubts=run.doubts,
+        notes=list(stage.notes),
+    )
+    touched = "triggers" in coverage and coverage["triggers"].covered
+    if not (stage.interactions or touched):
+        result.doubts.append("Nothing was used or touched, so nothing was tested.")
+    if run.ended is Ended.BUDGET:
+        unfinished = (
+            "The budget ran out, so nothing was checked for being unusable or without effect."
+        )
+        (result.doubts if job.fail_on == "warning" else result.notes).append(unfinished)
+    return result
+
+
+def _add_findings(
+    result: Result, leads: list[Lead], triage: Triage, folder: Folder, watcher: Watcher
+) -> None:
+    started, halted = time.monotonic(), result.ended is Ended.INTERRUPTED
+    if len(leads) >= MAX_FINDINGS:
+        result.doubts.append(f"Only the first {MAX_FINDINGS} findings are kept.")
+    for index, lead in enumerate(leads[:MAX_FINDINGS]):
+        finding = None if lead.fault.kind in ABSENCES else triage.draft(lead)
+        try:
+            if not halted:
+                watcher(
+                    Progress("Replaying and shrinking", index, len(leads), len(result.findings))
+                )
+                finding = triage.settle(lead)
+        except (KeyboardInterrupt, TargetError) as error:
+            halted = True
+            result.doubts.append(f"Shrinking was cut short: {str(error) or 'interrupted'}.")
+        if finding:
+            result.findings.append(finding.write(folder.findings))
+    result.findings.sort(key=lambda finding: finding.severity)
+    result.shrink_cost = triage.replays.cost
+    result.shrink_cost.wall_seconds = round(time.monotonic() - started, 3)

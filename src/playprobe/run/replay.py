@@ -1,0 +1,132 @@
+"""Plays a plan from a fresh start and tells whether its check fails."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from playprobe.agents.replayer import Replayer
+from playprobe.core.action import Wait
+from playprobe.core.geometry import Point
+from playprobe.core.incident import Fault, Kind
+from playprobe.core.world import HasScreenshots, World
+from playprobe.run.findings import Check
+from playprobe.run.ledger import Ledger, is_control
+from playprobe.run.result import Cost
+from playprobe.run.setup import Setup
+from playprobe.run.stage import Stage
+from playprobe.skills.plan import Call
+
+ABSENCES = (Kind.NEVER_USABLE, Kind.NEVER_OPENS, Kind.NO_EFFECT)
+_LATENCIES_TO_WATCH = 5
+_SCREENSHOTS = 6
+
+
+class Answer(Enum):
+    FAILS = auto()
+    PASSES = auto()
+    STUCK = auto()
+    OUT_OF_TIME = auto()
+
+
+@dataclass
+class Outcome:
+    ledger: Ledger
+    answer: Answer = Answer.PASSES
+    done: int = 0
+    """How many calls had succeeded."""
+    faults: dict[tuple[Kind, str], Fault] = field(default_factory=dict)
+    route: list[Point] = field(default_factory=list)
+    screenshots: dict[int, bytes] = field(default_factory=dict)
+    """By the number of calls before them."""
+
+
+class Replays:
+    def __init__(self, world: World, setup: Setup) -> None:
+        self.cost = Cost()
+        self.deadline = math.inf
+        self._world = world
+        self._setup = setup
+
+    def run(
+        self, plan: Sequence[Call], check: Check, *, pursues: bool = True, shoots: bool = False
+    ) -> Outcome:
+        stage = Stage(self._world, self._setup)
+        replayer = Replayer(stage.traits, plan, self._setup.seed, pursues=pursues)
+        outcome, used_at = Outcome(Ledger(stage)), 0
+        for _ in stage.drive(replayer):
+            outcome.ledger.update()
+            outcome.done = replayer.done
+            outcome.faults.update({(fault.kind, fault.key): fault for fault in stage.faults})
+            used_at = len(stage.actions) if check.key in stage.now.used else used_at
+            if not replayer.is_pursuing and outcome.route[-1:] != [stage.now.position]:
+                outcome.route.append(stage.now.position)
+            if shoots and stage.actions and outcome.done > len(plan) - _SCREENSHOTS:
+                self._shoot(stage, outcome, outcome.done)
+            if answer := self._early_answer(check, outcome):
+                outcome.answer = answer
+                break
+        else:
+            outcome.done = replayer.done
+            outcome.answer = self._final_answer(check, stage, outcome.done == len(plan), used_at)
+        if shoots and check.kind not in ABSENCES:
+            outcome.screenshots.pop(len(plan), None)
+            self._shoot(stage, outcome, len(plan))
+        self._charge(stage)
+        return outcome
+
+    def _early_answer(self, check: Check, outcome: Outcome) -> Answer | None:
+        if (check.kind, check.key) in outcome.faults:
+            return Answer.FAILS
+        if is_refuted(check, outcome.ledger):
+            return Answer.PASSES
+        return Answer.OUT_OF_TIME if time.monotonic() > self.deadline else None
+
+    def _final_answer(self, check: Check, stage: Stage, completed: bool, used_at: int) -> Answer:
+        if not completed or (stage.broken and check.kind not in ABSENCES):
+            return Answer.STUCK
+        if check.kind is Kind.NO_EFFECT:
+            if not used_at:
+                return Answer.STUCK
+            return Answer.PASSES if self._has_effect(check.key, stage, used_at) else Answer.FAILS
+        return Answer.FAILS if check.kind in ABSENCES else Answer.PASSES
+
+    def _has_effect(self, name: str, played: Stage, used_at: int) -> bool:
+        """Whether the world goes on differently with and without a use, all else being equal."""
+        *before, use = played.actions[:used_at]
+        traits = played.traits
+        waits = [Wait()] * round((1 + traits.latency * _LATENCIES_TO_WATCH) / traits.step_seconds)
+        histories = []
+        for choice in (use, Wait()):
+            stage, history = Stage(self._world, self._setup), []
+            stage.reset()
+            for action in before:
+                stage.step(action)
+            interactions = stage.interactions
+            for action in (choice, *waits):
+                stage.step(action)
+                others = [e for e in stage.entities.values() if e.id != name or not is_control(e)]
+                history.append((others, stage.effects, stage.faults, stage.now.position))
+            self._charge(stage)
+            if (stage.interactions > interactions) != (choice is use):
+                return True  # The comparison is void, and in doubt there is no alarm.
+            histories.append(history)
+        return histories[0] != histories[1]
+
+    def _shoot(self, stage: Stage, outcome: Outcome, after_calls: int) -> None:
+        due = after_calls not in outcome.screenshots and not stage.broken
+        if due and isinstance(self._world, HasScreenshots):
+            outcome.screenshots[after_calls] = self._world.screenshot(stage.agent)
+
+    def _charge(self, stage: Stage) -> None:
+        self.cost.steps += stage.steps
+        self.cost.interactions += stage.interactions
+        self.cost.world_seconds = round(self.cost.steps * stage.traits.step_seconds, 6)
+
+
+def is_refuted(check: Check, ledger: Ledger) -> bool:
+    """Whether what a check says never happens has happened."""
+    if check.kind is Kind.NEVER_USABLE:
+        return check.key in ledger.used
+    return check.kind is Kind.NEVER_OPENS and check.key in ledger.opened

@@ -1,0 +1,60 @@
+"""Tells whether a stored finding is still there."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from playprobe.core.errors import Exit
+from playprobe.core.world import World
+from playprobe.run.findings import MAX_REPLAYS, Finding
+from playprobe.run.replay import Answer, Outcome, Replays
+from playprobe.run.setup import Setup
+from playprobe.skills.plan import describe
+
+_RISK_OF_A_LUCKY_PASS = 0.01
+
+
+@dataclass(frozen=True)
+class Retest:
+    exit: Exit
+    message: str
+    finding: Finding
+    others: tuple[str, ...] = ()
+    """The other faults that the replay ran into."""
+
+
+def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Retest:
+    replays = Replays(world, setup)
+    replays.deadline = time.monotonic() + seconds
+    for _ in range(_tries(finding)):
+        outcome = replays.run(finding.calls, finding.check)
+        if outcome.answer is not Answer.PASSES:
+            break
+    own = outcome.faults.pop((finding.check.kind, finding.check.key), None)
+    others = tuple(fault.message for fault in outcome.faults.values())
+    if outcome.answer is Answer.FAILS:
+        return Retest(Exit.FAILED, f"Still there: {(own or finding).message}", finding, others)
+    if doubt := _doubt(finding, outcome):
+        return Retest(Exit.NO_ANSWER, f"No answer: {doubt}", finding, others)
+    return Retest(Exit.PASSED, f"Fixed: {finding.message}", finding, others)
+
+
+def _tries(finding: Finding) -> int:
+    """Enough that a bug which shows only sometimes is hardly taken for fixed."""
+    if finding.reproduced >= finding.replays:
+        return 1
+    missed = 1 - (finding.reproduced or 1) / (finding.replays + 1)
+    return min(MAX_REPLAYS, math.ceil(math.log(_RISK_OF_A_LUCKY_PASS, missed)))
+
+
+def _doubt(finding: Finding, outcome: Outcome) -> str:
+    calls, done = finding.calls, outcome.done
+    if outcome.answer is Answer.OUT_OF_TIME:
+        return "the time ran out. Allow more with --time."
+    if outcome.answer is Answer.STUCK and done < len(calls):
+        return f"the plan no longer applies. Step {done + 1}, {describe(calls[done])}, failed."
+    if outcome.answer is Answer.STUCK:
+        return "the plan was carried out, but something else kept its check from being made."
+    if not finding.reproduced:
+        return "the replay passes, but no replay of this finding has ever failed."
+    return ""

@@ -1,0 +1,165 @@
+"""Turns leads into findings: replays each, shrinks it, and measures how often it fails."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from playprobe.core.incident import Kind
+from playprobe.run.exploring import Exploration, Lead
+from playprobe.run.findings import Check, Finding, Screenshot, finding_id, severity
+from playprobe.run.ledger import Ledger
+from playprobe.run.replay import ABSENCES, Answer, Outcome, Replays, is_refuted
+from playprobe.run.setup import Setup
+from playprobe.run.shrink import shrink
+from playprobe.skills.plan import Call, Pause, Use, as_calls, rounded
+
+_REPLAYS = 3
+_REPLAYS_IF_FLAKY = 10
+_TRIES_IF_FLAKY = 5
+_ROUTE_POINTS = 500
+
+
+class _OutOfTimeError(Exception):
+    pass
+
+
+class Triage:
+    def __init__(self, run: Exploration, setup: Setup, folder: Path, seconds_each: float) -> None:
+        self.replays = Replays(run.stage.world, setup)
+        self._run = run
+        self._setup = setup
+        self._folder = folder
+        self._seconds_each = seconds_each
+        self._pursuit: Ledger | None = None
+
+    def draft(self, lead: Lead) -> Finding:
+        """The finding as it stands with no replay."""
+        fault, setup = lead.fault, self._setup
+        is_path = os.path.exists(setup.target)  # noqa: PTH110 - Path.exists raises on a long URL
+        return Finding(
+            id=finding_id(fault),
+            severity=severity(fault.kind),
+            message=fault.message,
+            entities=list(fault.entities),
+            detail=fault.detail,
+            target=setup.target,
+            target_from_here=os.path.relpath(setup.target, self._folder) if is_path else None,
+            options=dict(setup.chosen_options),
+            seed=setup.seed,
+            plan={self._run.stage.agent: as_calls(lead.actions) if lead.actions else lead.plan},
+            check=Check(kind=fault.kind, key=fault.key),
+            found_at=lead.found_at,
+        )
+
+    def settle(self, lead: Lead) -> Finding | None:
+        """None if the lead says that something is absent and a replay does not bear that out."""
+        finding = self.draft(lead)
+        self.replays.deadline = time.monotonic() + self._seconds_each
+        case = _Case(self.replays, finding.check)
+        try:
+            finding.minimal = case.reduce(list(self._candidates(lead)))
+        except _OutOfTimeError:
+            finding.minimal = False
+        if case.plan is None:
+            finding.replays = min(case.refusals, _REPLAYS_IF_FLAKY)
+            return None if finding.check.kind in ABSENCES else finding
+        finding.plan = {self._run.stage.agent: case.plan}
+        self.replays.deadline = time.monotonic() + self._seconds_each
+        self._measure(finding, flaky=case.tries > 1)
+        if finding.check.kind in ABSENCES and not self._stays_absent(finding):
+            return None
+        return finding
+
+    def _candidates(self, lead: Lead) -> Iterator[list[Call]]:
+        """Plans that may show the fault, the shortest first."""
+        *earlier, last = lead.plan or [Pause(seconds=0)]
+        uses: list[Call] = [call for call in earlier if isinstance(call, Use)]
+        absent = lead.fault.kind in ABSENCES
+        if not absent:
+            yield []
+        yield [last]
+        if way := self._run.agent.way_to(last):
+            yield [*way, last]
+        if not absent:
+            pause = Pause(seconds=round(len(lead.actions) * self._run.stage.traits.step_seconds, 6))
+            yield [*uses, last]
+            yield [*uses, *([last] if isinstance(last, Use) else []), pause]
+        else:
+            yield [*uses, last]
+        yield lead.plan
+        if not absent:
+            yield as_calls(lead.actions)
+
+    def _measure(self, finding: Finding, *, flaky: bool) -> None:
+        pictured = False
+        while finding.replays < (_REPLAYS_IF_FLAKY if flaky else _REPLAYS):
+            outcome = self.replays.run(
+                finding.calls, finding.check, pursues=False, shoots=not pictured
+            )
+            if outcome.answer is Answer.OUT_OF_TIME:
+                break
+            fails = outcome.answer is Answer.FAILS
+            finding.replays += 1
+            finding.reproduced += fails
+            flaky |= not fails
+            if fails and not pictured:
+                pictured = True
+                self._illustrate(finding, outcome)
+
+    def _illustrate(self, finding: Finding, outcome: Outcome) -> None:
+        stride = 1 + len(outcome.route) // _ROUTE_POINTS
+        finding.route = list(filter(None, map(rounded, outcome.route[::-stride][::-1])))
+        self._folder.mkdir(exist_ok=True)
+        for after_calls, picture in sorted(outcome.screenshots.items()):
+            name = f"{finding.id}-{after_calls}.jpg"
+            (self._folder / name).write_bytes(picture)
+            finding.screenshots.append(Screenshot(after_calls=after_calls, file=name))
+
+    def _stays_absent(self, finding: Finding) -> bool:
+        if finding.reproduced < finding.replays or not finding.replays:
+            return False
+        if finding.check.kind is Kind.NO_EFFECT:
+            return True
+        # A pursuit explores the whole world whatever it is after, so one serves all findings.
+        if self._pursuit is None:
+            outcome = self.replays.run(finding.calls, finding.check)
+            if outcome.answer is Answer.PASSES:
+                return False
+            self._pursuit = outcome.ledger
+        return not is_refuted(finding.check, self._pursuit)
+
+
+class _Case:
+    """The search for the shortest plan that fails one check."""
+
+    def __init__(self, replays: Replays, check: Check) -> None:
+        self.plan: list[Call] | None = None
+        self.tries = 1
+        self.refusals = 0
+        self._replays = replays
+        self._check = check
+
+    def reduce(self, candidates: list[list[Call]]) -> bool:
+        """Whether a failing plan was found and cut to the end."""
+        distinct = [list(plan) for plan in dict.fromkeys(map(tuple, candidates))]
+        if not any(map(self._fails, distinct)) and self._check.kind not in ABSENCES:
+            self.tries = _TRIES_IF_FLAKY
+            any(map(self._fails, distinct))
+        if self.plan is None:
+            return False
+        cut = len(self.plan) - (self._check.kind in ABSENCES)
+        attempt = self.plan[cut:]
+        shrink(self.plan[:cut], lambda calls: self._fails([*calls, *attempt]))
+        return True
+
+    def _fails(self, plan: list[Call]) -> bool:
+        for _ in range(self.tries):
+            outcome = self._replays.run(plan, self._check, pursues=False)
+            if outcome.answer is Answer.OUT_OF_TIME:
+                raise _OutOfTimeError
+            if outcome.answer is Answer.FAILS:
+                self.plan = plan
+                return True
+            self.refusals += 1
+        return False
