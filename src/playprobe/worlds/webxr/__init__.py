@@ -1,0 +1,60 @@
+"""Unmodified three.js and A-Frame apps, played in headless Chromium with an emulated headset."""
+
+import importlib.util
+import shutil
+from pathlib import Path
+
+from playprobe.core.errors import install_command, require
+from playprobe.core.world import Need, World, WorldKind
+from playprobe.worlds.webxr.options import WebXROptions
+
+GET_A_BROWSER = (
+    "Install Chromium (apt install chromium, or playwright install chromium), "
+    "or name a Chrome or Edge with --set browser=PATH."
+)
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_BROWSER_APPS = (
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "C:/Program Files/Google/Chrome/Application/chrome.exe",
+)
+
+
+def find_browser() -> str | None:
+    return next(filter(None, map(shutil.which, (*_BROWSERS, *_BROWSER_APPS))), None)
+
+
+def _accepts(target: str) -> bool:
+    if "://" in target:
+        return target.lower().startswith(("http://", "https://"))
+    return target.lower().endswith((".html", ".htm")) or any(Path(target).glob("*.html"))
+
+
+def _open(target: str, options: WebXROptions) -> World:
+    require("playwright", "webxr")
+    from playprobe.worlds.webxr.world import WebXRWorld
+
+    return WebXRWorld(target, options)
+
+
+def _needs() -> list[Need]:
+    import platformdirs
+
+    from playprobe.worlds.webxr.packages import IWER, Packages
+
+    has_playwright = importlib.util.find_spec("playwright") is not None
+    downloaded = any(platformdirs.user_cache_path("ms-playwright").glob("chromium*"))
+    has_emulator = Packages().is_at_hand(*IWER) or shutil.which("npm") is not None
+    return [
+        Need("Playwright", has_playwright, f"Run {install_command('webxr')}."),
+        Need("Chromium", downloaded or find_browser() is not None, GET_A_BROWSER),
+        Need("npm, or the headset emulator that it fetches", has_emulator, Packages.remedy(*IWER)),
+    ]
+
+
+KIND = WorldKind(
+    targets="a WebXR app (an .html file, its folder, or an http(s) URL)",
+    accepts=_accepts,
+    options=WebXROptions,
+    open=_open,
+    needs=_needs,
+)

@@ -1,0 +1,141 @@
+"""Answers for the URLs of other hosts, from the user's files or from npm packages."""
+
+import base64
+import json
+import mimetypes
+import re
+import struct
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from playprobe.core.errors import InputError, TargetError
+from playprobe.worlds.webxr.options import WebXROptions
+from playprobe.worlds.webxr.packages import Packages
+
+_NAME = r"(?P<name>(?:@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*)"
+_VERSION = r"(?P<version>\d+(?:\.\d+){0,2}(?:-[\w.]+)?|latest)"
+_NPM_CDN = re.compile(
+    rf"https?://(?:(?:www\.)?unpkg\.com|(?:cdn|fastly)\.jsdelivr\.net/npm)/{_NAME}"
+    rf"(?:@(?:[~^]|%5E)?{_VERSION}(?:\.x)*)?(?:/(?P<path>.*))?"
+)
+_GITHUB_CDN = re.compile(
+    rf"https?://(?:cdn\.jsdelivr\.net/gh|(?:cdn\.)?rawgit\.com)/[\w-]+/(?=aframe-){_NAME}"
+    rf"[@/]v?{_VERSION}/(?P<path>.*)"
+)
+_CDNJS_THREE = re.compile(
+    r"https?://cdnjs\.cloudflare\.com/ajax/libs/three\.js/(?:r|0\.)?(\d+)(?:\.\d+)?/(.+)"
+)
+_AFRAME = re.compile(
+    r"https?://aframe\.io/releases/(\d+\.\d+\.\d+)/aframe(\.module)?(?:\.min)?\.js"
+)
+_HAND_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/hands/\w+\.glb")
+_AFRAME_FOR_OLD_PAGES = "1.8.0"
+
+
+class Answer(NamedTuple):
+    body: bytes
+    media_type: str
+    note: str = ""
+
+
+class _Published(NamedTuple):
+    name: str
+    version: str
+    path: str
+    note: str = ""
+
+
+def media_type(path: Path) -> str:
+    """Scripts go by their own table, since a module with the system's type may be refused."""
+    if path.suffix in (".js", ".mjs", ".cjs"):
+        return "text/javascript; charset=utf-8"
+    return mimetypes.guess_type(path)[0] or "application/octet-stream"
+
+
+def file_within(folder: Path, path: str) -> Path | None:
+    """The file that the path of a URL names. Hidden files and the way up are never given."""
+    parts = [part for part in re.split(r"[/\\]", unquote(path)) if part]
+    if any(part.startswith(".") or ":" in part or "\0" in part for part in parts):
+        return None
+    file = folder.joinpath(*parts)
+    return file if file.is_file() else None
+
+
+class Mirrors:
+    def __init__(self, options: WebXROptions, packages: Packages) -> None:
+        self.failures: dict[tuple[str, str], str] = {}
+        """Why each package that could not be had could not."""
+        self._offline = options.offline
+        self._packages = packages
+        pairs = (mapping.rpartition("=") for mapping in sorted(options.map, key=len, reverse=True))
+        self._mapped = {url: Path(path).expanduser() for url, _, path in pairs}
+        for url, path in self._mapped.items():
+            if not path.exists():
+                raise InputError(f"{path}: no such file or folder to map {url} to. Check the path.")
+
+    def answer(self, url: str) -> Answer | None:
+        bare = re.sub(r"[?#].*", "", url)
+        for prefix, path in self._mapped.items():
+            if path.is_file() and prefix in (url, bare):
+                return Answer(path.read_bytes(), media_type(path))
+            if bare.startswith(prefix) and (file := file_within(path, bare.removeprefix(prefix))):
+                return Answer(file.read_bytes(), media_type(file))
+        if not self._offline:
+            return None
+        if _HAND_MODEL.fullmatch(bare):
+            return Answer(_stand_in_hand(), "model/gltf+json")
+        if (published := published_as(bare)) and (file := self._file_of(published)):
+            return Answer(file.read_bytes(), media_type(file), published.note)
+        return None
+
+    def _file_of(self, published: _Published) -> Path | None:
+        name, version, path, _ = published
+        if (name, version) in self.failures:
+            return None
+        try:
+            folder = self._packages.get(name, version)
+        except TargetError as error:
+            self.failures[name, version] = str(error)
+            return None
+        if not path:
+            manifest = json.loads((folder / "package.json").read_bytes())
+            entries = (manifest.get(field) for field in ("unpkg", "jsdelivr", "browser", "main"))
+            path = next((entry for entry in entries if isinstance(entry, str)), "index.js")
+        # CDNs minify on demand, and some A-Frame releases have only their master build.
+        unversioned = re.sub(r"aframe-v[\d.]+\d", "aframe-master", path)
+        names = (path.removeprefix("./"), path.replace(".min.", "."), unversioned)
+        return next(filter(None, (file_within(folder, name) for name in names)), None)
+
+
+def published_as(url: str) -> _Published | None:
+    """The file of an npm package that a well-known CDN serves at a URL."""
+    if found := _NPM_CDN.fullmatch(url) or _GITHUB_CDN.fullmatch(url):
+        return _Published(found["name"], found["version"] or "latest", found["path"] or "")
+    if found := _CDNJS_THREE.fullmatch(url):
+        return _Published("three", f"0.{found[1]}.0", f"build/{found[2]}")
+    if found := _AFRAME.fullmatch(url):
+        version, note = found[1], ""
+        if version.startswith("0."):
+            note = f"A-Frame {version} predates WebXR, so {_AFRAME_FOR_OLD_PAGES} stands in for it."
+            version = _AFRAME_FOR_OLD_PAGES
+        return _Published("aframe", version, f"dist/aframe-v{version}{found[2] or ''}.min.js", note)
+    return None
+
+
+def _stand_in_hand() -> bytes:
+    """A-Frame's hands are dead until a model has loaded. It takes the second child for the skin."""
+    corners = struct.pack("<9f", 0, 0, 0, 0.01, 0, 0, 0, 0.01, 0)
+    uri = f"data:application/octet-stream;base64,{base64.b64encode(corners).decode()}"
+    positions = {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}
+    model = {
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"children": [1, 2]}, {}, {"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{**positions, "min": [0, 0, 0], "max": [0.01, 0.01, 0]}],
+        "bufferViews": [{"buffer": 0, "byteLength": len(corners)}],
+        "buffers": [{"uri": uri, "byteLength": len(corners)}],
+    }
+    return json.dumps(model).encode()

@@ -1,0 +1,76 @@
+// What A-Frame says outright: who listens for what, and which cursors there are.
+
+import { casting } from "./casts.js";
+import { limbs } from "./headset.js";
+import { cached, spy } from "./hooks.js";
+
+const listeners = new WeakMap();
+/** The entities that a cursor or a hand has sent a press to. */
+export const pressedEntities = new Set();
+
+export const aframeScene = () => document.querySelector("a-scene");
+
+export function watchListeners() {
+  const of = (element, type) =>
+    cached(
+      cached(listeners, element, () => new Map()),
+      type,
+      () => new Set(),
+    );
+  spy(Element.prototype, "addEventListener", (element, [type, listener]) =>
+    of(element, type).add(listener),
+  );
+  spy(Element.prototype, "removeEventListener", (element, [type, listener]) =>
+    of(element, type).delete(listener),
+  );
+  for (const type of ["click", "grab-start"]) {
+    const notice = ({ target, detail }) => {
+      // A cursor sends each event to itself as well.
+      if (detail?.cursorEl || detail?.hand) pressedEntities.add(target);
+    };
+    window.addEventListener(type, notice, { capture: true });
+  }
+}
+
+export const listensFor = (el, type) =>
+  Boolean(el[`on${type}`] || listeners.get(el)?.get(type)?.size);
+
+function limbHolding(el) {
+  for (let holder = el; holder?.components; holder = holder.parentElement) {
+    if (holder.components.camera) return limbs.head;
+    const tracked =
+      holder.components["tracked-controls-webxr"] ?? holder.components["tracked-controls"];
+    const side = tracked?.controller?.handedness ?? tracked?.data?.hand;
+    if (side) return limbs[side];
+  }
+  return undefined;
+}
+
+function pointerOf(cursor) {
+  const { rayOrigin, fuse, downEvents, hand } = cursor.data;
+  if (rayOrigin === "mouse") return { cursor, part: limbs.head, button: "mouse" };
+  if (rayOrigin === "xrselect")
+    return { cursor, part: limbs[hand] ?? limbs.right, button: "trigger", blind: true };
+  const isGrip = downEvents?.length && downEvents.every((type) => type.startsWith("grip"));
+  return {
+    cursor,
+    part: limbHolding(cursor.el),
+    button: fuse ? "fuse" : isGrip ? "squeeze" : "trigger",
+  };
+}
+
+/** The scene's cursors as pointers. Also ties each raycaster to the limb that moves it. */
+export function cursorPointers() {
+  const pointers = [];
+  for (const el of aframeScene()?.ownerDocument.querySelectorAll("[raycaster]") ?? []) {
+    const { raycaster, ...others } = el.components ?? {};
+    if (!raycaster?.raycaster) continue;
+    const cursors = Object.values(others).filter(({ name, data }) => name === "cursor" && data);
+    const own = cursors.map(pointerOf).filter((pointer) => pointer.part);
+    // A cursor that casts only on an event keeps its last ray, which tells nothing of the limb.
+    const follows = !own.some((pointer) => pointer.blind || pointer.button === "mouse");
+    casting.owners.set(raycaster.raycaster, follows ? limbHolding(el) : undefined);
+    if (raycaster.data.enabled) pointers.push(...own.map((pointer) => ({ ...pointer, raycaster })));
+  }
+  return pointers;
+}

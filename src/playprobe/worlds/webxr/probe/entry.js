@@ -1,0 +1,60 @@
+// Gets the app into an immersive session, as a user would.
+
+import { aframeScene } from "./aframe.js";
+import { clock } from "./clock.js";
+import { headset } from "./headset.js";
+import { isAvoided } from "./offers.js";
+import { stage } from "./stage.js";
+
+const STOCK_BUTTONS = "#VRButton, #XRButton, #ARButton";
+const INVITATION =
+  /\b(enter|start|launch|play|view)\b.{0,12}\b(vr|xr|ar|immersive)\b|^\W*(vr|xr|ar)\W*$/i;
+const FRAMES_BETWEEN_CLICKS = 30;
+
+const clickedAlready = new Set();
+let nextClickAt = 0;
+
+export const isPresenting = () =>
+  Boolean(headset.device.activeSession) && stage.shownAt === clock.frame;
+
+function invitations(selectors) {
+  const labelOf = (element) => `${element.textContent} ${element.id.replace(/[-_]/g, " ")}`.trim();
+  const worded = [
+    ...document.querySelectorAll("button, [role=button], a:not([href]), [onclick]"),
+  ].filter((element) =>
+    [element.textContent, labelOf(element)].some((label) => INVITATION.test(label)),
+  );
+  const stock = [...document.querySelectorAll(STOCK_BUTTONS)].filter((element) => element.onclick);
+  const found = aframeScene()
+    ? []
+    : [...stock, ...worded].filter((element) => !isAvoided(labelOf(element)));
+  return [...selectors.flatMap((selector) => document.querySelector(selector) ?? []), ...found];
+}
+
+/** Take the next step towards a session, if one is due. `selectors` name what to click first. */
+export function knock(selectors) {
+  if (headset.device.activeSession || clock.frame < nextClickAt) return;
+  const buttons = invitations(selectors).filter((element) => !element.disabled);
+  const scene = aframeScene();
+  const fresh = buttons.find((element) => !clickedAlready.has(element));
+  const isNamed = fresh && selectors.some((selector) => fresh.matches(selector));
+  if (!isNamed && !scene && headset.device.sessionOffered)
+    return headset.device.grantOfferedSession();
+  if (fresh) {
+    clickedAlready.add(fresh);
+    fresh.click();
+  } else if (scene?.renderStarted) {
+    scene.enterVR().catch(() => {});
+  } else {
+    // A button may have been there before its handler was.
+    return clickedAlready.clear();
+  }
+  nextClickAt = clock.frame + FRAMES_BETWEEN_CLICKS;
+}
+
+/** How far the page has come, for the message should it come no further. */
+export function progress() {
+  if (headset.refusal) return { stage: "refused", features: headset.refusal };
+  if (headset.device.activeSession) return { stage: stage.renderer ? "session" : "foreign" };
+  return { stage: stage.renderer ? "renderer" : "nothing" };
+}

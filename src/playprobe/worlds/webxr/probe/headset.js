@@ -1,0 +1,118 @@
+// The emulated headset, mended where IWER differs from real ones, and the player who wears it.
+
+import { clock, guarded } from "./clock.js";
+import { effects } from "./effects.js";
+import { spy, wrap } from "./hooks.js";
+import {
+  add,
+  equal,
+  facing,
+  invert,
+  multiply,
+  poseMatrix,
+  transform,
+  transformDirection,
+} from "./vectors.js";
+
+const EYE_HEIGHT = 1.6;
+const IDENTITY = poseMatrix([0, 0, 0], [0, 0, 0, 1]);
+
+/** `rig` takes tracking space to the world; apps move it to move the player. */
+export const headset = { device: null, rig: IDENTITY, unrig: IDENTITY, refusal: "", listeners: [] };
+
+// The hands stay close under the head, so that they cannot reach through a wall that stops it.
+const limb = (name, offset) => ({
+  name,
+  offset,
+  position: offset,
+  turn: facing([0, 0, -1]),
+  movedAt: 0,
+});
+export const limbs = {
+  head: limb("head", [0, EYE_HEIGHT, 0]),
+  right: limb("right", [0.05, EYE_HEIGHT - 0.25, 0]),
+  left: limb("left", [-0.05, EYE_HEIGHT - 0.5, 0]),
+};
+let standing = [0, 0, 0];
+
+export const feet = () => transform(headset.rig, standing);
+export const restOf = (part) => add(standing, part.offset);
+export const whereIs = (part) => transform(headset.rig, part.position);
+
+export function pose(part, turn, position = restOf(part)) {
+  if (!equal(turn, part.turn) || !equal(position, part.position)) part.movedAt = clock.frame;
+  Object.assign(part, { turn, position });
+  const tracked = headset.device.controllers[part.name] ?? headset.device;
+  tracked.position.set(...position);
+  tracked.quaternion.set(...turn);
+}
+
+export function walkBy(stride) {
+  const [x, , z] = transformDirection(headset.unrig, stride);
+  standing = add(standing, [x, 0, z]);
+}
+
+/** Work out the rig from where the app has put the eye. */
+export function locate(eyeMatrix) {
+  const { position, turn } = limbs.head;
+  headset.rig = multiply(eyeMatrix, invert(poseMatrix(position, turn)));
+  headset.unrig = invert(headset.rig);
+}
+
+export function setButton(hand, button, value) {
+  headset.device.controllers[hand.name].updateButtonValue(button, value);
+}
+
+function mendSessions() {
+  // IWER takes the offset as a matrix, so teleports would do nothing.
+  wrap(XRReferenceSpace.prototype, "getOffsetReferenceSpace", (call, _space, args) => {
+    args[0] = args[0].matrix ?? args[0];
+    return call();
+  });
+  // IWER sends `select` and `squeeze` on the press; the standard, just before the release.
+  const dispatch = EventTarget.prototype.dispatchEvent;
+  XRSession.prototype.dispatchEvent = function (event) {
+    const [, gesture, end] = /^(select|squeeze)(end)?$/.exec(event.type) ?? [];
+    if (gesture && !end) return true;
+    if (gesture) {
+      const { frame, inputSource } = event;
+      dispatch.call(this, new XRInputSourceEvent(gesture, { frame, inputSource }));
+    }
+    return dispatch.call(this, event);
+  };
+  // IWER has one session at a time, so an inline one would keep the immersive one out.
+  wrap(navigator.xr, "requestSession", (call, _system, [mode, options]) => {
+    if (mode === "inline") return new Promise(() => {});
+    const lacking = options?.requiredFeatures?.filter(
+      (f) => !headset.device.supportedFeatures.includes(f),
+    );
+    if (lacking?.length) headset.refusal = lacking.join(", ");
+    return call();
+  });
+  // IWER lacks hit tests for transient input, and has the others only in a scanned room.
+  const emptySource = async () => ({ cancel() {} });
+  XRSession.prototype.requestHitTestSourceForTransientInput = emptySource;
+  XRSession.prototype.requestHitTestSource = emptySource;
+  XRFrame.prototype.getHitTestResultsForTransientInput = () => [];
+  XRFrame.prototype.getHitTestResults = () => [];
+  // IWER would log what a frame callback throws, where a browser reports it as uncaught.
+  wrap(XRSession.prototype, "requestAnimationFrame", (call, _session, args) => {
+    const callback = args[0];
+    args[0] = (time, frame) => guarded(() => callback(time, frame));
+    return call();
+  });
+}
+
+export function installHeadset() {
+  headset.device = new IWER.XRDevice(IWER.metaQuest3, { ipd: 0 });
+  headset.device.installRuntime({ forceInstall: true });
+  mendSessions();
+  spy(XRSession.prototype, "end", () => effects.add("the XR session ended"));
+  spy(XRSession.prototype, "addEventListener", (_session, [type]) => headset.listeners.push(type));
+  for (const part of Object.values(limbs)) pose(part, part.turn);
+  for (const controller of Object.values(headset.device.controllers)) {
+    for (const motor of controller.inputSource.gamepad.hapticActuators) {
+      spy(motor, "pulse", () => effects.add("a vibration"));
+    }
+  }
+}

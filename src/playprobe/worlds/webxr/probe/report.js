@@ -1,0 +1,93 @@
+// What has changed since the last report, in the form that the Python side reads.
+
+import { effects, notes } from "./effects.js";
+import { feet, limbs, whereIs } from "./headset.js";
+import { finishOf, looksOf, stateOf } from "./looks.js";
+import { inSight, outlineOf, solidityOf } from "./solids.js";
+import { stage } from "./stage.js";
+import { scenery } from "./things.js";
+import { equal } from "./vectors.js";
+
+const NEW_LEVEL = 0.5;
+
+const told = {
+  records: new Map(),
+  outlines: new Map(),
+  sight: [],
+  level: null,
+  materials: new WeakSet(),
+};
+const millimetres = (metres) => Math.round(metres * 1000) / 1000;
+
+function drain(set) {
+  const items = [...set];
+  set.clear();
+  return items;
+}
+
+function recordOf(thing, solidity) {
+  const { id, kind, present, opaque, offer, avoided } = thing;
+  if (offer && avoided) notes.add(`${id} is never used, because \`avoid\` matches it.`);
+  return {
+    id,
+    kind,
+    present,
+    opaque,
+    box: thing.box.map(millimetres),
+    blocks: solidity === "box",
+    offer: avoided ? null : offer,
+    looks: looksOf(thing),
+    state: stateOf(thing),
+  };
+}
+
+function noticeFinish(thing) {
+  const finish = thing.present ? finishOf(thing) : "";
+  if (thing.finish && finish && finish !== thing.finish)
+    effects.add(`${thing.id} changed its look`);
+  thing.finish = finish;
+  const isNovel = (material) => !told.materials.has(material) && told.materials.add(material);
+  const drawsItself = (object) =>
+    Object.hasOwn(object, "onBeforeRender") || object.isLOD || "text" in object;
+  if (thing.present && (thing.materials.filter(isNovel).length || thing.drawn.some(drawsItself))) {
+    stage.rehearse = true;
+  }
+}
+
+export function report(cell) {
+  const [x, y, z] = feet();
+  if (told.level === null || Math.abs(y - told.level) > NEW_LEVEL) told.level = millimetres(y);
+  const [changed, outlines, outlined] = [[], {}, new Set()];
+  for (const thing of scenery.things) {
+    const solidity = solidityOf(thing, [x, told.level, z]);
+    const record = recordOf(thing, solidity);
+    const json = JSON.stringify(record);
+    if (told.records.get(thing.id) !== json) changed.push(record);
+    told.records.set(thing.id, json);
+    noticeFinish(thing);
+    if (solidity !== "outline") continue;
+    outlined.add(thing.id);
+    const basis = [thing.pieces, thing.opaque, told.level];
+    if (!equal(basis, told.outlines.get(thing.id) ?? []))
+      outlines[thing.id] = outlineOf(thing, told.level, cell);
+    told.outlines.set(thing.id, basis);
+  }
+  for (const id of told.outlines.keys()) {
+    if (!outlined.has(id) && told.outlines.delete(id)) outlines[id] = [];
+  }
+  const gone = [...told.records.keys()].filter(
+    (id) => !scenery.byId.has(id) && told.records.delete(id),
+  );
+  const sight = inSight(whereIs(limbs.head));
+  const seen = equal(sight, told.sight) ? null : (told.sight = sight);
+  return {
+    feet: [x, y, z].map(millimetres),
+    level: told.level,
+    changed,
+    gone,
+    outlines,
+    seen,
+    effects: drain(effects),
+    notes: drain(notes),
+  };
+}

@@ -1,0 +1,182 @@
+// Triangles: their bounds, rays through them, and the ground that they take up.
+
+import { cached } from "./hooks.js";
+import {
+  CORNERS,
+  add,
+  centreOf,
+  cross,
+  distance,
+  dot,
+  emptyBox,
+  grow,
+  invert,
+  norm,
+  pierces,
+  scale,
+  sizeOf,
+  subtract,
+  transform,
+  transformDirection,
+  within,
+} from "./vectors.js";
+
+const [FRONT_SIDE, BACK_SIDE] = [0, 1];
+const TRIANGLES_IN_A_LEAF = 12;
+const MOST_TRIANGLES_OF_A_BOX = 5000;
+const FULL_COVER = 0.97;
+
+const shapes = new WeakMap();
+
+class Shape {
+  constructor(object) {
+    const { attributes, index } = object.geometry;
+    const { position } = attributes;
+    const posed = object.isSkinnedMesh && object.getVertexPosition && object.position.clone();
+    const vertex = (i) => {
+      if (posed) return object.getVertexPosition(i, posed).toArray();
+      return [position.getX(i), position.getY(i), position.itemSize > 2 ? position.getZ(i) : 0];
+    };
+    this.box = emptyBox();
+    for (let i = 0; i < position.count; i++) {
+      const point = vertex(i);
+      if (point.every(Number.isFinite)) grow(this.box, point);
+    }
+    if (this.box[0] === Infinity) this.box.fill(0);
+    const hasFaces = object.isMesh || object.isSprite;
+    this.count = hasFaces ? Math.floor((index ?? position).count / 3) : 0;
+    this.triangle = (n) => [0, 1, 2].map((k) => vertex(index ? index.getX(3 * n + k) : 3 * n + k));
+  }
+
+  get triangles() {
+    return (this.allTriangles ??= Array.from({ length: this.count }, (_, n) => this.triangle(n)));
+  }
+
+  get tree() {
+    return (this.root ??= branch(this.triangles));
+  }
+
+  /** Whether it covers the faces of its bounding box, as a wall or a panel does. */
+  get isBox() {
+    return (this.boxy ??= this.count <= MOST_TRIANGLES_OF_A_BOX && coversItsBox(this));
+  }
+}
+
+function coversItsBox({ box, triangles }) {
+  const [x, y, z] = sizeOf(box);
+  const surface = (x * y + y * z + z * x) * (Math.min(x, y, z) < 1e-6 ? 1 : 2);
+  const onAFace = (corners) =>
+    box.some((bound, i) => corners.every((corner) => Math.abs(corner[i % 3] - bound) < 1e-5));
+  const area = ([a, b, c]) => norm(cross(subtract(b, a), subtract(c, a))) / 2;
+  return triangles.filter(onAFace).reduce((sum, t) => sum + area(t), 0) > FULL_COVER * surface;
+}
+
+export function shapeOf(object) {
+  const { position } = object.geometry.attributes;
+  const version = position.version ?? position.data?.version;
+  const known = cached(shapes, object.isSkinnedMesh ? object : object.geometry, () => ({}));
+  if (known.position !== position || known.version !== version) {
+    Object.assign(known, { position, version, shape: new Shape(object) });
+  }
+  return known.shape;
+}
+
+/** A node of a bounding volume hierarchy. It is split when a ray first enters it. */
+function branch(triangles) {
+  const box = emptyBox();
+  for (const corners of triangles) for (const corner of corners) grow(box, corner);
+  return { box, triangles, halves: null };
+}
+
+function split({ box, triangles }) {
+  const size = sizeOf(box);
+  const axis = size.indexOf(Math.max(...size));
+  const middle = ([a, b, c]) => a[axis] + b[axis] + c[axis];
+  const sorted = triangles.toSorted((a, b) => middle(a) - middle(b));
+  const half = sorted.length >> 1;
+  return [branch(sorted.slice(0, half)), branch(sorted.slice(half))];
+}
+
+function hitTriangle([a, b, c], origin, direction, side) {
+  const [ab, ac] = [subtract(b, a), subtract(c, a)];
+  const across = cross(direction, ac);
+  const frontal = dot(ab, across);
+  if (!frontal || side === (frontal < 0 ? FRONT_SIDE : BACK_SIDE)) return Infinity;
+  const offset = subtract(origin, a);
+  const up = cross(offset, ab);
+  const [u, v, t] = [dot(offset, across), dot(direction, up), dot(ac, up)].map((n) => n / frontal);
+  return u >= -1e-9 && v >= -1e-9 && u + v <= 1 + 1e-9 && t >= 0 ? t : Infinity;
+}
+
+function hitBranch(node, origin, direction, far, side) {
+  if (!pierces(node.box, origin, direction, far)) return far;
+  if (node.triangles.length <= TRIANGLES_IN_A_LEAF) {
+    return node.triangles.reduce(
+      (t, corners) => Math.min(t, hitTriangle(corners, origin, direction, side)),
+      far,
+    );
+  }
+  node.halves ??= split(node);
+  return node.halves.reduce((t, half) => hitBranch(half, origin, direction, t, side), far);
+}
+
+/** A shape at a place in the world. */
+export class Piece {
+  constructor(object, shape, matrix) {
+    Object.assign(this, { object, shape, matrix });
+    const corners = CORNERS.map((corner) => transform(matrix, within(shape.box, corner)));
+    this.box = corners.reduce(grow, emptyBox());
+  }
+
+  /** The least t below `far` at which `origin + t * direction` is on the surface, or `far`. */
+  hit(origin, direction, far) {
+    if (this.object.isSprite) {
+      // It turns to face whoever looks.
+      const t = dot(subtract(centreOf(this.box), origin), direction) / dot(direction, direction);
+      const miss = distance(add(origin, scale(direction, t)), centreOf(this.box));
+      return t > 0 && miss < sizeOf(this.box)[1] / 2 ? Math.min(t, far) : far;
+    }
+    if (!this.shape.count || !pierces(this.box, origin, direction, far)) return far;
+    const inverse = (this.inverse ??= invert(this.matrix));
+    const ray = [transform(inverse, origin), transformDirection(inverse, direction)];
+    return hitBranch(this.shape.tree, ...ray, far, [this.object.material].flat()[0]?.side);
+  }
+
+  /** Points to aim at: the centre, then some spread over the surface, for rings have holes. */
+  *marks(most) {
+    yield centreOf(this.box);
+    const { count } = this.shape;
+    const weights =
+      count * 2 < most
+        ? [
+            [1, 1, 1],
+            [7, 1, 1],
+            [1, 7, 1],
+            [1, 1, 7],
+          ]
+        : [[1, 1, 1]];
+    for (const shares of weights) {
+      for (let n = 0; n < count; n += Math.max(1, count / most)) {
+        const corners = this.shape.triangle(Math.floor(n));
+        const sum = corners.map((corner, k) => scale(corner, shares[k])).reduce(add);
+        yield transform(this.matrix, scale(sum, 1 / (shares[0] + shares[1] + shares[2])));
+      }
+    }
+  }
+
+  /** The line segments in which level planes cut the surface, each with its plane's index. */
+  *slices(heights) {
+    for (const local of this.shape.triangles) {
+      const corners = local.map((corner) => transform(this.matrix, corner));
+      for (const [level, y] of heights.entries()) {
+        const ends = corners.flatMap((a, k) => {
+          const b = corners[(k + 1) % 3];
+          return a[1] < y === b[1] < y
+            ? []
+            : [add(a, scale(subtract(b, a), (y - a[1]) / (b[1] - a[1])))];
+        });
+        if (ends.length) yield [level, ...ends];
+      }
+    }
+  }
+}

@@ -1,0 +1,134 @@
+// Finds the app's renderer and scene, and saves the cost of drawing it.
+
+import { clock, generator } from "./clock.js";
+import { locate } from "./headset.js";
+import { cached, spy, withValues, wrap } from "./hooks.js";
+import { facing, poseMatrix, subtract } from "./vectors.js";
+
+const DRAW_CALLS = [
+  "clear",
+  "clearBufferfv",
+  "blitFramebuffer",
+  "drawArrays",
+  "drawElements",
+  "drawRangeElements",
+  "drawArraysInstanced",
+  "drawElementsInstanced",
+];
+const VIEW_DEGREES = 65;
+const JPEG_QUALITY = 0.8;
+
+export const stage = {
+  renderer: null,
+  scene: null,
+  camera: null,
+  /** The frame in which the scene was last shown in the headset. */
+  shownAt: -1,
+  /** The nodes that follow the controllers. */
+  grips: new Set(),
+  /** Whether the next frame goes through all of three.js, so that its shaders are checked. */
+  rehearse: true,
+};
+// Rendering makes objects with random ids; that must not shift the numbers that the app draws.
+const drawing = { on: false, random: generator(0) };
+const firstUses = new WeakMap();
+const plainRenders = new WeakMap();
+
+/** three.js still updates its matrices and calls the scene's hooks, but finds nothing to draw. */
+function renderNothing(scene, render) {
+  const { visible, onBeforeRender, onAfterRender } = scene;
+  const hooks = {
+    visible,
+    onBeforeRender(...args) {
+      onBeforeRender.apply(scene, args);
+      scene.visible = false;
+    },
+    onAfterRender(...args) {
+      scene.visible = visible;
+      onAfterRender.apply(scene, args);
+    },
+  };
+  withValues(scene, hooks, render);
+}
+
+function renderAll(scene, render) {
+  const { random } = clock;
+  const { onAfterRender } = scene;
+  const asTheApp = (...args) =>
+    withValues(clock, { random }, () => onAfterRender.apply(scene, args));
+  withValues(scene, { onAfterRender: asTheApp }, () =>
+    withValues(clock, { random: drawing.random }, render),
+  );
+}
+
+const weight = (scene) => scene?.children.length ?? -1;
+
+function onRender(render, renderer, [scene, camera]) {
+  const target = renderer.getRenderTarget();
+  const isOffScreen = target && !target.isXRRenderTarget;
+  // Such a texture may be made only once, as an environment map is, and screenshots need it.
+  const isFirstUse = isOffScreen && cached(firstUses, target, () => clock.frame) === clock.frame;
+  if (drawing.on) return render();
+  if (isFirstUse && scene !== stage.scene) return withValues(drawing, { on: true }, render);
+  if (!scene.isScene) return render();
+  const isView = renderer.xr?.isPresenting && camera.isPerspectiveCamera && !isOffScreen;
+  if (isView && (stage.shownAt < clock.frame || weight(scene) > weight(stage.scene))) {
+    Object.assign(stage, { renderer, scene, camera, shownAt: clock.frame });
+  }
+  if (!(isView && scene === stage.scene)) return renderNothing(scene, render);
+  if (stage.rehearse) renderAll(scene, render);
+  else renderNothing(scene, render);
+  stage.rehearse = false;
+  const eye = renderer.xr.getCamera(camera).cameras[0];
+  if (eye) locate(eye.matrixWorld.elements);
+}
+
+function adopt(renderer) {
+  plainRenders.set(renderer, renderer.render);
+  stage.renderer ??= renderer;
+  wrap(renderer, "render", onRender);
+  for (const getter of ["getController", "getControllerGrip", "getHand"]) {
+    wrap(renderer.xr, getter, (call) => {
+      const grip = call();
+      stage.grips.add(grip);
+      return grip;
+    });
+  }
+}
+
+export function watchStage(onScene) {
+  for (const context of [WebGLRenderingContext, WebGL2RenderingContext]) {
+    for (const name of DRAW_CALLS) {
+      wrap(context.prototype, name, (call) => (drawing.on ? call() : undefined));
+    }
+  }
+  window.__THREE_DEVTOOLS__ = new EventTarget();
+  spy(window.__THREE_DEVTOOLS__, "dispatchEvent", (_hub, [{ detail }]) => {
+    if (detail?.isScene) onScene(detail);
+    else if (detail?.domElement && detail.render) adopt(detail);
+  });
+}
+
+/** A JPEG in base64, drawn with a camera of its own so that no frame has to pass. */
+export function photograph(eye, focus) {
+  const { renderer, scene, camera } = stage;
+  const canvas = renderer.domElement;
+  const target = renderer.getRenderTarget();
+  const silent = { onBeforeRender() {}, onAfterRender() {} };
+  const draw = () => {
+    const lens = new camera.constructor();
+    const { near, far } = camera;
+    Object.assign(lens, { fov: VIEW_DEGREES, aspect: canvas.width / canvas.height, near, far });
+    lens.layers.mask = camera.layers.mask;
+    lens.updateProjectionMatrix();
+    lens.matrix.fromArray(poseMatrix(eye, facing(subtract(focus, eye))));
+    lens.matrix.decompose(lens.position, lens.quaternion, lens.scale);
+    renderer.setRenderTarget(null);
+    withValues(scene, silent, () => plainRenders.get(renderer).call(renderer, scene, lens));
+    renderer.setRenderTarget(target);
+  };
+  withValues(clock, { random: drawing.random }, () =>
+    withValues(drawing, { on: true }, () => withValues(renderer.xr, { enabled: false }, draw)),
+  );
+  return canvas.toDataURL("image/jpeg", JPEG_QUALITY).split(",")[1];
+}

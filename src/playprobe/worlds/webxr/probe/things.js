@@ -1,0 +1,138 @@
+// The scene as a list of things: an A-Frame entity, or else one object that three.js draws.
+
+import { effects } from "./effects.js";
+import { cached } from "./hooks.js";
+import {
+  ambienceOf,
+  finishOf,
+  isDrawn,
+  isOpaque,
+  materialsOf,
+  textComponents,
+  textOf,
+} from "./looks.js";
+import { christen, kindOf } from "./names.js";
+import { Piece, shapeOf } from "./shapes.js";
+import { stage } from "./stage.js";
+import { emptyBox, equal, grow, multiply, sizeOf, translation } from "./vectors.js";
+
+const MOST_INSTANCES = 2000;
+const SKY_METRES = 150;
+const WORN_COMPONENT = /^(camera$|tracked-controls|hand-controls|hand-tracking|laser-controls)/;
+
+export const scenery = {
+  /** In the order of the scene graph. What the player wears and the sky are left out. */
+  things: [],
+  byId: new Map(),
+  /** Goes up when something moves, comes or goes. */
+  revision: 0,
+};
+const byNode = new WeakMap();
+const byDrawn = new WeakMap();
+const backdrop = new Map();
+
+export const thingDrawnAs = (object) => byDrawn.get(object);
+export const thingAt = (node) => byNode.get(node);
+
+const entityAt = (node) =>
+  node.el?.object3D === node && node.el.isEntity && !node.el.isScene ? node.el : null;
+
+function isWorn(node, el) {
+  if (node.isCamera || node.xrSpace || stage.grips.has(node)) return true;
+  return el !== null && Object.keys(el.components).some((name) => WORN_COMPONENT.test(name));
+}
+
+function collect(node, above, found) {
+  const el = entityAt(node);
+  const isDrawable = node.geometry?.attributes?.position && node.material;
+  const shown = above.shown && node.visible;
+  const worn = above.worn || isWorn(node, el);
+  let { thing } = above;
+  if (el || (isDrawable && !thing?.el)) {
+    const parent = thing ?? null;
+    thing = cached(byNode, node, () => ({ node, el, pieces: [], states: new Set() }));
+    Object.assign(thing, { parent, shown, worn, drawn: [], label: "" });
+    found.things.push(thing);
+  }
+  if (isDrawable) {
+    thing.drawn.push(node);
+    byDrawn.set(node, thing);
+  }
+  if (node.isLight && shown && !worn) found.lights.push(node);
+  found.visit(node);
+  for (const child of node.children) collect(child, { thing, shown, worn }, found);
+}
+
+function piecesOf(object) {
+  const [shape, matrix] = [shapeOf(object), [...object.matrixWorld.elements]];
+  if (!object.isInstancedMesh) return [new Piece(object, shape, matrix)];
+  return Array.from({ length: Math.min(object.count, MOST_INSTANCES) }, (_, n) => {
+    const instance = object.instanceMatrix.array.subarray(16 * n, 16 * n + 16);
+    return new Piece(object, shape, multiply(matrix, instance));
+  });
+}
+
+/** Bring its pieces and its box up to date. */
+export function measure(thing) {
+  const bodies = thing.drawn.filter((object) => object.visible || !thing.shown);
+  const placement = [...thing.node.matrixWorld.elements, thing.shown];
+  for (const object of bodies) {
+    placement.push(shapeOf(object), object.count, object.instanceMatrix?.version);
+    if (object !== thing.node) placement.push(...object.matrixWorld.elements);
+  }
+  if (thing.placement && equal(placement, thing.placement)) return;
+  thing.placement = placement;
+  thing.pieces = bodies.flatMap(piecesOf);
+  const corners = thing.pieces.flatMap(({ box }) => [box.slice(0, 3), box.slice(3)]);
+  thing.box = (corners.length ? corners : [translation(placement)]).reduce(grow, emptyBox());
+  scenery.revision++;
+}
+
+function noticeChange(what, state) {
+  if (backdrop.has(what) && backdrop.get(what) !== state) effects.add(`${what} changed`);
+  backdrop.set(what, state);
+}
+
+function inspect(thing) {
+  thing.materials = materialsOf(thing);
+  thing.text = textOf(thing);
+  if (thing.text) {
+    thing.label = thing.text;
+    if (thing.parent) thing.parent.label ||= thing.text;
+  }
+  if (thing.worn) return;
+  measure(thing);
+  thing.kind ??= kindOf(thing);
+  thing.present = thing.shown && thing.box.every(Number.isFinite);
+  thing.tangible = thing.present && isDrawn(thing);
+  const opaque = thing.tangible && isOpaque(thing);
+  if (opaque !== thing.opaque) scenery.revision++;
+  thing.opaque = opaque;
+}
+
+function relist(things) {
+  if (equal(things, scenery.things)) return;
+  const staying = new Set(things);
+  for (const [id, thing] of scenery.byId) if (!staying.has(thing)) scenery.byId.delete(id);
+  christen(
+    things.filter((thing) => scenery.byId.get(thing.id) !== thing),
+    scenery.byId,
+  );
+  scenery.things = things;
+  scenery.revision++;
+}
+
+/** Read the scene anew. `visit` is shown each node. */
+export function survey(visit) {
+  const found = { things: [], lights: [], visit };
+  collect(stage.scene, { shown: true, worn: false }, found);
+  const all = found.things.filter((thing) => thing.drawn.length || textComponents(thing.el).length);
+  all.forEach(inspect);
+  const isSky = (thing) =>
+    !thing.worn && sizeOf(thing.box).every((side) => side > SKY_METRES && side < Infinity);
+  relist(all.filter((thing) => !thing.worn && !isSky(thing)));
+  noticeChange("the lighting", ambienceOf(stage.scene, found.lights));
+  noticeChange("the sky", String(all.filter(isSky).map(finishOf)));
+  const carried = all.filter((thing) => thing.worn);
+  noticeChange("what the player carries", String(carried.map((thing) => thing.text + thing.shown)));
+}

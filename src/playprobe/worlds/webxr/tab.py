@@ -1,0 +1,237 @@
+"""One life of the app: a fresh browser context, from loading the page to closing it."""
+
+import asyncio
+import json
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
+
+from playprobe.core.errors import TargetError
+from playprobe.worlds.webxr.coverage import FunctionCoverage, Script, is_library
+from playprobe.worlds.webxr.journal import Journal, Json
+from playprobe.worlds.webxr.mirrors import Mirrors, published_as
+from playprobe.worlds.webxr.options import WebXROptions
+from playprobe.worlds.webxr.traffic import Traffic, origin_of
+
+T = TypeVar("T")
+
+_STEPS_TO_ENTER = 300
+_WARM_UP_STEPS = 3
+_ROUNDS_OF_LOADS = 20
+_STUCK_AT = {
+    "nothing": "it shows no three.js or A-Frame scene",
+    "renderer": "it never started an XR session. If a button does that, add --set click=SELECTOR",
+    "session": "it started an XR session but never drew a scene in it",
+    "foreign": "it draws without three.js, so its scene cannot be read",
+    "refused": "it requires {features}, which the headset emulator lacks",
+}
+
+
+class CrashError(Exception):
+    """The page is gone."""
+
+
+@dataclass(frozen=True)
+class App:
+    target: str
+    url: str
+    options: WebXROptions
+    mirrors: Mirrors
+    coverage: FunctionCoverage
+
+
+class Tab:
+    _context: BrowserContext | None = None
+    _page: Page
+    _session: CDPSession
+    _traffic: Traffic
+
+    def __init__(self, app: App) -> None:
+        self.journal = Journal(origin_of(app.url))
+        self._app = app
+        self._crashed = asyncio.Event()
+        self._scripts: dict[str, Script] = {}
+
+    async def open(self, browser: Browser, scripts: list[str]) -> None:
+        options = self._app.options
+        self._context = await browser.new_context(
+            viewport={"width": 640, "height": 400},
+            service_workers="block",
+            accept_downloads=False,
+            ignore_https_errors=options.self_signed,
+            locale="en-US",
+            timezone_id="UTC",
+        )
+        self._page = await self._context.new_page()
+        self._page.on("crash", lambda _: self._crashed.set())
+        session = self._session = await self._context.new_cdp_session(self._page)
+        session.on("Runtime.exceptionThrown", self.journal.on_exception)
+        session.on("Runtime.consoleAPICalled", self.journal.on_console)
+        self._traffic = Traffic(
+            session, self._app.url, self._app.mirrors, self.journal, offline=options.offline
+        )
+        await asyncio.gather(
+            self._traffic.start(),
+            *(session.send(f"{domain}.enable") for domain in ("Runtime", "Page", "Profiler")),
+            session.send("Profiler.startPreciseCoverage", {"callCount": False, "detailed": False}),
+            *(
+                session.send("Page.addScriptToEvaluateOnNewDocument", {"source": s})
+                for s in scripts
+            ),
+        )
+
+    async def start(self) -> Json:
+        """Load the page and get it into XR. Returns the probe's first report."""
+        seconds = self._app.options.load_timeout
+        try:
+            return await self._within(seconds, self._start())
+        except TimeoutError as error:
+            problem = f"it did not start within {seconds:g} s. If it is slow, raise load_timeout"
+            raise self._failure(problem) from error
+        except CrashError as error:
+            raise self._failure("the page crashed while it started") from error
+
+    async def step(self, command: Json) -> list[Json]:
+        """The probe's reports. Raises TimeoutError if the page hangs, and CrashError."""
+        return await self._within(self._app.options.hang_timeout, self._step(command))
+
+    async def photograph(self) -> str:
+        image: str = await self._within(self._app.options.load_timeout, self._call("photograph"))
+        return image
+
+    async def count_functions(self) -> None:
+        with suppress(TimeoutError, CrashError):
+            await self._within(self._app.options.hang_timeout, self._count_functions())
+
+    async def close(self) -> None:
+        if self._context:
+            with suppress(Error):
+                await self._context.close()
+
+    async def _within(self, seconds: float, work: Awaitable[T]) -> T:
+        task, crash = asyncio.ensure_future(work), asyncio.create_task(self._crashed.wait())
+        try:
+            while not (
+                await asyncio.wait([task, crash], timeout=seconds, return_when="FIRST_COMPLETED")
+            )[0]:
+                if not self._traffic.answering:
+                    raise TimeoutError
+            if not task.done():
+                raise CrashError
+            return task.result()
+        except Error as error:
+            raise CrashError(error.message) from error
+        finally:
+            task.cancel()
+            crash.cancel()
+
+    async def _call(self, command: str, argument: object = None) -> Any:
+        # One string crosses the wire much faster than the object that it spells.
+        call = f"__playprobe.{command}({json.dumps(argument)})"
+        expression = f"(async () => JSON.stringify((await {call}) ?? null))()"
+        answer = await self._session.send(
+            "Runtime.evaluate", {"expression": expression, "awaitPromise": True}
+        )
+        if "exceptionDetails" in answer:
+            cause = answer["result"].get("description", "")
+            raise TargetError(f"{self._app.target}: Playprobe could not read the page. {cause}")
+        return json.loads(answer["result"]["value"])
+
+    async def _settle(self) -> bool:
+        """Let loads end, and those that they start. Says whether there were any."""
+        rounds = 0
+        while rounds < _ROUNDS_OF_LOADS and await self._traffic.settle():
+            await self._call("settle")
+            rounds += 1
+        self.journal.loads_settled()
+        return rounds > 0
+
+    async def _step(self, command: Json) -> list[Json]:
+        reports = [await self._call("step", command)]
+        if await self._settle():
+            reports.append(await self._call("look"))
+        return reports
+
+    async def _start(self) -> Json:
+        await self._navigate()
+        for _ in range(_STEPS_TO_ENTER):
+            try:
+                await self._settle()
+                if (progress := await self._call("enter")) is None:
+                    break
+            except Error as error:
+                # The page may forward to another of the same site.
+                if not any(word in error.message for word in ("navigated", "context")):
+                    raise
+                await self._page.wait_for_load_state("domcontentloaded")
+                progress = {"stage": "nothing"}
+        else:
+            raise self._failure(_STUCK_AT[progress["stage"]].format_map(progress))
+        for step in range(1, _WARM_UP_STEPS + 1):
+            await self._settle()
+            await self._call("warmUp", step == _WARM_UP_STEPS)
+        await self._settle()
+        self.journal.is_starting = False
+        report: Json = await self._call("look")
+        return report
+
+    async def _navigate(self) -> None:
+        try:
+            response = await self._page.goto(
+                self._app.url, wait_until="domcontentloaded", timeout=0
+            )
+        except Error as error:
+            if detour := self._traffic.detour:
+                problem = f"it forwards to another origin. Test that address instead: {detour}"
+            elif "ERR_CERT" in error.message:
+                problem = (
+                    "its certificate is not trusted. If it is yours, add --set self_signed=true"
+                )
+            else:
+                cause = error.message.splitlines()[0].removeprefix("Page.goto: ").split(" at ")[0]
+                problem = f"it did not load ({cause}). Check the address and the server"
+            raise TargetError(f"{self._app.target}: {problem}.") from error
+        if response and not response.ok:
+            raise TargetError(f"{self._app.target}: the server answered {response.status}.")
+        if not await self._page.evaluate("isSecureContext"):
+            raise TargetError(f"{self._app.target}: WebXR needs https, or http on localhost.")
+
+    def _failure(self, problem: str) -> TargetError:
+        lines = [f"{self._app.target}: {problem}."]
+        lines += [f"  The page said: {text}" for text in dict.fromkeys(self.journal.troubles[:3])]
+        lines += [f"  {failure}" for failure in self._app.mirrors.failures.values()]
+        scripts = [url for url, kind in self.journal.unavailable.items() if kind == "Script"]
+        for url in scripts[:3]:
+            has_mirror = published_as(url) and not self._app.options.offline
+            remedy = "offline=true to take it from npm" if has_mirror else f"map={url}=FILE"
+            lines.append(f"  {url} did not load. Add --set {remedy}.")
+        return TargetError("\n".join(lines))
+
+    async def _count_functions(self) -> None:
+        counted = (await self._session.send("Profiler.takePreciseCoverage"))["result"]
+        origin = origin_of(self._app.url) + "/"
+        own = [s for s in counted if s["url"].startswith(origin) and not is_library(s["url"])]
+        await self._read_scripts([s["scriptId"] for s in own if s["scriptId"] not in self._scripts])
+        for script in own:
+            if script["scriptId"] in self._scripts:
+                self._app.coverage.add(self._scripts[script["scriptId"]], script["functions"])
+
+    async def _read_scripts(self, ids: list[str]) -> None:
+        if not ids:
+            return
+        session, parsed = self._session, dict[str, Json]()
+
+        def note(event: Json) -> None:
+            parsed[event["scriptId"]] = event
+
+        session.on("Debugger.scriptParsed", note)
+        await session.send("Debugger.enable")
+        for known in filter(parsed.__contains__, ids):
+            source = await session.send("Debugger.getScriptSource", {"scriptId": known})
+            url, line = parsed[known]["url"], parsed[known]["startLine"]
+            self._scripts[known] = Script(url, source["scriptSource"], line)
+        await session.send("Debugger.disable")
+        session.remove_listener("Debugger.scriptParsed", note)

@@ -1,0 +1,190 @@
+"""A page in the browser, behind the world contract."""
+
+import base64
+import math
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any
+from urllib.parse import urlsplit
+
+from playprobe.core.action import Action, Aim, Move, Press, Turn
+from playprobe.core.entity import Entity
+from playprobe.core.errors import TargetError
+from playprobe.core.geometry import Point, flat_distance
+from playprobe.core.incident import Effect, Fault, Incident, Kind
+from playprobe.core.observation import Observation
+from playprobe.core.world import Blueprint, Traits
+from playprobe.worlds.webxr.chromium import Chromium
+from playprobe.worlds.webxr.coverage import FunctionCoverage
+from playprobe.worlds.webxr.floor import CELL, RADIUS
+from playprobe.worlds.webxr.grounds import Grounds
+from playprobe.worlds.webxr.journal import Json
+from playprobe.worlds.webxr.mirrors import Mirrors
+from playprobe.worlds.webxr.options import WebXROptions, avoid_expression
+from playprobe.worlds.webxr.packages import Packages
+from playprobe.worlds.webxr.scene import Scene, point_of
+from playprobe.worlds.webxr.scripts import emulator_script, probe_script
+from playprobe.worlds.webxr.site import address_of
+from playprobe.worlds.webxr.tab import App, CrashError, Tab
+
+PLAYER = "player"
+MOST_THINGS = 10_000
+
+_ABYSS = 100.0
+
+
+class WebXRWorld:
+    traits = Traits(
+        agents=(PLAYER,),
+        step_seconds=0.1,
+        speed=2.5,
+        radius=RADIUS,
+        height=1.7,
+        reach=12.0,
+        latency=2.0,
+    )
+
+    def __init__(self, target: str, options: WebXROptions) -> None:
+        packages = Packages()
+        with ExitStack() as stack:
+            url = stack.enter_context(address_of(target))
+            self._app = App(target, url, options, Mirrors(options, packages), FunctionCoverage())
+            self._emulator = emulator_script(packages)
+            self._chromium = Chromium(options, urlsplit(url).hostname or "")
+            stack.callback(self._chromium.close)
+            self._cleanup = stack.pop_all()
+        self._tab: Tab | None = None
+        self._is_alive = False
+        self._scene = Scene()
+        self._grounds = Grounds()
+        self._feet: Point = (0, 0, 0)
+        self._bottom = 0.0
+        self._steps = 0
+        self._ready: tuple[str, ...] = ()
+        self._used: tuple[str, ...] = ()
+        self._last_image = b""
+
+    def reset(self, seed: int) -> None:
+        self.function_coverage()
+        self._is_alive = False
+        if self._tab:
+            self._chromium.run(self._tab.close())
+        self._tab = tab = Tab(self._app)
+        options = self._app.options
+        settings = {
+            "seed": seed % 2**32,
+            "avoid": [avoid_expression(pattern) for pattern in options.avoid],
+            "click": options.click,
+            "cell": CELL,
+            "mostThings": MOST_THINGS,
+        }
+        browser = self._chromium.run(self._chromium.browser())
+        self._chromium.run(tab.open(browser, [self._emulator, probe_script(settings)]))
+        report = self._chromium.run(tab.start())
+        self._scene.restart()
+        self._grounds.restart()
+        self._steps, self._used, self._is_alive = 0, (), True
+        self._read({**report, "effects": (), "used": ()}, tab)
+        self._bottom = min([self._feet[1], *(entity.box.low[1] for entity in self._scene.listing)])
+
+    def observe(self, agent: str) -> Observation:
+        scene, floor = self._scene, self._grounds.floor
+        place = floor.place_at(self._feet, scene.barriers)
+        return Observation(
+            seconds=self._steps * self.traits.step_seconds,
+            position=self._feet,
+            place=place,
+            entities=scene.in_sight,
+            places=floor.view(place, scene.screens) if place else (),
+            listing=scene.listing,
+            ready=self._ready,
+            used=self._used,
+            alive=self._is_alive,
+        )
+
+    def step(self, actions: Mapping[str, Action]) -> list[Incident]:
+        assert self._tab, "reset comes first"
+        action = actions.get(PLAYER)
+        # What loading caused is no effect of any action.
+        early = [each for each in self._tab.journal.drain() if not isinstance(each, Effect)]
+        self._steps += 1
+        self._used = ()
+        pressed = (action.entity,) if isinstance(action, Press) else ()
+        try:
+            for report in self._chromium.run(self._tab.step(self._command(action))):
+                self._read(report, self._tab)
+        except TimeoutError:
+            seconds = self._app.options.hang_timeout
+            self._die(Kind.HANG, f"The page stopped responding for {seconds:g} s", pressed)
+        except CrashError:
+            self._die(Kind.CRASH, "The page crashed", pressed)
+        return early + self._tab.journal.drain()
+
+    def truth(self) -> tuple[Entity, ...]:
+        return self._scene.truth
+
+    def blueprint(self) -> Blueprint:
+        """Which boxes are doors is not known, so neither is where a player could get to."""
+        return Blueprint(walls=self._grounds.walls())
+
+    def screenshot(self, agent: str) -> bytes:
+        """After a hang or a crash, the last one taken."""
+        if self._tab and self._is_alive:
+            self._last_image = base64.b64decode(self._chromium.run(self._tab.photograph()))
+        return self._last_image
+
+    def function_coverage(self) -> Mapping[str, bool]:
+        if self._tab and self._is_alive:
+            self._chromium.run(self._tab.count_functions())
+        return dict(self._app.coverage.functions)
+
+    def close(self) -> None:
+        self._is_alive = False
+        self._cleanup.close()
+
+    def _command(self, action: Action | None) -> dict[str, Any]:
+        match action:
+            case Move(towards=goal):
+                length = self.traits.speed * self.traits.step_seconds
+                end = self._grounds.floor.stride(self._feet, goal, length, self._scene.barriers)
+                stride = [to - at for at, to in zip(self._feet, end, strict=True)]
+                return {"stride": stride, "heading": self._heading(goal)}
+            case Turn(towards=goal):
+                return {"heading": self._heading(goal)}
+            case Aim(entity=name):
+                return {"aimAt": name}
+            case Press(entity=name):
+                return {"pressOn": name}
+        return {}
+
+    def _heading(self, goal: Point) -> Point | None:
+        (x, _, z), length = self._feet, flat_distance(self._feet, goal)
+        return ((goal[0] - x) / length, 0, (goal[2] - z) / length) if length > 0 else None
+
+    def _read(self, report: Json, tab: Tab) -> None:
+        if "crowd" in report:
+            raise TargetError(
+                f"{self._app.target}: its scene has {report['crowd']:,} objects, and Playprobe "
+                f"takes at most {MOST_THINGS:,}. Test a smaller scene."
+            )
+        self._scene.update(report)
+        self._ready = tuple(report["ready"])
+        self._used = tuple(dict.fromkeys([*self._used, *report["used"]]))
+        for what in report["effects"]:
+            tab.journal.add(Effect(what))
+        for message in report["notes"]:
+            tab.journal.note(message)
+        feet = point_of(report["feet"])
+        if not all(map(math.isfinite, feet)):
+            self._die(Kind.NAN_POSITION, "The player's position is not a number", ())
+        elif self._steps and feet[1] < self._bottom - _ABYSS:
+            self._die(Kind.FELL_OUT, "The player fell out of the world", ())
+        else:
+            self._feet = feet
+            self._grounds.update(report, feet, self._scene.listing, self._scene.barriers)
+
+    def _die(self, kind: Kind, what: str, pressed: tuple[str, ...]) -> None:
+        assert self._tab
+        self._is_alive, self._ready, self._used = False, (), pressed
+        when = f" when {pressed[0]} was used" if pressed else ""
+        self._tab.journal.add(Fault(kind, "".join(pressed), f"{what}{when}.", pressed))
