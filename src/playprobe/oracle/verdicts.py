@@ -23,6 +23,24 @@ class Violation(Stretch):
     values: dict[str, Value | None] = {}
     """The rule's signals at the start."""
     margin: float | None = None
+    """The most by which it failed."""
+    entities: list[str] = []
+    """The ids that the rule's variables stood for, then those that it names."""
+
+
+class Alarm(BaseModel):
+    """A violation has become certain, and may still be going on."""
+
+    rule: str
+    start_ns: int
+    time_ns: int
+    """The present, on the rules' clock."""
+    values: dict[str, Value | None]
+    margin: float | None
+    """At one instant. The judgement has the margin over the whole violation."""
+    entities: list[str]
+    situation: str | None
+    step: str | None
 
 
 class RuleResult(BaseModel):
@@ -35,6 +53,8 @@ class RuleResult(BaseModel):
     situation: str | None = None
     step: str | None = None
     principle: str | None = None
+    weight: float = 1.0
+    penalty: float = 1.0
     required: bool = False
     """Whether the file demands that the rule applied."""
     reason: str = ""
@@ -53,5 +73,6 @@ class Timeline(Stretch):
 class Judgement(BaseModel):
     rules: list[RuleResult]
     score: float | None = None
+    """From 0 to 1."""
     timeline: Timeline
     notes: list[str] = []

@@ -1,0 +1,86 @@
+"""Puts events on the clock that a rule file chooses."""
+
+import heapq
+import math
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import Any
+
+from playprobe.core.event import NS_PER_SECOND, Event
+from playprobe.oracle.language.terms import Field
+from playprobe.oracle.observing.fields import dig, parse_path
+
+MOST_HELD = 100_000
+"""Messages that wait for a clock. Beyond this the oldest goes on, or is lost if it has no time."""
+_LATEST_NS = 2**62
+
+
+class HeaderClock:
+    """Each message's own stamp. Messages wait for `lateness`, so that slower ones can pass."""
+
+    def __init__(self, lateness_ns: int) -> None:
+        self.now: int | None = None
+        self._lateness = lateness_ns
+        self._held: list[tuple[int, int, Event]] = []
+        self._unstamped: list[Event] = []
+        self._order = count()
+
+    def retime(self, event: Event) -> Iterator[Event]:
+        stamp = self._stamp(event)
+        if stamp is not None and (self.now is None or stamp > self.now):
+            self.now = stamp
+        if self.now is None:
+            self._unstamped.append(event)
+            del self._unstamped[:-MOST_HELD]
+            return
+        for early in self._unstamped:
+            self._hold(self.now, early)
+        self._unstamped.clear()
+        self._hold(self.now if stamp is None else stamp, event)
+        held = self._held
+        while held and (held[0][0] <= self.now - self._lateness or len(held) > MOST_HELD):
+            yield heapq.heappop(held)[2]
+
+    def drain(self) -> Iterator[Event]:
+        while self._held:
+            yield heapq.heappop(self._held)[2]
+
+    def _hold(self, time: int, event: Event) -> None:
+        heapq.heappush(self._held, (time, next(self._order), Event(time, *event[1:])))
+
+    def _stamp(self, event: Event) -> int | None:
+        if event.topic.endswith("_static"):
+            return None
+        for path in (("header", "stamp"), ("transforms", "0", "header", "stamp")):
+            if stamp := _nanoseconds(dig(event.data, path)):  # Zero is a stamp never filled in.
+                return stamp
+        return None
+
+
+class TopicClock(HeaderClock):
+    """The latest time on one topic, such as a simulator's `/clock`."""
+
+    def __init__(self, field: Field) -> None:
+        super().__init__(0)
+        self._topic = field.topic
+        path = parse_path(field.path)
+        self._paths = [path] if path else [("clock",), ("data",), ()]
+
+    def _stamp(self, event: Event) -> int | None:
+        if event.topic != self._topic:
+            return None
+        stamps = (_nanoseconds(dig(event.data, path)) for path in self._paths)
+        return next((stamp for stamp in stamps if stamp is not None), None)
+
+
+def _nanoseconds(stamp: Any) -> int | None:
+    """Of a ROS 1 or ROS 2 time, or of a number of seconds."""
+    seconds, ns = stamp, 0
+    if isinstance(stamp, Mapping):
+        seconds = stamp.get("sec", stamp.get("secs"))
+        ns = stamp.get("nanosec", stamp.get("nsecs", stamp.get("nsec", 0)))
+    if all(isinstance(part, int | float) and abs(part) < _LATEST_NS for part in (seconds, ns)):
+        whole = math.floor(seconds)
+        time = whole * NS_PER_SECOND + round((seconds - whole) * NS_PER_SECOND) + int(ns)
+        return time if abs(time) < _LATEST_NS else None
+    return None

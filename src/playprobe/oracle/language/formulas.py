@@ -1,0 +1,168 @@
+"""Formulas: the few operators that the monitors know, with negation pushed down to the leaves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from playprobe.oracle.language.terms import Term
+
+FALSE, UNKNOWN, OPEN, EARLY, TRUE, MOOT, IDLE = LEVELS = range(7)
+"""Levels of truth, in an order in which `and` is the least and `or` the greatest.
+
+UNKNOWN lacks data, OPEN depends on what comes after the end of the run, and EARLY waits for a
+signal's first message. Only a `Guard` gives the last two: MOOT holds, but may not have applied,
+and IDLE did not apply.
+"""
+
+Shown = dict[str, Term]
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    @property
+    def parts(self) -> tuple["Formula", ...]:
+        return ()
+
+    @cached_property
+    def height(self) -> int:
+        return 1 + max((part.height for part in self.parts), default=0)
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return frozenset().union(*(part.free for part in self.parts))
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Whether it has a margin."""
+        return any(part.numeric for part in self.parts)
+
+    @cached_property
+    def looks_ahead(self) -> bool:
+        return any(part.looks_ahead for part in self.parts)
+
+    @cached_property
+    def atoms(self) -> tuple["Atom", ...]:
+        return tuple({atom: None for part in self.parts for atom in part.atoms})
+
+
+@dataclass(frozen=True, eq=False)
+class Fixed(Formula):
+    level: int
+
+
+@dataclass(frozen=True, eq=False)
+class Atom(Formula):
+    """A term compared with a number."""
+
+    term: Term
+    op: str
+    threshold: float
+    shown: Shown
+    """The values that explain it to a reader, by the names that they were written with."""
+    measured: bool = True
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return self.term.free
+
+    @cached_property
+    def numeric(self) -> bool:
+        return self.measured and self.op not in ("==", "!=")
+
+    @cached_property
+    def atoms(self) -> tuple["Atom", ...]:
+        return (self,)
+
+
+@dataclass(frozen=True, eq=False)
+class Junction(Formula):
+    every: bool
+    """`and`, or else `or`. Likewise below: the least of the operands, or else the greatest."""
+    operands: tuple[Formula, ...]
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return self.operands
+
+
+@dataclass(frozen=True, eq=False)
+class Window(Formula):
+    """The operand over [t + low, t + high]. Both bounds lie ahead, or both behind."""
+
+    every: bool
+    low: int
+    high: int
+    operand: Formula
+    beyond: int = OPEN
+    """What the operand counts as after the end of the run."""
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return (self.operand,)
+
+    @cached_property
+    def looks_ahead(self) -> bool:
+        return self.high > 0 or self.operand.looks_ahead
+
+
+@dataclass(frozen=True, eq=False)
+class Chain(Formula):
+    """`left until right` or `left since right` without bounds. With `every`, their duals."""
+
+    every: bool
+    ahead: bool
+    left: Formula
+    right: Formula
+    beyond: int = OPEN
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return self.left, self.right
+
+    @cached_property
+    def looks_ahead(self) -> bool:
+        return self.ahead or self.left.looks_ahead or self.right.looks_ahead
+
+
+@dataclass(frozen=True, eq=False)
+class Plain(Formula):
+    """The truth of the operand, or its negation, without a margin."""
+
+    operand: Formula
+    negated: bool = False
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return (self.operand,)
+
+    @cached_property
+    def numeric(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Phase(Formula):
+    """A step or a situation with start, while and end constraints."""
+
+    start: Formula
+    hold: Formula
+    end: Formula
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return self.start, self.hold, self.end
+
+    @cached_property
+    def numeric(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Guard(Formula):
+    """`body or excuse`, which also tells whether the body applied."""
+
+    excuse: Formula
+    body: Formula
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return self.body, self.excuse

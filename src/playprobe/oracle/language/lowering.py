@@ -1,0 +1,193 @@
+"""From expressions to formulas."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
+
+from playprobe.expressions import Apply, Expression, Name, Quantified
+from playprobe.oracle.language import functions
+from playprobe.oracle.language.formulas import (
+    FALSE,
+    OPEN,
+    TRUE,
+    Atom,
+    Chain,
+    Fixed,
+    Formula,
+    Guard,
+    Junction,
+    Plain,
+    Shown,
+    Window,
+)
+from playprobe.oracle.language.intervals import MIRRORED, expand
+from playprobe.oracle.language.terms import Literal, Term
+from playprobe.oracle.language.values import TEMPORAL, Values, call, expect_arguments
+
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+
+Clause = tuple[tuple[Expression, ...], Expression]
+"""The conditions under which a part of a rule applies, and what it then demands."""
+
+
+class Lowering:
+    def __init__(
+        self,
+        values: Values,
+        phase: Callable[[str], Formula | None],
+        scope: Collection[str] = (),
+    ) -> None:
+        self._values = values
+        self._phase = phase
+        # The written-out forms use their operands many times, and must share them.
+        self.formula = cache(self._formula)
+        self._expand = cache(lambda node: expand(node, scope))
+        self._operands = cache(self._comparison)
+
+    def clause(self, conditions: tuple[Expression, ...], demand: Expression) -> Formula:
+        """A part of a rule. It applies only while the subjects of its relations hold."""
+        excuses = [self.formula(condition, True) for condition in conditions]
+        if subjects := [Plain(self.formula(each), True) for each in self._subjects(demand)]:
+            excuses.append(joined(True, subjects))
+        body = self.formula(demand)
+        return Guard(joined(False, excuses), body) if excuses else body
+
+    def _subjects(self, node: Expression) -> Iterator[Expression]:
+        if (expansion := self._expand(node)) and expansion.subject:
+            yield expansion.subject
+        elif isinstance(node, Apply) and node.op in functions.CONNECTIVES:
+            for arg in node.args:
+                yield from self._subjects(arg)
+
+    def _formula(self, node: Expression, negated: bool = False) -> Formula:
+        if expansion := self._expand(node):
+            return Plain(self.formula(expansion.body, negated))
+        match node:
+            case Apply(op) if op in functions.CONNECTIVES:
+                return self._connected(node, negated)
+            case Apply(op) if op in TEMPORAL:
+                return self._temporal(node, negated)
+            case Apply("start" | "end"):
+                expect_arguments(node, 1, 1)
+            case Name((name,)) if phase := self._phase(name):
+                return Plain(phase, negated)
+            case Name((name, edge)) if edge.lower() in ("start", "end") and self._phase(name):
+                return self.formula(Apply(edge.lower(), (Name((name,)),)), negated)
+        term, op, threshold, shown, measured = self._operands(node)
+        op = _OPPOSITE[op] if negated else op
+        if isinstance(term, Literal):
+            return Fixed(TRUE if functions.COMPARISONS[op](term.value, threshold) > 0 else FALSE)
+        return Atom(term, op, threshold, shown, measured)
+
+    def _connected(self, node: Apply, negated: bool) -> Formula:
+        if node.op in ("implies", "iff"):
+            expect_arguments(node, 2, 2)
+        match node.op, node.args:
+            case "not", (operand,):
+                return self.formula(operand, not negated)
+            case "implies", (left, right):
+                sides = self.formula(left, not negated), self.formula(right, negated)
+                return Junction(negated, sides)
+            case "iff", (left, right):
+                both = Apply("implies", (left, right)), Apply("implies", (right, left))
+                return self.formula(Apply("and", both), negated)
+        parts = tuple(self.formula(arg, negated) for arg in node.args)
+        return Junction((node.op == "and") != negated, parts)
+
+    def _temporal(self, node: Apply, negated: bool) -> Formula:
+        if node.op in ("until", "since"):
+            expect_arguments(node, 2, 2)
+        *left, right = (self.formula(arg, negated) for arg in node.args)
+        every = (node.op in ("always", "historically")) != negated
+        ahead = node.op in ("always", "eventually", "until")
+        low, high = node.window
+        beyond = TRUE if every and high is None else OPEN
+
+        def window(every: bool, near: int, far: int, operand: Formula) -> Formula:
+            bounds = (near, far) if ahead else (-far, -near)
+            return Window(every, *bounds, operand, beyond) if far else operand
+
+        if not left and high is not None:
+            return window(every, low, high, right)
+        meanwhile = left[0] if left else Fixed(FALSE if every else TRUE)
+        chain = Chain(every, ahead, meanwhile, right, beyond)
+        # `a until[l, h] b` is: a holds before l, `a until b` holds at l, and b comes by h.
+        parts = [window(every, low, low, chain)]
+        if left and low:
+            parts.append(window(not every, 0, low - 1, meanwhile))
+        if high is not None:
+            parts.append(window(every, low, high, right))
+        return joined(not every, parts)
+
+    def _comparison(self, node: Expression) -> tuple[Term, str, float, Shown, bool]:
+        shown = self._names(node)
+        if isinstance(node, Quantified):
+            return self._values.lead(node), ">", 0.0, shown, _has_margin(node)
+        if not (isinstance(node, Apply) and node.op in MIRRORED):
+            term = self._values.value(node)
+            return term, "!=", 0.0, shown | _shown(node, term), False
+        sides = self._values.sides(node)
+        for side, term in zip(node.args, sides, strict=True):
+            shown |= _shown(side, term)
+        match sides:
+            case term, Literal(float() | bool() as number):
+                return term, node.op, float(number), shown, True
+            case Literal(float() | bool() as number), term:
+                return term, MIRRORED[node.op], float(number), shown, True
+        lead = call(functions.COMPARISONS[node.op], *sides)
+        return lead, ">", 0.0, shown, node.op not in ("==", "!=")
+
+    def _names(self, node: Expression) -> Shown:
+        inner = {each.variable for each in node.walk() if isinstance(each, Quantified)}
+        names = [e for e in node.walk() if isinstance(e, Name) and e.parts[0] not in inner]
+        return {k: v for name in names for k, v in _shown(name, self._values.value(name)).items()}
+
+
+def joined(every: bool, parts: Sequence[Formula]) -> Formula:
+    return parts[0] if len(parts) == 1 else Junction(every, tuple(parts))
+
+
+def clauses(node: Expression, conditions: tuple[Expression, ...] = ()) -> Iterator[Clause]:
+    match node:
+        case Apply("and", parts):
+            for part in parts:
+                yield from clauses(part, conditions)
+        case Apply("implies", (condition, demand)):
+            yield from clauses(demand, (*conditions, condition))
+        case _:
+            yield conditions, node
+
+
+def without_always(node: Expression) -> Expression:
+    """A rule without a scope is checked at every instant, so an outer `always` adds nothing,
+    except that it would date each violation back to the start of the run."""
+    match node:
+        case Apply("always", (operand,), (0, None)):
+            return without_always(operand)
+        case Apply("not", (Apply("eventually", (operand,), (0, None)),)):
+            return Apply("not", (operand,))
+        case Apply("and", parts):
+            return Apply("and", tuple(map(without_always, parts)))
+        case Quantified(True, variable, kind, body):
+            return Quantified(True, variable, kind, without_always(body), at=node.at)
+    return node
+
+
+def leading_quantifiers(node: Expression) -> tuple[list[Quantified], Expression]:
+    """Take off each `for all` that starts a rule, or its part after `->`."""
+    match node:
+        case Quantified(True, body=body):
+            inner, rest = leading_quantifiers(body)
+            return [node, *inner], rest
+        case Apply("implies", (condition, demand)):
+            inner, rest = leading_quantifiers(demand)
+            return inner, Apply("implies", (condition, rest))
+    return [], node
+
+
+def _shown(node: Expression, term: Term) -> Shown:
+    label = ".".join(node.parts) if isinstance(node, Name) else " ".join(node.text.split())
+    return {label: term} if label and not isinstance(term, Literal) else {}
+
+
+def _has_margin(node: Expression) -> bool:
+    return any(isinstance(each, Apply) and each.op[0] in "<>" for each in node.walk())

@@ -1,0 +1,157 @@
+"""Terms: how each value of the observation level is obtained. They are compared by identity."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from playprobe.core.entity import Value
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    @property
+    def inputs(self) -> tuple["Term", ...]:
+        return ()
+
+    @cached_property
+    def height(self) -> int:
+        return 1 + max((term.height for term in self.inputs), default=0)
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The variables that stand for entities in it."""
+        return frozenset().union(*(term.free for term in self.inputs))
+
+    @cached_property
+    def about_entities(self) -> bool:
+        """Whether a quantifier is in it or around it."""
+        return isinstance(self, Bound | Over) or any(term.about_entities for term in self.inputs)
+
+    @cached_property
+    def sources(self) -> tuple["Source", ...]:
+        return tuple({source: None for term in self.inputs for source in term.sources})
+
+    @cached_property
+    def awaited(self) -> frozenset["Source"]:
+        """The sources that must be heard of. One with an initial value need not be."""
+        if isinstance(self, Source):
+            return frozenset([self])
+        if isinstance(self, Preset):
+            return frozenset()
+        return frozenset().union(*(term.awaited for term in self.inputs))
+
+
+@dataclass(frozen=True, eq=False)
+class Literal(Term):
+    value: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Source(Term):
+    """A term that events give."""
+
+    label: str
+    line: int
+
+    @cached_property
+    def sources(self) -> tuple["Source", ...]:
+        return (self,)
+
+
+@dataclass(frozen=True, eq=False)
+class Field(Source):
+    """A part of a topic's messages. A column is a field of the empty topic."""
+
+    topic: str
+    path: str
+
+
+@dataclass(frozen=True, eq=False)
+class Frame(Source):
+    """The origin of one tf frame in the coordinates of another."""
+
+    frame: str
+    base: str
+
+
+@dataclass(frozen=True, eq=False)
+class Undeclared(Source):
+    """A column in a table, and an entity or its property in a played run."""
+
+    parts: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Bound(Term):
+    """A property of the entity that a quantifier's variable stands for."""
+
+    variable: str
+    path: tuple[str, ...]
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return frozenset([self.variable])
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Term):
+    function: Callable[..., Any]
+    args: tuple[Term, ...]
+    eager: bool = field(default=False, kw_only=True)
+    """Whether it has a value before its arguments are first heard of."""
+
+    @property
+    def inputs(self) -> tuple[Term, ...]:
+        return self.args
+
+
+@dataclass(frozen=True, eq=False)
+class Filter(Term):
+    """A term that depends on the past of another."""
+
+    of: Term
+
+    @property
+    def inputs(self) -> tuple[Term, ...]:
+        return (self.of,)
+
+
+@dataclass(frozen=True, eq=False)
+class Named(Filter):
+    """A signal of the file. It is worked out once, however many terms use it."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Rate(Filter):
+    over_ns: int
+
+
+@dataclass(frozen=True, eq=False)
+class Fresh(Filter):
+    limit_ns: int
+
+
+@dataclass(frozen=True, eq=False)
+class Debounced(Filter):
+    span_ns: int
+
+
+@dataclass(frozen=True, eq=False)
+class Preset(Filter):
+    initial: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Over(Filter):
+    """The lead of a condition over the entities of a kind."""
+
+    every: bool
+    variable: str
+    kind: str
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return self.of.free - {self.variable}

@@ -1,0 +1,1 @@
+"""From signals to the truth and the margin of formulas over time."""

@@ -1,0 +1,277 @@
+"""Truth over time, as streams of changes. Work is done for each change, not for each sample.
+
+A node has decided every instant before its `frontier`, and has queued its changes so far for
+each of its readers. Time is whole nanoseconds.
+"""
+
+import math
+import operator
+from collections import deque
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from playprobe.oracle.language.formulas import EARLY, FALSE, TRUE, UNKNOWN, Atom, Chain, Window
+from playprobe.oracle.logic.tables import PAIR, Table
+from playprobe.oracle.observing.cells import NEVER, Cell, Numbers, Times, as_number
+
+UNSET = -1
+Changes = deque[tuple[int, int]]
+
+_TESTS: dict[str, Callable[[Any, float], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+class Node:
+    inputs: tuple["Node", ...] = ()
+    rank = 0
+
+    def __init__(self, start: int) -> None:
+        self.frontier = start
+        self.level = UNSET
+        self._readers: list[Changes] = []
+
+    def subscribe(self) -> Changes:
+        self._readers.append(changes := deque[tuple[int, int]]())
+        if self.level != UNSET:
+            changes.append((self.frontier - 1, self.level))
+        return changes
+
+    def emit(self, time: int, level: int) -> None:
+        self.level = level
+        change = time, level
+        for changes in self._readers:
+            changes.append(change)
+
+    def run(self, now: int, final: bool) -> int:
+        """Decide what the instants before `now` allow, or all of them if the run ends there.
+
+        Returns how much time must pass, at least, before it can change with no new sample.
+        """
+        self.frontier = now
+        return NEVER
+
+
+class Constant(Node):
+    def __init__(self, start: int, level: int) -> None:
+        super().__init__(start)
+        self.level = level
+
+
+class Comparison(Node):
+    """Takes its samples one by one as a watcher of its cell, or as arrays."""
+
+    def __init__(self, start: int, atom: Atom, cell: Cell) -> None:
+        super().__init__(start)
+        self.cell = cell
+        self.on_change: list[Callable[[], None]] = []
+        self._test, self._threshold = _TESTS[atom.op], atom.threshold
+        self._below = -math.inf, math.nextafter(atom.threshold, -math.inf)
+        self._above = math.nextafter(atom.threshold, math.inf), math.inf
+
+    def watch(self, time: int) -> tuple[float, float]:
+        value, threshold = as_number(self.cell.value), self._threshold
+        if value != value:
+            level, calm = UNKNOWN if self.cell.times else EARLY, (math.inf, -math.inf)
+        else:
+            level = TRUE if self._test(value, threshold) else FALSE
+            side = self._below if value < threshold else self._above
+            calm = (value, value) if value == threshold else side
+        if level != self.level:
+            self.emit(time, level)
+            for call in self.on_change:
+                call()
+        return calm
+
+    def absorb(self, times: Times, values: Numbers) -> None:
+        first = int(times.searchsorted(self.frontier, "right"))
+        if first == 0 and self.level == UNSET:
+            self.emit(self.frontier, EARLY)
+        times, values = times[max(first - 1, 0) :], values[max(first - 1, 0) :]
+        if not len(times):
+            return
+        levels = self._test(values, self._threshold).view(np.int8) * np.int8(TRUE)
+        if (unknown := np.isnan(values)).any():
+            levels[unknown] = UNKNOWN
+        if levels[0] != self.level:
+            self.emit(max(int(times[0]), self.frontier), int(levels[0]))
+        changed = np.flatnonzero(levels[1:] != levels[:-1]) + 1
+        changes = list(zip(times[changed].tolist(), levels[changed].tolist(), strict=True))
+        self.level = int(levels[-1])
+        for reader in self._readers:
+            reader.extend(changes)
+
+
+class Combination(Node):
+    """Two nodes, instant by instant. It goes ahead of one where the other alone decides."""
+
+    def __init__(self, start: int, table: Table, left: Node, right: Node) -> None:
+        super().__init__(start)
+        self.inputs = left, right
+        self._table = table
+        self._queues = left.subscribe(), right.subscribe()
+        self._levels = UNSET, UNSET
+
+    def run(self, now: int, final: bool) -> int:
+        left, right = self._queues
+        left_end, right_end = self.inputs[0].frontier, self.inputs[1].frontier
+        rows, by_left, by_right = self._table
+        time, (a, b) = self.frontier, self._levels
+        while True:
+            while left and left[0][0] <= time:
+                a = left.popleft()[1]
+            while right and right[0][0] <= time:
+                b = right.popleft()[1]
+            a_end = left[0][0] if left else left_end
+            b_end = right[0][0] if right else right_end
+            if a_end > time and a in by_left:
+                level, end = by_left[a], a_end
+            elif b_end > time and b in by_right:
+                level, end = by_right[b], b_end
+            elif a_end > time and b_end > time:
+                level, end = rows[a][b], a_end if a_end < b_end else b_end
+            else:
+                break
+            if level != self.level:
+                self.emit(time, level)
+            time = end
+        self.frontier, self._levels = time, (a, b)
+        if left_end == right_end:
+            return NEVER if self.level != UNSET else 1
+        behind = min(left_end, right_end)
+        if a == UNSET or b == UNSET or rows[a][b] != self.level:
+            return time - behind + 1
+        return (left or right)[0][0] - behind + 1 if left or right else NEVER
+
+
+class Machine(Node):
+    """A state that each level of the input moves on. The same level twice must not move it."""
+
+    def __init__(
+        self, start: int, step: Callable[[Any, int], tuple[Hashable, int]], source: Node
+    ) -> None:
+        super().__init__(start)
+        self.inputs = (source,)
+        self._step = step
+        self._state: Hashable = None
+        self._changes = source.subscribe()
+
+    def run(self, now: int, final: bool) -> int:
+        changes = self._changes
+        while changes:
+            time, symbol = changes.popleft()
+            self._state, level = self._step(self._state, symbol)
+            if level != self.level:
+                self.emit(time, level)
+        self.frontier = self.inputs[0].frontier
+        return NEVER
+
+
+class Until(Node):
+    """Reads pairs of levels, and holds them back until one of them decides."""
+
+    def __init__(self, start: int, chain: Chain, pairs: Node) -> None:
+        super().__init__(start)
+        self.inputs = (pairs,)
+        self._chain = chain
+        self._changes = pairs.subscribe()
+        self._waiting: list[tuple[int, int, int]] = []
+
+    def run(self, now: int, final: bool) -> int:
+        every = self._chain.every
+        while self._changes:
+            time, pair = self._changes.popleft()
+            left, right = divmod(pair, PAIR)
+            if right == EARLY and not every:
+                right = UNKNOWN
+            self._waiting.append((time, left, right))
+            if right <= left if every else right >= left:
+                self._resolve(right)
+        if final:
+            self._resolve(self._chain.beyond)
+        self.frontier = self._waiting[0][0] if self._waiting else self.inputs[0].frontier
+        return NEVER
+
+    def _resolve(self, level: int) -> None:
+        outer, inner = (min, max) if self._chain.every else (max, min)
+        decided = []
+        while self._waiting:
+            time, left, right = self._waiting.pop()
+            decided.append((time, level := outer(right, inner(left, level))))
+        for time, level in reversed(decided):
+            if level != self.level:
+                self.emit(time, level)
+
+
+class Sliding(Node):
+    """The least or the greatest level in a window, by a queue of the candidates for it."""
+
+    def __init__(self, start: int, window: Window, source: Node) -> None:
+        super().__init__(start)
+        self.inputs = (source,)
+        self._window = window
+        self._changes = source.subscribe()
+        self._sign = -1 if window.every else 1
+        neutral, self._decisive = (TRUE, FALSE) if window.every else (FALSE, TRUE)
+        self._candidates = deque([[neutral, NEVER]])
+        """Each level with the instant at which it leaves the window."""
+        self._past = self._waits = window.low < 0
+        # A window looks back no further than the first message, and a deadline excuses nothing.
+        self._early = neutral if self._past else EARLY if window.every else UNKNOWN
+
+    def run(self, now: int, final: bool) -> int:
+        changes, known = self._changes, self.inputs[0].frontier
+        if self._waits and self._pass_lead_in(known):
+            return NEVER
+        low, high = self._window.low, self._window.high
+        while changes and changes[0][0] - high < now:
+            self._enter(*changes.popleft())
+        if final and not self._past:
+            self._enter(now, self._window.beyond)
+            known = NEVER
+        end = min(known - high, now)
+        self._emit_until(end)
+        level, leaves = self._candidates[0]
+        if level == self._decisive:
+            self._emit_until(min(leaves, changes[0][0] - low if changes else known - low, now))
+        if self._candidates[0][0] != self.level:
+            return self.frontier - end + 1
+        return min(self._candidates[0][1], changes[0][0] - high if changes else NEVER) - end + 1
+
+    def _pass_lead_in(self, known: int) -> bool:
+        changes = self._changes
+        if changes and changes[0][1] == EARLY:
+            self.emit(changes.popleft()[0], EARLY)
+        self.frontier = changes[0][0] if changes else known
+        self._waits = not changes
+        return self._waits
+
+    def _enter(self, time: int, level: int) -> None:
+        candidates, sign = self._candidates, self._sign
+        self._emit_until(time - self._window.high)
+        if level == EARLY:
+            level = self._early
+        candidates[-1][1] = time - self._window.low
+        while candidates and sign * candidates[-1][0] <= sign * level:
+            candidates.pop()
+        candidates.append([level, NEVER])
+
+    def _emit_until(self, end: int) -> None:
+        candidates, time = self._candidates, self.frontier
+        while True:
+            while candidates[0][1] <= time:
+                candidates.popleft()
+            if time >= end:
+                break
+            level, leaves = candidates[0]
+            if level != self.level:
+                self.emit(time, level)
+            time = leaves if leaves < end else end
+        self.frontier = time

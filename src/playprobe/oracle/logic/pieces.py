@@ -1,0 +1,94 @@
+"""Numbers that change in steps, as arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from playprobe.oracle.observing.cells import Numbers, Times
+
+
+class Pieces(NamedTuple):
+    """Each value holds from its time to the next one, and the last one up to `end`."""
+
+    times: Times
+    values: Numbers
+    end: int
+
+    def since(self, start: int) -> "Pieces":
+        first = max(int(self.times.searchsorted(start, "right")) - 1, 0)
+        times = self.times[first:]
+        if len(times) and times[0] < start:
+            times = times.copy()
+            times[0] = start
+        return Pieces(times, self.values[first:], self.end)
+
+    def before(self, end: int) -> "Pieces":
+        count = self.times.searchsorted(end)
+        return Pieces(self.times[:count], self.values[:count], end)
+
+    def compacted(self) -> "Pieces":
+        """Without repeated values, if that is worth a copy."""
+        changed = np.append(True, self.values[1:] != self.values[:-1])
+        if 2 * np.count_nonzero(changed) > len(self.times):
+            return self
+        return Pieces(self.times[changed], self.values[changed], self.end)
+
+
+class Backlog:
+    """Pieces that have come and are not used up."""
+
+    def __init__(self, start: int) -> None:
+        self.end = start
+        self._parts: list[Pieces] = []
+
+    def add(self, pieces: Pieces | None) -> None:
+        if pieces is not None:
+            self._parts.append(pieces)
+            self.end = pieces.end
+
+    def take(self, keep_from: int) -> Pieces:
+        whole = self._parts[0]
+        if len(self._parts) > 1:
+            times, values, _ = zip(*self._parts, strict=True)
+            whole = Pieces(np.concatenate(times), np.concatenate(values), self.end)
+        self._parts = [whole.since(keep_from)] if keep_from < self.end else []
+        return whole
+
+
+def union(times: Sequence[Times]) -> Times:
+    merged = np.sort(np.concatenate(times), kind="stable")
+    distinct: Times = merged[np.append(True, merged[1:] != merged[:-1])]
+    return distinct
+
+
+def aligned(parts: Sequence[Pieces]) -> tuple[Times, list[Numbers]]:
+    """The values of several series at the times of them all. They must start together."""
+    times = max((part.times for part in parts), key=len)
+    others = [part.times for part in parts if len(part.times) > 1 and not _same(part.times, times)]
+    if others:
+        times = union([times, *others])
+    return times, [_spread(part, times) for part in parts]
+
+
+def _same(left: Times, right: Times) -> bool:
+    return left is right or np.array_equal(left, right)
+
+
+def _spread(part: Pieces, times: Times) -> Numbers:
+    if len(part.times) == len(times):
+        return part.values
+    return np.repeat(part.values, np.diff(times.searchsorted(part.times), append=len(times)))
+
+
+def over_ranges(best: np.ufunc, values: Numbers, first: Times, last: Times) -> Numbers:
+    """The best of `values[first : last + 1]` for each pair, as two runs of a power of two."""
+    powers = np.frexp(last - first + 1)[1] - 1
+    result = np.empty(len(first))
+    for power, used in enumerate(np.bincount(powers)):
+        width = 1 << power
+        if used:
+            chosen = np.flatnonzero(powers == power)
+            result[chosen] = best(values[first[chosen]], values[last[chosen] - width + 1])
+        values = best(values[:-width], values[width:])
+    return result

@@ -1,0 +1,161 @@
+"""Cells hold the samples of signals, and a board keeps derived cells up to date."""
+
+import heapq
+import math
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playprobe.oracle.language.functions import UNKNOWN
+
+NEVER = 2**63
+LONGEST_KEPT_VECTOR = 4
+
+Times = NDArray[np.int64]
+Numbers = NDArray[np.float64]
+
+
+class Cell:
+    """The samples of one signal, back to the oldest instant that a rule has yet to decide."""
+
+    __slots__ = ("board", "high", "low", "readers", "taken", "times", "values", "watchers")
+
+    def __init__(self, board: "Board") -> None:
+        self.board = board
+        self.times: Any = []
+        self.values: Any = []
+        self.taken = 0
+        self.readers: list[Derived] = []
+        self.watchers: list[Callable[[int], tuple[float, float]]] = []
+        """Told of changes. Each answers with the range of values that it need not hear of."""
+        self.low, self.high = math.inf, -math.inf
+        board.cells.append(self)
+
+    @property
+    def value(self) -> Any:
+        return self.values[-1] if len(self.values) else UNKNOWN
+
+    @property
+    def measured_ns(self) -> int:
+        """What the staleness limit counts from."""
+        return int(self.times[-1])
+
+    def set(self, time: int, value: Any) -> None:
+        self.times.append(time)
+        self.values.append(value)
+        try:
+            if self.low <= value <= self.high:
+                return
+        except TypeError:
+            pass
+        self.board.touched[self] = None
+
+    def touch(self) -> None:
+        """Have readers and watchers look again when the instant closes."""
+        self.low, self.high = math.inf, -math.inf
+        self.board.touched[self] = None
+
+    def announce(self, time: int) -> None:
+        low, high = (math.inf, -math.inf) if self.readers else (-math.inf, math.inf)
+        for watcher in self.watchers:
+            least, most = watcher(time)
+            low, high = max(low, least), min(high, most)
+        self.low, self.high = low, high
+        values = self.values
+        if len(values) > 1 and type(values[-2]) is tuple and len(values[-2]) > LONGEST_KEPT_VECTOR:
+            values[-2] = UNKNOWN
+
+    def at(self, time: int) -> Any:
+        index = bisect_right(self.times, time)
+        return self.values[index - 1] if index else UNKNOWN
+
+    def take(self) -> tuple[Times, Numbers]:
+        """The samples since the last call, after the one that held then. Text is NaN."""
+        first, self.taken = max(self.taken - 1, 0), len(self.times)
+        times, values = self.times[first:], self.values[first:]
+        if isinstance(values, np.ndarray):
+            return times, values
+        try:
+            numbers = array("d", values)
+        except TypeError:
+            numbers = array("d", map(as_number, values))
+        times, values = np.array(times, np.int64), np.frombuffer(numbers)
+        if len(times) > 1 and not (moved := times[1:] != times[:-1]).all():
+            last = np.append(moved, True)
+            return times[last], values[last]
+        return times, values
+
+    def forget(self, before: int) -> None:
+        if (old := min(bisect_right(self.times, before), self.taken) - 1) > len(self.times) // 2:
+            self.times, self.values = self.times[old:], self.values[old:]
+            self.taken -= old
+
+
+class Derived(Cell):
+    """A cell that is worked out from others, once in each instant in which they have samples."""
+
+    __slots__ = ("inputs", "queued", "rank")
+
+    def __init__(self, board: "Board", rank: int, inputs: Sequence[Cell]) -> None:
+        super().__init__(board)
+        self.rank = rank
+        self.queued = False
+        self.inputs: list[Cell] = []
+        for cell in inputs:
+            self.read(cell)
+        board.queue(self)
+
+    def read(self, cell: Cell) -> None:
+        self.inputs.append(cell)
+        cell.readers.append(self)
+        cell.low, cell.high = math.inf, -math.inf
+
+    def update(self, time: int) -> None:
+        raise NotImplementedError
+
+
+class Board:
+    def __init__(self) -> None:
+        self.cells: list[Cell] = []
+        self.touched: dict[Cell, None] = {}
+        self.timers: list[tuple[int, int, Derived]] = []
+        self._queue: list[tuple[int, int, Derived]] = []
+        self._order = count()
+        self._marker = Cell(self)
+
+    def queue(self, cell: Derived) -> None:
+        """Update a cell when the instant closes, after everything of a lower rank."""
+        if not cell.queued:
+            cell.queued = True
+            heapq.heappush(self._queue, (cell.rank, next(self._order), cell))
+            if not self.touched:
+                self.touched[self._marker] = None
+
+    def remind(self, cell: Derived, time: int) -> None:
+        heapq.heappush(self.timers, (time, next(self._order), cell))
+
+    def close(self, time: int) -> None:
+        """All events of this instant are in: work out what follows from them."""
+        while self.timers and self.timers[0][0] <= time:
+            self.queue(heapq.heappop(self.timers)[2])
+        touched, queue = self.touched, self._queue
+        while True:
+            for cell in touched:
+                for reader in cell.readers:
+                    self.queue(reader)
+                cell.announce(time)
+            touched.clear()
+            if not queue:
+                return
+            derived = heapq.heappop(queue)[2]
+            derived.queued = False
+            derived.update(time)
+
+
+def as_number(value: Any) -> float:
+    return value if isinstance(value, float | int) else UNKNOWN

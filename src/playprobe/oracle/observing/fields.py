@@ -1,0 +1,135 @@
+"""Paths into messages, such as `pose.position.x`, `ranges[0]` and `position[elbow]`."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from playprobe.oracle.language.functions import UNKNOWN
+
+MISSING: Any = object()
+"""The message says nothing about the field, which is not the same as an unknown value."""
+FRAME = "frame "
+"""Starts the entry that `field_paths` gives for a tf frame."""
+LISTED_ITEMS = 8
+LISTED_DEPTH = 20
+
+_STEP = re.compile(r"\.?([^.\[\]]+)|\[([^\[\]]+)\]")
+_ITEM_NAMES = ("name", "child_frame_id", "id", "key")
+_LISTS = (list, tuple, np.ndarray, bytes)
+_NUMBERS = (int, float, np.number)
+
+Path = tuple[str, ...]
+
+
+@lru_cache(maxsize=4096)
+def parse_path(text: str) -> Path | None:
+    steps = list(_STEP.finditer(text))
+    if "".join(step[0] for step in steps) != text:
+        return None
+    return tuple(step[1] or step[2].strip("\"' ") for step in steps)
+
+
+def read_field(data: Any, text: str) -> Any:
+    """The plain value at a path. A key that is the whole text comes first, as for a column."""
+    if isinstance(data, Mapping):
+        if text in data:
+            return plain(data[text])
+        if f"{text}.x" in data:
+            return plain({axis: data[key] for axis in "xyz" if (key := f"{text}.{axis}") in data})
+    path = parse_path(text)
+    return MISSING if path is None else plain(dig(data, path))
+
+
+def dig(data: Any, path: Sequence[str]) -> Any:
+    above = None
+    for step in path:
+        if type(data) is dict or isinstance(data, Mapping):
+            above, data = data, data.get(step, MISSING)
+        elif isinstance(data, _LISTS):
+            above, data = None, _item(data, step, above)
+        else:
+            return None if data is None else MISSING
+    return data
+
+
+def _item(items: Any, step: str, above: Any) -> Any:
+    names = _names(items, above)
+    if step in names:
+        index = names.index(step)
+    elif step.removeprefix("-").isdecimal():
+        index = int(step)
+    elif step in ("x", "y", "z") and not names:
+        index = "xyz".index(step)
+    else:
+        return MISSING
+    return items[index] if -len(items) <= index < len(items) else MISSING
+
+
+def _names(items: Any, above: Any) -> Sequence[Any]:
+    """Items are named by a list beside theirs, as joints are, or by a field of their own."""
+    if len(items) and isinstance(items[0], Mapping):
+        for key in _ITEM_NAMES:
+            if key in items[0]:
+                return [isinstance(item, Mapping) and item.get(key) for item in items]
+    if above is not None:
+        for key in ("name", "joint_names"):
+            if isinstance(names := above.get(key), list | tuple) and names is not items:
+                return names
+    return ()
+
+
+def plain(value: Any) -> Any:
+    """A number, a Boolean, text, a tuple of numbers, NaN for anything else, or MISSING."""
+    if type(value) in (float, bool, str) or value is MISSING:
+        return value
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, int | float):
+        return float(value) if abs(value) < 1e308 else UNKNOWN
+    if isinstance(value, Mapping) and "x" in value and "y" in value:
+        value = [value[axis] for axis in "xyzw" if axis in value]
+    if isinstance(value, list | tuple):
+        numbers = tuple(plain(item) if isinstance(item, _NUMBERS) else UNKNOWN for item in value)
+        return numbers if all(number == number for number in numbers) else UNKNOWN
+    return UNKNOWN
+
+
+def field_paths(data: Any) -> list[str]:
+    """What a signal can name in a message, and the frames that a tf message connects."""
+    if isinstance(data, Mapping) and not isinstance(data, dict):
+        return list(data)  # A row parses its cells on access, and none is nested.
+    frames = []
+    if isinstance(links := dig(data, ("transforms",)), list):
+        ends = (("child_frame_id",), ("header", "frame_id"))
+        frames = [FRAME + str(dig(link, end)).lstrip("/") for link in links for end in ends]
+    return [*dict.fromkeys(frames), *field_values(data)]
+
+
+def field_values(data: Any) -> dict[str, Any]:
+    """The values of a message by path. A long list gives only its first items by number."""
+    match data:
+        case {"id": str(name), "properties": Mapping() as properties, "position": position}:
+            own = {key: data[key] for key in ("id", "kind", "action") if key in data}
+            own |= {"used": None, "position": dict(zip("xyz", position or (), strict=False))}
+            return dict(_leaves({**own, **properties}, name, None, 0))
+    return dict(_leaves(data, "", None, 0))
+
+
+def _leaves(data: Any, path: str, above: Any, depth: int) -> Iterator[tuple[str, Any]]:
+    if depth > LISTED_DEPTH:
+        return
+    if isinstance(data, Mapping):
+        for key, value in data.items():
+            yield from _leaves(value, f"{path}.{key}" if path else str(key), data, depth + 1)
+    elif isinstance(data, _LISTS):
+        names = _names(data, above)
+        for name, item in zip(names, data, strict=False):
+            if isinstance(name, str):
+                yield from _leaves(item, f"{path}[{name}]", None, depth + 1)
+        for index, item in enumerate(data[: 1 if names else LISTED_ITEMS]):
+            yield from _leaves(item, f"{path}[{index}]", None, depth + 1)
+    else:
+        yield path, data

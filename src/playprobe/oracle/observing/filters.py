@@ -1,0 +1,160 @@
+"""The kinds of derived signal."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from playprobe.core.event import NS_PER_SECOND
+from playprobe.oracle.language import functions
+from playprobe.oracle.language.functions import UNKNOWN, is_known
+from playprobe.oracle.observing.cells import Board, Cell, Derived
+
+SHORTEST_BASE_NS = 1000
+"""Messages with one time are set a nanosecond apart, which is no base for a derivative."""
+
+_slope = functions.strict(
+    lambda new, old, ns: functions.divide(functions.subtract(new, old), ns / NS_PER_SECOND)
+)
+
+
+class Computed(Derived):
+    def __init__(
+        self,
+        board: Board,
+        rank: int,
+        inputs: Sequence[Cell],
+        compute: Callable[[], Any],
+        eager: bool,
+    ) -> None:
+        super().__init__(board, rank, inputs)
+        self._compute = compute
+        self._ready = eager
+
+    def update(self, time: int) -> None:
+        self._ready = self._ready or all(cell.times for cell in self.inputs)
+        if self._ready:
+            self.set(time, self._compute())
+
+
+class Derivative(Derived):
+    """The change since the last sample that is at least `over` old, per second."""
+
+    def __init__(self, board: Board, rank: int, of: Cell, step: Cell, over_ns: int) -> None:
+        # A played run says nothing about what stands still, so each step counts as a sample.
+        super().__init__(board, rank, (of, step))
+        self._over = max(over_ns, SHORTEST_BASE_NS)
+        self._past: deque[tuple[int, Any]] = deque()
+
+    def update(self, time: int) -> None:
+        source, past = self.inputs[0], self._past
+        if not source.times:
+            return
+        if not is_known(value := source.value):
+            past.clear()
+            self.set(time, UNKNOWN)
+            return
+        while len(past) > 1 and past[1][0] <= time - self._over:
+            past.popleft()
+        if past and past[0][0] <= time - self._over:
+            self.set(time, _slope(value, past[0][1], time - past[0][0]))
+        past.append((time, value))
+
+
+class Expiring(Derived):
+    """Unknown from the first instant at which its source is older than the limit."""
+
+    def __init__(self, board: Board, rank: int, of: Cell, limit_ns: int) -> None:
+        super().__init__(board, rank, (of,))
+        self._limit = limit_ns
+        self._reminder = -1
+
+    def update(self, time: int) -> None:
+        (source,) = self.inputs
+        if not source.times:
+            return
+        if (expiry := source.measured_ns + self._limit + 1) <= time:
+            self.set(time, UNKNOWN)
+            return
+        if source.times[-1] == time or not self.times:
+            self.set(time, source.value)
+        if not time < self._reminder <= expiry:
+            self._reminder = expiry
+            self.board.remind(self, expiry)
+
+
+class Initialised(Derived):
+    def __init__(self, board: Board, rank: int, of: Cell, initial: Any) -> None:
+        super().__init__(board, rank, (of,))
+        self._initial = initial
+
+    def update(self, time: int) -> None:
+        (source,) = self.inputs
+        self.set(time, source.value if source.times else self._initial)
+
+
+class Debouncing(Derived):
+    """Crosses a threshold only once its source has stayed beyond it for the whole span.
+
+    To do so for all thresholds at once, it moves as little as keeps it between the least and
+    the greatest value of the last span. Text counts as a step to a value of its own.
+    """
+
+    def __init__(self, board: Board, rank: int, of: Cell, span_ns: int) -> None:
+        super().__init__(board, rank, (of,))
+        self._span = span_ns
+        self._latest: Any = UNKNOWN
+        self._changed = 0
+        self._extremes: tuple[deque[list[Any]], ...] = deque(), deque()
+        """Candidates for the least and the greatest, each with the time at which it drops out."""
+
+    def update(self, time: int) -> None:
+        (source,) = self.inputs
+        if not source.times:
+            return
+        value, held = source.value, self.value
+        if value != self._latest:
+            self._latest, self._changed = value, time
+            self.board.remind(self, time + self._span)
+            self._admit(value, time)
+        if not (is_known(value) and is_known(held)) or time >= self._changed + self._span:
+            self.set(time, value)
+        elif all(self._extremes) and isinstance(held, float | bool):
+            for candidates in self._extremes:
+                while len(candidates) > 1 and candidates[0][1] <= time:
+                    candidates.popleft()
+            least, greatest = (candidates[0][0] for candidates in self._extremes)
+            self.set(time, min(max(held, least), greatest))
+
+    def _admit(self, value: Any, time: int) -> None:
+        for sign, candidates in zip((1, -1), self._extremes, strict=True):
+            if not (isinstance(value, float | bool) and is_known(value)):
+                candidates.clear()
+                continue
+            if candidates:
+                candidates[-1][1] = time + self._span
+            while candidates and sign * candidates[-1][0] >= sign * value:
+                candidates.pop()
+            candidates.append([value, None])
+
+
+class Quantifier(Derived):
+    """The lead of a condition over the entities of a kind that exist now."""
+
+    def __init__(self, board: Board, rank: int, every: bool) -> None:
+        super().__init__(board, rank, ())
+        self._combine = functions.every if every else functions.some
+        self._members: list[tuple[Cell, Cell]] = []
+
+    def admit(self, identity: Cell, lead: Cell) -> None:
+        self._members.append((identity, lead))
+        self.read(identity)
+        self.read(lead)
+        self.board.queue(self)
+
+    def update(self, time: int) -> None:
+        leads = [lead for identity, lead in self._members if is_known(identity.value)]
+        heard = [lead.value for lead in leads if lead.times]
+        if len(heard) == len(leads):
+            self.set(time, self._combine(heard))
+        elif self.times:
+            self.set(time, self._combine(heard) if heard else self.value)

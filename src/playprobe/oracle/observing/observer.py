@@ -1,0 +1,182 @@
+"""Builds the cells of terms, and fills them from events."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from playprobe.core.errors import InputError
+from playprobe.core.event import Topic
+from playprobe.oracle.language import terms
+from playprobe.oracle.language.functions import UNKNOWN
+from playprobe.oracle.language.terms import Term
+from playprobe.oracle.observing import filters
+from playprobe.oracle.observing.cells import Board, Cell, Derived
+from playprobe.oracle.observing.entities import Entities
+from playprobe.oracle.observing.fields import MISSING, dig, parse_path, plain, read_field
+from playprobe.oracle.observing.frames import FrameTree, Origin
+
+MOST_CELLS = 200_000
+
+Binding = Mapping[str, str]
+"""The id of the entity that each variable stands for."""
+
+
+@dataclass(slots=True)
+class Route:
+    """What is read from one topic."""
+
+    keys: list[tuple[str, Cell]] = field(default_factory=list)
+    """Fields that are most likely a key of the message."""
+    paths: list[tuple[str, Cell]] = field(default_factory=list)
+    handler: Callable[[int, Any], None] | None = None
+    last_ns: int | None = None
+
+    def receive(self, time: int, data: Any) -> None:
+        for key, cell in self.keys:
+            try:
+                value = data[key]
+            except (LookupError, TypeError):
+                value = read_field(data, key)
+            if type(value) is float or (value := plain(value)) is not MISSING:
+                cell.set(time, value)
+        for text, cell in self.paths:
+            value = plain(dig(data, parse_path(text) or ()))
+            if value is not MISSING or (value := read_field(data, text)) is not MISSING:
+                cell.set(time, value)
+        if self.handler is not None:
+            self.handler(time, data)
+
+
+class Observer:
+    def __init__(self, start_ns: int, *, played: bool, tf_topic: str) -> None:
+        self.now = start_ns
+        """Cells that are built later start here. The episode keeps it current for entities."""
+        self.board = Board()
+        self.routes: dict[str, Route] = {}
+        self.entities = Entities(self.board)
+        self.quantified: set[str] = set()
+        self._played = played
+        self._tf_topic = tf_topic
+        self._frames = FrameTree()
+        self._cells: dict[tuple[Any, ...], Cell] = {}
+        self._preset: set[Cell] = set()
+        if played:
+            self._route(Topic.ENTITY).handler = self.entities.on_entity
+            self._route(Topic.AGENT).handler = self.entities.on_agent
+
+    def cell(self, term: Term, binding: Binding) -> Cell:
+        key = (term, *(binding[variable] for variable in sorted(term.free)))
+        if (cell := self._cells.get(key)) is None:
+            if len(self._cells) > MOST_CELLS:
+                raise InputError(
+                    f"The rules need more than the limit of {MOST_CELLS} signals for the entities "
+                    "of this world. Nest fewer quantifiers, or use narrower kinds."
+                )
+            cell = self._cells[key] = self._build(term, binding)
+        return cell
+
+    def prepare(self, term: Term) -> None:
+        """Build what does not depend on entities, so that it has a past when they come."""
+        if not term.free and not isinstance(term, terms.Literal):
+            self.cell(term, {})
+        if term.free or isinstance(term, terms.Over):
+            for each in term.inputs:
+                self.prepare(each)
+
+    def lose_all(self, time: int) -> None:
+        self._frames.lose()
+        for route in self.routes.values():
+            for _, cell in (*route.keys, *route.paths):
+                cell.set(time, UNKNOWN)
+
+    def end_lead_in(self, time: int) -> None:
+        """From here on, a signal that has not been heard of is unknown."""
+        for cell in self.board.cells:
+            if not cell.times and cell not in self._preset and cell is not self.entities.step:
+                cell.set(time, UNKNOWN)
+
+    def _route(self, topic: str) -> Route:
+        return self.routes.setdefault(str(topic), Route())
+
+    def _build(self, term: Term, binding: Binding) -> Cell:
+        match term:
+            case terms.Bound(variable, path):
+                return self.entities.cell(self.now, binding[variable], path)
+            case terms.Source():
+                return self._source(term)
+            case terms.Over():
+                return self._quantifier(term, binding)
+            case terms.Filter():
+                return self._filter(term, self.cell(term.of, binding))
+        inputs: list[Cell] = []
+        compute = self._compiled(term, binding, inputs, top=True)
+        eager = isinstance(term, terms.Call) and term.eager
+        return filters.Computed(self.board, term.height, inputs, compute, eager)
+
+    def _compiled(
+        self, term: Term, binding: Binding, inputs: list[Cell], *, top: bool = False
+    ) -> Callable[[], Any]:
+        """Nested calls become one function, so that only their result is kept."""
+        match term:
+            case terms.Literal(value):
+                return lambda: value
+            case terms.Call(function, args) if top or not term.eager:
+                parts = [self._compiled(arg, binding, inputs) for arg in args]
+                return lambda: function(*[part() for part in parts])
+        inputs.append(cell := self.cell(term, binding))
+        return lambda: cell.value
+
+    def _source(self, term: terms.Source) -> Cell:
+        match term:
+            case terms.Frame():
+                for static, suffix in ((False, ""), (True, "_static")):
+                    receive = partial(self._frames.receive, static=static)
+                    self._route(self._tf_topic + suffix).handler = receive
+                return Origin(self.board, self._frames, term.frame, term.base)
+            case terms.Undeclared(parts=(name, *path)) if self._played:
+                return self.entities.cell(self.now, name, tuple(path))
+            case terms.Field():
+                topic, text = term.topic, term.path
+            case _:
+                topic, text = "", term.label
+        route, cell = self._route(topic), Cell(self.board)
+        is_key = not topic or parse_path(text) == (text,)
+        (route.keys if is_key else route.paths).append((text, cell))
+        return cell
+
+    def _filter(self, term: terms.Filter, of: Cell) -> Cell:
+        board, rank = self.board, term.height
+        match term:
+            case terms.Rate(over_ns=over):
+                return filters.Derivative(board, rank, of, self.entities.step, over)
+            case terms.Fresh(limit_ns=limit) if not self._held_until_changed(term):
+                return filters.Expiring(board, rank, of, limit)
+            case terms.Debounced(span_ns=span):
+                return filters.Debouncing(board, rank, of, span)
+            case terms.Preset(initial=initial):
+                self._excuse(of)
+                return filters.Initialised(board, rank, of, initial)
+        return of
+
+    def _held_until_changed(self, term: Term) -> bool:
+        """A played run sends only changes, so its values do not go stale."""
+        return self._played and all(isinstance(each, terms.Undeclared) for each in term.sources)
+
+    def _excuse(self, cell: Cell) -> None:
+        """What stands behind an initial value may stay silent."""
+        self._preset.add(cell)
+        for each in cell.inputs if isinstance(cell, Derived) else ():
+            if each not in self._preset:
+                self._excuse(each)
+
+    def _quantifier(self, term: terms.Over, binding: Binding) -> Cell:
+        quantifier = filters.Quantifier(self.board, term.height, term.every)
+
+        def admit(name: str) -> None:
+            lead = self.cell(term.of, {**binding, term.variable: name})
+            quantifier.admit(self.entities.cell(self.now, name, ("id",)), lead)
+
+        self.quantified.add(term.kind)
+        self.entities.each(term.kind, admit)
+        return quantifier

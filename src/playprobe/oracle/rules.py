@@ -1,0 +1,176 @@
+"""A rule file, ready to be monitored."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from playprobe.core.errors import suggest
+from playprobe.core.event import Topic
+from playprobe.core.files import MEGABYTE, read_text
+from playprobe.expressions import Apply, Expression, Name
+from playprobe.oracle.language.definitions import Definitions
+from playprobe.oracle.language.formulas import Formula, Guard, Junction, Plain, Shown
+from playprobe.oracle.language.lowering import clauses, joined, leading_quantifiers, without_always
+from playprobe.oracle.language.schema import Lines, RuleFile, RuleTable, read_tables
+from playprobe.oracle.language.terms import Field, Frame, Source, Undeclared
+from playprobe.oracle.observing.availability import check_sources
+
+LARGEST_FILE = 1 * MEGABYTE
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    table: RuleTable
+    formula: Formula
+    parts: tuple[Formula, ...]
+    """Conjuncts that raise their own alarms, so that none waits for another's window."""
+    variables: tuple[tuple[str, str], ...]
+    """Each with its kind. The rule is monitored once for every choice of entities."""
+
+    @cached_property
+    def shown(self) -> Shown:
+        return {label: term for atom in self.formula.atoms for label, term in atom.shown.items()}
+
+    @cached_property
+    def sources(self) -> tuple[Source, ...]:
+        return _sources([self.formula])
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    text: str
+    origin: str
+    code: Path | None
+    file: RuleFile
+    rules: tuple[Rule, ...]
+    phases: Mapping[str, Formula]
+    """The situations and the steps."""
+    clock: Field | None
+    """Where the clock is a topic."""
+
+    @cached_property
+    def sources(self) -> tuple[Source, ...]:
+        return _sources([*(rule.formula for rule in self.rules), *self.phases.values()])
+
+    @cached_property
+    def topics(self) -> frozenset[str]:
+        """Those in use. The empty topic stands for the rows of a table."""
+        world = {Topic.RESET.value, Topic.ENTITY.value, Topic.AGENT.value}
+        topics = {self.clock.topic} if self.clock else set()
+        for source in self.sources:
+            match source:
+                case Field(topic=topic):
+                    topics.add(topic)
+                case Frame():
+                    topics |= {self.file.tf_topic, f"{self.file.tf_topic}_static"}
+                case Undeclared():
+                    topics |= {"", *world}
+        formulas = [*(rule.formula for rule in self.rules), *self.phases.values()]
+        if any(atom.term.about_entities for formula in formulas for atom in formula.atoms):
+            topics |= world
+        return frozenset(topics or {"", *world})
+
+    @cached_property
+    def optional_topics(self) -> frozenset[str]:
+        """Those of `topics` that may stay silent without that being a fault."""
+        atoms = (atom for rule in self.rules for atom in rule.formula.atoms)
+        awaited = (source for atom in atoms for source in atom.term.awaited)
+        fields = [source for source in (*awaited, self.clock) if isinstance(source, Field)]
+        return self.topics - {field.topic for field in fields}
+
+    def check_signals(self, available: Mapping[str, Collection[str]]) -> None:
+        """Refuse signals that are not among the `field_paths` of each topic."""
+        sources = (*self.sources, *([self.clock] if self.clock else []))
+        declared = [*self.file.signals, *self.phases]
+        check_sources(self.origin, sources, available, declared, self.file.tf_topic)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return parse_rules, (self.text, self.origin, self.code)
+
+
+def load_rules(path: Path | str) -> Rules:
+    """Read a rule file. The Python files that it names are run."""
+    path = Path(path)
+    return parse_rules(read_text(path, limit=LARGEST_FILE), str(path), path.resolve().parent)
+
+
+def parse_rules(text: str, origin: str = "rules", code: Path | None = None) -> Rules:
+    """Rules that name Python files are refused, unless `code` gives the folder of those files."""
+    lines = Lines(text, origin)
+    if len(text) > LARGEST_FILE:
+        raise lines.error((), f"Larger than the limit of {LARGEST_FILE // MEGABYTE} MB.")
+    file = read_tables(text, lines)
+    if not file.rules:
+        raise lines.error((), "There is no rule. Add [[rules]] with a name and require.")
+    definitions = Definitions(file, lines, code)
+    for name in file.signals:
+        definitions.signal(name)
+    names = [*file.situations, *file.steps]
+    phases = {name: phase for name in names if (phase := definitions.phase(name))}
+    rules: dict[str, Rule] = {}
+    for index, table in enumerate(file.rules):
+        if table.name in rules:
+            message = f"Another rule is called '{table.name}'. Give each its own name."
+            raise lines.error(("rules", index, "name"), message)
+        _check_scope(file, lines, index)
+        rules[table.name] = _rule(definitions, table, index)
+    return Rules(text, origin, code, file, tuple(rules.values()), phases, _clock(file, lines))
+
+
+def _check_scope(file: RuleFile, lines: Lines, index: int) -> None:
+    table = file.rules[index]
+    for key, name, known in (
+        ("situation", table.situation, file.situations),
+        ("step", table.step, file.steps),
+    ):
+        if name is not None and name not in known:
+            advice = suggest(name, known) or f" Add [{key}s.{name}]."
+            raise lines.error(("rules", index, key), f"There is no {key} '{name}'.{advice}")
+
+
+def _rule(definitions: Definitions, table: RuleTable, index: int) -> Rule:
+    key = ("rules", index, "require")
+    scope = tuple(name for name in (table.step, table.situation) if name is not None)
+    with definitions.reading(key, table.require) as tree:
+        quantifiers, body = leading_quantifiers(tree if scope else without_always(tree))
+        variables = tuple(each.variable for each in quantifiers)
+        lowering = definitions.lowering(variables, scope[:1])
+        present = [Apply("known", (Name((variable, "id")),)) for variable in variables]
+        now: list[Formula] = []
+        ahead: list[Formula] = []
+        for conditions, demand in clauses(body):
+            formula = lowering.clause(conditions, demand)
+            limits = [_within(name, (*conditions, demand)) for name in scope]
+            if excuses := [Plain(lowering.formula(each), True) for each in (*present, *limits)]:
+                formula = Guard(joined(False, excuses), formula)
+            (ahead if formula.looks_ahead else now).append(formula)
+        parts = (*([joined(True, now)] if now else []), *ahead)
+        formula = parts[0] if len(parts) == 1 else Junction(True, parts)
+        definitions.check_depth(key, formula)
+    return Rule(table, formula, parts, tuple((each.variable, each.kind) for each in quantifiers))
+
+
+def _within(phase: str, clause: tuple[Expression, ...]) -> Expression:
+    """A phase's end is the first instant outside it, but a rule about that end is in scope."""
+    for node in (node for part in clause for node in part.walk()):
+        match node:
+            case Name((name, "end" | "End")) | Apply("end", (Name((name,)),)) if name == phase:
+                return Apply("or", (Name((phase,)), node))
+    return Name((phase,))
+
+
+def _clock(file: RuleFile, lines: Lines) -> Field | None:
+    if file.clock.lower() in ("receive", "header"):
+        return None
+    if advice := "/" not in file.clock and suggest(file.clock, ("receive", "header")):
+        message = f"There is no clock '{file.clock}'.{advice} For a topic, write \"TOPIC:FIELD\"."
+        raise lines.error(("clock",), message)
+    topic, _, path = file.clock.partition(":")
+    return Field("clock", lines.of(("clock",)), topic, path)
+
+
+def _sources(formulas: list[Formula]) -> tuple[Source, ...]:
+    atoms = (atom for formula in formulas for atom in formula.atoms)
+    return tuple({source: None for atom in atoms for source in atom.term.sources})
