@@ -57,7 +57,7 @@ class Result(BaseModel):
     progress: list[tuple[float, int]] | None = None
     links: list[tuple[str, str]] | None = None
     likely_links: list[tuple[str, str]] | None = None
-    """The rest of the simplest wiring that fits all observations. Some may be wrong."""
+    """Unconfirmed: they hold if things never seen untouched start as their like do."""
     findings: list[FindingSummary] = []
     rules: list[RuleResult] | None = None
     score: float | None = None

@@ -6,7 +6,7 @@ together, as a system of equations; any other needs an effect that was seen dire
 
 import copy
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -23,6 +23,10 @@ UNHEARD_OF = Entity("", "", Box((0, 0, 0), (0, 0, 0)))
 
 _CHECKS_TO_TRUST_FLIPS = 3
 _NEXT_TO = 6.0
+
+
+Like = tuple[str, str]
+"""A kind of entity and one of its variables."""
 
 
 class Forecast(NamedTuple):
@@ -54,7 +58,7 @@ class Causality:
         self._times: list[float] = []
         self._positions: dict[int, Point] = {}
         self._effective = 0
-        self._checks: Counter[tuple[str, str]] = Counter()
+        self._checks: Counter[Like] = Counter()
 
     def restart(self) -> None:
         self._episode += 1
@@ -128,6 +132,23 @@ class Causality:
             }
         )
 
+    def likely_links(self) -> list[tuple[str, str]]:
+        """What else would be certain, if things never seen untouched start as their like do."""
+        trusted = self._trusted()
+        flipping = [(s, v, like) for s, v, like in self._variables() if like in trusted]
+        starts: dict[Like, Counter[Reading]] = defaultdict(Counter)
+        for subject, variable, like in flipping:
+            if not subject.span.reduce(START)[0]:
+                starts[like][self.forecast(subject, variable).initial] += 1
+        likely = set()
+        for subject, variable, like in flipping:
+            if len(starts[like]) == 1 and subject.span.reduce(START)[0]:
+                span, assumed = copy.deepcopy((subject.span, variable))
+                assumed.fit(next(iter(starts[like])), span.add(START), 0)
+                causes = self.named(span.certain(assumed.outcomes) * assumed.flips)
+                likely |= {(cause, subject.entity) for cause in causes if cause != subject.entity}
+        return sorted(likely.difference(self.links()))
+
     def mysteries(self) -> Iterator[Mystery]:
         """Changes that no equations will settle and no confirmed link explains."""
         for subject, variable, trusted in self._evidence():
@@ -183,24 +204,25 @@ class Causality:
             )
         return guess
 
-    def _evidence(self) -> Iterator[tuple[Subject, Variable, bool]]:
-        """Each variable that changed, and whether its equations can be trusted.
-
-        They can if they have foretold changes of its like, and none of its like broke them.
-        """
-        variables = [
+    def _variables(self) -> list[tuple[Subject, Variable, Like]]:
+        return [
             (subject, variable, (subject.kind, name))
             for subject in self.subjects.values()
             for name, variable in sorted(subject.variables.items())
-            if not variable.ambient and (variable.outcomes or not variable.flips)
+            if not variable.ambient
         ]
-        broken = {like for _, variable, like in variables if not variable.flips}
-        for subject, variable, like in variables:
-            yield (
-                subject,
-                variable,
-                like not in broken and self._checks[like] >= _CHECKS_TO_TRUST_FLIPS,
-            )
+
+    def _trusted(self) -> set[Like]:
+        """Equations are trusted if they have foretold changes of their like, and none broke."""
+        broken = {like for _, variable, like in self._variables() if not variable.flips}
+        return {like for like, n in self._checks.items() if n >= _CHECKS_TO_TRUST_FLIPS} - broken
+
+    def _evidence(self) -> Iterator[tuple[Subject, Variable, bool]]:
+        """Each variable that changed, and whether its equations can be trusted."""
+        trusted = self._trusted()
+        for subject, variable, like in self._variables():
+            if variable.outcomes or not variable.flips:
+                yield subject, variable, like in trusted
 
     def _confirmed(self, subject: Subject, variable: Variable, trusted: bool) -> set[str]:
         certain = subject.span.certain(variable.outcomes) if trusted and subject.predicted else 0

@@ -15,6 +15,8 @@ from playprobe.skills.witness import BLOCKS, PRESENT, Witness
 _HARM_TOLL = 25.0
 _CROWD_TOLL = 10.0
 _CLOSE = 2.0
+# How much nearer a body may get than the middle of its place.
+_LEAN = 0.5
 _CLOSE_LOOK = 3.0
 _LARGEST_OBSTACLE = 1000.0
 
@@ -123,7 +125,10 @@ class Memory:
         if not misses or spots <= misses:
             spots |= self.vantages[name]
         centre, reach = box.centre, self.traits.reach
-        return {place for place in spots - misses if math.dist(place, centre) <= reach}
+        away = {place: math.dist(place, centre) for place in spots - misses}
+        if min(away.values(), default=0) > reach:
+            reach += _LEAN
+        return {place for place, distance in away.items() if distance <= reach}
 
     def _read_listing(self, listing: tuple[Entity, ...]) -> list[Entity]:
         if listing is self._listing:

@@ -25,18 +25,13 @@ class Auto(Scripted):
 
     @property
     def exhaustive(self) -> bool:
-        runner = self._explorer.runner
-        return (
-            self._explorer.certain
-            and runner.planner.complete
-            and not runner.has_given_up("explore")
-        )
+        return self._explorer.exhaustive
 
     def links(self) -> list[tuple[str, str]]:
         return self.player.memory.causality.links()
 
     def likely_links(self) -> list[tuple[str, str]]:
-        return []
+        return self.player.memory.causality.likely_links()
 
     def way_to(self, call: Call) -> list[Call] | None:
         memory, runner = self.player.memory, self._explorer.runner

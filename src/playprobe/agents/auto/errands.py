@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Sequence, S
 from dataclasses import dataclass
 
 from playprobe.agents.agent import Request, Script
-from playprobe.agents.auto.planner import Aim, Planner
+from playprobe.agents.auto.planner import Aim, Planner, Route
 from playprobe.core.action import Action
 from playprobe.core.geometry import Point
 from playprobe.skills.player import Player
@@ -35,6 +35,11 @@ class Runner:
         self.planner = Planner(player.memory)
         self.start: Point | None = None
         self.levers: Callable[[], Iterable[str]] = self.known_levers
+        self.left: list[Errand] = []
+        """What the last run found no way to."""
+        self._model: object = None
+        self._hopeless: dict[Hashable, bool] = {}
+        """Errands that no search of this model found a way to, and whether it tried all ways."""
         self._player = player
         self._memory = player.memory
         self._failures: Counter[tuple[Hashable, Point | None]] = Counter()
@@ -100,21 +105,13 @@ class Runner:
     def _open_a_way(
         self, errands: list[Errand], resets: bool
     ) -> Generator[Action | Request, None, bool]:
-        if not errands:
-            return False
         memory, known = self._memory, self._memory.knowledge
-        aims = [Aim(errand.spots, errand.subject) for errand in errands]
-        levers = self.usable(self.levers())
-        route = self.planner.route(aims, levers)
-        if route is None and resets and self._player.plan:
-            complete = self.planner.complete
-            route = self.planner.route(aims, levers, self.start)
-            self.planner.complete &= complete
-            if route:
-                yield from self.restart()
-        if route is None:
+        found = self._find_a_way(errands, resets)
+        if found is None:
             return False
-        errand = errands[route.aim]
+        errand, route, afresh = found
+        if afresh:
+            yield from self.restart()
         for name in route.uses:
             if not (yield from self._player.use(name)):
                 break
@@ -123,6 +120,29 @@ class Runner:
         spot = path[-1] if path else self._any_spot(errand)
         self._account(errand, spot, done or memory.knowledge > known)
         return True
+
+    def _find_a_way(self, errands: list[Errand], resets: bool) -> tuple[Errand, Route, bool] | None:
+        """An errand, the way to it, and whether that starts with a reset."""
+        planner, levers = self.planner, self.usable(self.levers())
+        if errands and (model := (planner.model(), set(levers))) != self._model:
+            self._model, self._hopeless = model, {}
+        fresh = [errand for errand in errands if self._state(errand) not in self._hopeless]
+        aims = [Aim(errand.spots, errand.subject) for errand in fresh]
+        for start in (None, self.start) if resets else (None,):
+            if fresh and (route := planner.route(aims, levers, start)):
+                return fresh[route.aim], route, start is not None
+        if resets:
+            self._hopeless |= dict.fromkeys(map(self._state, fresh), planner.complete)
+        self.left = errands
+        return None
+
+    def has_proved_the_rest_impossible(self) -> bool:
+        """Whether the model allows none of the errands that the last run left."""
+        return all(self._hopeless.get(self._state(errand)) for errand in self.left)
+
+    def _state(self, errand: Errand) -> Hashable:
+        regions = self.planner.regions.holding(errand.spots)
+        return errand.name, regions, errand.subject and errand.subject.span.rank
 
     def _open(self, errands: Iterable[Errand]) -> list[Errand]:
         """Without those that were given up."""

@@ -24,8 +24,7 @@ class Explorer:
         self.runner = Runner(player)
         self.discovery = Discovery(player, self.runner)
         self.runner.start = start
-        self.certain = False
-        """Whether every sighting that could teach something has been made."""
+        self._certain = False
         self._player = player
         self._memory = player.memory
         self._random = random.Random(seed)
@@ -54,6 +53,16 @@ class Explorer:
         if thorough:
             yield from self._run(self.discovery.ledges)
         yield from self._discover()
+
+    @property
+    def exhaustive(self) -> bool:
+        """Once done: whether no way is left to anything that it has not reached."""
+        runner, start = self.runner, self.runner.start
+        if start is None or runner.has_given_up("explore"):
+            return False
+        if all(runner.planner.is_walled_off(errand.spots, start) for errand in runner.left):
+            return True
+        return self._certain and runner.has_proved_the_rest_impossible()
 
     def _finds(self) -> tuple[int, int]:
         return len(self.discovery.tried), len(self._memory.gates)
@@ -163,7 +172,7 @@ class Explorer:
         deadline = memory.steps + max(memory.steps, _LEAST_STEPS_FOR_CERTAINTY)
         self.runner.levers = lambda: [*self._suspects(), *self._usable()]
         yield from self._run(lambda: self.discovery.looks() if memory.steps < deadline else ())
-        self.certain = memory.steps < deadline and self.runner.planner.complete
+        self._certain = memory.steps < deadline and self.runner.has_proved_the_rest_impossible()
         self.runner.levers = self._suspects
 
     def _investigate(self) -> Script:

@@ -14,8 +14,8 @@ from playprobe.skills.parity import bits
 from playprobe.skills.variables import Subject
 
 _METRES_PER_USE = 5.0
-# States that bring nothing new together wait for all others, and only so many are tried.
-_STALE_STATES = 2000
+# States that bring nothing new together wait for all others, and only so many uses are tried in them.
+_STALE_USES = 30_000
 
 
 class Aim(NamedTuple):
@@ -62,6 +62,17 @@ class Planner:
             self._regions = Regions(self._memory)
             self._lever_regions.clear()
         return self._regions
+
+    def model(self) -> object:
+        """Compares equal for as long as searches from the start give the same answers."""
+        memory = self._memory
+        forecasts = map(memory.forecast, memory.gates)
+        return memory.terrain.growth, [forecast._replace(now=None) for forecast in forecasts]
+
+    def is_walled_off(self, spots: Set[Point], start: Point) -> bool:
+        """Whether the spots are out of reach even with every gate open."""
+        regions = self.regions
+        return not regions.holding(spots) & regions.reach(regions.holding([start]), open_gates=-1)
 
     def may_reach(self, spots: Set[Point]) -> bool:
         """False if the regions show at a glance that none of the spots can be walked to."""
@@ -135,7 +146,7 @@ class Planner:
             if not is_stale and not novelty.admits(state):
                 heapq.heappush(queue, (True, cost, next(order), state))
                 continue
-            if (stale := stale + is_stale) > _STALE_STATES:
+            if (stale := stale + is_stale * len(levers)) > _STALE_USES:
                 self.complete = False
                 break
             for lever in levers:

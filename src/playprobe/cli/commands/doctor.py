@@ -1,0 +1,37 @@
+"""`playprobe doctor`."""
+
+from importlib.util import find_spec
+
+import click
+
+from playprobe import api
+from playprobe.core.errors import Exit, install_command
+from playprobe.core.world import Need
+
+_EXTRAS = {
+    "a ROS bag or a rosbridge stream": ("ros", ["rosbags", "websockets"]),
+    "an MQTT stream": ("mqtt", ["paho", "amqtt", "msgpack", "yaml"]),
+    "the robot cell in examples/": ("physics", ["mujoco"]),
+}
+
+
+@click.command()
+def command() -> Exit:
+    """Say what each kind of target still needs, and how to get it."""
+    for kind in api.world_kinds():
+        _show(kind.targets, list(kind.needs()))
+    for purpose, (extra, modules) in _EXTRAS.items():
+        present = all(map(find_spec, modules))
+        _show(purpose, [Need(f"the '{extra}' extra", present, install_command(extra))])
+    return Exit.PASSED
+
+
+def _show(purpose: str, needs: list[Need]) -> None:
+    ready = all(need.present for need in needs)
+    status = (
+        click.style("ready    ", fg="green") if ready else click.style("not ready", fg="yellow")
+    )
+    click.echo(f"{status}  {purpose}")
+    for need in needs:
+        state = f"has {need.name}" if need.present else f"needs {need.name}: {need.remedy}"
+        click.echo(f"{'':11}  {state}")
