@@ -18,6 +18,7 @@ T = TypeVar("T")
 _FLAGS = (
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",
     "--disable-quic",
     "--disable-background-networking",
     "--autoplay-policy=no-user-gesture-required",

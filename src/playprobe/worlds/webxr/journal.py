@@ -6,21 +6,20 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from playprobe.core.incident import Fault, Incident, Kind, Note
-from playprobe.worlds.webxr.coverage import is_library
+from playprobe.worlds.webxr.coverage import LONGEST_MINIFIED_NAME, is_library
 
 Json = Mapping[str, Any]
 
 _LONGEST_MESSAGE = 300
 _FRAMES_SHOWN = 8
 _MOST_IN_A_STEP = 100
-_LONGEST_MINIFIED_NAME = 3
 _FRAME = re.compile(r"^\s+at (?:async )?(?:(.*?) \()?(\S+?):(\d+):\d+\)?$", re.MULTILINE)
-_UNIQUE_PARTS = re.compile(r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|(?<!\w)-?\d+(?:\.\d+)?(?:e-?\d+)?", re.I)
+_UNIQUE_PARTS = re.compile(r"(?i)\b[0-9a-f]{8}-[0-9a-f-]{27}\b|(?<!\w)-?\d+(\.\d+)?(e-?\d+)?")
 _BUNDLE_HASH = re.compile(r"[-.](?=[\w-]*[A-Z\d])[\w-]{8,}(?=\.m?js$)")
 _LOAD_FAILURE = re.compile(r"Failed to fetch|NetworkError|responded with 404|no supported source")
 _EMULATOR_LIMIT = re.compile(
     r"An active XRSession already exists|required features are not supported|"
-    r"(requestLightProbe|getCameraImage|create(Projection|Quad|Cylinder|Equirect|Cube)Layer) is not a"
+    r"(requestLightProbe|getCameraImage|create\w+Layer) is not a"
 )
 
 Frame = tuple[str, str, int]
@@ -29,12 +28,15 @@ Frame = tuple[str, str, int]
 
 class Journal:
     def __init__(self, origin: str) -> None:
+        self._origin = origin
+        self.restart()
+
+    def restart(self) -> None:
         self.troubles: list[str] = []
         """The first errors, whoever's fault they are, to tell why a page did not start."""
         self.unavailable: dict[str, str] = {}
         """The URLs of other hosts that were blocked or out of reach, each with its kind."""
         self.is_starting = True
-        self._origin = origin
         self._incidents: dict[Incident, None] = {}
         self._noted: set[str] = set()
         self._just_refused = False
@@ -121,7 +123,7 @@ class Journal:
         name = name.partition(" [")[0].rpartition(".")[2]
         script = urlsplit(url).path.rpartition("/")[2]
         script = _BUNDLE_HASH.sub("", script) if script.endswith("js") else ""
-        return f"@ {script}:{name if len(name) > _LONGEST_MINIFIED_NAME else ''}"
+        return f"@ {script}:{name if len(name) > LONGEST_MINIFIED_NAME else ''}"
 
     def _relative(self, text: str) -> str:
         return text.replace(self._origin, "")

@@ -1,4 +1,4 @@
-"""One life of the app: a fresh browser context, from loading the page to closing it."""
+"""A browser tab with the probe in it: loads the app, gets it into XR, and passes on steps."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
 
 from playprobe.core.errors import TargetError
-from playprobe.worlds.webxr.coverage import FunctionCoverage, Script, is_library
+from playprobe.worlds.webxr.coverage import FunctionCoverage
 from playprobe.worlds.webxr.journal import Journal, Json
 from playprobe.worlds.webxr.mirrors import Mirrors, published_as
 from playprobe.worlds.webxr.options import WebXROptions
@@ -51,11 +51,12 @@ class Tab:
 
     def __init__(self, app: App) -> None:
         self.journal = Journal(origin_of(app.url))
+        self.loads = 0
         self._app = app
         self._crashed = asyncio.Event()
-        self._scripts: dict[str, Script] = {}
+        self._probe: str | None = None
 
-    async def open(self, browser: Browser, scripts: list[str]) -> None:
+    async def open(self, browser: Browser, emulator: str) -> None:
         options = self._app.options
         self._context = await browser.new_context(
             viewport={"width": 640, "height": 400},
@@ -75,19 +76,17 @@ class Tab:
         )
         await asyncio.gather(
             self._traffic.start(),
-            *(session.send(f"{domain}.enable") for domain in ("Runtime", "Page", "Profiler")),
-            session.send("Profiler.startPreciseCoverage", {"callCount": False, "detailed": False}),
-            *(
-                session.send("Page.addScriptToEvaluateOnNewDocument", {"source": s})
-                for s in scripts
-            ),
+            self._app.coverage.start(session),
+            session.send("Runtime.enable"),
+            session.send("Page.enable"),
+            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": emulator}),
         )
 
-    async def start(self) -> Json:
-        """Load the page and get it into XR. Returns the probe's first report."""
+    async def start(self, probe: str) -> Json:
+        """Load the page afresh and get it into XR. Returns the probe's first report."""
         seconds = self._app.options.load_timeout
         try:
-            return await self._within(seconds, self._start())
+            return await self._within(seconds, self._start(probe))
         except TimeoutError as error:
             problem = f"it did not start within {seconds:g} s. If it is slow, raise load_timeout"
             raise self._failure(problem) from error
@@ -104,7 +103,8 @@ class Tab:
 
     async def count_functions(self) -> None:
         with suppress(TimeoutError, CrashError):
-            await self._within(self._app.options.hang_timeout, self._count_functions())
+            counting = self._app.coverage.collect(self._session, self._page)
+            await self._within(self._app.options.load_timeout, counting)
 
     async def close(self) -> None:
         if self._context:
@@ -155,7 +155,26 @@ class Tab:
             reports.append(await self._call("look"))
         return reports
 
-    async def _start(self) -> Json:
+    async def _wipe(self) -> None:
+        """Forget the last load. The browser's caches stay, which makes the next one fast."""
+        session = self._session
+        await session.send("Page.removeScriptToEvaluateOnNewDocument", {"identifier": self._probe})
+        await self._call("leave")
+        # Leaving first keeps the app from storing anything on its way out.
+        await self._page.goto("about:blank")
+        everything = {"origin": origin_of(self._app.url), "storageTypes": "all"}
+        await session.send("Storage.clearDataForOrigin", everything)
+        await self._page.context.clear_cookies()
+        await self._session.send("Runtime.discardConsoleEntries")
+
+    async def _start(self, probe: str) -> Json:
+        if self.loads:
+            await self._wipe()
+        self.loads += 1
+        self.journal.restart()
+        self._traffic.restart()
+        added = await self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": probe})
+        self._probe = added["identifier"]
         await self._navigate()
         for _ in range(_STEPS_TO_ENTER):
             try:
@@ -209,29 +228,3 @@ class Tab:
             remedy = "offline=true to take it from npm" if has_mirror else f"map={url}=FILE"
             lines.append(f"  {url} did not load. Add --set {remedy}.")
         return TargetError("\n".join(lines))
-
-    async def _count_functions(self) -> None:
-        counted = (await self._session.send("Profiler.takePreciseCoverage"))["result"]
-        origin = origin_of(self._app.url) + "/"
-        own = [s for s in counted if s["url"].startswith(origin) and not is_library(s["url"])]
-        await self._read_scripts([s["scriptId"] for s in own if s["scriptId"] not in self._scripts])
-        for script in own:
-            if script["scriptId"] in self._scripts:
-                self._app.coverage.add(self._scripts[script["scriptId"]], script["functions"])
-
-    async def _read_scripts(self, ids: list[str]) -> None:
-        if not ids:
-            return
-        session, parsed = self._session, dict[str, Json]()
-
-        def note(event: Json) -> None:
-            parsed[event["scriptId"]] = event
-
-        session.on("Debugger.scriptParsed", note)
-        await session.send("Debugger.enable")
-        for known in filter(parsed.__contains__, ids):
-            source = await session.send("Debugger.getScriptSource", {"scriptId": known})
-            url, line = parsed[known]["url"], parsed[known]["startLine"]
-            self._scripts[known] = Script(url, source["scriptSource"], line)
-        await session.send("Debugger.disable")
-        session.remove_listener("Debugger.scriptParsed", note)

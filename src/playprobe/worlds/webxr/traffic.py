@@ -61,6 +61,10 @@ class Traffic:
         await session.send("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1})
         await session.send("Fetch.enable")
 
+    def restart(self) -> None:
+        self._urls.clear()
+        self._awaited.clear()
+
     async def settle(self) -> bool:
         """Wait until no request is under way. Says whether any has ended since the last call."""
         while self._awaited:

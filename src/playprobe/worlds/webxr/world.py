@@ -26,11 +26,14 @@ from playprobe.worlds.webxr.scene import Scene, point_of
 from playprobe.worlds.webxr.scripts import emulator_script, probe_script
 from playprobe.worlds.webxr.site import address_of
 from playprobe.worlds.webxr.tab import App, CrashError, Tab
+from playprobe.worlds.webxr.traffic import origin_of
 
 PLAYER = "player"
 MOST_THINGS = 10_000
 
 _ABYSS = 100.0
+# Counting functions keeps some of each load in memory.
+_LOADS_IN_A_TAB = 30
 
 
 class WebXRWorld:
@@ -48,7 +51,8 @@ class WebXRWorld:
         packages = Packages()
         with ExitStack() as stack:
             url = stack.enter_context(address_of(target))
-            self._app = App(target, url, options, Mirrors(options, packages), FunctionCoverage())
+            coverage = FunctionCoverage(origin_of(url) + "/")
+            self._app = App(target, url, options, Mirrors(options, packages), coverage)
             self._emulator = emulator_script(packages)
             self._chromium = Chromium(options, urlsplit(url).hostname or "")
             stack.callback(self._chromium.close)
@@ -66,10 +70,8 @@ class WebXRWorld:
 
     def reset(self, seed: int) -> None:
         self.function_coverage()
+        tab = self._usable_tab()
         self._is_alive = False
-        if self._tab:
-            self._chromium.run(self._tab.close())
-        self._tab = tab = Tab(self._app)
         options = self._app.options
         settings = {
             "seed": seed % 2**32,
@@ -78,9 +80,7 @@ class WebXRWorld:
             "cell": CELL,
             "mostThings": MOST_THINGS,
         }
-        browser = self._chromium.run(self._chromium.browser())
-        self._chromium.run(tab.open(browser, [self._emulator, probe_script(settings)]))
-        report = self._chromium.run(tab.start())
+        report = self._chromium.run(tab.start(probe_script(settings)))
         self._scene.restart()
         self._grounds.restart()
         self._steps, self._used, self._is_alive = 0, (), True
@@ -141,6 +141,16 @@ class WebXRWorld:
     def close(self) -> None:
         self._is_alive = False
         self._cleanup.close()
+
+    def _usable_tab(self) -> Tab:
+        if self._tab and self._is_alive and self._tab.loads < _LOADS_IN_A_TAB:
+            return self._tab
+        if self._tab:
+            self._chromium.run(self._tab.close())
+        self._tab = Tab(self._app)
+        browser = self._chromium.run(self._chromium.browser())
+        self._chromium.run(self._tab.open(browser, self._emulator))
+        return self._tab
 
     def _command(self, action: Action | None) -> dict[str, Any]:
         match action:

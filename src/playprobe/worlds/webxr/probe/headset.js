@@ -103,10 +103,29 @@ function mendSessions() {
   });
 }
 
+/** IWER clears the canvas in each frame, and first waits on the GPU to learn the clear colour. */
+function skipClearing() {
+  const { get } = Object.getOwnPropertyDescriptor(XRWebGLLayer.prototype, "context");
+  const skip = () => [];
+  const skipped = {
+    getParameter: skip,
+    clear: skip,
+    clearColor: skip,
+    clearDepth: skip,
+    clearStencil: skip,
+  };
+  Object.defineProperty(XRWebGLLayer.prototype, "context", {
+    get() {
+      return { ...skipped, canvas: get.call(this).canvas };
+    },
+  });
+}
+
 export function installHeadset() {
   headset.device = new IWER.XRDevice(IWER.metaQuest3, { ipd: 0 });
   headset.device.installRuntime({ forceInstall: true });
   mendSessions();
+  skipClearing();
   spy(XRSession.prototype, "end", () => effects.add("the XR session ended"));
   spy(XRSession.prototype, "addEventListener", (_session, [type]) => headset.listeners.push(type));
   for (const part of Object.values(limbs)) pose(part, part.turn);

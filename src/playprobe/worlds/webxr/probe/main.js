@@ -145,6 +145,12 @@ const commands = {
 
   settle,
 
+  leave() {
+    sessionStorage.clear();
+    Storage.prototype.setItem = () => {};
+    window.name = "";
+  },
+
   photograph: () => photograph(whereIs(limbs.head), game.lookedAt ?? focus()),
 };
 

@@ -1,6 +1,7 @@
 // The scene as a list of things: an A-Frame entity, or else one object that three.js draws.
 
 import { effects } from "./effects.js";
+import { headset } from "./headset.js";
 import { cached } from "./hooks.js";
 import {
   ambienceOf,
@@ -38,7 +39,10 @@ const entityAt = (node) =>
   node.el?.object3D === node && node.el.isEntity && !node.el.isScene ? node.el : null;
 
 function isWorn(node, el) {
-  if (node.isCamera || node.xrSpace || stage.grips.has(node)) return true;
+  const follows = (input) => [input.targetRaySpace, input.gripSpace].includes(node.xrSpace);
+  if (node.isCamera || stage.grips.has(node)) return true;
+  // react-three-fiber names the space that a group follows.
+  if (node.xrSpace) return headset.device.inputSources.some(follows);
   return el !== null && Object.keys(el.components).some((name) => WORN_COMPONENT.test(name));
 }
 
@@ -67,7 +71,7 @@ function piecesOf(object) {
   const [shape, matrix] = [shapeOf(object), [...object.matrixWorld.elements]];
   if (!object.isInstancedMesh) return [new Piece(object, shape, matrix)];
   return Array.from({ length: Math.min(object.count, MOST_INSTANCES) }, (_, n) => {
-    const instance = object.instanceMatrix.array.subarray(16 * n, 16 * n + 16);
+    const instance = [...object.instanceMatrix.array.subarray(16 * n, 16 * n + 16)];
     return new Piece(object, shape, multiply(matrix, instance));
   });
 }

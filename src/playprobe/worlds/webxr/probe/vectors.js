@@ -1,4 +1,4 @@
-// Points are [x, y, z], turns are quaternions [x, y, z, w], and matrices are column-major.
+// Points are [x, y, z], turns are quaternions [x, y, z, w], and matrices are affine and column-major.
 
 export const add = (a, b) => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
 export const subtract = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
@@ -21,8 +21,20 @@ export const transformDirection = (m, [x, y, z]) => [
 ];
 export const translation = (m) => [m[12], m[13], m[14]];
 export const transform = (m, point) => add(transformDirection(m, point), translation(m));
-export const invert = (m) => new DOMMatrix(m).inverse().toFloat64Array();
-export const multiply = (a, b) => new DOMMatrix(a).multiply(new DOMMatrix(b)).toFloat64Array();
+
+export const multiply = (a, b) => [
+  ...[0, 4, 8].flatMap((column) => [...transformDirection(a, b.slice(column, column + 3)), 0]),
+  ...transform(a, translation(b)),
+  1,
+];
+
+export function invert(m) {
+  const [x, y, z] = [0, 4, 8].map((column) => m.slice(column, column + 3));
+  const volume = dot(x, cross(y, z));
+  const rows = [cross(y, z), cross(z, x), cross(x, y)].map((row) => scale(row, 1 / volume));
+  const linear = [0, 1, 2].flatMap((i) => [rows[0][i], rows[1][i], rows[2][i], 0]);
+  return [...linear, ...scale(transformDirection(linear, translation(m)), -1), 1];
+}
 
 export const reversed = ([x, y, z, w]) => [-x, -y, -z, w];
 
