@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from playprobe.oracle.language.formulas import FALSE, OPEN, UNKNOWN
+from playprobe.oracle.language.functions import LEAST
 from playprobe.oracle.language.terms import Bound, Undeclared
 from playprobe.oracle.logic.margins import Block, Margins
 from playprobe.oracle.logic.network import Network, needed_for
@@ -55,7 +56,7 @@ class Check:
         for node in self.nodes:
             if (wait := node.run(now, False)) < calm:
                 calm = wait
-        self.due = now + calm
+        self.due = now + calm if calm < NEVER // 2 else NEVER
         for changes in self._parts:
             while changes:
                 time, level = changes.popleft()
@@ -79,7 +80,7 @@ class Check:
         if final and self._current is not None:
             self._current.end_ns = now - 1
         if self.margins and (pieces := self.margins.run(block, now, final)):
-            self._measure(pieces)
+            self._measure(pieces, final)
 
     def _violation(self, time: int) -> Violation:
         violation = Violation(
@@ -90,7 +91,7 @@ class Check:
             self._unmeasured.append(violation)
         return violation
 
-    def _measure(self, pieces: Pieces) -> None:
+    def _measure(self, pieces: Pieces, final: bool) -> None:
         times, values, end = pieces
         self.tally.margin = float(np.fmin.reduce(values, initial=self.tally.margin))
         waiting, current = self._unmeasured, self._current
@@ -102,10 +103,10 @@ class Check:
         bounds = np.column_stack([first, times.searchsorted(ends)]).ravel()
         least = np.fmin.reduceat(np.append(values, np.nan), bounds)[::2]
         for violation, margin in zip(reached, least.tolist(), strict=True):
-            if (margin := reported(margin)) is not None and margin <= (violation.margin or 0):
-                violation.margin = margin
-            if violation is not current and violation.end_ns <= end:
-                waiting.popleft()
+            margin = min(margin, math.inf if violation.margin is None else violation.margin)
+            violation.margin = margin
+            if final or (violation is not current and violation.end_ns <= end):
+                waiting.popleft().margin = reported(margin) if margin <= LEAST else None
 
     def _alarm(self, start: int, now: int) -> Alarm:
         margins = map(reported, map(self.margins.glance, (start, None))) if self.margins else ()

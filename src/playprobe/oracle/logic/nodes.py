@@ -35,6 +35,8 @@ class Node:
 
     def __init__(self, start: int) -> None:
         self.frontier = start
+        self.pace = start
+        """While no level changes, the frontier cannot outrun this plus the time that passes."""
         self.level = UNSET
         self._readers: list[Changes] = []
 
@@ -55,7 +57,7 @@ class Node:
 
         Returns how much time must pass, at least, before it can change with no new sample.
         """
-        self.frontier = now
+        self.frontier = self.pace = now
         return NEVER
 
 
@@ -143,12 +145,22 @@ class Combination(Node):
                 self.emit(time, level)
             time = end
         self.frontier, self._levels = time, (a, b)
-        if left_end == right_end:
-            return NEVER if self.level != UNSET else 1
-        behind = min(left_end, right_end)
-        if a == UNSET or b == UNSET or rows[a][b] != self.level:
-            return time - behind + 1
-        return (left or right)[0][0] - behind + 1 if left or right else NEVER
+        if time == now:
+            self.pace = now
+            return NEVER
+        return self._calm()
+
+    def _calm(self) -> int:
+        time, (a, b), (left, right) = self.frontier, self._levels, self._queues
+        paces = [time if node.frontier > time else node.pace for node in self.inputs]
+        self.pace = max(
+            min(paces),
+            paces[0] if a in self._table.by_left else -NEVER,
+            paces[1] if b in self._table.by_right else -NEVER,
+        )
+        if a == UNSET or b == UNSET or self._table.rows[a][b] != self.level:
+            return time - self.pace + 1
+        return (left or right)[0][0] - self.pace if left or right else NEVER
 
 
 class Machine(Node):
@@ -170,7 +182,7 @@ class Machine(Node):
             self._state, level = self._step(self._state, symbol)
             if level != self.level:
                 self.emit(time, level)
-        self.frontier = self.inputs[0].frontier
+        self.frontier, self.pace = self.inputs[0].frontier, self.inputs[0].pace
         return NEVER
 
 
@@ -196,7 +208,9 @@ class Until(Node):
                 self._resolve(right)
         if final:
             self._resolve(self._chain.beyond)
-        self.frontier = self._waiting[0][0] if self._waiting else self.inputs[0].frontier
+        self.frontier, self.pace = self.inputs[0].frontier, self.inputs[0].pace
+        if self._waiting:
+            self.frontier, self.pace = self._waiting[0][0], -NEVER
         return NEVER
 
     def _resolve(self, level: int) -> None:
@@ -236,20 +250,22 @@ class Sliding(Node):
         if final and not self._past:
             self._enter(now, self._window.beyond)
             known = NEVER
-        end = min(known - high, now)
-        self._emit_until(end)
+        self._emit_until(min(known - high, now))
         level, leaves = self._candidates[0]
         if level == self._decisive:
-            self._emit_until(min(leaves, changes[0][0] - low if changes else known - low, now))
-        if self._candidates[0][0] != self.level:
-            return self.frontier - end + 1
-        return min(self._candidates[0][1], changes[0][0] - high if changes else NEVER) - end + 1
+            self._emit_until(min(leaves, (changes[0][0] if changes else known) - low, now))
+            level, leaves = self._candidates[0]
+        lag = low if level == self._decisive else high
+        self.pace = now if self.frontier == now else self.inputs[0].pace - lag
+        if level != self.level:
+            return self.frontier - self.pace + 1
+        return min(leaves, changes[0][0] - high if changes else NEVER) - self.pace + 1
 
     def _pass_lead_in(self, known: int) -> bool:
         changes = self._changes
         if changes and changes[0][1] == EARLY:
             self.emit(changes.popleft()[0], EARLY)
-        self.frontier = changes[0][0] if changes else known
+        self.frontier, self.pace = changes[0][0] if changes else known, self.inputs[0].pace
         self._waits = not changes
         return self._waits
 
