@@ -1,9 +1,11 @@
 """The last step of every command that has a result."""
 
-import click
+from rich.console import Console
 
 from playprobe.core.errors import Exit
 from playprobe.report import write_reports
+from playprobe.report.bugs import read_bugs
+from playprobe.report.terminal import summary
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
 
@@ -15,7 +17,6 @@ def finish(result: Result, folder: Folder) -> Exit:
 
 
 def summarise(result: Result, folder: Folder) -> Exit:
-    for finding in result.findings:
-        click.echo(f"{finding.severity} {finding.id} ({finding.interactions}): {finding.message}")
-    click.echo(f"Result: {folder.result}")
+    # No hard line breaks, so that a replay command can be copied whole.
+    Console(soft_wrap=True).print(summary(result, read_bugs(result, folder), folder.report))
     return result.exit

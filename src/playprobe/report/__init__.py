@@ -1,8 +1,14 @@
 """A result as HTML, JUnit XML and text."""
 
+from playprobe.report.bugs import read_bugs
+from playprobe.report.html import html_report
+from playprobe.report.junit import junit_report
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
 
 
 def write_reports(result: Result, folder: Folder) -> None:
     folder.save(result)
+    bugs = read_bugs(result, folder)
+    folder.junit.write_bytes(junit_report(result, bugs))
+    folder.report.write_text(html_report(result, bugs, folder), encoding="utf-8")

@@ -1,0 +1,54 @@
+"""Findings as people read them."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from playprobe.report.wording import count
+from playprobe.run.findings import Finding
+from playprobe.run.folder import Folder
+from playprobe.run.result import Result
+from playprobe.skills.plan import describe
+
+
+@dataclass(frozen=True)
+class Bug:
+    number: int
+    finding: Finding
+    file: Path
+    fails: bool
+    """Whether it fails the run."""
+
+    @property
+    def command(self) -> str:
+        path = str(self.file)
+        return shlex.join(["playprobe", "replay", f"./{path}" if path.startswith("-") else path])
+
+    def last_steps(self, most: int) -> list[tuple[int, str]]:
+        """With their numbers. A plan that was never shrunk can have thousands."""
+        numbered = list(enumerate(self.finding.calls, 1))
+        return [(number, describe(call)) for number, call in numbered[-most:]]
+
+    @property
+    def is_solid(self) -> bool:
+        finding = self.finding
+        return finding.minimal and 0 < finding.replays == finding.reproduced
+
+    @property
+    def reproduction(self) -> str:
+        reproduced, replays = self.finding.reproduced, self.finding.replays
+        if not replays:
+            return "Seen while exploring, but not replayed: the run or its time was cut short."
+        share = f"{reproduced} of {count(replays, 'replay')}"
+        if not reproduced:
+            return f"Seen while exploring, but never again: {share}."
+        how = "Reproduced in" if reproduced == replays else "Reproduces only sometimes:"
+        unshrunk = " Shrinking did not finish, so some steps may be needless."
+        return f"{how} {share}." + unshrunk * (not self.finding.minimal)
+
+
+def read_bugs(result: Result, folder: Folder) -> list[Bug]:
+    return [
+        Bug(number, Finding.read(file := folder.path / summary.replay), file, result.fails(summary))
+        for number, summary in enumerate(result.findings, 1)
+    ]

@@ -1,0 +1,146 @@
+// Situations, steps and violations over time, with the signals beneath. Times are in seconds.
+/* global all, one, clamp, lastAt, drawing, steering, ticks, short, gridLine */
+/* exported Timeline */
+
+const LANE_COLOURS = { situation: "accent", step: "usable", violation: "bad" };
+const SHORTEST_SPAN = 1e-4;
+const PIXELS_PER_TICK = 90;
+
+class Timeline {
+  constructor(data) {
+    this.data = data;
+    this.whole = [data.start, Math.max(data.end, data.start + SHORTEST_SPAN)];
+    [this.from, this.to] = this.whole;
+    this.cursor = null;
+    const rows = all("#lanes .lane");
+    this.readings = all("#lanes b");
+    this.axis = one("#timeline-axis");
+    const painters = [
+      ...data.lanes.map((lane) => (sheet) => this.#stretches(sheet, lane, 0.85, 7)),
+      ...data.signals.map((signal) => (sheet) => this.#signal(sheet, signal)),
+    ];
+    this.repaints = painters.map((paint, n) => drawing(one("canvas", rows[n]), (sheet) => {
+      const upright = (time, name) => gridLine(sheet, [this.#x(time), 0], [this.#x(time), sheet.height], name);
+      for (const time of this.#ticks()) upright(time, "inset");
+      paint(sheet);
+      if (this.cursor !== null) upright(this.cursor, "text");
+    }));
+    this.repaints.push(drawing(this.axis, (sheet) => this.#labels(sheet)));
+    steering(one("#timeline"), one("#lanes"), {
+      zoom: (factor, x) => this.#zoom(factor, x),
+      pan: (dx) => this.#look(this.#time(-dx), this.#span),
+      point: (x) => this.#point(this.#time(x)),
+      arrow: (dx) => dx !== 0 && this.#nudge(dx),
+    });
+    this.#repaint();
+  }
+
+  /** Zooms in on a stretch, with some of what came before and after. */
+  show(from, to) {
+    const margin = Math.max(to - from, (this.whole[1] - this.whole[0]) / 200);
+    this.cursor = from;
+    this.#look(from - margin, to - from + 2 * margin);
+  }
+
+  get #span() {
+    return this.to - this.from;
+  }
+
+  #x(time) {
+    return clamp(((time - this.from) / this.#span) * this.axis.clientWidth, -9, this.axis.clientWidth + 9);
+  }
+
+  #time(x) {
+    return this.from + (x / this.axis.clientWidth) * this.#span;
+  }
+
+  #ticks() {
+    return ticks(this.from, this.to, this.axis.clientWidth / PIXELS_PER_TICK);
+  }
+
+  #look(from, span) {
+    const [start, end] = this.whole;
+    const shown = Math.min(span, end - start);
+    this.from = clamp(from, start, end - shown);
+    this.to = this.from + shown;
+    this.#repaint();
+  }
+
+  #zoom(factor, x) {
+    if (!factor) return this.#look(this.whole[0], Infinity);
+    const pivot = x === undefined ? clamp(this.cursor ?? this.from + this.#span / 2, this.from, this.to) : this.#time(x);
+    const span = Math.max(this.#span / factor, SHORTEST_SPAN);
+    this.#look(pivot - ((pivot - this.from) * span) / this.#span, span);
+  }
+
+  #point(time) {
+    this.cursor = clamp(time, ...this.whole);
+    this.#repaint();
+  }
+
+  #nudge(direction) {
+    this.cursor = clamp((this.cursor ?? this.from) + (direction * this.#span) / 50, ...this.whole);
+    this.#look(clamp(this.from, this.cursor - this.#span, this.cursor), this.#span);
+  }
+
+  #repaint() {
+    const { cursor, data } = this;
+    const original = (time) => (data.origin + time).toFixed(this.#span < 1 ? 6 : 3);
+    one("#timeline-time").textContent = cursor === null
+      ? `${original(this.from)} s to ${original(this.to)} s`
+      : `Cursor at ${original(cursor)} s`;
+    data.signals.forEach(({ points }, n) => {
+      const value = points[lastAt(points, cursor)]?.[1] ?? "unknown";
+      this.readings[n].textContent = cursor === null ? "" : value;
+    });
+    for (const repaint of this.repaints) repaint();
+  }
+
+  #labels({ pen, width, height, colour }) {
+    Object.assign(pen, { fillStyle: colour("muted"), textAlign: "center" });
+    for (const time of this.#ticks()) {
+      const half = pen.measureText(time).width / 2;
+      pen.fillText(time, clamp(this.#x(time), half, width - half), height / 2);
+    }
+  }
+
+  #stretches({ pen, width, height, colour }, { kind, stretches }, alpha, inset) {
+    const bars = new Path2D();
+    for (const [from, to] of stretches) {
+      if (to < this.from || from > this.to) continue;
+      const left = Math.min(this.#x(from), width - 2);
+      bars.rect(left, inset, Math.max(this.#x(to) - left, 2), height - 2 * inset);
+    }
+    Object.assign(pen, { fillStyle: colour(LANE_COLOURS[kind] ?? "muted"), globalAlpha: alpha });
+    pen.fill(bars);
+    pen.globalAlpha = 1;
+  }
+
+  /** A value holds until the next, as it does for the rules. */
+  #signal(sheet, { points, rules }) {
+    const { pen, height, colour } = sheet;
+    const broken = this.data.lanes.filter((lane) => lane.kind === "violation" && rules.includes(lane.name));
+    this.#stretches(sheet, { kind: "violation", stretches: broken.flatMap((lane) => lane.stretches) }, 0.14, 0);
+    const padded = [[-Infinity, null], ...points];
+    const shown = padded.slice(lastAt(padded, this.from), lastAt(padded, this.to) + 1);
+    const held = shown.map(([time, value], n) => [time, shown[n + 1]?.[0] ?? this.to, value]);
+    this.#stretches(sheet, { stretches: held.filter((each) => each[2] === null) }, 0.18, 0);
+    const values = held.map((each) => each[2]).filter((value) => value !== null);
+    if (!values.length) return;
+    const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+    const y = (value) => height - 10 - (height - 20) * (high > low ? (value - low) / (high - low) : 0.5);
+    pen.beginPath();
+    held.forEach(([from, to, value], n) => {
+      if (value === null) return;
+      pen[n && held[n - 1][2] !== null ? "lineTo" : "moveTo"](this.#x(from), y(value));
+      pen.lineTo(this.#x(to), y(value));
+    });
+    Object.assign(pen, { strokeStyle: colour("accent"), lineWidth: 1.5 });
+    pen.stroke();
+    Object.assign(pen, { strokeStyle: colour("card"), fillStyle: colour("muted"), lineWidth: 3 });
+    for (const value of new Set([low, high])) {
+      pen.strokeText(short(value), 3, y(value));
+      pen.fillText(short(value), 3, y(value));
+    }
+  }
+}

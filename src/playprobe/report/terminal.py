@@ -1,0 +1,98 @@
+"""The summary in the terminal. The verdict comes last, where the eye falls."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.text import Text
+
+from playprobe.core.text import printable
+from playprobe.oracle.verdicts import RuleResult
+from playprobe.report import wording
+from playprobe.report.bugs import Bug
+from playprobe.run.result import Result
+
+_FINDINGS = 10
+_STEPS = 10
+_RULES = 20
+_VIOLATIONS = 3
+_REMARKS = 10
+_CHARACTERS = 400
+_STYLES = {"good": "bold green", "bad": "bold red", "unsure": "bold yellow", "plain": "dim"}
+
+
+def summary(result: Result, bugs: list[Bug], report: Path) -> Text:
+    paragraphs = [
+        *map(_finding, bugs[:_FINDINGS]),
+        _more(len(bugs) - _FINDINGS, "finding"),
+        _rules(result),
+        _coverage(result),
+        _remarks("Note", "dim", result.notes),
+        _verdict(result, report),
+    ]
+    blocks = (Text("\n").join(lines) for lines in paragraphs)
+    return Text("\n\n").join(block for block in blocks if block)
+
+
+def _safe(text: str) -> str:
+    """On one line, since CI runners take some lines of a log for commands."""
+    return printable(wording.one_line(text, _CHARACTERS))
+
+
+def _more(number: int, noun: str, margin: str = "") -> Iterator[Text]:
+    if number > 0:
+        yield Text(f"{margin}... and {wording.count(number, f'more {noun}')}", "dim")
+
+
+def _finding(bug: Bug) -> Iterator[Text]:
+    finding, steps = bug.finding, bug.last_steps(_STEPS)
+    style = _STYLES["bad" if finding.severity == "error" else "unsure"]
+    yield Text.assemble((f"{finding.severity}: ", style), (_safe(finding.message), "bold"))
+    if earlier := len(finding.calls) - len(steps):
+        yield Text(f"  ... {wording.count(earlier, 'earlier step')}", "dim")
+    for number, step in steps:
+        yield Text(f"  {number}. {_safe(step)}")
+    if not bug.is_solid:
+        yield Text(f"  {bug.reproduction}", "yellow")
+    yield Text(f"  {printable(bug.command)}", "cyan")
+
+
+def _rules(result: Result) -> Iterator[Text]:
+    rules = wording.worst_first(result.rules or [])
+    for rule in rules[:_RULES]:
+        yield from _rule(rule)
+    yield from _more(len(rules) - _RULES, "rule")
+    if result.score is not None:
+        yield Text(f"Score: {wording.value(result.score)}")
+
+
+def _rule(rule: RuleResult) -> Iterator[Text]:
+    tone, words = wording.rule_status(rule)
+    margin = "" if rule.margin is None else f" (margin {wording.value(rule.margin)})"
+    yield Text.assemble((f"{words}: ", _STYLES[tone]), _safe(rule.name), (margin, "dim"))
+    if rule.reason:
+        yield Text(f"  - {_safe(rule.reason)}")
+    for violation in rule.violations[:_VIOLATIONS]:
+        yield Text(f"  - {_safe(wording.violation(violation))}")
+    yield from _more(len(rule.violations) - _VIOLATIONS, "violation", "  ")
+
+
+def _coverage(result: Result) -> Iterator[Text]:
+    for name, coverage in wording.measured(result).items():
+        missed = {"unreachable": coverage.unreachable, "undecided": coverage.undecided}
+        rest = "".join(f", {len(items):,} {why}" for why, items in missed.items() if items)
+        yield Text.assemble(f"{name:<20}{wording.share(coverage)}", (rest, "dim"))
+
+
+def _remarks(label: str, style: str, remarks: list[str]) -> Iterator[Text]:
+    for remark in remarks[:_REMARKS]:
+        yield Text.assemble((f"{label}: ", style), _safe(remark))
+    yield from _more(len(remarks) - _REMARKS, label.lower())
+
+
+def _verdict(result: Result, report: Path) -> Iterator[Text]:
+    tone, words = wording.run_status(result)
+    if ending := wording.ending(result):
+        yield Text(ending)
+    yield from _remarks("Doubt", _STYLES["unsure"], wording.doubts(result))
+    yield Text(" ").join([Text(f"{words}.", _STYLES[tone]), Text(wording.tally(result))])
+    yield Text(f"Report: {printable(str(report))}")
