@@ -79,6 +79,14 @@ def test_the_clock_stands_still_while_the_broker_does_not_answer(mosquitto, monk
     assert end.time_ns - gap.time_ns >= 0.5e9
 
 
+def test_a_broker_that_stalls_leaves_a_gap(mosquitto, monkeypatch):
+    monkeypatch.setattr(streams, "DRAIN_SECONDS", 0.3)
+    monkeypatch.setattr(streams, "LONGEST_LAG_SECONDS", 0.2)
+    with stream_from(mosquitto) as stream, mosquitto.frozen():
+        events = read_until(stream, Mark.DOUBT)
+    assert "held up for more than 0.2 s" in on(Mark.DOUBT, events)[0]["text"]
+
+
 def test_the_clock_runs_on_while_nothing_is_published(mosquitto):
     with stream_from(mosquitto) as stream:
         start = read_until(stream, Mark.START)[0].time_ns

@@ -1,6 +1,5 @@
 """A connection to an MQTT broker that subscribes again whenever it comes back."""
 
-import socket
 import ssl
 import threading
 import uuid
@@ -27,7 +26,8 @@ class Connection:
         on_back: Callable[[], None] = lambda: None,
         will: tuple[str, bytes] | None = None,
     ) -> None:
-        paho = require("paho.mqtt.client", "mqtt")
+        paho = require("playprobe.protocol.paho_client", "mqtt")
+        self.url = broker.url
         self._broker = broker
         self._listeners: defaultdict[str, list[Listener]] = defaultdict(list)
         self._on_lost, self._on_back = on_lost, on_back
@@ -37,7 +37,7 @@ class Connection:
         self._refusal: str | None = None
         self._answered: int | None = None
         name = f"playprobe{uuid.uuid4().hex[:14]}"
-        self._client = client = paho.Client(paho.CallbackAPIVersion.VERSION2, name)
+        self._client = client = paho.Client(name)
         client.connect_timeout = CONNECT_SECONDS
         client.reconnect_delay_set(RETRY_SECONDS, RETRY_SECONDS)
         if broker.user:
@@ -59,7 +59,7 @@ class Connection:
         self._listeners[topic].append(listener)
 
     def __enter__(self) -> Self:
-        url = self._broker.url
+        url = self.url
         try:
             self._client.connect(self._broker.host, self._broker.port, KEEPALIVE_SECONDS)
         except ssl.SSLError as error:
@@ -118,11 +118,10 @@ class Connection:
         for listener in self._listeners.get(message.topic, ()):
             listener(message.payload, message.retain)
 
-    def _connected(self, client: Any, _: Any, __: Any, reason: Any, ___: Any) -> None:
+    def _connected(self, _: Any, __: Any, ___: Any, reason: Any, ____: Any) -> None:
         if reason.is_failure:
             self._refuse(f"refused the connection: {reason}. Check the user and the password.")
             return
-        client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._subscribe(self._listeners)
 
     def _granted(self, _: Any, __: Any, ___: int, reasons: list[Any], ____: Any) -> None:

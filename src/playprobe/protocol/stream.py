@@ -16,6 +16,7 @@ RETRY_SECONDS = 0.25
 KEEPALIVE_SECONDS = 5
 """A link that dies without a word is noticed within twice this."""
 DRAIN_SECONDS = 5.0
+LONGEST_LAG_SECONDS = 3.0
 LARGEST_BACKLOG = 64 * MEGABYTE
 
 _PROBE_SECONDS = 0.05
@@ -117,6 +118,7 @@ class Stream(ABC):
         self.inbox.stamp(Mark.START)
         self.connected = True
         self._open()
+        self._answered_at = time.monotonic()
         self._prober.start()
         return self
 
@@ -132,14 +134,25 @@ class Stream(ABC):
     def _probe(self) -> None:
         """Keep the clock going while nothing is published, and carry out the drains."""
         while not self._closing.is_set():
-            before = self.inbox.received
             try:
                 owner, since = self._drains.get(timeout=_PROBE_SECONDS)
             except queue.Empty:
-                if self.inbox.received == before and self._round_trip(DRAIN_SECONDS):
+                if self._answers():
                     self.inbox.stamp(Live.TICK)
             else:
                 self.inbox.stamp(Live.DRAINED, self._drained(owner, since))
+
+    def _answers(self) -> bool:
+        """An answer queues behind the messages, so a late one shows that they are late too."""
+        answered = self._round_trip(DRAIN_SECONDS)
+        now = time.monotonic()
+        if self.connected and now - self._answered_at > LONGEST_LAG_SECONDS:
+            self.inbox.gap(
+                f"The messages of {self.url} were held up for more than {LONGEST_LAG_SECONDS:g} s. "
+                "Their times are wrong, and the server may have dropped some."
+            )
+        self._answered_at = now
+        return answered
 
     def _drained(self, owner: object, since: float) -> Drained:
         """A server with a backlog has more after every round trip, so wait for quiet ones."""
@@ -147,7 +160,7 @@ class Stream(ABC):
         quiet = 0
         while quiet < _QUIET_ROUND_TRIPS:
             before = self.inbox.received
-            if not self._round_trip(DRAIN_SECONDS):
+            if not self._answers():
                 self.inbox.gap(f"{self.url} did not answer at the end. Messages may be missing.")
                 return Drained(owner)
             quiet = quiet + 1 if self.inbox.received == before else 0
@@ -167,5 +180,6 @@ class Stream(ABC):
         )
 
     def _back(self) -> None:
+        self._answered_at = time.monotonic()
         self.connected = True
         self.inbox.note(f"Subscribed again to {self.url}.")

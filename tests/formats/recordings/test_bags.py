@@ -13,9 +13,9 @@ from playprobe.formats import trace
 from playprobe.formats.recordings import Hints, open_recording
 from playprobe.protocol.marks import Mark
 
-GRIP = "float64 force\nfloat32[] fingers\nuint8[] raw\n"
+GRIP = "uint8 OPEN=1\nfloat64 force\nfloat32[] fingers\nuint8[] raw\n"
 GRIP_TYPE, FLOAT_TYPE = "cell_msgs/msg/Grip", "std_msgs/msg/Float64"
-GRIPS = [(10 + n, "/grip", {"force": n, "fingers": [0.5], "raw": b"\x07"}) for n in range(300)]
+GRIPS = [(10 + n, "/grip", {"force": n, "fingers": [0.5], "raw": [7]}) for n in range(300)]
 END = (999, Mark.END, {})
 
 
@@ -99,6 +99,9 @@ def test_an_old_bag_without_definitions(tmp_path, named):
     assert read(bag, {"/gap"}) == [(999, "/gap", {"data": 0.25}), END]
     with pytest.raises(InputError, match=f"no definition of {GRIP_TYPE}.*--messages"):
         read(bag, {"/grip"})
+    whole = open_recording(bag)
+    assert list(whole.events())[-3:-1] == [(309, "/grip", None), (999, "/gap", {"data": 0.25})]
+    assert "--messages" in whole.notes["/grip"]
 
     definition = tmp_path / "src/cell_msgs/msg/Grip.msg"
     definition.parent.mkdir(parents=True)
@@ -138,7 +141,7 @@ def test_a_changed_byte_in_an_mcap_file_is_noticed(tmp_path):
 
 def test_what_an_mcap_file_may_hold_that_we_cannot_read(tmp_path):
     with pytest.raises(InputError, match="encoded as 'protobuf'"):
-        read(write_mcap(tmp_path / "a.mcap", [(1, "a", b"")], encoding="protobuf"))
+        read(write_mcap(tmp_path / "a.mcap", [(1, "a", b"")], encoding="protobuf"), {"a"})
     with pytest.raises(InputError, match="a newer Playprobe"):
         read(write_mcap(tmp_path / "b.mcap", [], metadata={"format": str(trace.FORMAT + 1)}))
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -23,7 +24,10 @@ class _Bag(Recording):
         with damage_reported(self.path, self.repair), self._reader() as bag:
             self.topics |= {each.topic: each.msgtype for each in bag.connections}
             wanted = [each for each in bag.connections if topics is None or each.topic in topics]
-            decoders = {each.id: self._decoder(each) for each in wanted}
+            decoders = {
+                each.id: self._decoder_for(each.topic, topics, partial(self._decoder, each))
+                for each in wanted
+            }
             count = 0
             # To the library, no connections means all of them.
             for connection, time_ns, raw in bag.messages(wanted) if wanted else ():

@@ -1,7 +1,7 @@
 """What the readers of all formats share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import ClassVar
 from playprobe.core.errors import InputError, PlayprobeError
 from playprobe.core.event import Event
 from playprobe.core.files import MEGABYTE
+from playprobe.protocol.payloads import Decoder
 
 LONGEST_LINE = 16 * MEGABYTE
 
@@ -31,6 +32,8 @@ class Hints:
 
 class Recording(ABC):
     kind: ClassVar[str]
+    uniform: ClassVar[bool] = False
+    """Whether the first event already has every field."""
 
     def __init__(self, path: Path, hints: Hints) -> None:
         self.path = path
@@ -46,6 +49,18 @@ class Recording(ABC):
 
         If later messages were skipped, a `Mark.END` event tells how long the recording lasts.
         """
+
+    def _decoder_for(
+        self, topic: str, wanted: Collection[str] | None, build: Callable[[], Decoder]
+    ) -> Decoder:
+        """A topic that cannot be decoded is an error only if it was asked for by name."""
+        try:
+            return build()
+        except InputError as error:
+            if wanted is not None:
+                raise
+            self.notes[topic] = f"The fields of {topic} are not listed. {error}"
+            return lambda _: None
 
 
 @contextmanager

@@ -34,6 +34,7 @@ class _Joint:
 
 class Skeleton(Recording):
     kind = "BVH"
+    uniform = True
 
     def events(self, topics: Collection[str] | None = None) -> Iterator[Event]:
         self.topics[""] = ""

@@ -1,6 +1,7 @@
 """MCAP files with ROS 1, ROS 2 or JSON channels. Our own traces are the last kind."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any
 
 from mcap.reader import McapReader, make_reader
@@ -33,7 +34,8 @@ class McapFile(Recording):
                     self.topics[channel.topic] = _type_name(schema, channel)
                     if wanted is not None and channel.topic not in wanted:
                         continue
-                    decode = decoders[channel.id] = self._decoder(schema, channel)
+                    build = partial(self._decoder, schema, channel)
+                    decode = decoders[channel.id] = self._decoder_for(channel.topic, topics, build)
                 yield Event(last_ns, channel.topic, decode(message.data))
             if (end_ns := end_ns or last_ns) is not None and Mark.END not in self.topics:
                 yield Event(end_ns, Mark.END, {})

@@ -11,6 +11,8 @@ from playprobe.core.errors import InputError, require
 from playprobe.core.files import MEGABYTE, read_text
 
 _IDL_SEPARATOR = re.compile(r"^={80}\nIDL: .*\n", re.MULTILINE)
+_LONGEST_LIST = 256
+"""An image or a scan stays an array, which costs nothing until an item is read."""
 
 
 def ros_decoder(
@@ -22,7 +24,11 @@ def ros_decoder(
     name = f"{package}/msg/{short}" if name.count("/") == 1 else name
     if definition.strip() or ros1:
         store = typesys.get_typestore(typesys.Stores.EMPTY)
-        store.register(_embedded(name, definition, idl))
+        try:
+            store.register(_embedded(name, definition, idl))
+            store.get_msgdef(name)
+        except (KeyError, typesys.TypesysError) as error:
+            raise InputError(f"{path}: its definition of {name} cannot be read.") from error
     else:
         # Bags began to embed their definitions in the release after Humble.
         store = typesys.get_typestore(typesys.Stores.ROS2_HUMBLE)
@@ -64,8 +70,9 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, np.ndarray):
-        # An image as a list would take eight times the room.
-        return value.tobytes() if value.dtype == np.uint8 else value.tolist()
+        return value.tolist() if value.size <= _LONGEST_LIST else value
     if hasattr(value, "__msgtype__"):
-        return {key: _plain(item) for key, item in vars(value).items() if key != "__msgtype__"}
+        # What the class has too is a constant, not a field.
+        constants = vars(type(value))
+        return {key: _plain(item) for key, item in vars(value).items() if key not in constants}
     return value

@@ -19,6 +19,7 @@ SAMPLE_CHARACTERS = 1_000_000
 
 class Table(Recording):
     kind = "table"
+    uniform = True
 
     def __init__(self, path: Path, hints: Hints) -> None:
         super().__init__(path, hints)

@@ -1,0 +1,175 @@
+"""`playprobe watch`."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from playprobe.cli import options
+from playprobe.cli.finish import finish
+from playprobe.core.errors import Exit, InputError
+from playprobe.protocol.bridge_file import Bridge, read_bridge
+from playprobe.protocol.broker import PASSWORD_VARIABLE, PORT, USER_VARIABLE, Broker, Tls
+from playprobe.protocol.embedded import embedded_broker
+from playprobe.protocol.mqtt import Connection
+from playprobe.protocol.mqtt_stream import MqttStream, Route
+from playprobe.protocol.rosbridge import RosbridgeStream
+from playprobe.protocol.stream import Stream
+from playprobe.run.folder import Folder
+from playprobe.run.watch import watch
+from playprobe.run.watch_tasks import Tasks
+from playprobe.run.watch_tests import Referee
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@dataclass(frozen=True)
+class _Source:
+    """The flags that say where the messages come from."""
+
+    mqtt: str | None
+    rosbridge: str | None
+    bridge: Path | None
+    payload: str | None
+    user: str | None
+    password: str | None
+    tls: bool
+    tls_ca: Path | None
+    tls_cert: Path | None
+    tls_key: Path | None
+    embedded_broker: bool
+
+    def build(
+        self, topics: Collection[str], ulises: bool, stack: ExitStack
+    ) -> tuple[Stream, Connection | None]:
+        """The stream and the connection for tests' commands, neither of them open yet."""
+        files = self.tls_ca, self.tls_cert, self.tls_key
+        tls = Tls(*files) if self.tls or any(files) else None
+        if not self.rosbridge:
+            bridge = read_bridge(self.bridge) if self.bridge else None
+            routes = {topic: self._route(topic, bridge) for topic in topics}
+            stream = MqttStream(self._broker(bridge, tls, stack), routes)
+            return stream, stream.connection
+        if self.bridge or self.payload:
+            raise InputError(
+                "--bridge and --payload are for MQTT. Leave them out with --rosbridge."
+            )
+        if ulises:
+            ros_tls = tls if self.rosbridge.startswith("wss://") else None
+            control = Connection(self._broker(None, tls, stack))
+            return RosbridgeStream(self.rosbridge, topics, ros_tls), control
+        if self.mqtt or self.embedded_broker or self.user:
+            raise InputError(
+                "With --rosbridge, a broker only serves --ulises. Add it, or drop one."
+            )
+        return RosbridgeStream(self.rosbridge, topics, tls), None
+
+    def _route(self, topic: str, bridge: Bridge | None) -> Route:
+        route = bridge.route(topic) if bridge else Route(topic)
+        return route._replace(encoding=self.payload or route.encoding)
+
+    def _broker(self, bridge: Bridge | None, tls: Tls | None, stack: ExitStack) -> Broker:
+        if self.mqtt:
+            broker = Broker.parse(self.mqtt, tls)
+        elif self.embedded_broker:
+            broker = Broker("127.0.0.1", PORT, tls=tls)
+        elif bridge and bridge.broker:
+            broker = replace(bridge.broker, tls=tls or bridge.broker.tls)
+        elif self.rosbridge:
+            raise InputError("Tests start over MQTT. Add --mqtt HOST:PORT or --embedded-broker.")
+        else:
+            raise InputError("Give --mqtt HOST:PORT, --embedded-broker or --rosbridge URL.")
+        if self.embedded_broker:
+            return stack.enter_context(
+                embedded_broker(replace(broker, user=self.user or broker.user))
+            )
+        return broker.with_account(self.user, self.password)
+
+
+@click.command("watch")
+@click.argument("rules", type=click.Path(path_type=Path))
+@click.option("--mqtt", metavar="HOST:PORT", help="The MQTT broker.")
+@click.option("--embedded-broker", is_flag=True, help="Run a broker at --mqtt or 127.0.0.1:1883.")
+@click.option("--rosbridge", metavar="URL", help="Take the messages from a rosbridge server.")
+@click.option("--bridge", type=_FILE, help="A mqtt_bridge file, so that rules can name ROS topics.")
+@click.option(
+    "--payload",
+    type=click.Choice(["json", "msgpack"], case_sensitive=False),
+    help="How messages are encoded.  [default: as --bridge says, else json]",
+)
+@click.option("--user", help=f"The account at the broker.  [default: ${USER_VARIABLE}]")
+@click.option("--password", help=f"Its password.  [default: ${PASSWORD_VARIABLE}]")
+@click.option("--tls", is_flag=True, help="Use TLS, and trust the system's authorities.")
+@click.option("--tls-ca", type=_FILE, help="Use TLS, and trust this authority.")
+@click.option("--tls-cert", type=_FILE, help="A client certificate.")
+@click.option("--tls-key", type=_FILE, help="Its key.")
+@click.option("--ulises", is_flag=True, help="Judge the tests that start and stop over MQTT.")
+@click.option("--tests", type=click.IntRange(min=1), metavar="N", help="Stop after N such tests.")
+@click.option(
+    "--provisional-pass", is_flag=True, help="Send a pass before Stop, for the original client."
+)
+@click.option("--fail-fast", is_flag=True, help="Stop at the first violation.")
+@options.seconds
+@options.out
+def command(
+    rules: Path,
+    ulises: bool,
+    tests: int | None,
+    provisional_pass: bool,
+    fail_fast: bool,
+    seconds: float | None,
+    out: Path | None,
+    **source: Any,
+) -> Exit:
+    """Judge a live system by a rule file, until --time is up or Ctrl-C is pressed.
+
+    RULES may be a folder of files named TASKID.toml, which implies --ulises, as --tests and
+    --provisional-pass do.
+    """
+    ulises = ulises or rules.is_dir() or provisional_pass or tests is not None
+    tasks = Tasks(rules)
+    folder = Folder(out or options.DEFAULT_OUT)
+    with ExitStack() as stack:
+        stream, control = _Source(**source).build(tasks.topics, ulises, stack)
+        folder.prepare()
+        referee = None
+        if ulises and control:
+            referee = Referee(tasks, stream, control, folder, tell=click.echo, report=finish)
+        stack.enter_context(stream)
+        if control and not isinstance(stream, MqttStream):
+            stack.enter_context(control)
+        until = stack.enter_context(_stop_request(seconds))
+        tests_at = f" Tests start and stop on {control.url}." if ulises and control else ""
+        click.echo(f"Ready: watching {len(tasks.topics)} topic(s) on {stream.url}.{tests_at}")
+        if referee:
+            result = referee.serve(
+                until, tests=tests, fail_fast=fail_fast, provisional=provisional_pass
+            )
+        else:
+            result = watch(tasks.rules(""), stream, folder, until, click.echo, fail_fast=fail_fast)
+    return finish(result, folder)
+
+
+@contextmanager
+def _stop_request(seconds: float | None) -> Iterator[Callable[[], bool]]:
+    """The first Ctrl-C or SIGTERM ends the watch in order, with a verdict. A second one aborts."""
+    asked = threading.Event()
+
+    def ask(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    deadline = time.monotonic() + (seconds or float("inf"))
+    before = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield lambda: asked.is_set() or time.monotonic() > deadline
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,39 @@
+"""Judging a recording."""
+
+from collections.abc import Iterator
+
+from playprobe.core.errors import InputError
+from playprobe.core.event import Event
+from playprobe.formats.recordings import Recording
+from playprobe.oracle import Rules, Verdict, judge
+from playprobe.run.check_intake import Intake
+from playprobe.run.result import Result
+
+
+def check(rules: Rules, recording: Recording, *, fail_fast: bool = False) -> Result:
+    intake = Intake(rules)
+    judgement = judge(rules, _events(recording, intake), fail_fast=fail_fast)
+    whole = not (fail_fast and any(rule.verdict is Verdict.FAILED for rule in judgement.rules))
+    result = intake.result(str(recording.path), judgement, whole=whole)
+    result.notes[:0] = recording.notes.values()
+    return result
+
+
+def _events(recording: Recording, intake: Intake) -> Iterator[Event]:
+    """One pass, which also finds out whether the recording has what the rules name."""
+    events = filter(intake.admit, recording.events(intake.topics))
+    if recording.uniform and (first := next(events, None)):
+        _refuse_misspelt(recording, intake)
+        yield first
+    yield from events
+    _refuse_misspelt(recording, intake)
+
+
+def _refuse_misspelt(recording: Recording, intake: Intake) -> None:
+    if not recording.topics:
+        raise InputError(f"{recording.path}: it holds no messages.")
+    # A topic that was recorded but stayed silent is the system's doing, so it gives no answer.
+    if intake.announced.issuperset(intake.topics) or recording.topics.keys() & intake.silent:
+        return
+    if not intake.complete() and (missing := intake.missing(recording.topics)):
+        raise missing

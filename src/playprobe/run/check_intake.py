@@ -1,0 +1,129 @@
+"""What a recording or a live stream tells beside the values, and the result that both come to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from playprobe.core.errors import InputError
+from playprobe.core.event import NS_PER_SECOND, Event, Topic
+from playprobe.oracle import Rules, field_paths
+from playprobe.oracle.verdicts import Judgement, Verdict
+from playprobe.protocol.marks import MARKS, Mark
+from playprobe.run.result import Result
+
+_MOST_FIELDS = 100_000
+_STEADY_MESSAGES = 10
+_SILENCE = 10
+"""A steady topic has fallen silent after this many of its longest pauses, and at least 1 s."""
+
+
+@dataclass(slots=True)
+class _Heard:
+    last_ns: int
+    count: int = 0
+    longest_pause_ns: int = 0
+    fields: set[str] = field(default_factory=set)
+
+
+class Intake:
+    def __init__(self, rules: Rules) -> None:
+        self.topics = frozenset(rules.topics)
+        self.announced: set[str] = set()
+        """The topics that a watch listened to."""
+        self.heard: dict[str, _Heard] = {}
+        self._awaited = set(self.topics - rules.optional_topics)
+        self._complete = self._grown = False
+        self._doubts: dict[str, None] = {}
+        self._notes: dict[str, None] = {}
+        self._rules = rules
+        self._end_ns: int | None = None
+
+    def admit(self, event: Event) -> bool:
+        """Take note of an event, and say whether it is for the oracle."""
+        time_ns, topic, data = event
+        if topic in MARKS:
+            return self._mark(event)
+        if (heard := self.heard.get(topic)) is None:
+            heard = self.heard[topic] = _Heard(time_ns)
+            self._awaited.discard(topic)
+        heard.count += 1
+        heard.longest_pause_ns = max(heard.longest_pause_ns, time_ns - heard.last_ns)
+        heard.last_ns = time_ns
+        if not self._complete and data is not None:
+            self._learn(heard, data)
+        return True
+
+    def complete(self) -> bool:
+        """Whether every signal of the rules has been seen."""
+        if self._grown and not self._complete and not self._awaited:
+            self._grown, self._complete = False, self.missing() is None
+        return self._complete
+
+    def missing(self, others: Iterable[str] = ()) -> InputError | None:
+        """The complaint about a signal that was never seen. `others` are topics to suggest."""
+        available = {topic: set[str]() for topic in others}
+        available |= {topic: heard.fields for topic, heard in self.heard.items()}
+        try:
+            self._rules.check_signals(available)
+        except InputError as error:
+            return error
+        return None
+
+    @property
+    def silent(self) -> list[str]:
+        """The topics without a message, but for those that only some recordings have."""
+        optional = {"", *Topic, f"{self._rules.file.tf_topic}_static"}
+        return sorted(self.topics - self.heard.keys() - optional)
+
+    def complaint(self) -> str:
+        if self.complete():
+            return ""
+        if silent := self.silent:
+            return f"No message came on {', '.join(silent)}."
+        return str(self.missing() or "")
+
+    def result(self, target: str, judgement: Judgement, *, whole: bool = True) -> Result:
+        """`whole` is false if judging stopped at the first violation."""
+        doubts, notes = list(self._doubts), [*self._notes, *self._fallen_silent()]
+        if whole and (complaint := self.complaint()):
+            # A signal with an initial value may stay silent without leaving a rule in doubt.
+            matters = any(rule.verdict is Verdict.INCONCLUSIVE for rule in judgement.rules)
+            (doubts if matters else notes).append(complaint)
+        return Result(
+            target=target,
+            rules=judgement.rules,
+            score=judgement.score,
+            timeline=judgement.timeline,
+            doubts=doubts,
+            notes=notes + judgement.notes,
+        )
+
+    def _learn(self, heard: _Heard, data: object) -> None:
+        if (known := len(heard.fields)) < _MOST_FIELDS:
+            heard.fields.update(field_paths(data))
+            self._grown |= len(heard.fields) > known
+        # Ever more seldom, so that a misspelt signal does not cost a search for each message.
+        if heard.count.bit_count() == 1:
+            self.complete()
+
+    def _mark(self, event: Event) -> bool:
+        time_ns, topic, data = event
+        data = data or {}
+        if topic == Mark.START:
+            self.announced.update(data.get("topics", ()))
+        elif topic == Mark.END:
+            self._end_ns = time_ns
+        elif topic != Mark.GAP:
+            (self._doubts if topic == Mark.DOUBT else self._notes)[str(data.get("text"))] = None
+        return topic in (Mark.GAP, Mark.END)
+
+    def _fallen_silent(self) -> list[str]:
+        notes = []
+        for topic, heard in self.heard.items():
+            silence_ns = (self._end_ns or heard.last_ns) - heard.last_ns
+            usual_ns = max(NS_PER_SECOND, _SILENCE * heard.longest_pause_ns)
+            if heard.count >= _STEADY_MESSAGES and silence_ns > usual_ns:
+                notes.append(
+                    f"{topic} fell silent {silence_ns / NS_PER_SECOND:.1f} s before the end. Its "
+                    "signals kept their last values, unless the rule file gives a `stale` limit."
+                )
+        return notes
