@@ -5,6 +5,7 @@ from collections import deque
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from playprobe.oracle.language.formulas import FALSE, OPEN, UNKNOWN
 from playprobe.oracle.language.functions import LEAST
@@ -16,6 +17,8 @@ from playprobe.oracle.observing.cells import LONGEST_KEPT_VECTOR, NEVER, Cell
 from playprobe.oracle.observing.observer import Binding
 from playprobe.oracle.tally import Tally, reported
 from playprobe.oracle.verdicts import Alarm, Violation
+
+_VIOLATIONS = TypeAdapter(list[Violation])
 
 
 class Check:
@@ -46,7 +49,8 @@ class Check:
         wanted = margins and rule.formula.numeric
         self.margins = Margins(network, rule.formula, binding) if wanted else None
         self._changes = self.root.subscribe()
-        self._parts = [network.node(part, binding).subscribe() for part in rule.parts]
+        alarming = rule.parts if network.online else ()
+        self._parts = [network.node(part, binding).subscribe() for part in alarming]
         self._current: Violation | None = None
         self._unmeasured: deque[Violation] = deque()
 
@@ -66,46 +70,55 @@ class Check:
     def account(self, block: Block, now: int, final: bool) -> None:
         """Enter what the nodes have decided in the tally."""
         first, changes, failing = self.tally.first, self._changes, self._failing
+        inside, edges = self._current is not None, []
         for time, level in changes:
             if level not in first:
                 first[level] = time
                 if level == UNKNOWN:
                     self.tally.unknown = self._unknown_from(time)
-            if self._current is not None and level not in failing:
-                self._current.end_ns, self._current = time, None
-            elif self._current is None and level in failing:
-                self._current = self._violation(time)
+            if (level in failing) != inside:
+                inside = not inside
+                edges.append(time)
         for each in (changes, *self._parts):
             each.clear()
-        if final and self._current is not None:
-            self._current.end_ns = now - 1
+        if edges:
+            self._enter(edges)
         if self.margins and (pieces := self.margins.run(block, now, final)):
             self._measure(pieces, final)
+        if final and self._current is not None:
+            self._current.end_ns = now - 1
 
-    def _violation(self, time: int) -> Violation:
-        violation = Violation(
-            start_ns=time, end_ns=time, values=self._values(time), entities=self._entities()
+    def _enter(self, edges: list[int]) -> None:
+        """`edges` are the instants at which violations start and end, by turns."""
+        if self._current is not None:
+            self._current.end_ns = edges.pop(0)
+        starts, ends, entities = edges[::2], [*edges[1::2], NEVER], self._entities()
+        new = _VIOLATIONS.validate_python(
+            [
+                {"start_ns": start, "end_ns": end, "values": values, "entities": entities}
+                for start, end, values in zip(starts, ends, self._values(starts), strict=False)
+            ]
         )
-        self.tally.violations.append(violation)
+        self._current = new[-1] if len(edges) % 2 else None
+        self.tally.violations += new
         if self.margins:
-            self._unmeasured.append(violation)
-        return violation
+            self._unmeasured += new
 
     def _measure(self, pieces: Pieces, final: bool) -> None:
         times, values, end = pieces
         self.tally.margin = float(np.fmin.reduce(values, initial=self.tally.margin))
-        waiting, current = self._unmeasured, self._current
+        waiting = self._unmeasured
         reached = [violation for violation in waiting if violation.start_ns < end]
         if not reached:
             return
-        ends = [end if violation is current else violation.end_ns for violation in reached]
+        ends = [min(end, violation.end_ns) for violation in reached]
         first = np.maximum(times.searchsorted([v.start_ns for v in reached], "right") - 1, 0)
         bounds = np.column_stack([first, times.searchsorted(ends)]).ravel()
         least = np.fmin.reduceat(np.append(values, np.nan), bounds)[::2]
         for violation, margin in zip(reached, least.tolist(), strict=True):
             margin = min(margin, math.inf if violation.margin is None else violation.margin)
             violation.margin = margin
-            if final or (violation is not current and violation.end_ns <= end):
+            if final or violation.end_ns <= end:
                 waiting.popleft().margin = reported(margin) if margin <= LEAST else None
 
     def _alarm(self, start: int, now: int) -> Alarm:
@@ -115,22 +128,23 @@ class Check:
             rule=table.name,
             start_ns=start,
             time_ns=now,
-            values=self._values(start),
+            values=self._values([start])[0],
             margin=next((margin for margin in margins if margin is not None and margin <= 0), None),
             entities=self._entities(),
             situation=table.situation,
             step=table.step,
         )
 
-    def _values(self, time: int) -> dict[str, Any]:
-        values: dict[str, Any] = {}
+    def _values(self, times: list[int]) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = [{} for _ in times]
         for label, cell in self.shown.items():
-            if type(value := cell.at(time)) is not tuple:
-                values[label] = _storable(value)
-            elif len(value) <= LONGEST_KEPT_VECTOR:
-                for axis, part in zip("xyzw", value, strict=False):
-                    values[f"{label}.{axis}"] = _storable(part)
-        return values
+            for row, value in zip(rows, cell.at_each(times), strict=True):
+                if type(value) is not tuple:
+                    row[label] = _storable(value)
+                elif len(value) <= LONGEST_KEPT_VECTOR:
+                    for axis, part in zip("xyzw", value, strict=False):
+                        row[f"{label}.{axis}"] = _storable(part)
+        return rows
 
     def _entities(self) -> list[str]:
         if not (known := self._observer.entities.latest):
@@ -149,6 +163,6 @@ class Check:
 
 def _storable(value: Any) -> Any:
     """JSON has no NaN and no infinity."""
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None if value != value else str(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if value != value else str(value)
     return value

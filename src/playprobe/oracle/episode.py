@@ -5,7 +5,8 @@ one of its comparisons changes or one of its deadlines passes, which is what rai
 """
 
 import heapq
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -20,7 +21,6 @@ from playprobe.oracle.observing.fields import field_paths
 from playprobe.oracle.observing.observer import Binding, Observer, Route
 from playprobe.oracle.rules import Rules
 from playprobe.oracle.tally import Record, Tally
-from playprobe.oracle.timeline import MOST_PLOTS, Plot
 from playprobe.oracle.verdicts import Alarm
 
 BLOCK = 4096
@@ -55,6 +55,7 @@ class Episode:
         if lead_in is None:
             lead_in = NEVER if record.played else LEAD_IN_NS
         self._lead_in_ends = start_ns + lead_in
+        self._account: Iterator[bool] = iter(())
         self._due = start_ns
         """Nothing happens without a sample until the time has passed this."""
         self._countdown = self._block = BLOCK * max(1, len(self._routes))
@@ -71,7 +72,7 @@ class Episode:
             self.now = time
         self.end_ns = time
         if route is not None:
-            route.last_ns = self.observer.now = time
+            route.last_ns = time
             route.receive(time, data)
         return alarms
 
@@ -116,22 +117,24 @@ class Episode:
             due, _, check = heapq.heappop(deadlines)
             if check.due == due:
                 woken[check] = None
-        accounting = self._countdown < 0
-        for check in self.checks if accounting and self._online else woken:
+        full = self._countdown < 0
+        for check in self.checks if full and self._online else woken:
             before = check.due
             check.run(time, alarms)
             if check.due != before and check.due < NEVER:
                 heapq.heappush(deadlines, (check.due, next(self._order), check))
         woken.clear()
-        if accounting:
-            self._account(time, final=False)
+        if full:
+            self._begin_account(time, final=False)
         self._due = min(instant, deadlines[0][0] - 1) if deadlines else instant
+        if next(self._account, False):
+            self._due = time
         return alarms
 
     def close(self) -> list[Alarm]:
         end = self.end_ns + 1
         alarms = self.pass_to(end) if end > self.now else []
-        self._account(end, final=True)
+        self._begin_account(end, final=True)
         record, entities = self._record, self.observer.entities
         record.end_ns = max(record.end_ns, self.end_ns)
         record.kinds.update(entities.kinds)
@@ -158,29 +161,45 @@ class Episode:
                 if isinstance(node, Comparison):
                     node.on_change.append(partial(self._woken.setdefault, check))
 
-    def _account(self, now: int, *, final: bool) -> None:
+    def _begin_account(self, now: int, *, final: bool) -> None:
+        deque(self._account, maxlen=0)
         self._countdown = self._block
-        record = self._record
-        block = {cell: cell.take() for cell in self._board.cells}
+        self._account = self._accounting(now, final)
+        if final or not self._online:
+            deque(self._account, maxlen=0)
+
+    def _accounting(self, now: int, final: bool) -> Iterator[bool]:
+        """Online, each instant takes one step of this, so that no alarm waits for all of it."""
+        checks, cells = list(self.checks), list(self._board.cells)
+        block = _Block(now)
         for node in self._network.nodes:
             if not self._online and isinstance(node, Comparison):
                 node.absorb(*block[node.cell])
             node.run(now, final)
         for name, changes in self._phases.items():
-            record.bands[name].add(changes, now - 1 if final else None)
-        needed, plotted = dict.fromkeys(block, now), {}
-        for check in self.checks:
+            self._record.bands[name].add(changes, now - 1 if final else None)
+        needed, plotted = dict.fromkeys(cells, now), set()
+        for check in checks:
             check.account(block, now, final)
             for label, cell in check.shown.items():
                 needed[cell] = min(needed[cell], check.root.frontier)
-                plotted[label] = cell
-        for label, cell in plotted.items() if self._margins else ():
-            if label in record.plots or len(record.plots) < MOST_PLOTS:
-                record.plots.setdefault(label, Plot()).add(*block[cell])
+                if self._margins and label not in plotted:
+                    plotted.add(label)
+                    self._record.plot(label, *block[cell])
+            yield True
         for source in self._rules.sources:
-            if source not in record.heard and any(
-                map(is_known, self.observer.cell(source, {}).values)
-            ):
-                record.heard.add(source)
+            values = self.observer.cell(source, {}).values
+            if source not in self._record.heard and any(map(is_known, values)):
+                self._record.heard.add(source)
         for cell, time in needed.items():
             cell.forget(time)
+
+
+class _Block(dict[Cell, tuple[Times, Numbers]]):
+    """The new samples of each cell as arrays, made when they are first asked for."""
+
+    def __init__(self, end: int) -> None:
+        self._end = end
+
+    def __missing__(self, cell: Cell) -> tuple[Times, Numbers]:
+        return self.setdefault(cell, cell.take(self._end))

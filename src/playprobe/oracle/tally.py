@@ -9,8 +9,9 @@ from playprobe.oracle.language.formulas import EARLY, MOOT, OPEN, TRUE, UNKNOWN
 from playprobe.oracle.language.functions import LEAST
 from playprobe.oracle.language.schema import RuleFile
 from playprobe.oracle.language.terms import Source
+from playprobe.oracle.observing.cells import Numbers, Times
 from playprobe.oracle.rules import Rule
-from playprobe.oracle.timeline import Band, Plot
+from playprobe.oracle.timeline import MOST_PLOTS, Band, Plot
 from playprobe.oracle.verdicts import RuleResult, Verdict, Violation
 
 
@@ -43,6 +44,10 @@ class Record:
     """How late the latest of the late messages was."""
     doubt: str = ""
     """Why no rule can pass."""
+
+    def plot(self, label: str, times: Times, values: Numbers) -> None:
+        if label in self.plots or len(self.plots) < MOST_PLOTS:
+            self.plots.setdefault(label, Plot()).add(times, values)
 
     def result(self, tally: Tally, file: RuleFile) -> RuleResult:
         table = tally.rule.table

@@ -15,7 +15,7 @@ class Network:
         self.observer = observer
         self.nodes: list[Node] = []
         """Each after its inputs."""
-        self._online = online
+        self.online = online
         self._built: dict[tuple[Any, ...], Node] = {}
 
     def node(self, formula: Formula, binding: Binding) -> Node:
@@ -63,7 +63,7 @@ class Network:
     def _comparison(self, atom: formulas.Atom, binding: Binding) -> Node:
         cell = self.observer.cell(atom.term, binding)
         node = nodes.Comparison(self.observer.now, atom, cell)
-        if self._online:
+        if self.online:
             cell.watchers.append(node.watch)
             cell.touch()
         return self._added(node)

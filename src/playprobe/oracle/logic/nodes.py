@@ -99,16 +99,19 @@ class Comparison(Node):
         times, values = times[max(first - 1, 0) :], values[max(first - 1, 0) :]
         if not len(times):
             return
-        levels = self._test(values, self._threshold).view(np.int8) * np.int8(TRUE)
-        if (unknown := np.isnan(values)).any():
-            levels[unknown] = UNKNOWN
-        if levels[0] != self.level:
-            self.emit(max(int(times[0]), self.frontier), int(levels[0]))
-        changed = np.flatnonzero(levels[1:] != levels[:-1]) + 1
-        changes = list(zip(times[changed].tolist(), levels[changed].tolist(), strict=True))
-        self.level = int(levels[-1])
+        holds = self._test(values, self._threshold)
+        changed = holds[1:] != holds[:-1]
+        if math.isnan(values.max()):
+            unknown = np.isnan(values)
+            changed |= unknown[1:] != unknown[:-1]
+        at = np.append(0, np.flatnonzero(changed) + 1)
+        levels = np.where(np.isnan(values[at]), UNKNOWN, holds[at] * TRUE).tolist()
+        starts = np.maximum(times[at], self.frontier).tolist()
+        if levels[0] == self.level:
+            del starts[0], levels[0]
         for reader in self._readers:
-            reader.extend(changes)
+            reader.extend(zip(starts, levels, strict=True))
+        self.level = levels[-1] if levels else self.level
 
 
 class Combination(Node):
@@ -142,7 +145,9 @@ class Combination(Node):
             else:
                 break
             if level != self.level:
-                self.emit(time, level)
+                self.level = level
+                for reader in self._readers:
+                    reader.append((time, level))
             time = end
         self.frontier, self._levels = time, (a, b)
         if time == now:
@@ -232,7 +237,6 @@ class Sliding(Node):
         self.inputs = (source,)
         self._window = window
         self._changes = source.subscribe()
-        self._sign = -1 if window.every else 1
         neutral, self._decisive = (TRUE, FALSE) if window.every else (FALSE, TRUE)
         self._candidates = deque([[neutral, NEVER]])
         """Each level with the instant at which it leaves the window."""
@@ -244,17 +248,11 @@ class Sliding(Node):
         changes, known = self._changes, self.inputs[0].frontier
         if self._waits and self._pass_lead_in(known):
             return NEVER
-        low, high = self._window.low, self._window.high
-        while changes and changes[0][0] - high < now:
-            self._enter(*changes.popleft())
         if final and not self._past:
-            self._enter(now, self._window.beyond)
+            changes.append((now, self._window.beyond))
             known = NEVER
-        self._emit_until(min(known - high, now))
-        level, leaves = self._candidates[0]
-        if level == self._decisive:
-            self._emit_until(min(leaves, (changes[0][0] if changes else known) - low, now))
-            level, leaves = self._candidates[0]
+        level, leaves = self._slide(known, now)
+        low, high = self._window.low, self._window.high
         lag = low if level == self._decisive else high
         self.pace = now if self.frontier == now else self.inputs[0].pace - lag
         if level != self.level:
@@ -269,25 +267,35 @@ class Sliding(Node):
         self._waits = not changes
         return self._waits
 
-    def _enter(self, time: int, level: int) -> None:
-        candidates, sign = self._candidates, self._sign
-        self._emit_until(time - self._window.high)
-        if level == EARLY:
-            level = self._early
-        candidates[-1][1] = time - self._window.low
-        while candidates and sign * candidates[-1][0] <= sign * level:
-            candidates.pop()
-        candidates.append([level, NEVER])
-
-    def _emit_until(self, end: int) -> None:
-        candidates, time = self._candidates, self.frontier
+    def _slide(self, known: int, now: int) -> tuple[int, int]:
+        """Move the frontier as far as it goes, and give the best candidate there."""
+        changes, candidates, decisive = self._changes, self._candidates, self._decisive
+        low, high, time = self._window.low, self._window.high, self.frontier
+        width = high - low
+        beats = operator.le if self._window.every else operator.ge
         while True:
+            while changes and changes[0][0] - high <= time:
+                start, level = changes.popleft()
+                brief = changes and changes[0][0] - start <= width
+                if brief and changes[0][1] == decisive == candidates[-1][0]:
+                    changes.popleft()  # No window fits in so short a pause.
+                    continue
+                if level == EARLY:
+                    level = self._early
+                candidates[-1][1] = start - low
+                while candidates and beats(level, candidates[-1][0]):
+                    candidates.pop()
+                candidates.append([level, NEVER])
             while candidates[0][1] <= time:
                 candidates.popleft()
-            if time >= end:
-                break
             level, leaves = candidates[0]
+            # A decisive level decides every window that holds it, whatever else is to come.
+            end = (changes[0][0] if changes else known) - (low if level == decisive else high)
+            if leaves < end:
+                end = leaves
+            if end <= time or time == now:
+                self.frontier = time
+                return level, leaves
             if level != self.level:
                 self.emit(time, level)
-            time = leaves if leaves < end else end
-        self.frontier = time
+            time = end if end < now else now

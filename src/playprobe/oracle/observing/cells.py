@@ -3,7 +3,7 @@
 import heapq
 import math
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
@@ -74,10 +74,15 @@ class Cell:
         index = bisect_right(self.times, time)
         return self.values[index - 1] if index else UNKNOWN
 
-    def take(self) -> tuple[Times, Numbers]:
+    def at_each(self, times: list[int]) -> list[Any]:
+        if isinstance(self.values, np.ndarray):
+            return list(self.values[self.times.searchsorted(times, "right") - 1].tolist())
+        return [self.at(time) for time in times]
+
+    def take(self, before: int) -> tuple[Times, Numbers]:
         """The samples since the last call, after the one that held then. Text is NaN."""
-        first, self.taken = max(self.taken - 1, 0), len(self.times)
-        times, values = self.times[first:], self.values[first:]
+        first, self.taken = max(self.taken - 1, 0), bisect_left(self.times, before)
+        times, values = self.times[first : self.taken], self.values[first : self.taken]
         if isinstance(values, np.ndarray):
             return times, values
         try:
@@ -91,9 +96,10 @@ class Cell:
         return times, values
 
     def forget(self, before: int) -> None:
-        if (old := min(bisect_right(self.times, before), self.taken) - 1) > len(self.times) // 2:
+        """Drop the samples that ended before a time, once they are the greater part."""
+        if (old := bisect_left(self.times, before) - 1) > len(self.times) // 2:
             self.times, self.values = self.times[old:], self.values[old:]
-            self.taken -= old
+            self.taken = max(self.taken - old, 0)
 
 
 class Derived(Cell):

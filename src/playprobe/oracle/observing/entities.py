@@ -13,7 +13,8 @@ AGENT = "agent"
 
 
 class Entities:
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, start_ns: int) -> None:
+        self.now = start_ns
         self.step = Cell(board)
         """Has a sample for each step, once something reads it."""
         self.latest: dict[str, Mapping[str, Any]] = {}
@@ -25,11 +26,11 @@ class Entities:
         self._first_agent: str | None = None
         self._used: dict[str, Any] = {}
 
-    def cell(self, time: int, name: str, path: Path) -> Cell:
+    def cell(self, name: str, path: Path) -> Cell:
         if (cell := self._cells[name].get(path)) is None:
             cell = self._cells[name][path] = Cell(self._board)
             if name in self.latest:
-                cell.set(time, self._property(name, path))
+                cell.set(self.now, self._property(name, path))
         return cell
 
     def each(self, kind: str, call: Callable[[str], None]) -> None:
@@ -61,6 +62,7 @@ class Entities:
                     self._refresh(time, entity)
 
     def _receive(self, time: int, name: str, data: Mapping[str, Any], kind: str | None) -> None:
+        self.now = time
         new = name not in self.latest
         self.latest[name] = data
         if name in self._cells:

@@ -38,8 +38,16 @@ class Route:
                 value = data[key]
             except (LookupError, TypeError):
                 value = read_field(data, key)
-            if type(value) is float or (value := plain(value)) is not MISSING:
+            if type(value) is float and cell.low <= value <= cell.high:
+                # `Cell.set` for most samples. The call would cost a fifth of the whole time.
+                cell.times.append(time)
+                cell.values.append(value)
+            elif (value := plain(value)) is not MISSING:
                 cell.set(time, value)
+        if self.paths or self.handler:
+            self._receive_rest(time, data)
+
+    def _receive_rest(self, time: int, data: Any) -> None:
         for text, cell in self.paths:
             value = plain(dig(data, parse_path(text) or ()))
             if value is not MISSING or (value := read_field(data, text)) is not MISSING:
@@ -50,11 +58,9 @@ class Route:
 
 class Observer:
     def __init__(self, start_ns: int, *, played: bool, tf_topic: str) -> None:
-        self.now = start_ns
-        """Cells that are built later start here. The episode keeps it current for entities."""
         self.board = Board()
         self.routes: dict[str, Route] = {}
-        self.entities = Entities(self.board)
+        self.entities = Entities(self.board, start_ns)
         self.quantified: set[str] = set()
         self._played = played
         self._tf_topic = tf_topic
@@ -64,6 +70,11 @@ class Observer:
         if played:
             self._route(Topic.ENTITY).handler = self.entities.on_entity
             self._route(Topic.AGENT).handler = self.entities.on_agent
+
+    @property
+    def now(self) -> int:
+        """Where what is being built starts: only the coming of an entity builds anything late."""
+        return self.entities.now
 
     def cell(self, term: Term, binding: Binding) -> Cell:
         key = (term, *(binding[variable] for variable in sorted(term.free)))
@@ -102,7 +113,7 @@ class Observer:
     def _build(self, term: Term, binding: Binding) -> Cell:
         match term:
             case terms.Bound(variable, path):
-                return self.entities.cell(self.now, binding[variable], path)
+                return self.entities.cell(binding[variable], path)
             case terms.Source():
                 return self._source(term)
             case terms.Over():
@@ -135,7 +146,7 @@ class Observer:
                     self._route(self._tf_topic + suffix).handler = receive
                 return Origin(self.board, self._frames, term.frame, term.base)
             case terms.Undeclared(parts=(name, *path)) if self._played:
-                return self.entities.cell(self.now, name, tuple(path))
+                return self.entities.cell(name, tuple(path))
             case terms.Field():
                 topic, text = term.topic, term.path
             case _:
@@ -175,7 +186,7 @@ class Observer:
 
         def admit(name: str) -> None:
             lead = self.cell(term.of, {**binding, term.variable: name})
-            quantifier.admit(self.entities.cell(self.now, name, ("id",)), lead)
+            quantifier.admit(self.entities.cell(name, ("id",)), lead)
 
         self.quantified.add(term.kind)
         self.entities.each(term.kind, admit)
