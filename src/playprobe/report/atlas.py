@@ -4,14 +4,17 @@ Times are in milliseconds, and the lengths of tracks and boxes in centimetres.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
+from mcap.reader import NonSeekingReader
 from pydantic import TypeAdapter
 
 from playprobe.core.event import Event, Topic
-from playprobe.formats.recordings import open_recording
+from playprobe.formats.trace import read_trace
 from playprobe.report import wording
 from playprobe.report.floors import Floors
 from playprobe.report.thinning import History, Rows, fair_share, simplified
@@ -35,14 +38,21 @@ def read_atlas(trace: Path) -> Data | None:
     """None unless the trace is of a played run."""
     if not trace.is_file():
         return None
-    recording = open_recording(trace)
-    plans = [event.data for event in recording.events([Topic.MAP]) if event.topic == Topic.MAP]
-    if not plans:
+    if (plan := next(read_trace(trace, [Topic.MAP]), None)) is None:
         return None
-    atlas = _Atlas(plans.pop())
-    for event in recording.events([topic for topic in Topic if topic is not Topic.MAP]):
+    atlas = _Atlas(plan.data)
+    for event in _streamed(trace, {topic.value for topic in Topic if topic is not Topic.MAP}):
         atlas.take(event)
     return atlas.as_json()
+
+
+def _streamed(trace: Path, topics: set[str]) -> Iterator[Event]:
+    """MCAP's indexed reader holds the whole file in memory unless it sorts, which is slow."""
+    with trace.open("rb") as file:
+        for _, channel, message in NonSeekingReader(file).iter_messages(
+            topics, log_time_order=False
+        ):
+            yield Event(message.log_time, channel.topic, orjson.loads(message.data))
 
 
 class _Actor:
@@ -63,21 +73,20 @@ class _Atlas:
         self._unconfirmed: set[str] = set()
         """The entities that the new episode has not mentioned yet."""
         self._faults: dict[str, int] = {}
-        self._reset_ns: int | None = None
         self._now = self._episode = self._events = 0
         self._incomplete = len(plan["walls"]) > MOST_WALLS
         self._thinned = False
 
     def take(self, event: Event) -> None:
         time_ns, topic, data = event
-        if topic == Topic.RESET:
-            self._reset_ns = time_ns if self._episode else None
-            self._episode += 1
-            self._unconfirmed = set(self._entities)
-        # A reset comes a nanosecond after a step, and the slider must tell the two apart.
-        self._now = max(self._now, time_ns // _NS_PER_MS + (time_ns == self._reset_ns))
+        self._now = max(self._now, time_ns // _NS_PER_MS)
         if topic == Topic.AGENT:
             self._step(data)
+        elif topic == Topic.RESET:
+            # It comes a nanosecond after a step, and the slider must tell the two apart.
+            self._now += bool(self._episode)
+            self._episode += 1
+            self._unconfirmed = set(self._entities)
         elif topic == Topic.ENTITY:
             self._change(data)
         elif topic == Topic.CALL:
@@ -146,6 +155,7 @@ class _Atlas:
             "agents": agents,
             "entities": entities,
             "looks": list(looks),
+            "traits": sorted({trait for _, traits, _ in looks for trait in traits.split()}),
             "faults": self._faults,
             "end": self._now,
             "episodes": self._episode,
@@ -158,10 +168,8 @@ def _state(data: Data | None, looks: dict[tuple[str, ...], int]) -> list[int]:
     """The index of its look and its box, or nothing while it is gone or nowhere."""
     if data is None or not (box := _centimetres(data["box"])):
         return []
-    properties = data["properties"]
-    is_on = any(each is True for each in properties.values())
-    traits = " ".join(data["affordances"] + ["on"] * is_on)
-    look = wording.clipped(data["kind"], _CHARACTERS), traits, _line(properties)
+    kind = wording.clipped(data["kind"], _CHARACTERS)
+    look = kind, " ".join(data["affordances"]), _line(data["properties"])
     return [looks.setdefault(look, len(looks)), *box]
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 MOST_LINKS = 1_000
+_ROUNDS = 100
+_SWEEPS = 10
 
 
 class Link(NamedTuple):
@@ -54,20 +54,29 @@ def _connected(links: list[Link]) -> list[list[Link]]:
 
 
 def _laid_out(links: list[Link]) -> Group:
-    """In the order of the Fiedler vector, which keeps linked entities close and lines short."""
-    nodes = sorted({(0, link.cause) for link in links} | {(1, link.effect) for link in links})
-    index = {node: number for number, node in enumerate(nodes)}
-    adjacent = np.zeros((len(nodes), len(nodes)))
+    """Each side moves in turn to the mean row of its partners, so that few lines cross."""
+    causes_of, effects_of = defaultdict(list), defaultdict(list)
     for cause, effect, _ in links:
-        a, b = index[0, cause], index[1, effect]
-        adjacent[a, b] = adjacent[b, a] = 1
-    fiedler = np.linalg.eigh(np.diag(adjacent.sum(axis=0)) - adjacent).eigenvectors[:, 1]
-    order = np.argsort((fiedler * (-1 if fiedler[0] > 0 else 1)).round(9), kind="stable")
-    ordered = [nodes[number] for number in order]
-    causes, effects = ([name for side, name in ordered if side == column] for column in (0, 1))
-    rows = max(len(causes), len(effects))
-    return Group(_spread(causes, rows), _spread(effects, rows), links, rows)
+        causes_of[effect].append(cause)
+        effects_of[cause].append(effect)
+    rows = max(len(causes_of), len(effects_of))
+    # Means spread out over many rounds before they are ranked, or the first order would stick.
+    means = {cause: float(number) for number, cause in enumerate(effects_of)}
+    for _ in range(_ROUNDS):
+        means = _means(effects_of, _means(causes_of, means))
+        low, high = min(means.values()), max(means.values())
+        means = {cause: (mean - low) / (high - low or 1) for cause, mean in means.items()}
+    causes = _ranked(means, rows)
+    for _ in range(_SWEEPS):
+        effects = _ranked(_means(causes_of, causes), rows)
+        causes = _ranked(_means(effects_of, effects), rows)
+    return Group(causes, effects, links, rows)
 
 
-def _spread(names: list[str], rows: int) -> dict[str, float]:
+def _means(partners: dict[str, list[str]], rows: dict[str, float]) -> dict[str, float]:
+    return {name: sum(rows[each] for each in own) / len(own) for name, own in partners.items()}
+
+
+def _ranked(means: dict[str, float], rows: int) -> dict[str, float]:
+    names = sorted(means, key=lambda name: (round(means[name], 9), len(name), name))
     return {name: (number + 0.5) * rows / len(names) for number, name in enumerate(names)}

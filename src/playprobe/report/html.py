@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
@@ -26,6 +27,8 @@ MOST_SCREENSHOT_BYTES = 3_000_000
 _ROUTE_POINTS = 150
 _STYLES = ("base.css", "sections.css")
 _SCRIPTS = ("common.js", "scene.js", "painter.js", "map.js", "plots.js", "timeline.js", "main.js")
+"""Each after those that it imports, since they become one module."""
+_IMPORT = re.compile(r"^import [^;]+;\n", re.MULTILINE)
 
 
 def html_report(result: Result, bugs: list[Bug], folder: Folder) -> str:
@@ -41,7 +44,7 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder) -> str:
         "progress": result.progress,
         "seconds": result.cost and result.cost.world_seconds,
     }
-    script = _joined(_SCRIPTS)
+    script = _IMPORT.sub("", _joined(_SCRIPTS))
     return _template().render(
         result=result,
         bugs=bugs,
@@ -91,7 +94,7 @@ def _on_the_map(bug: Bug) -> dict[str, Any]:
         "severity": finding.severity,
         "message": wording.one_line(finding.message, 200),
         "entities": finding.entities,
-        "uses": [getattr(call, "entity", None) for call in finding.calls[:_ROUTE_POINTS]],
+        "uses": [getattr(call, "entity", None) for call in finding.calls[-_ROUTE_POINTS:]],
         "time": round(finding.found_at * 1000),
         "route": simplified(track, _ROUTE_POINTS)[:, 1:4].tolist(),
     }

@@ -9,6 +9,8 @@ Rows = NDArray[np.float64]
 State = TypeVar("State")
 
 _A_STRAIGHT_WALK = 0.03
+_WEIGHT_OF_PACE = 0.1
+"""Being ahead or behind on the path misleads less than being beside it."""
 _A_BREAK = 1e9
 
 
@@ -34,12 +36,16 @@ def simplified(track: Rows, most: int) -> Rows:
 
 
 def _errors(track: Rows) -> Rows:
-    """How far each inner row is from where a steady walk between its neighbours would be."""
-    before, row, after = track[:-2], track[1:-1], track[2:]
-    share = (row[:, :1] - before[:, :1]) / np.maximum(after[:, :1] - before[:, :1], 1)
-    expected = before[:, 1:4] + share * (after[:, 1:4] - before[:, 1:4])
-    distances: Rows = np.linalg.norm(row[:, 1:4] - expected, axis=1)
-    return np.where(before[:, 4] == after[:, 4], distances, _A_BREAK)
+    """How far each inner row is off a steady walk between its neighbours."""
+    part, whole = track[1:-1] - track[:-2], track[2:] - track[:-2]
+    offset, way = part[:, 1:4], whole[:, 1:4]
+    nearest = (offset * way).sum(axis=1) / np.maximum((way * way).sum(axis=1), 1e-9)
+    on_time = part[:, 0] / np.maximum(whole[:, 0], 1)
+    aside, late = (
+        np.linalg.norm(offset - share[:, None] * way, axis=1)
+        for share in (nearest.clip(0, 1), on_time)
+    )
+    return np.where(whole[:, 4] == 0, np.maximum(aside, late * _WEIGHT_OF_PACE), _A_BREAK)
 
 
 class History(Generic[State]):

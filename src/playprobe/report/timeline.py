@@ -30,7 +30,8 @@ def timeline_data(timeline: Timeline, rules: list[RuleResult]) -> dict[str, Any]
         *(("violation", rule.name, rule.violations) for rule in rules if rule.violations),
     ]
     most = max(1, fair_share([len(stretches) for *_, stretches in lanes], MOST_STRETCHES))
-    blamed = {name for rule in rules for each in rule.violations[:1] for name in each.values}
+    read = {rule.name: rule.violations[0].values for rule in rules if rule.violations}
+    blamed = {name for names in read.values() for name in names}
     signals = sorted(timeline.signals, key=lambda name: name not in blamed)[:MOST_SIGNALS]
     return {
         "origin": origin(timeline),
@@ -48,18 +49,12 @@ def timeline_data(timeline: Timeline, rules: list[RuleResult]) -> dict[str, Any]
             {
                 "name": name,
                 "points": [[seconds(at), _short(value)] for at, value in timeline.signals[name]],
-                "rules": [
-                    rule.name for rule in rules if rule.violations[:1] and _names(rule, name)
-                ],
+                "rules": [rule for rule, names in read.items() if name in names],
             }
             for name in signals
         ],
         "signals_left_out": len(timeline.signals) - len(signals),
     }
-
-
-def _names(rule: RuleResult, signal: str) -> bool:
-    return signal in rule.violations[0].values
 
 
 def _short(value: float | None) -> float | None:

@@ -1,13 +1,12 @@
-// What the maps and plots share. The page joins its scripts into one module.
-/* exported all, one, clamp, lastAt, drawing, steering, ticks, short */
+// What the maps and plots share. The page joins all modules into one, so names must not clash.
 
-const one = (selector, within = document) => within.querySelector(selector);
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const short = (number, digits = 4) => String(Number(number.toPrecision(digits)));
+export const one = (selector, within = document) => within.querySelector(selector);
+export const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const short = (number, digits = 4) => String(Number(number.toPrecision(digits)));
 
 /** The index of the last row whose first value is at most `time`, or -1. */
-function lastAt(rows, time) {
+export function lastAt(rows, time) {
   let [low, high] = [0, rows.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -18,7 +17,7 @@ function lastAt(rows, time) {
 }
 
 /** Round values from `low` to `high`, about `count` of them. */
-function ticks(low, high, count, finest = 0) {
+export function ticks(low, high, count, finest = 0) {
   const rough = Math.max((high - low) / Math.max(count, 1), finest);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
@@ -28,7 +27,7 @@ function ticks(low, high, count, finest = 0) {
 }
 
 /** Keeps a canvas painted as its size and the colour scheme change. Returns how to repaint it. */
-function drawing(canvas, paint) {
+export function drawing(canvas, paint) {
   const style = getComputedStyle(document.documentElement);
   const colours = new Map();
   const colour = (name) => {
@@ -54,10 +53,15 @@ function drawing(canvas, paint) {
 }
 
 /** Drives `zoom(factor, x, y)`, `pan(dx, dy)`, `point(x, y)` and `arrow(dx, dy)`. Factor 0 fits. */
-function steering(section, surface, { zoom, pan, point, arrow }) {
-  const onCanvas = (type, handle) => surface.addEventListener(type, (event) => {
-    if (event.target instanceof HTMLCanvasElement) handle(event);
-  }, { passive: false });
+export function steering(section, surface, { zoom, pan, point, arrow }) {
+  const onCanvas = (type, handle) =>
+    surface.addEventListener(
+      type,
+      (event) => {
+        if (event.target instanceof HTMLCanvasElement) handle(event);
+      },
+      { passive: false },
+    );
   let held = null;
   onCanvas("pointerdown", (event) => {
     if (!event.isPrimary) return;

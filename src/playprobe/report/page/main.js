@@ -1,5 +1,10 @@
 // Brings the sections to life.
-/* global all, one, Scene, RunMap, drawRoute, drawProgress, Timeline */
+
+import { all, one } from "./common.js";
+import { drawRoute, RunMap } from "./map.js";
+import { drawProgress } from "./plots.js";
+import { Scene } from "./scene.js";
+import { Timeline } from "./timeline.js";
 
 const data = JSON.parse(one("#data").textContent);
 
@@ -8,11 +13,17 @@ function onClick(selector, handle) {
 }
 
 function lightLinks(group, { cause, effect }) {
-  const lit = all("path", group).filter(({ dataset }) => dataset.cause === cause || dataset.effect === effect);
-  const isEnd = (name, side) => name !== undefined && lit.some((path) => path.dataset[side] === name);
+  const lit = all("path", group).filter(
+    ({ dataset }) => dataset.cause === cause || dataset.effect === effect,
+  );
+  const isEnd = (name, side) =>
+    name !== undefined && lit.some((path) => path.dataset[side] === name);
   for (const path of all("path", group)) path.classList.toggle("lit", lit.includes(path));
   for (const node of all("span", group)) {
-    node.classList.toggle("lit", isEnd(node.dataset.cause, "cause") || isEnd(node.dataset.effect, "effect"));
+    node.classList.toggle(
+      "lit",
+      isEnd(node.dataset.cause, "cause") || isEnd(node.dataset.effect, "effect"),
+    );
   }
 }
 
@@ -27,14 +38,22 @@ onClick(".copy", async (button) => {
   const command = button.previousElementSibling;
   getSelection().selectAllChildren(command);
   // A report that is served over plain HTTP has no clipboard.
-  const copied = await navigator.clipboard?.writeText(command.textContent).then(() => true, () => false);
+  const copied = await navigator.clipboard?.writeText(command.textContent).then(
+    () => true,
+    () => false,
+  );
   button.textContent = copied ? "Copied" : "Selected";
   button.addEventListener("blur", () => (button.textContent = "Copy"), { once: true });
 });
 
 for (const group of all(".group")) {
-  group.addEventListener("pointerover", ({ target }) => lightLinks(group, target.matches("span") ? target.dataset : {}));
-  group.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && lightLinks(group, {}));
+  group.addEventListener("pointerover", ({ target }) =>
+    lightLinks(group, target.matches("span") ? target.dataset : {}),
+  );
+  group.addEventListener(
+    "pointerleave",
+    ({ pointerType }) => pointerType === "mouse" && lightLinks(group, {}),
+  );
 }
 
 if (data.atlas) {

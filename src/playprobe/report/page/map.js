@@ -1,34 +1,46 @@
 // The map of the run with its controls, and the small map of each finding.
-/* global all, one, clamp, lastAt, drawing, steering, Painter, fitted, boundsOf */
-/* exported RunMap, drawRoute */
+
+import { all, clamp, drawing, lastAt, one, steering } from "./common.js";
+import { fitted, Painter } from "./painter.js";
+import { boundsOf } from "./scene.js";
 
 const POINTING_PIXELS = 14;
 const RECENT_ROWS = 40;
 
 function clock(milliseconds) {
   const tenths = Math.floor(milliseconds / 100);
-  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+  const [hours, minutes] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60];
+  const seconds = ((tenths % 600) / 10).toFixed(1).padStart(4, "0");
+  return `${hours ? `${hours}:${String(minutes).padStart(2, "0")}` : minutes}:${seconds}`;
 }
 
-function drawRoute(canvas, scene, finding) {
+export function drawRoute(canvas, scene, finding) {
   drawing(canvas, (sheet) => {
     const used = finding.uses.map((id) => scene.firstStateOf(id));
-    const points = [...finding.route, finding.position].filter(Boolean);
+    const firstUses = used.filter((thing, n) => thing && finding.uses.indexOf(thing.id) === n);
+    const points = [
+      ...finding.route,
+      finding.position,
+      ...used.map((thing) => thing?.position),
+    ].filter(Boolean);
     const storey = finding.storey ?? 0;
     const [x0, z0, x1, z1] = boundsOf(points);
     const view = fitted([x0 - 1, z0 - 1.5, x1 + 1, z1 + 0.5], sheet.width, sheet.height);
-    view.scale = Math.min(view.scale, 26);
+    view.scale = Math.min(view.scale, 22 / Math.min(scene.atlas.pitch, 1));
     const painter = new Painter(sheet, scene, view, storey);
     painter.ground();
     painter.things(scene.thingsAt(0, storey));
-    painter.path(finding.route.map((point) => [0, ...point, 0]), { whole: true });
+    painter.path(
+      finding.route.map((point) => [0, ...point, 0]),
+      { whole: true },
+    );
     if (finding.route.length) painter.agent(finding.route[0], { hollow: true });
     if (finding.position) painter.pin(finding);
-    painter.names(used.filter(Boolean).reverse(), (thing) => `${used.indexOf(thing) + 1}. ${thing.id}`);
+    painter.names(firstUses.reverse(), ({ id }) => id);
   });
 }
 
-class RunMap {
+export class RunMap {
   constructor(scene) {
     const [section, canvas] = [one("#map"), one("#plan")];
     Object.assign(this, { scene, section, canvas, slider: one("#time"), storeys: one("#storey") });
@@ -46,10 +58,14 @@ class RunMap {
       arrow: (dx, dy) => this.#pan(-40 * dx, -40 * dy),
       point: (x, y) => this.#point(x, y),
     });
-    canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && this.repaint());
+    canvas.addEventListener(
+      "pointerleave",
+      (event) => event.pointerType === "mouse" && this.repaint(),
+    );
     this.slider.addEventListener("input", () => this.#seek(this.time));
     one("#play").addEventListener("click", () => this.#play(this.frame === null));
-    for (const input of all("[type=checkbox], #storey", section)) input.addEventListener("change", this.repaint);
+    for (const input of all("[type=checkbox], #storey", section))
+      input.addEventListener("change", this.repaint);
     this.#offerEntities(one("#find"));
   }
 
@@ -80,7 +96,8 @@ class RunMap {
     if (position) {
       this.storeys.selectedIndex = storey;
       const { scale } = this.#view();
-      if (this.view || scale < 12) this.view = { x: position[0], z: position[2], scale: Math.max(scale, 18) };
+      if (this.view || scale < 12)
+        this.view = { x: position[0], z: position[2], scale: Math.max(scale, 18) };
     }
     this.repaint();
   }
@@ -137,7 +154,10 @@ class RunMap {
     const distance = ({ at }) => Math.hypot(at[0] - x, at[1] - y);
     const near = this.spots.filter((spot) => distance(spot) < POINTING_PIXELS);
     const { x: cx, z: cz, scale } = this.#view();
-    const [wx, wz] = [cx + (x - this.canvas.clientWidth / 2) / scale, cz + (y - this.canvas.clientHeight / 2) / scale];
+    const [wx, wz] = [
+      cx + (x - this.canvas.clientWidth / 2) / scale,
+      cz + (y - this.canvas.clientHeight / 2) / scale,
+    ];
     const [nearest] = near.sort((a, b) => distance(a) - distance(b));
     this.#tell(nearest?.text ?? `x = ${wx.toFixed(1)}, z = ${wz.toFixed(1)}`);
   }
@@ -152,21 +172,28 @@ class RunMap {
     const shows = (layer) => one(`[name=${layer}]`, this.section).checked;
     const painter = new Painter(sheet, scene, this.#view(), storey);
     const things = scene.thingsAt(time, storey);
-    const agents = scene.agents.map((agent) => ({ ...agent, ...scene.whereIs(agent, time) }))
+    const agents = scene.agents
+      .map((agent) => ({ ...agent, ...scene.whereIs(agent, time) }))
       .filter((agent) => agent.position);
     painter.ground({ heat: shows("heat"), unreached: true });
     if (shows("paths")) for (const agent of agents) this.#paintPath(painter, agent);
     painter.things(things);
     const words = (thing) => [thing.id, thing.kind, thing.properties].filter(Boolean).join("\n");
     this.spots = things.map((thing) => ({ at: painter.pixel(thing.position), text: words(thing) }));
-    for (const finding of scene.findings.filter((each) => each.position && each.storey === storey).reverse()) {
-      this.spots.push({ at: painter.pin(finding), text: `Finding ${finding.number}\n${finding.message}` });
+    const findings = scene.findings.filter((each) => each.position && each.storey === storey);
+    for (const finding of shows("findings") ? findings.reverse() : []) {
+      this.spots.push({
+        at: painter.pin(finding),
+        text: `Finding ${finding.number}\n${finding.message}`,
+      });
     }
     if (shows("names")) painter.names(things);
     for (const agent of agents) painter.agent(agent.position, { hollow: agent.storey !== storey });
     const chosen = this.chosen && scene.stateOf(this.chosen, time);
     if (chosen) painter.ring(chosen.position);
-    this.#tell(chosen ? words(chosen) : this.chosen ? `${this.chosen.id}\nnot there at this time` : "");
+    this.#tell(
+      chosen ? words(chosen) : this.chosen ? `${this.chosen.id}\nnot there at this time` : "",
+    );
     painter.scaleBar();
     this.canvas.classList.toggle("zoomed", this.view?.scale > this.#whole().scale);
     this.#caption(agents);
@@ -175,7 +202,7 @@ class RunMap {
   #paintPath(painter, { track, index, position, episode }) {
     const rows = [...track.slice(0, index + 1), [this.time, ...position, episode]];
     const start = rows.findIndex((row) => row[4] === episode);
-    painter.path(rows.slice(0, start), { alpha: 0.2, width: 1 });
+    painter.path(rows.slice(0, start), { alpha: 0.3, width: 1 });
     painter.path(rows.slice(start), { alpha: 0.7, width: 1 });
     painter.path(rows.slice(Math.max(start, rows.length - RECENT_ROWS)), { width: 2.2 });
   }
@@ -187,8 +214,14 @@ class RunMap {
     one("#moment").textContent = [
       when,
       agents.length && episodes > 1 && `episode ${agents[0].episode} of ${episodes}`,
-      ...agents.flatMap((agent) => [`${agent.id}: ${at(agent.calls) ?? "starts"}`, at(agent.properties)]),
-    ].filter(Boolean).join(" · ");
+      ...agents.flatMap((agent) => [
+        agents.length > 1 && `agent ${agent.id}`,
+        at(agent.calls),
+        at(agent.properties),
+      ]),
+    ]
+      .filter(Boolean)
+      .join(" · ");
     this.slider.setAttribute("aria-valuetext", when);
   }
 }

@@ -1,17 +1,17 @@
 // Draws a scene from above: x runs to the right and z down.
-/* global clamp, ticks */
-/* exported Painter, fitted */
+
+import { clamp, ticks } from "./common.js";
 
 const NAMED = ["selectable", "opens", "trigger"];
 const MARGIN = 22;
 
 /** The view, as a centre and pixels to a metre, in which a rectangle fills a canvas. */
-function fitted([x0, z0, x1, z1], width, height) {
+export function fitted([x0, z0, x1, z1], width, height) {
   const scale = Math.min((width - 2 * MARGIN) / (x1 - x0), (height - 2 * MARGIN) / (z1 - z0));
   return { x: (x0 + x1) / 2, z: (z0 + z1) / 2, scale: clamp(scale, 1e-6, 120) };
 }
 
-class Painter {
+export class Painter {
   constructor({ pen, width, height, colour }, scene, view, storey) {
     Object.assign(this, { pen, width, height, colour, scene, view, storey });
     this.radius = clamp(view.scale * 0.26, 2.5, 7);
@@ -21,7 +21,10 @@ class Painter {
 
   pixel([x, , z]) {
     const { view } = this;
-    return [this.width / 2 + (x - view.x) * view.scale, this.height / 2 + (z - view.z) * view.scale];
+    return [
+      this.width / 2 + (x - view.x) * view.scale,
+      this.height / 2 + (z - view.z) * view.scale,
+    ];
   }
 
   ground({ heat = false, unreached = false } = {}) {
@@ -65,7 +68,8 @@ class Painter {
       outline.rect((x0 + x1 - width) / 2, (y0 + y1 - height) / 2, width, height);
       if (traits.has("opens")) this.#barrier(outline, traits.has("blocks"));
       else if (traits.has("blocks") && !traits.has("hurts")) this.#fill(outline, "solid", 0.9);
-      else if (!traits.has("control") && !traits.has("hurts")) this.#stroke(outline, "solid", 1, 0.7);
+      else if (!traits.has("control") && !traits.has("hurts"))
+        this.#stroke(outline, "solid", 1, 0.7);
     }
     for (const thing of things) this.#symbol(thing);
   }
@@ -76,18 +80,32 @@ class Painter {
     for (const thing of things) {
       const name = label(thing);
       const [x, y] = this.pixel(thing.position);
+      const reach = Math.max(
+        this.radius,
+        thing.traits.has("opens") ? ((thing.box[5] - thing.box[2]) * this.view.scale) / 2 : 0,
+      );
       if (!name || x < 0 || y < 0 || x > this.width || y > this.height) continue;
       const text = name.length > 28 ? `${name.slice(0, 27)}…` : name;
       const { width } = pen.measureText(text);
       const left = clamp(x - width / 2, 2, this.width - width - 2);
-      const spot = [1, -1].map((side) => y + side * (this.radius + 9))
-        .map((middle) => [left - 2, middle - 6, left + width + 2, middle + 6])
+      const beside = this.radius + 5;
+      const spot = [
+        [left, y + reach + 8],
+        [left, y - reach - 8],
+        [x + beside, y],
+        [x - beside - width, y],
+      ]
+        .map(([start, middle]) => [start - 2, middle - 6, start + width + 2, middle + 6])
         .find((rectangle) => this.#isFree(rectangle));
       if (!spot) continue;
       this.taken.push(spot);
-      Object.assign(pen, { lineWidth: 3, strokeStyle: this.colour("floor"), fillStyle: this.colour("text") });
-      pen.strokeText(text, left, spot[1] + 6);
-      pen.fillText(text, left, spot[1] + 6);
+      Object.assign(pen, {
+        lineWidth: 3,
+        strokeStyle: this.colour("floor"),
+        fillStyle: this.colour("text"),
+      });
+      pen.strokeText(text, spot[0] + 2, spot[1] + 6);
+      pen.fillText(text, spot[0] + 2, spot[1] + 6);
     }
   }
 
@@ -112,7 +130,11 @@ class Painter {
     this.#stroke(pin, "card", 3);
     this.#fill(pin, severity === "error" ? "bad" : "unsure");
     pen.save();
-    Object.assign(pen, { font: `bold ${pen.font}`, textAlign: "center", fillStyle: this.colour("card") });
+    Object.assign(pen, {
+      font: `bold ${pen.font}`,
+      textAlign: "center",
+      fillStyle: this.colour("card"),
+    });
     pen.fillText(number, x, head + 0.5);
     pen.restore();
     this.taken.push([x - 9, head - 9, x + 9, head + 9]);
@@ -134,12 +156,12 @@ class Painter {
     this.pen.setLineDash([]);
   }
 
-  #symbol({ position, traits }) {
+  #symbol({ position, traits, changed }) {
     const [x, y] = this.pixel(position);
     const r = this.radius;
     if (traits.has("selectable")) {
       const disc = this.#disc(position, traits.has("guessed") ? r * 0.6 : r);
-      this.#fill(disc, traits.has("on") ? "usable" : "floor");
+      this.#fill(disc, changed ? "usable" : "floor");
       this.#stroke(disc, "usable", Math.min(2, r / 2));
     } else if (traits.has("hurts")) {
       this.#fill(new Path2D(`M${x} ${y - r}l${r} ${2 * r}h${-2 * r}z`), "bad");
@@ -150,7 +172,9 @@ class Painter {
   }
 
   #isFree([x0, y0, x1, y1]) {
-    return !this.taken.some((other) => x0 < other[2] && other[0] < x1 && y0 < other[3] && other[1] < y1);
+    return !this.taken.some(
+      (other) => x0 < other[2] && other[0] < x1 && y0 < other[3] && other[1] < y1,
+    );
   }
 
   #disc(position, radius) {

@@ -1,13 +1,13 @@
 // Plots of a value over time.
-/* global drawing, ticks */
-/* exported drawProgress, gridLine */
 
-function gridLine({ pen, colour }, [x0, y0], [x1, y1], name = "line") {
+import { drawing, ticks } from "./common.js";
+
+export function gridLine({ pen, colour }, [x0, y0], [x1, y1], name = "line") {
   pen.fillStyle = colour(name);
   pen.fillRect(Math.floor(x0), Math.floor(y0), Math.max(x1 - x0, 1), Math.max(y1 - y0, 1));
 }
 
-function drawProgress(canvas, progress, seconds) {
+export function drawProgress(canvas, progress, seconds) {
   drawing(canvas, (sheet) => {
     const { pen, width, height, colour } = sheet;
     const [left, right, top, bottom] = [34, width - 16, 8, height - 20];
@@ -26,7 +26,11 @@ function drawProgress(canvas, progress, seconds) {
     for (const time of ticks(0, end, width / 70)) label(time, "center", x(time), bottom + 12);
     const rises = progress.map(([time, count]) => `H${x(time)}V${y(count)}`).join("");
     const line = `M${left} ${bottom}${rises}H${right}`;
-    Object.assign(pen, { strokeStyle: colour("accent"), fillStyle: colour("accent"), lineWidth: 2 });
+    Object.assign(pen, {
+      strokeStyle: colour("accent"),
+      fillStyle: colour("accent"),
+      lineWidth: 2,
+    });
     pen.stroke(new Path2D(line));
     pen.globalAlpha = 0.12;
     pen.fill(new Path2D(`${line}V${bottom}z`));

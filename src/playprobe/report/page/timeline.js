@@ -1,12 +1,13 @@
 // Situations, steps and violations over time, with the signals beneath. Times are in seconds.
-/* global all, one, clamp, lastAt, drawing, steering, ticks, short, gridLine */
-/* exported Timeline */
+
+import { all, clamp, drawing, lastAt, one, short, steering, ticks } from "./common.js";
+import { gridLine } from "./plots.js";
 
 const LANE_COLOURS = { situation: "accent", step: "usable", violation: "bad" };
 const SHORTEST_SPAN = 1e-4;
-const PIXELS_PER_TICK = 90;
+const PIXELS_PER_TICK = 60;
 
-class Timeline {
+export class Timeline {
   constructor(data) {
     this.data = data;
     this.whole = [data.start, Math.max(data.end, data.start + SHORTEST_SPAN)];
@@ -19,12 +20,15 @@ class Timeline {
       ...data.lanes.map((lane) => (sheet) => this.#stretches(sheet, lane, 0.85, 7)),
       ...data.signals.map((signal) => (sheet) => this.#signal(sheet, signal)),
     ];
-    this.repaints = painters.map((paint, n) => drawing(one("canvas", rows[n]), (sheet) => {
-      const upright = (time, name) => gridLine(sheet, [this.#x(time), 0], [this.#x(time), sheet.height], name);
-      for (const time of this.#ticks()) upright(time, "inset");
-      paint(sheet);
-      if (this.cursor !== null) upright(this.cursor, "text");
-    }));
+    this.repaints = painters.map((paint, n) =>
+      drawing(one("canvas", rows[n]), (sheet) => {
+        const upright = (time, name) =>
+          gridLine(sheet, [this.#x(time), 0], [this.#x(time), sheet.height], name);
+        for (const time of this.#ticks()) upright(time, "inset");
+        paint(sheet);
+        if (this.cursor !== null) upright(this.cursor, "text");
+      }),
+    );
     this.repaints.push(drawing(this.axis, (sheet) => this.#labels(sheet)));
     steering(one("#timeline"), one("#lanes"), {
       zoom: (factor, x) => this.#zoom(factor, x),
@@ -47,7 +51,11 @@ class Timeline {
   }
 
   #x(time) {
-    return clamp(((time - this.from) / this.#span) * this.axis.clientWidth, -9, this.axis.clientWidth + 9);
+    return clamp(
+      ((time - this.from) / this.#span) * this.axis.clientWidth,
+      -9,
+      this.axis.clientWidth + 9,
+    );
   }
 
   #time(x) {
@@ -68,7 +76,10 @@ class Timeline {
 
   #zoom(factor, x) {
     if (!factor) return this.#look(this.whole[0], Infinity);
-    const pivot = x === undefined ? clamp(this.cursor ?? this.from + this.#span / 2, this.from, this.to) : this.#time(x);
+    const pivot =
+      x === undefined
+        ? clamp(this.cursor ?? this.from + this.#span / 2, this.from, this.to)
+        : this.#time(x);
     const span = Math.max(this.#span / factor, SHORTEST_SPAN);
     this.#look(pivot - ((pivot - this.from) * span) / this.#span, span);
   }
@@ -86,9 +97,10 @@ class Timeline {
   #repaint() {
     const { cursor, data } = this;
     const original = (time) => (data.origin + time).toFixed(this.#span < 1 ? 6 : 3);
-    one("#timeline-time").textContent = cursor === null
-      ? `${original(this.from)} s to ${original(this.to)} s`
-      : `Cursor at ${original(cursor)} s`;
+    one("#timeline-time").textContent =
+      cursor === null
+        ? `${original(this.from)} s to ${original(this.to)} s`
+        : `Cursor at ${original(cursor)} s`;
     data.signals.forEach(({ points }, n) => {
       const value = points[lastAt(points, cursor)]?.[1] ?? "unknown";
       this.readings[n].textContent = cursor === null ? "" : value;
@@ -119,16 +131,26 @@ class Timeline {
   /** A value holds until the next, as it does for the rules. */
   #signal(sheet, { points, rules }) {
     const { pen, height, colour } = sheet;
-    const broken = this.data.lanes.filter((lane) => lane.kind === "violation" && rules.includes(lane.name));
-    this.#stretches(sheet, { kind: "violation", stretches: broken.flatMap((lane) => lane.stretches) }, 0.14, 0);
+    const broken = this.data.lanes.filter(
+      (lane) => lane.kind === "violation" && rules.includes(lane.name),
+    );
+    this.#stretches(
+      sheet,
+      { kind: "violation", stretches: broken.flatMap((lane) => lane.stretches) },
+      0.14,
+      0,
+    );
     const padded = [[-Infinity, null], ...points];
     const shown = padded.slice(lastAt(padded, this.from), lastAt(padded, this.to) + 1);
     const held = shown.map(([time, value], n) => [time, shown[n + 1]?.[0] ?? this.to, value]);
     this.#stretches(sheet, { stretches: held.filter((each) => each[2] === null) }, 0.18, 0);
     const values = held.map((each) => each[2]).filter((value) => value !== null);
+    const [top, bottom] = one(".range", pen.canvas.parentElement).children;
+    top.textContent = bottom.textContent = "";
     if (!values.length) return;
     const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
-    const y = (value) => height - 10 - (height - 20) * (high > low ? (value - low) / (high - low) : 0.5);
+    const y = (value) =>
+      height - 10 - (height - 20) * (high > low ? (value - low) / (high - low) : 0.5);
     pen.beginPath();
     held.forEach(([from, to, value], n) => {
       if (value === null) return;
@@ -137,10 +159,6 @@ class Timeline {
     });
     Object.assign(pen, { strokeStyle: colour("accent"), lineWidth: 1.5 });
     pen.stroke();
-    Object.assign(pen, { strokeStyle: colour("card"), fillStyle: colour("muted"), lineWidth: 3 });
-    for (const value of new Set([low, high])) {
-      pen.strokeText(short(value), 3, y(value));
-      pen.fillText(short(value), 3, y(value));
-    }
+    [top.textContent, bottom.textContent] = [short(high), short(low)];
   }
 }
