@@ -1,0 +1,111 @@
+"""Small apps for the tests, and a player that drives them by hand."""
+
+import shutil
+from pathlib import Path
+
+from playprobe.core.action import Aim, Move, Press, Wait
+from playprobe.core.entity import Affordance
+from playprobe.core.geometry import flat_distance
+from playprobe.core.incident import Effect, Fault, Note
+
+ROOT = Path(__file__).parents[3]
+BUILD = ROOT / "tests/npm/build"
+EXAMPLE = ROOT / "examples/webxr"
+
+THREE_PAGE = """<!doctype html><body style="margin: 0">
+<script type="importmap">{"imports": {
+  "three": "https://unpkg.com/three@0.188.0/build/three.module.js",
+  "three/addons/": "https://unpkg.com/three@0.188.0/examples/jsm/"}}</script>
+%s
+<script type="module">
+import * as kit from "./kit.js";
+Object.assign(window, kit);
+%s
+</script>
+"""
+
+
+def three_page(folder, script, html="", start="start();"):
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(Path(__file__).parent / "pages/kit.js", folder)
+    (folder / "index.html").write_text(THREE_PAGE % (html, f"{script}\n{start}"))
+    return folder
+
+
+def aframe_page(folder, entities, script=""):
+    (folder / "index.html").write_text(
+        f"""<!doctype html>
+        <script src="https://aframe.io/releases/1.8.0/aframe.min.js"></script>
+        <script>
+        AFRAME.registerComponent("counts", {{
+          init() {{
+            this.el.addEventListener("click", () => {{
+              this.el.dataset.clicks = Number(this.el.dataset.clicks ?? 0) + 1;
+            }});
+          }},
+        }});
+        {script}
+        </script>
+        <a-scene>{entities}</a-scene>"""
+    )
+    return folder
+
+
+class Tester:
+    __test__ = False
+
+    def __init__(self, world):
+        self.world = world
+        self.incidents = []
+
+    @property
+    def now(self):
+        return self.world.observe("player")
+
+    @property
+    def truth(self):
+        return {entity.id: entity for entity in self.world.truth()}
+
+    @property
+    def faults(self):
+        return [each for each in self.incidents if isinstance(each, Fault)]
+
+    @property
+    def notes(self):
+        return "\n".join(each.message for each in self.incidents if isinstance(each, Note))
+
+    @property
+    def effects(self):
+        return [each.what for each in self.incidents if isinstance(each, Effect)]
+
+    def having(self, affordance):
+        return {entity.id for entity in self.now.listing if affordance in entity.affordances}
+
+    @property
+    def selectable(self):
+        return self.having(Affordance.SELECTABLE)
+
+    def value(self, name, field):
+        return self.truth[name].properties.get(field)
+
+    def step(self, action):
+        self.incidents += self.world.step({"player": action})
+
+    def wait(self, steps):
+        for _ in range(steps):
+            self.step(Wait())
+
+    def walk(self, goal, steps=60):
+        for _ in range(steps):
+            if flat_distance(self.now.position, goal) > 0.01:
+                self.step(Move(goal))
+        return self.now.position
+
+    def use(self, name):
+        """Whether it was used. The press is made even if the aim never comes true."""
+        for _ in range(8):
+            if name in self.now.ready:
+                break
+            self.step(Aim(name))
+        self.step(Press(name))
+        return name in self.now.used

@@ -1,0 +1,84 @@
+import functools
+import ssl
+import threading
+from contextlib import ExitStack, closing
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from playprobe.worlds.webxr import KIND
+from tests.worlds.webxr.apps import BUILD, Tester, aframe_page, three_page
+
+
+@pytest.fixture(scope="session")
+def cache_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def local_packages(monkeypatch, cache_home):
+    """No test fetches anything, nor touches the user's cache."""
+    assert (BUILD / "packages").is_dir(), "run `make -C tests/npm` first"
+    monkeypatch.setenv("PLAYPROBE_PACKAGES", str(BUILD / "packages"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache_home))
+    monkeypatch.setenv("npm_config_offline", "true")
+
+
+@pytest.fixture
+def launch():
+    """Open a target, offline, and reset it."""
+    with ExitStack() as stack:
+
+        def open_target(target, **options):
+            world = KIND.open(str(target), KIND.options(offline=True, **options))
+            stack.enter_context(closing(world)).reset(0)
+            return Tester(world)
+
+        yield open_target
+
+
+@pytest.fixture
+def three(launch, tmp_path):
+    return lambda script, **options: launch(three_page(tmp_path, script), **options)
+
+
+@pytest.fixture
+def aframe(launch, tmp_path):
+    def open_scene(entities, script="", **options):
+        return launch(aframe_page(tmp_path, entities, script), **options)
+
+    return open_scene
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        if self.path.startswith("/forward/"):
+            self.send_response(302)
+            self.send_header("Location", self.path.removeprefix("/forward/"))
+            self.end_headers()
+        else:
+            super().do_GET()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def serve():
+    """Serve a folder on loopback. The server keeps the paths asked for in `requests`."""
+    with ExitStack() as stack:
+
+        def start(folder, certificate=None):
+            handler = functools.partial(_Handler, directory=folder)
+            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+            server.requests = []
+            if certificate:
+                context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+                context.load_cert_chain(certificate)
+                server.socket = context.wrap_socket(server.socket, server_side=True)
+            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+            stack.callback(server.shutdown)
+            return server
+
+        yield start

@@ -1,0 +1,192 @@
+"""Finding what can be selected, aiming at it and pressing it, in each way that apps offer."""
+
+import pytest
+
+from playprobe.core.entity import Affordance
+from tests.worlds.webxr.apps import BUILD
+
+TARGETS = """
+<a-box id="ahead" counts class="clickable" position="-1 1.5 -4"></a-box>
+<a-torus id="ring" counts class="clickable" position="3 2 3" radius="0.5" radius-tubular="0.03">
+</a-torus>
+<a-box id="scenery" position="2 1 -4"></a-box>
+<a-sky color="grey"></a-sky>
+"""
+CURSORS = {
+    "gaze": "<a-camera><a-cursor></a-cursor></a-camera>",
+    "fuse": '<a-camera><a-cursor fuse="true" fuse-timeout="2000"></a-cursor></a-camera>',
+    "slow": '<a-camera><a-cursor raycaster="interval: 400"></a-cursor></a-camera>',
+    "mouse": '<a-entity cursor="rayOrigin: mouse" raycaster="objects: .clickable"></a-entity>',
+    "xrselect": '<a-entity cursor="rayOrigin: xrselect"></a-entity>',
+    "laser": """<a-entity position="1 0 1" rotation="0 70 0"><a-camera></a-camera>
+        <a-entity laser-controls="hand: left" raycaster="objects: .clickable"></a-entity>
+        </a-entity>""",
+    "gaze and lasers": """<a-camera><a-cursor></a-cursor></a-camera>
+        <a-entity laser-controls="hand: left"></a-entity>
+        <a-entity laser-controls="hand: right"></a-entity>""",
+}
+
+
+@pytest.mark.parametrize("cursor", CURSORS)
+def test_each_aframe_cursor_clicks_once_for_each_press(aframe, cursor):
+    tester = aframe(TARGETS + CURSORS[cursor])
+    assert tester.selectable == {"ahead", "ring"}
+    assert not tester.having(Affordance.GUESSED)
+    assert [tester.use(name) for name in ("ahead", "ahead", "ring", "scenery")] == [1, 1, 1, 0]
+    tester.wait(25)
+    assert [tester.value(name, "clicks") for name in ("ahead", "ring")] == ["2", "1"]
+    assert not tester.faults
+
+
+def test_aframe_children_states_and_delegation(aframe):
+    tester = aframe(
+        """
+        <a-box id="chest" opens position="0 1 -3"><a-sphere id="knob" radius="0.2"
+          position="0 0 0.5"></a-sphere></a-box>
+        <a-entity counts><a-box id="one" position="2 1 -3"></a-box>
+          <a-box id="two" position="4 1 -3"></a-box></a-entity>
+        <a-camera><a-cursor></a-cursor></a-camera>
+        """,
+        """AFRAME.registerComponent("opens", {
+          events: { click() { this.el[this.el.is("open") ? "removeState" : "addState"]("open"); } },
+        });""",
+    )
+    assert tester.selectable == {"chest", "one", "two"}
+    assert tester.having(Affordance.GUESSED) == {"one", "two"}
+    assert tester.use("chest")
+    assert tester.value("chest", "open") is True
+    assert tester.use("chest")
+    assert tester.value("chest", "open") is False
+
+
+def test_a_tilted_ray_is_brought_onto_rings_and_moving_targets(three):
+    tester = three(
+        """
+        const ring = add("ring", [2, 1, -6], new THREE.TorusGeometry(0.5, 0.03));
+        const bee = add("bee", [0, 2, -4]);
+        add("scenery", [-2, 1, -2]);
+        let hovered;
+        onFrame((time) => {
+          bee.position.x = Math.sin(time / 1000) * 2;
+          raycaster.setFromXRController(controllers[1]);
+          raycaster.ray.direction.set(0.2, -0.6, -1).transformDirection(controllers[1].matrixWorld);
+          hovered = raycaster.intersectObjects([ring, bee])[0]?.object;
+        });
+        controllers[1].addEventListener("select", () => hovered && count(hovered));
+        """
+    )
+    assert tester.selectable == {"ring", "bee"}
+    assert [tester.use(name) for name in ("ring", "bee", "bee")] == [True] * 3
+    assert [tester.value(name, "presses") for name in ("ring", "bee")] == [1, 2]
+
+
+def test_a_press_is_not_reported_unless_the_apps_ray_reaches(three):
+    tester = three(
+        """
+        raycaster.far = 2;
+        onPick([add("near", [0, 1.3, -1]), add("far", [1, 1.3, -5])], count, "squeeze");
+        add("scenery", [-2, 1, -2]);
+        """
+    )
+    assert tester.use("near")
+    assert not tester.use("far")
+    assert tester.value("far", "presses") is None
+    tester.walk((1, 0, -4))
+    assert tester.use("far")
+    assert tester.value("far", "presses") == 1
+
+
+def test_what_an_app_tests_wholesale_is_only_guessed(three):
+    tester = three(
+        """
+        add("cube", [0, 1, -2]);
+        wall("floor", [0, -0.1, 0], [20, 0.1, 20]);
+        onPick(scene.children);
+        """
+    )
+    assert tester.selectable == tester.having(Affordance.GUESSED) == {"cube"}
+    assert tester.use("cube")
+
+
+def test_an_app_without_rays_is_touched(three):
+    tester = three(
+        """
+        const cube = add("cube", [0, 1.2, -3]);
+        for (const hand of controllers) {
+          const isTouching = () => hand.position.distanceTo(cube.position) < 0.3;
+          hand.addEventListener("selectstart", () => isTouching() && count(cube));
+        }
+        """
+    )
+    assert tester.having(Affordance.GUESSED) == {"cube"}
+    assert not tester.use("cube")
+    tester.walk((0, 0, -2))
+    assert tester.use("cube")
+    assert tester.value("cube", "presses") == 1
+
+
+def test_select_comes_on_release_as_on_a_real_headset(three):
+    tester = three(
+        """
+        const cube = add("cube", [0, 1, -2]);
+        cube.userData.order = "";
+        for (const type of ["select", "selectstart", "selectend"]) {
+          onPick([cube], () => (cube.userData.order += `${type} `), type);
+        }
+        """
+    )
+    assert tester.use("cube")
+    assert tester.value("cube", "order").split() == ["selectstart", "select", "selectend"]
+
+
+def test_react_three_fiber_in_a_vite_bundle(launch):
+    tester = launch(BUILD / "r3f")
+    assert tester.selectable == {"switch", "counter"}
+    assert not tester.having(Affordance.GUESSED)
+    assert tester.use("switch")
+    assert tester.value("switch", "colour") == "#00ff00"
+    assert tester.use("prize")
+    assert [fault.message for fault in tester.faults] == ["Error: The prize has no shelf"]
+    functions = tester.world.function_coverage()
+    assert {name.partition(":")[0] for name in functions} == {"r3f/main.jsx"}
+    assert sum(not has_run for has_run in functions.values()) == 1
+
+
+def test_what_is_avoided_is_not_even_hit_through_something_else(three):
+    tester = three(
+        """
+        const targets = [add("play", [0, 1.35, -2]), add("ok", [2, 1.35, -2])];
+        targets.push(wall("BuyNow", [0, 1.35, -4], [2, 2, 0.1]), add("log-out", [0, 3, 0]));
+        for (const hand of controllers) {
+          hand.addEventListener("select", () => {
+            const hits = raycaster.setFromXRController(hand).intersectObjects(targets);
+            hits.forEach(({ object }) => count(object));
+          });
+        }
+        """,
+        avoid=("buy*", "Log out"),
+    )
+    assert tester.selectable == {"play", "ok"}
+    assert [tester.use(name) for name in ("BuyNow", "play", "ok")] == [False, False, True]
+    tester.walk((2, 0, -2.5))
+    assert tester.use("play")
+    assert tester.value("BuyNow", "presses") is tester.value("log-out", "presses") is None
+    assert "BuyNow is never used" in tester.notes
+
+
+def test_a_fuse_never_burns_on_what_is_avoided(aframe):
+    tester = aframe(
+        """
+        <a-box id="a" counts position="0 1.6 -3"><a-text value="Buy gems"></a-text></a-box>
+        <a-box id="b" counts position="2 1.6 -3" depth="0.1"></a-box>
+        <a-text value="Buy more" position="2 1.6 -2.9"></a-text>
+        <a-box id="c" counts position="-2 1.6 -3"></a-box>
+        <a-camera><a-cursor fuse="true" fuse-timeout="300"></a-cursor></a-camera>
+        """,
+        avoid="buy",
+    )
+    assert tester.selectable == {"c"}
+    tester.walk((0, 0, -1))
+    tester.wait(10)
+    assert tester.use("c")
+    assert [tester.value(name, "clicks") for name in "abc"] == [None, None, "1"]
