@@ -1,6 +1,16 @@
 """Tests games, VR/AR apps and human-robot cells by playing them."""
 
-from playprobe.api import play, replay
+from playprobe.api import check, play, replay
 from playprobe.core.errors import Exit, InputError, PlayprobeError, TargetError
+from playprobe.protocol.ulises_client import WatchedTest
 
-__all__ = ["Exit", "InputError", "PlayprobeError", "TargetError", "play", "replay"]
+__all__ = [
+    "Exit",
+    "InputError",
+    "PlayprobeError",
+    "TargetError",
+    "WatchedTest",
+    "check",
+    "play",
+    "replay",
+]

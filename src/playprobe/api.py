@@ -1,4 +1,4 @@
-"""Turns a target and options into a run. `import playprobe` offers `play` and `replay`."""
+"""Turns a target and options into a run. `import playprobe` offers `play`, `replay`, `check`."""
 
 import math
 import os
@@ -12,11 +12,14 @@ from playprobe.agents.agent import Strategy
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import parse_options
 from playprobe.core.world import WorldKind
+from playprobe.formats.recordings import open_recording
+from playprobe.oracle import load_rules
 from playprobe.report import write_reports
 from playprobe.run import play as playing
 from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.findings import Finding
 from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.judging.recording import judge_recording
 from playprobe.run.result import Result, Severity
 from playprobe.run.retest import Retest, retest
 from playprobe.run.setup import Setup
@@ -74,6 +77,22 @@ def replay(
     setup = Setup(name, kind, world_options, stored.seed)
     with closing(setup.open()) as world:
         return retest(stored, world, setup, seconds)
+
+
+def check(
+    rules: PathLike,
+    recording: PathLike,
+    *,
+    out: PathLike = DEFAULT_OUT,
+    fail_fast: bool = False,
+    **hints: Any,
+) -> Result:
+    """Judge a recording as `playprobe check` does. `hints` are its flags, such as `time_unit`."""
+    folder, path = Folder(Path(out)), Path(recording)
+    folder.prepare(reading=path if os.path.exists(path) else None)  # noqa: PTH110 - it never raises
+    result = judge_recording(load_rules(Path(rules)), open_recording(path, **hints), fail_fast)
+    write_reports(result, folder)
+    return result
 
 
 def world_kinds() -> Iterator[WorldKind]:

@@ -96,6 +96,8 @@ def _sum_up(
         doubts=run.doubts,
         notes=list(stage.notes),
     )
+    if others := stage.traits.agents[1:]:
+        result.notes.append(f"{stage.agent} played alone, while {', '.join(others)} stood still.")
     touched = "triggers" in coverage and coverage["triggers"].covered
     if not (stage.interactions or touched):
         result.doubts.append("Nothing was used or touched, so nothing was tested.")

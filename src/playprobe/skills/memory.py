@@ -49,6 +49,7 @@ class Memory:
         self.steps = 0
         self.hopeful = False
         """Whether a gate that may have changed out of sight is taken to be open."""
+        self._glimpses: dict[str, set[Point]] = defaultdict(set)
         self._homes: dict[str, Box] = {}
         self._witness = Witness(self.causality, traits.latency, self._homes)
         self._noticed: dict[str, Entity] = {}
@@ -94,7 +95,12 @@ class Memory:
                 self.visited.add(now.place)
                 self.inspected.update([now.place, *close_by(now)])
             for entity in now.entities:
-                self.vantages[entity.id].add(now.place)
+                if now.place not in self.vantages[entity.id]:
+                    self._note_vantage(now.place, entity)
+
+    def lookouts(self, name: str) -> set[Point]:
+        """Where it was seen from; if possible, with no gate between that may have shut since."""
+        return self.vantages[name] - self._glimpses[name] or self.vantages[name]
 
     def sees(self, name: str) -> bool:
         return any(entity.id == name for entity in self.now.entities)
@@ -162,6 +168,13 @@ class Memory:
         if blocks:
             toll += _CROWD_TOLL if moves else math.inf
         self.terrain.obstruct(name, box if toll else None, toll)
+
+    def _note_vantage(self, place: Point, entity: Entity) -> None:
+        self.vantages[entity.id].add(place)
+        eye, centre = (place[0], place[1] + self.traits.height, place[2]), entity.box.centre
+        others = (self.gates.get(other.id) for other in self.now.entities if other is not entity)
+        if any(gate and gate.crosses(eye, centre) for gate in others):
+            self._glimpses[entity.id].add(place)
 
     def _note_gate(self, name: str) -> None:
         if name in self._homes and name not in self.gates:

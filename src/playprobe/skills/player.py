@@ -25,7 +25,9 @@ class Player:
         self.plan: list[Call] = []
         """The calls of this episode that succeeded, and the one under way."""
         self.deaths: Counter[str] = Counter()
-        """By the entity that was being used."""
+        """By the entity that had just been used."""
+        self.waylaid: set[str] = set()
+        """What it set out to use and did not get to."""
         self.searches = False
         """Whether a call explores for what it names, rather than fail."""
         self.distracted: Callable[[], bool] = lambda: False
@@ -54,6 +56,7 @@ class Player:
         """Carry out a call, in its usual way unless a skill is given, and put it in the plan."""
         skill = skill or self._skill_for(call)
         self.plan.append(call)
+        uses = len(self.memory.causality.uses)
         interruptible = not isinstance(call, Use | StepOff)
         while self.memory.now.alive:
             try:
@@ -64,7 +67,7 @@ class Player:
                 return bool(end.value)
             if interruptible and self.distracted():
                 return False
-        if isinstance(call, Use):
+        if isinstance(call, Use) and len(self.memory.causality.uses) > uses:
             self.deaths[call.entity] += 1
         return isinstance(call, StepOff)
 
@@ -106,8 +109,11 @@ class Player:
                 if memory.now.seconds >= deadline:
                     return False
                 yield Wait()
+            if name not in memory.misses:
+                self.waylaid.add(name)
             if not (yield from self._approach(name, call.near)):
                 return False
+            self.waylaid.discard(name)
             if (yield from self._press(name)):
                 return True
             if not self._is_missing(name):
@@ -146,13 +152,16 @@ class Player:
 
     def _look_at(self, call: LookAt) -> Skill:
         memory, name = self.memory, call.entity
-        vantages = memory.vantages[name]
         for _ in range(_SPOTS_TO_TRY):
             hint = self._hint(name, call.near)
-            arrived = yield from travel(memory, lambda: vantages, hint, lambda: memory.sees(name))
+            arrived = yield from travel(
+                memory, lambda: memory.lookouts(name), hint, lambda: memory.sees(name)
+            )
             if memory.sees(name) or not arrived or self._is_missing(name):
                 break
-            vantages.difference_update(memory.terrain.near(memory.now.position, _SAME_SPOT))
+            memory.vantages[name].difference_update(
+                memory.terrain.near(memory.now.position, _SAME_SPOT)
+            )
         return memory.sees(name)
 
     def _go_to(self, position: Point) -> Skill:

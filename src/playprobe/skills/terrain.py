@@ -105,9 +105,12 @@ class Terrain:
     def is_given_up(self, edge: Edge) -> bool:
         return self._bumps.get(edge, 0) >= _BUMPS_TO_GIVE_UP
 
+    def has_given_up(self) -> bool:
+        return any(map(self.is_given_up, self._bumps))
+
     def forget_bumps(self) -> None:
         edges = list(self._bumps)
-        self.growth += any(map(self.is_given_up, edges))
+        self.growth += self.has_given_up()
         self._bumps.clear()
         for edge in edges:
             self._price(edge)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Set
 from itertools import pairwise
 
 from playprobe.core.action import Action, Move, Wait
+from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
 from playprobe.navigation.paths import cheapest_path
 from playprobe.skills.memory import Memory
@@ -14,6 +15,8 @@ Skill = Generator[Action, None, bool]
 
 _STALLED_STEPS = 3
 _LONGEST_FALL_SECONDS = 5.0
+_BERTH = 3.0
+_SECONDS_TO_GIVE_WAY = 2.0
 _FRUITLESS_WALKS = 12
 # A new place comes into sight with each step, so planning anew at once would only dither.
 _LEAST_STEPS_TO_EXPLORE = 6
@@ -28,7 +31,13 @@ def path_to(memory: Memory, spots: Set[Point]) -> list[Point] | None:
     return cheapest_path(memory.terrain.costs, start, spots)
 
 
-def walk(memory: Memory, path: list[Point], until: Callable[[], bool] = lambda: False) -> Skill:
+def walk(
+    memory: Memory,
+    path: list[Point],
+    until: Callable[[], bool] = lambda: False,
+    *,
+    gives_way: bool = True,
+) -> Skill:
     """Follow a path. Fails when it turns out to be barred, or the agent is stuck."""
     terrain, traits = memory.terrain, memory.traits
     stride = traits.speed * traits.step_seconds
@@ -52,8 +61,24 @@ def walk(memory: Memory, path: list[Point], until: Callable[[], bool] = lambda: 
         if stalled >= _STALLED_STEPS:
             terrain.bump((path[index - 1], path[index]))
             yield Move(path[index - 1])
+            if gives_way:
+                yield from _give_way(memory)
             return False
         yield Move(path[index])
+    return True
+
+
+def _give_way(memory: Memory) -> Skill:
+    """Back off from someone who stands in the way, so that they pass or follow."""
+    here = memory.now.position
+    movers = (e.box for e in memory.now.entities if Affordance.MOVES in e.affordances)
+    if not any(math.dist(here, box.nearest(here)) < 2 * memory.traits.radius for box in movers):
+        return False
+    near = memory.terrain.near(here, 2 * _BERTH)
+    if path := path_to(memory, {place for place in near if math.dist(place, here) >= _BERTH}):
+        yield from walk(memory, path, gives_way=False)
+    for _ in range(round(_SECONDS_TO_GIVE_WAY / memory.traits.step_seconds)):
+        yield Wait()
     return True
 
 

@@ -39,7 +39,7 @@ class Auto(Scripted):
             case Use():
                 spots = memory.spots_to_use(call.entity)
             case LookAt() | Pursue():
-                spots = memory.vantages[call.entity]
+                spots = memory.lookouts(call.entity)
             case GoTo() | StepOff():
                 spots = {call.position}
             case _:

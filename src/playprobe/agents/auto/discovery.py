@@ -68,7 +68,8 @@ class Discovery:
         for subject in self.watched():
             name = subject.entity
             run = partial(self._look_at, name)
-            yield Errand(("look", name), self._memory.vantages[name], run, subject=subject)
+            job = "look", name, subject.span.rank
+            yield Errand(job, self._memory.lookouts(name), run, subject=subject)
 
     def watched(self) -> list[Subject]:
         memory = self._memory

@@ -37,6 +37,7 @@ class Runner:
         self.levers: Callable[[], Iterable[str]] = self.known_levers
         self.left: list[Errand] = []
         """What the last run found no way to."""
+        self._set_out_afresh = True
         self._model: object = None
         self._hopeless: dict[Hashable, bool] = {}
         """Errands that no search of this model found a way to, and whether it tried all ways."""
@@ -69,6 +70,7 @@ class Runner:
 
     def restart(self) -> Script:
         yield Request.RESET
+        self._set_out_afresh = True
         yield from land(self._memory)
 
     def run(self, *sources: Source, resets: bool = True) -> Script:
@@ -82,6 +84,7 @@ class Runner:
         memory = self._memory
         if not (memory.now.alive and memory.now.place):
             yield from self._recover()
+        self._set_out_afresh = not self._player.plan
         known, pending = memory.knowledge, []
         for source in sources:
             errands = self._open(source())
@@ -168,7 +171,9 @@ class Runner:
 
     def _account(self, errand: Errand, spot: Point | None, fruitful: bool) -> None:
         job = errand.name, spot if errand.each_spot else None
-        if not fruitful and not self._player.distracted():
+        # Harm from earlier errands adds up, so a death counts only after a fresh start.
+        worn_out = not (self._memory.now.alive or self._set_out_afresh)
+        if not (fruitful or worn_out or self._player.distracted()):
             self._failures[job] += 1
             if self._failures[job] >= _TRIES:
                 self._given_up.setdefault(errand.name, set()).add(job[1])

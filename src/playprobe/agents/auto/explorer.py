@@ -58,7 +58,13 @@ class Explorer:
     def exhaustive(self) -> bool:
         """Once done: whether no way is left to anything that it has not reached."""
         runner, start = self.runner, self.runner.start
-        if start is None or runner.has_given_up("explore"):
+        waylaid = self._player.waylaid.difference(self._memory.uses)
+        if (
+            start is None
+            or waylaid
+            or runner.has_given_up("explore")
+            or self._memory.terrain.has_given_up()
+        ):
             return False
         if all(runner.planner.is_walled_off(errand.spots, start) for errand in runner.left):
             return True

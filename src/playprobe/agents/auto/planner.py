@@ -14,7 +14,7 @@ from playprobe.skills.parity import bits
 from playprobe.skills.variables import Subject
 
 _METRES_PER_USE = 5.0
-# States that bring nothing new together wait for all others, and only so many uses are tried in them.
+# States that bring nothing new wait for all others, and only so many uses are tried in them.
 _STALE_USES = 30_000
 
 
