@@ -2,8 +2,8 @@
 
 Live: the command runs as its own process, as the oracle of one ULISES test. There are 167
 properties at 100 Hz with a rule each. Ten times a second one of them crosses its limit. A verdict's
-latency runs from just before that instant's messages are published until the verdict is back at the publisher,
-so it includes both passes through the broker.
+latency runs from just before that instant's messages are published until the verdict is back at
+the publisher, so it includes both passes through the broker.
 """
 
 import argparse

@@ -45,10 +45,9 @@ class Client(paho.Client):
 
     def loop_read(self, max_packets: int = 1) -> MQTTErrorCode:
         """Read on while bytes are at hand, but leave the loop its turn to write."""
-        link: Any = self.socket()
-        status = super().loop_read()
         for _ in range(_MOST_AT_ONCE):
-            if status or self.socket() is not link or not link.pending():
-                break
             status = super().loop_read()
+            link: Any = self.socket()
+            if status or link is None or not link.pending():
+                break
         return status

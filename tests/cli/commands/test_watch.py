@@ -5,11 +5,9 @@ import msgpack
 import pytest
 from click.testing import CliRunner
 
+from playprobe import check
 from playprobe.cli.main import cli
-from playprobe.formats.recordings import open_recording
 from playprobe.formats.trace import read_trace
-from playprobe.oracle import load_rules
-from playprobe.run.check import check
 from tests.cli.commands.watching import write_rules
 from tests.mosquitto import Client
 from tests.protocol.rosbridge_stand_in import Rosbridge
@@ -34,7 +32,7 @@ def briefly(tmp_path):
 
 
 def assert_trace_agrees(watch, rules):
-    again = check(load_rules(rules), open_recording(watch.out / "trace.mcap")).as_json()
+    again = check(rules, watch.out / "trace.mcap", out=watch.out / "again").as_json()
     assert again | {"target": ""} == watch.result() | {"target": ""}
 
 

@@ -4,8 +4,7 @@ import unittest
 
 import pytest
 
-from playprobe.core.errors import TargetError
-from playprobe.protocol.ulises_client import WatchedTest
+from playprobe import TargetError, WatchedTest
 from tests.cli.commands.watching import write_rules
 from tests.mosquitto import PATIENCE
 from tests.protocol.rosbridge_stand_in import Rosbridge
@@ -111,7 +110,7 @@ def test_tests_that_do_not_end_well_are_no_pass(watching, mosquitto, tasks, watc
 
     killed = f"""
 import os
-from playprobe.protocol.ulises_client import WatchedTest
+from playprobe import WatchedTest
 with WatchedTest("slow", mqtt="{mosquitto.address}", test_id="killed"):
     os._exit(0)
 """

@@ -10,7 +10,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from playprobe.core.errors import InputError
 from playprobe.core.event import Event
 from playprobe.formats import trace
-from playprobe.formats.recordings import Hints, open_recording
+from playprobe.formats.recordings import open_recording
 from playprobe.protocol.marks import Mark
 
 GRIP = "uint8 OPEN=1\nfloat64 force\nfloat32[] fingers\nuint8[] raw\n"
@@ -38,7 +38,7 @@ def write(path):
 
 
 def read(path, topics=None, **hints):
-    return list(open_recording(path, Hints(**hints)).events(topics))
+    return list(open_recording(path, **hints).events(topics))
 
 
 def change(bag, script):

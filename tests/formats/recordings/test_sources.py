@@ -6,15 +6,15 @@ from itertools import groupby, pairwise
 
 import pytest
 
-from playprobe.formats.recordings import Hints, open_recording
+from playprobe.formats.recordings import open_recording
 from playprobe.protocol.marks import MARKS
 
 
 @pytest.fixture(scope="module")
 def read(shared):
     @cache
-    def events(name, hints=None):
-        recording = open_recording(shared / "recordings" / name, hints)
+    def events(name, **hints):
+        recording = open_recording(shared / "recordings" / name, **hints)
         return recording, [event for event in recording.events() if event.topic not in MARKS]
 
     return events
@@ -167,7 +167,7 @@ def test_the_tum_track(read):
 
 def test_the_tango_track_without_a_header(read):
     names = ("t", "x", "y", "z", "qx", "qy", "qz", "qw")
-    recording, events = read("tango_nero.csv", Hints(columns=names))
+    recording, events = read("tango_nero.csv", columns=names)
     xs = [event.data["x"] for event in events]
     assert (len(events), seconds(events)) == (2569, 67.20)
     assert sum(a.time_ns == b.time_ns for a, b in pairwise(events)) == 330

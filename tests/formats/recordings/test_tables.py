@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playprobe.core.errors import InputError
-from playprobe.formats.recordings import Hints, base, open_recording
+from playprobe.formats.recordings import base, open_recording
 from playprobe.formats.recordings.times import UNITS, parse_time
 
 
@@ -17,7 +17,7 @@ def read(tmp_path):
     def rows(text, *columns, name="run.csv", **hints):
         path = tmp_path / name
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        events = open_recording(path, Hints(**hints)).events()
+        events = open_recording(path, **hints).events()
         return [(event.time_ns / 1e9, *(event.data[each] for each in columns)) for event in events]
 
     return rows
@@ -79,8 +79,8 @@ def test_a_doubtful_table_is_refused_with_the_cause(read, text, message):
 
 def test_options_settle_what_the_table_leaves_open(read):
     assert read("frame,x\n500,1\n", "x", time_column="Frame", time_unit="ms") == [(0.5, 1)]
-    assert read("time;x\n0;1,250\n", "x", decimal=",") == [(0, 1.25)]
-    assert read("time;x\n0;1,250\n", "x", decimal=".") == [(0, 1250)]
+    assert read("time;x\n0;1,250\n", "x", decimal="comma") == [(0, 1.25)]
+    assert read("time;x\n0;1,250\n", "x", decimal="point") == [(0, 1250)]
     assert read("7,0.5\n8,1.5\n", "x", columns=("x", "t")) == [(0.5, 7), (1.5, 8)]
     assert read("time,x\n0.25,1\n", time_unit="d") == [(6 * 3600,)]
     with pytest.raises(InputError, match="has 2 columns, but --columns names 3"):
@@ -153,5 +153,5 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, rows, delimiter
     csv.writer(text, delimiter=delimiter).writerows(table)
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(text.getvalue().encode())
-    events = open_recording(path, Hints(decimal=".")).events()
+    events = open_recording(path, decimal="point").events()
     assert [(event.data["x"], event.data["label"]) for event in events] == rows

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import click
 
 from playprobe.cli.commands.check import reads_recording
 from playprobe.core.errors import Exit, InputError
 from playprobe.core.event import NS_PER_SECOND, Topic
-from playprobe.formats.recordings import Recording
+from playprobe.formats.recordings import Recording, open_recording
 from playprobe.formats.recordings.survey import MOST_WORDS, Range, TopicSurvey, survey
 from playprobe.oracle.observing.fields import FRAME
 
@@ -20,20 +22,24 @@ _BARE = ("", Topic.ENTITY, Topic.AGENT)
 @click.command("signals")
 @reads_recording
 @click.option("--topic", "topics", multiple=True, help="Read only this topic. May be repeated.")
-def command(recording: Recording, topics: tuple[str, ...]) -> Exit:
+def command(recording: Path, topics: tuple[str, ...], **hints: Any) -> Exit:
     """List the signals in a recording, as a rule file names them, with their ranges."""
+    for line in _listing(open_recording(recording, **hints), topics):
+        click.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))
+    return Exit.PASSED
+
+
+def _listing(recording: Recording, topics: tuple[str, ...]) -> Iterator[str]:
     found = survey(recording, topics)
     if not (heard := [entry for entry in found.values() if entry.count]):
         raise InputError(f"{recording.path}: it holds no messages.")
     start_ns = min(entry.first_ns for entry in heard)
     seconds = (max(entry.last_ns for entry in heard) - start_ns) / NS_PER_SECOND
-    lines = [f"{recording.path}: {recording.kind}, {seconds:.2f} s from {start_ns / 1e9:.3f} s"]
+    yield f"{recording.path}: {recording.kind}, {seconds:.2f} s from {start_ns / 1e9:.3f} s"
     for topic, entry in found.items():
-        lines += ["", _heading(topic, recording.topics[topic], entry), *_fields(topic, entry)]
-    lines += [line for note in recording.notes.values() for line in ("", f"Note: {note}")]
-    for line in lines:
-        click.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))
-    return Exit.PASSED
+        yield from ("", _heading(topic, recording.topics[topic], entry), *_fields(topic, entry))
+    for note in recording.notes.values():
+        yield from ("", f"Note: {note}")
 
 
 def _heading(topic: str, kind: str, entry: TopicSurvey) -> str:

@@ -22,9 +22,9 @@ from playprobe.protocol.mqtt_stream import MqttStream, Route
 from playprobe.protocol.rosbridge import RosbridgeStream
 from playprobe.protocol.stream import Stream
 from playprobe.run.folder import Folder
-from playprobe.run.watch import watch
-from playprobe.run.watch_tasks import Tasks
-from playprobe.run.watch_tests import Referee
+from playprobe.run.judging.live import watch
+from playprobe.run.judging.referee import Referee
+from playprobe.run.judging.tasks import Tasks
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

@@ -1,8 +1,12 @@
 """Recordings of every format, read as timed events."""
 
 from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
 
 from playprobe.core.errors import InputError
+from playprobe.core.options import explain
 from playprobe.formats.recordings.bags import Ros1Bag, Ros2Bag
 from playprobe.formats.recordings.base import Hints, Recording
 from playprobe.formats.recordings.bvh import Skeleton
@@ -10,7 +14,7 @@ from playprobe.formats.recordings.jsonl import JsonLines
 from playprobe.formats.recordings.mcap_file import McapFile
 from playprobe.formats.recordings.table import Table
 
-__all__ = ["Hints", "Recording", "open_recording"]
+__all__ = ["Recording", "open_recording"]
 
 _BY_SUFFIX: dict[str, type[Recording]] = {
     ".bag": Ros1Bag,
@@ -27,8 +31,12 @@ _BY_SUFFIX: dict[str, type[Recording]] = {
 }
 
 
-def open_recording(path: Path, hints: Hints | None = None) -> Recording:
-    hints = hints or Hints()
+def open_recording(path: Path, **given: Any) -> Recording:
+    """`given` are the fields of `Hints`."""
+    try:
+        hints = Hints(**given)
+    except ValidationError as error:
+        raise InputError(f"Option {explain(error)}") from error
     if not path.exists():
         raise InputError(f"{path}: no such file or folder. Check the path.")
     if path.is_dir():

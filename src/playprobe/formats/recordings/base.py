@@ -3,30 +3,39 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import BeforeValidator, DirectoryPath
 
 from playprobe.core.errors import InputError, PlayprobeError
 from playprobe.core.event import Event
 from playprobe.core.files import MEGABYTE
+from playprobe.core.options import Options
 from playprobe.protocol.payloads import Decoder
 
 LONGEST_LINE = 16 * MEGABYTE
 
 
-@dataclass(frozen=True)
-class Hints:
+TimeUnit = Literal["s", "ms", "us", "ns", "min", "h", "d"]
+DecimalMark = Literal["point", "comma"]
+
+
+def _names(value: object) -> object:
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value or ()
+
+
+class Hints(Options):
     """What the user states about a recording that does not say it itself."""
 
     time_column: str | None = None
-    time_unit: str | None = None
-    columns: tuple[str, ...] = ()
+    time_unit: TimeUnit | None = None
+    columns: Annotated[tuple[str, ...], BeforeValidator(_names)] = ()
     """The names for a table without a header."""
-    decimal: str | None = None
+    decimal: DecimalMark | None = None
     hold_empty: bool = False
     """Whether an empty cell keeps the value above it instead of being unknown."""
-    messages: Path | None = None
+    messages: DirectoryPath | None = None
     """A folder with the `.msg` files that an old ROS 2 bag lacks."""
 
 

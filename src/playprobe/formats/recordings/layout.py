@@ -16,6 +16,7 @@ from playprobe.formats.recordings.times import TimeColumn, find_time_column, par
 
 SPACES = " "
 TUM = ("timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw")
+_MARKS = {"point": ".", "comma": ","}
 _DAY_2000, _DAY_2100 = 36526, 73051
 
 
@@ -158,7 +159,7 @@ def _complete(
     time = time or TimeColumn(0, None)
     if len(head) > 1 and time.position < len(head[1].cells):
         time = time._replace(unit=time.unit or unit_named(head[1].cells[time.position]))
-    decimal = hints.decimal or _decimal(path, data, delimiter)
+    decimal = _MARKS[hints.decimal] if hints.decimal else _decimal(path, data, delimiter)
     if not (hints.time_unit or time.unit):
         _refuse_day_numbers(path, [row.cells for row in data], time.position, decimal)
     return Layout(delimiter, data[0].number, names, header, time, decimal, _numeric(data, decimal))

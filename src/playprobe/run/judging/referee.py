@@ -16,9 +16,9 @@ from playprobe.protocol.mqtt import Connection
 from playprobe.protocol.payloads import from_json
 from playprobe.protocol.stream import DRAIN_SECONDS, Stream
 from playprobe.run.folder import Folder
+from playprobe.run.judging.live import POLL_SECONDS, Tell, Watch, describe, tell_remark
+from playprobe.run.judging.tasks import Tasks
 from playprobe.run.result import Result
-from playprobe.run.watch import POLL_SECONDS, Tell, Watch, describe, tell_remark
-from playprobe.run.watch_tasks import Tasks
 
 MOST_AT_ONCE = 64
 _TESTS_FOLDER = "ulises"

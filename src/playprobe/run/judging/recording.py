@@ -6,11 +6,11 @@ from playprobe.core.errors import InputError
 from playprobe.core.event import Event
 from playprobe.formats.recordings import Recording
 from playprobe.oracle import Rules, Verdict, judge
-from playprobe.run.check_intake import Intake
+from playprobe.run.judging.intake import Intake
 from playprobe.run.result import Result
 
 
-def check(rules: Rules, recording: Recording, *, fail_fast: bool = False) -> Result:
+def judge_recording(rules: Rules, recording: Recording, fail_fast: bool) -> Result:
     intake = Intake(rules)
     judgement = judge(rules, _events(recording, intake), fail_fast=fail_fast)
     whole = not (fail_fast and any(rule.verdict is Verdict.FAILED for rule in judgement.rules))

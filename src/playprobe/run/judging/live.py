@@ -9,8 +9,8 @@ from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Alarm, Monitor, Rules
 from playprobe.protocol.marks import MARKS, Live, Mark
 from playprobe.protocol.stream import Stream
-from playprobe.run.check_intake import Intake
 from playprobe.run.folder import Folder
+from playprobe.run.judging.intake import Intake
 from playprobe.run.result import Result
 
 POLL_SECONDS = 0.05
