@@ -8,7 +8,7 @@ PAGES := aframe-event-set-component@5.1.0 aframe-state-component@7.1.1
 BUILD := build
 ROOT := ../..
 BIN := tests/npm/node_modules/.bin
-SOURCES := src/playprobe/worlds/webxr/probe examples/webxr
+SOURCES := src/playprobe/worlds/webxr/probe examples/webxr src/playprobe/report/page/*.js
 
 .PHONY: all lint format
 

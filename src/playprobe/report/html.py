@@ -25,8 +25,8 @@ from playprobe.run.result import Result
 
 MOST_SCREENSHOT_BYTES = 3_000_000
 _ROUTE_POINTS = 150
-_STYLES = ("base.css", "sections.css")
-_SCRIPTS = ("common.js", "scene.js", "painter.js", "map.js", "plots.js", "timeline.js", "main.js")
+_STYLES = ("base", "report", "findings", "rules", "timeline", "map", "coverage", "links")
+_SCRIPTS = ("common", "scene", "painter", "map", "plots", "timeline", "main")
 """Each after those that it imports, since they become one module."""
 _IMPORT = re.compile(r"^import [^;]+;\n", re.MULTILINE)
 
@@ -44,7 +44,7 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder) -> str:
         "progress": result.progress,
         "seconds": result.cost and result.cost.world_seconds,
     }
-    script = _IMPORT.sub("", _joined(_SCRIPTS))
+    script = _IMPORT.sub("", _joined(_SCRIPTS, "js"))
     return _template().render(
         result=result,
         bugs=bugs,
@@ -56,7 +56,7 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder) -> str:
         groups=graph.groups(links),
         say=wording,
         version=version("playprobe"),
-        style=Markup(_joined(_STYLES)),
+        style=Markup(_joined(_STYLES, "css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         # With no "<" in it, nothing can end the script element that holds it.
@@ -77,9 +77,9 @@ def _template() -> Template:
     return environment.get_template("report.html")
 
 
-def _joined(names: tuple[str, ...]) -> str:
+def _joined(names: tuple[str, ...], suffix: str) -> str:
     page = files(__package__) / "page"
-    return "\n".join((page / name).read_text(encoding="utf-8") for name in names)
+    return "\n".join((page / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names)
 
 
 def _on_the_map(bug: Bug) -> dict[str, Any]:
