@@ -13,7 +13,7 @@ from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import parse_options
 from playprobe.core.world import WorldKind
 from playprobe.formats.recordings import open_recording
-from playprobe.oracle import load_rules
+from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
 from playprobe.run import play as playing
 from playprobe.run.exploring import Budget, Watcher
@@ -35,6 +35,7 @@ def play(
     *,
     out: PathLike = DEFAULT_OUT,
     agent: str = "auto",
+    rules: PathLike | None = None,
     seed: int = 0,
     steps: int | None = None,
     seconds: float = DEFAULT_SECONDS,
@@ -49,7 +50,9 @@ def play(
     kind = kind_of(os.fspath(target))
     agent_options, world_options = parse_options(options or {}, strategy.options, kind.options)
     job = playing.Job(
-        setup=Setup(os.fspath(target), kind, world_options, seed),
+        setup=Setup(
+            os.fspath(target), kind, world_options, seed, load_rules(Path(rules)) if rules else None
+        ),
         agent_name=agent,
         make_agent=lambda traits: strategy(traits, seed, agent_options),
         budget=Budget(steps or math.inf, seconds),
@@ -65,6 +68,7 @@ def replay(
     finding: PathLike,
     *,
     target: PathLike | None = None,
+    rules: PathLike | None = None,
     options: Mapping[str, Any] | None = None,
     seconds: float = DEFAULT_SECONDS,
 ) -> Retest:
@@ -74,7 +78,10 @@ def replay(
     name = stored.locate_target(path) if target is None else os.fspath(target)
     kind = kind_of(name)
     (world_options,) = parse_options({**stored.options, **(options or {})}, kind.options)
-    setup = Setup(name, kind, world_options, stored.seed)
+    judged_by = load_rules(Path(rules)) if rules else None
+    if judged_by is None and stored.rules is not None:
+        judged_by = parse_rules(stored.rules, f"{path}, rules")
+    setup = Setup(name, kind, world_options, stored.seed, judged_by)
     with closing(setup.open()) as world:
         return retest(stored, world, setup, seconds)
 

@@ -32,8 +32,8 @@ class Strategy(Agent, Protocol):
 
     def __init__(self, traits: Traits, seed: int, options: Options) -> None: ...
 
-    def hear(self, margins: Mapping[str, float]) -> None:
-        """By how much each rule holds now."""
+    def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
+        """By how much each rule holds now. Those that have failed are left out."""
 
     @property
     def plan(self) -> Sequence[Call]:
@@ -59,6 +59,7 @@ class Scripted:
     def __init__(self, traits: Traits) -> None:
         self.player = Player(traits)
         self._script: Iterator[Action | Request] = self.play()
+        self._decision: Action | Request | None = None
 
     def play(self) -> Script:
         raise NotImplementedError
@@ -68,8 +69,9 @@ class Scripted:
         return self.player.plan
 
     def act(self, observation: Observation) -> Action | Request:
-        self.player.memory.update(observation)
-        decision = next(self._script, Request.STOP)
-        if decision is Request.RESET:
+        # Not sooner, since the plan must stand until the last step of its episode.
+        if self._decision is Request.RESET:
             self.player.restart()
-        return decision
+        self.player.memory.update(observation)
+        self._decision = next(self._script, Request.STOP)
+        return self._decision

@@ -21,6 +21,7 @@ class Settings(Options):
     format: Literal[1] = 1
     target: str | None = None
     agent: str = "auto"
+    rules: Path | None = None
     out: Path = DEFAULT_OUT
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     steps: int | None = Field(default=None, ge=1)

@@ -99,6 +99,8 @@ class Exploration:
         if plan and plan[-1] is not self._call:
             self._call = plan[-1]
             stage.emit(Topic.CALL, {"agent": stage.agent, **self._call.model_dump()})
+        if stage.referee:
+            self.agent.hear(stage.now, stage.referee.margins())
         if news := self.ledger.update():
             self.noticed_after.update(dict.fromkeys(news, tuple(plan)))
         for name in stage.now.used:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import orjson
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from playprobe.core.errors import InputError
 from playprobe.core.files import MEGABYTE, read_text
@@ -68,6 +68,12 @@ class Finding(BaseModel):
     route: list[Point] = []
     """Where the replay walks."""
     screenshots: list[Screenshot] = []
+
+    @model_validator(mode="after")
+    def _has_what_its_check_needs(self) -> Self:
+        if self.check.kind is Kind.RULE and self.rules is None:
+            raise ValueError("a rule's finding needs its rules")
+        return self
 
     @property
     def calls(self) -> list[Call]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Point, flat_distance
+from playprobe.core.incident import Kind
 from playprobe.run.stage import Change, Stage
 from playprobe.skills.memory import close_by
 
@@ -50,8 +51,9 @@ class Ledger:
         for before, after in stage.changes:
             self._note(before, after)
         leap = flat_distance(self._position, now.position) > stage.traits.speed
-        if stage.actions and (stage.changes or stage.effects or stage.faults or leap):
-            self._credit(certain=bool(stage.faults) or leap)
+        certain = leap or any(fault.kind is not Kind.RULE for fault in stage.faults)
+        if stage.actions and (stage.changes or stage.effects or certain):
+            self._credit(certain=certain)
         self._position = now.position
         if now.place and now.place not in self.visited:
             self.visited.add(now.place)

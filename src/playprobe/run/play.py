@@ -10,6 +10,7 @@ from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.world import Blueprint, HasFunctionCoverage, HasTruth, Traits
 from playprobe.formats.trace import TraceWriter
+from playprobe.oracle import Verdict
 from playprobe.run.absences import absences, is_decisive
 from playprobe.run.coverage import measure
 from playprobe.run.exploring import MAX_FINDINGS, Budget, Exploration, Lead, Progress, Watcher
@@ -69,12 +70,9 @@ def _sum_up(
     job: Job, run: Exploration, blueprint: Blueprint, seconds: float, responsive: bool
 ) -> Result:
     stage, world, links = run.stage, run.stage.world, run.agent.links()
-    has_functions = responsive and isinstance(world, HasFunctionCoverage)
-    functions = (
-        world.function_coverage()
-        if has_functions and isinstance(world, HasFunctionCoverage)
-        else None
-    )
+    functions = None
+    if responsive and isinstance(world, HasFunctionCoverage):
+        functions = world.function_coverage()
     coverage = measure(run.ledger, blueprint, links, functions, decisive=is_decisive(run))
     firsts = [(round(at, 6), count) for count, at in enumerate(run.ledger.used.values(), 1)]
     result = Result(
@@ -99,7 +97,13 @@ def _sum_up(
     if others := stage.traits.agents[1:]:
         result.notes.append(f"{stage.agent} played alone, while {', '.join(others)} stood still.")
     touched = "triggers" in coverage and coverage["triggers"].covered
-    if not (stage.interactions or touched):
+    if stage.referee:
+        judgement = stage.referee.finish()
+        result.rules, result.score = judgement.rules, judgement.score
+        result.timeline = judgement.timeline
+        result.notes += judgement.notes
+    judged = any(rule.verdict in (Verdict.PASSED, Verdict.FAILED) for rule in result.rules or ())
+    if not (stage.interactions or touched or judged):
         result.doubts.append("Nothing was used or touched, so nothing was tested.")
     if run.ended is Ended.BUDGET:
         unfinished = (

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from playprobe.agents.replayer import Replayer
@@ -48,11 +48,12 @@ class Replays:
         self.deadline = math.inf
         self._world = world
         self._setup = setup
+        self._plain_setup = replace(setup, rules=None)
 
     def run(
         self, plan: Sequence[Call], check: Check, *, pursues: bool = True, shoots: bool = False
     ) -> Outcome:
-        stage = Stage(self._world, self._setup)
+        stage = Stage(self._world, self._setup if check.kind is Kind.RULE else self._plain_setup)
         replayer = Replayer(stage.traits, plan, self._setup.seed, pursues=pursues)
         outcome, used_at = Outcome(Ledger(stage)), 0
         for _ in stage.drive(replayer):
@@ -86,6 +87,8 @@ class Replays:
     def _final_answer(self, check: Check, stage: Stage, completed: bool, used_at: int) -> Answer:
         if not completed or (stage.broken and check.kind not in ABSENCES):
             return Answer.STUCK
+        if stage.referee:
+            return Answer.PASSES if stage.referee.clears(check.key) else Answer.STUCK
         if check.kind is Kind.NO_EFFECT:
             if not used_at:
                 return Answer.STUCK
@@ -99,7 +102,7 @@ class Replays:
         waits = [Wait()] * round((1 + traits.latency * _LATENCIES_TO_WATCH) / traits.step_seconds)
         histories = []
         for choice in (use, Wait()):
-            stage, history = Stage(self._world, self._setup), []
+            stage, history = Stage(self._world, self._plain_setup), []
             stage.reset()
             for action in before:
                 stage.step(action)

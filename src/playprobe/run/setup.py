@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from playprobe.core.options import Options
 from playprobe.core.world import World, WorldKind
+from playprobe.oracle import Rules
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Setup:
     kind: WorldKind
     options: Options
     seed: int
+    rules: Rules | None = None
 
     def open(self) -> World:
         return self.kind.open(self.target, self.options)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from playprobe.agents.agent import Agent, Request
-from playprobe.core.action import Action, Press
+from playprobe.core.action import Action, Press, Wait
 from playprobe.core.entity import Entity
 from playprobe.core.errors import PlayprobeError
 from playprobe.core.event import NS_PER_SECOND, Event, Topic
@@ -14,6 +14,7 @@ from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth, World
 from playprobe.run.events import agent_data, entity_data
+from playprobe.run.referee import Referee
 from playprobe.run.setup import Setup
 
 Change = tuple[Entity | None, Entity | None]
@@ -40,7 +41,8 @@ class Stage:
         self.broken = False
         self.steps = self.interactions = self.time_ns = 0
         self._setup = setup
-        self._listeners = list(listeners)
+        self.referee = setup.rules and Referee(setup.rules)
+        self._listeners = [*listeners, *([self.referee.feed] if self.referee else [])]
         self._step_ns = round(self.traits.step_seconds * NS_PER_SECOND)
         self._truth = world.truth if isinstance(world, HasTruth) else None
         self._last_truth: tuple[Entity, ...] | None = None
@@ -54,7 +56,14 @@ class Stage:
             else:
                 self.step(decision)
             yield
-            decision = agent.act(self.now)
+            if isinstance(decision := agent.act(self.now), Request):
+                yield from self._let_deadlines_pass()
+
+    def _let_deadlines_pass(self) -> Iterator[None]:
+        end = self.time_ns + (self.referee.grace_ns if self.referee else 0)
+        while self.time_ns < end and not self.broken:
+            self.step(Wait())
+            yield
 
     def reset(self) -> None:
         self.world.reset(self._setup.seed)
@@ -115,6 +124,8 @@ class Stage:
             for before, after in self.changes:
                 self.emit(Topic.ENTITY, entity_data(before, after))
             self.emit(Topic.AGENT, agent_data(self.agent, now, action))
+        if self.referee:
+            self.faults += self.referee.faults(self.time_ns)
 
     def _compare(self, current: tuple[Entity, ...]) -> None:
         known = self.entities

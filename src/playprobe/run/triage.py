@@ -47,6 +47,7 @@ class Triage:
             target_from_here=os.path.relpath(setup.target, self._folder) if is_path else None,
             options=dict(setup.chosen_options),
             seed=setup.seed,
+            rules=setup.rules.text if setup.rules and fault.kind is Kind.RULE else None,
             plan={self._run.stage.agent: as_calls(lead.actions) if lead.actions else lead.plan},
             check=Check(kind=fault.kind, key=fault.key),
             found_at=lead.found_at,

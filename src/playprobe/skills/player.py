@@ -9,7 +9,7 @@ from playprobe.core.geometry import Point
 from playprobe.core.world import Traits
 from playprobe.skills.memory import Memory
 from playprobe.skills.plan import Call, Do, GoTo, LookAt, Pause, StepOff, Use, rounded
-from playprobe.skills.walking import Skill, land, travel
+from playprobe.skills.walking import Skill, land, travel, walk
 
 PATIENCE_SECONDS = 30.0
 """How long to wait for something that comes and goes."""
@@ -48,6 +48,9 @@ class Player:
     def look_at(self, name: str) -> Skill:
         near = rounded(self.memory.entities[name].box.centre)
         return self.perform(LookAt(entity=name, near=near))
+
+    def follow(self, path: list[Point]) -> Skill:
+        return self.perform(GoTo(position=path[-1]), walk(self.memory, path))
 
     def wait(self, seconds: float) -> Skill:
         return (yield from self.perform(Pause(seconds=seconds))) if seconds else True

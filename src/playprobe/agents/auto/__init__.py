@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from playprobe.agents.agent import Script, Scripted
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.planner import Aim
+from playprobe.core.observation import Observation
 from playprobe.core.options import Options
 from playprobe.core.world import Traits
 from playprobe.skills.plan import Call, GoTo, LookAt, Pursue, StepOff, Use
@@ -20,8 +21,8 @@ class Auto(Scripted):
     def play(self) -> Script:
         yield from self._explorer.play(thorough=True)
 
-    def hear(self, margins: Mapping[str, float]) -> None:
-        pass
+    def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
+        self._explorer.steering.hear(observation, margins)
 
     @property
     def exhaustive(self) -> bool:

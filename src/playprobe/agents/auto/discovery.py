@@ -10,7 +10,7 @@ from playprobe.core.geometry import Point
 from playprobe.skills.plan import GoTo, StepOff
 from playprobe.skills.player import Player
 from playprobe.skills.variables import Subject
-from playprobe.skills.walking import Skill, explore_along, walk
+from playprobe.skills.walking import Skill, explore_along
 from playprobe.skills.witness import BLOCKS
 
 # Odd, so that a switch is left on, and more than two, for what breaks on a later use.
@@ -131,7 +131,7 @@ class Discovery:
         return path[-1] not in self._memory.terrain.frontier
 
     def _go(self, path: list[Point]) -> Skill:
-        yield from self._player.perform(GoTo(position=path[-1]), walk(self._memory, path))
+        yield from self._player.follow(path)
         return path[-1] in self._memory.visited
 
     def _step_off(self, path: list[Point]) -> Skill:

@@ -8,6 +8,7 @@ from functools import partial
 from playprobe.agents.agent import Script
 from playprobe.agents.auto.discovery import Discovery
 from playprobe.agents.auto.errands import Errand, Runner, Source
+from playprobe.agents.auto.steering import Steering
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import Mystery
 from playprobe.skills.player import PATIENCE_SECONDS, Player
@@ -28,6 +29,7 @@ class Explorer:
         self._player = player
         self._memory = player.memory
         self._random = random.Random(seed)
+        self.steering = Steering(player, self.runner, self._random)
         self._paired: set[tuple[str, str]] = set()
         self._revisited: set[str] = set()
         self._investigated: set[tuple[str, frozenset[str], int]] = set()
@@ -44,6 +46,7 @@ class Explorer:
         if thorough:
             phases += [self._pairs, self._reverse, self._watch]
         phases += [self._subsets, self._investigate, self._make_certain, self._sweep]
+        phases += [lambda: self.steering.play(self._usable())]
         finished: dict[Callable[[], Script], tuple[int, int]] = {}
         # Each phase is due again when something new has turned up since it ended.
         while phase := next((p for p in phases if finished.get(p) != self._finds()), None):

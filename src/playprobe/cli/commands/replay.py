@@ -17,17 +17,26 @@ _STEPS_TO_SHOW = 30
 @click.command()
 @click.argument("finding", type=click.Path(path_type=Path))
 @click.option("--target", metavar="TARGET", help="Another build to try it on.")
+@click.option(
+    "--rules",
+    type=click.Path(path_type=Path),
+    help="A rule file to use instead of the stored rules. Needed if they name Python code.",
+)
 @options.seconds
 @options.assignments
 def command(
-    finding: Path, target: str | None, seconds: float | None, assignments: dict[str, Any]
+    finding: Path,
+    target: str | None,
+    rules: Path | None,
+    seconds: float | None,
+    assignments: dict[str, Any],
 ) -> Exit:
     """Play a FINDING's file again from a fresh start.
 
     Exits 1 while the bug is there, 0 once it is fixed, and 3 if the plan no longer applies.
     """
     seconds = seconds or api.DEFAULT_SECONDS
-    retest = api.replay(finding, target=target, options=assignments, seconds=seconds)
+    retest = api.replay(finding, target=target, rules=rules, options=assignments, seconds=seconds)
     for number, call in list(enumerate(retest.finding.calls, 1))[-_STEPS_TO_SHOW:]:
         click.echo(f"{number:3}. {describe(call)}")
     for other in retest.others:

@@ -1,5 +1,6 @@
 """`playprobe test`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,6 +17,7 @@ from playprobe.run.folder import Folder
 @click.command()
 @click.argument("target", required=False)
 @click.option("--agent", metavar="NAME", help="Who plays.  [default: auto]")
+@click.option("--rules", type=click.Path(path_type=Path), help="A rule file to judge the run by.")
 @options.out
 @options.seed
 @click.option(
@@ -44,6 +46,7 @@ def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) ->
             chosen.target,
             out=chosen.out,
             agent=chosen.agent,
+            rules=chosen.rules,
             seed=chosen.seed,
             steps=chosen.steps,
             seconds=chosen.time,

@@ -40,6 +40,11 @@ class Formula:
         return any(part.looks_ahead for part in self.parts)
 
     @cached_property
+    def horizon(self) -> int:
+        """How far ahead its bounded windows look."""
+        return max((part.horizon for part in self.parts), default=0)
+
+    @cached_property
     def atoms(self) -> tuple["Atom", ...]:
         return tuple({atom: None for part in self.parts for atom in part.atoms})
 
@@ -103,6 +108,10 @@ class Window(Formula):
     def looks_ahead(self) -> bool:
         return self.high > 0 or self.operand.looks_ahead
 
+    @cached_property
+    def horizon(self) -> int:
+        return max(0, self.high + self.operand.horizon)
+
 
 @dataclass(frozen=True, eq=False)
 class Chain(Formula):
@@ -113,6 +122,8 @@ class Chain(Formula):
     left: Formula
     right: Formula
     beyond: int = OPEN
+    horizon: int | None = None
+    """How far ahead it matters, where a window beside it bounds it."""
 
     @property
     def parts(self) -> tuple[Formula, ...]:

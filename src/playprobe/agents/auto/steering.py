@@ -1,0 +1,131 @@
+"""Pushes rules towards failing: repeats, approaches and lingers while a margin shrinks."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Set
+from functools import partial
+
+from playprobe.agents.agent import Script
+from playprobe.agents.auto.errands import Errand, Runner
+from playprobe.core.geometry import Point
+from playprobe.core.observation import Observation
+from playprobe.skills.player import PATIENCE_SECONDS, Player
+from playprobe.skills.walking import Skill
+
+_MOST_REPEATS = 1000
+_HOT_SPOTS = 8
+_HOT_SPOTS_APART = 3.0
+_LINGER_SECONDS = 5.0
+_FRUITLESS_APPROACHES = 12
+_NOISE = 1e-3
+
+
+class Lows(dict[str, float]):
+    """The least margin of each rule so far."""
+
+    records = 0
+
+    def hear(self, margins: Mapping[str, float]) -> None:
+        for rule, margin in margins.items():
+            if margin < self.get(rule, math.inf) - _NOISE:
+                self[rule] = margin
+                self.records += 1
+
+
+class Steering:
+    def __init__(self, player: Player, runner: Runner, chance: random.Random) -> None:
+        self._player = player
+        self._memory = player.memory
+        self._runner = runner
+        self._chance = chance
+        self._by_place: dict[str, dict[Point, float]] = defaultdict(dict)
+        self._ever, self._lately = Lows(), Lows()
+        self._restless: set[str] = set()
+        """The rules whose margins change while the agent stands still."""
+        self._last: tuple[Point | None, Mapping[str, float]] = None, {}
+
+    def hear(self, now: Observation, margins: Mapping[str, float]) -> None:
+        self._ever.hear(margins)
+        self._lately.hear(margins)
+        position, before = self._last
+        self._last = now.position, margins
+        if position == now.position and now.seconds and not now.used:
+            self._restless.update(rule for rule, _ in margins.items() ^ before.items())
+        for rule, margin in margins.items() if now.place else ():
+            places = self._by_place[rule]
+            if now.place and margin < places.get(now.place, math.inf):
+                places[now.place] = margin
+
+    def play(self, usable: Iterable[str]) -> Script:
+        if not self._by_place:
+            return
+        for name in usable:
+            yield from self._once(self._memory.spots_to_use(name), partial(self._repeat, name))
+        for rule in list(self._by_place):
+            for spot in self._hot_spots(rule):
+                yield from self._descend(rule, spot)
+            if rule in self._restless:
+                yield from self._approach_at_other_times(rule)
+
+    def _once(self, spots: Set[Point], run: Callable[[list[Point]], Skill]) -> Script:
+        """Go to one of the spots, opening the way if need be."""
+
+        def run_and_end(path: list[Point]) -> Skill:
+            errands.clear()
+            return run(path)
+
+        errands = [Errand(object(), spots, run_and_end)]
+        return self._runner.run(lambda: errands)
+
+    def _repeat(self, name: str, _: list[Point]) -> Skill:
+        return self._persist(partial(self._player.use, name))
+
+    def _persist(self, skill: Callable[[], Skill]) -> Skill:
+        """Do something again and again, for as long as it takes a margin lower."""
+        self._lately = lately = Lows()
+        for _ in range(_MOST_REPEATS):
+            records = lately.records
+            if not (yield from skill()) or lately.records == records:
+                break
+        return True
+
+    def _hot_spots(self, rule: str) -> list[Point]:
+        """The places with the least margins, some way apart."""
+        places = self._by_place[rule]
+        highest = max(places.values(), default=0.0)
+        spots: list[Point] = []
+        for place in sorted(places, key=places.__getitem__):
+            if spots and (len(spots) == _HOT_SPOTS or places[place] > highest - _NOISE):
+                break
+            if all(math.dist(place, spot) > _HOT_SPOTS_APART for spot in spots):
+                spots.append(place)
+        return spots
+
+    def _descend(self, rule: str, spot: Point) -> Script:
+        """Move on to the best place near by until none is better, and linger there."""
+        places, terrain = self._by_place[rule], self._memory.terrain
+        while True:
+            around = [spot, *(end for end in terrain.places[spot].exits if end in terrain.places)]
+            for place in around:
+                if place not in places:
+                    yield from self._once({place}, self._player.follow)
+            best = min(around, key=lambda place: places.get(place, math.inf))
+            if best == spot:
+                return (yield from self._once({spot}, self._stay))
+            spot = best
+
+    def _approach_at_other_times(self, rule: str) -> Script:
+        """Whether an approach is safe may depend on what the world is doing just then."""
+        fruitless = 0
+        while fruitless < _FRUITLESS_APPROACHES and (spots := self._hot_spots(rule)):
+            lowest = self._ever[rule]
+            yield from self._runner.restart()
+            yield from self._player.wait(round(self._chance.uniform(0, PATIENCE_SECONDS), 1))
+            spot = spots[0] if fruitless % 2 == 0 else self._chance.choice(spots)
+            yield from self._once({spot}, self._stay)
+            fruitless = 0 if self._ever[rule] < lowest else fruitless + 1
+
+    def _stay(self, path: list[Point]) -> Skill:
+        arrived = yield from self._player.follow(path)
+        return arrived and (yield from self._persist(partial(self._player.wait, _LINGER_SECONDS)))

@@ -1,0 +1,57 @@
+"""The rules of a played run: each violation becomes a fault."""
+
+from playprobe.core.event import NS_PER_SECOND, Event
+from playprobe.core.incident import Fault, Kind
+from playprobe.oracle import Alarm, Judgement, Monitor, Rules, Verdict
+
+LONGEST_GRACE_NS = 600 * NS_PER_SECOND
+
+
+class Referee:
+    def __init__(self, rules: Rules) -> None:
+        self.grace_ns = min(LONGEST_GRACE_NS, max(rule.formula.horizon for rule in rules.rules))
+        """How long an episode must go on so that all which happened in it can be judged."""
+        self._demands = {rule.table.name: rule.table.require for rule in rules.rules}
+        self._monitor = Monitor(rules)
+        self._alarms: list[Alarm] = []
+        self._failed: set[str] = set()
+
+    def feed(self, event: Event) -> None:
+        self._alarms += self._monitor.feed(event)
+
+    def faults(self, time_ns: int) -> list[Fault]:
+        """Those that are new, now that all events up to this time are in."""
+        alarms, self._alarms = [*self._alarms, *self._monitor.advance(time_ns)], []
+        self._failed.update(alarm.rule for alarm in alarms)
+        return [self._fault(alarm) for alarm in alarms]
+
+    def margins(self) -> dict[str, float]:
+        """Of the rules that have not failed yet."""
+        margins = self._monitor.margins()
+        return {rule: margin for rule, margin in margins.items() if rule not in self._failed}
+
+    def finish(self) -> Judgement:
+        return self._monitor.finish()
+
+    def clears(self, key: str) -> bool:
+        """End the run, and tell whether the rule of a fault had the data to be judged by."""
+        return any(
+            f"{key}\n".startswith(f"{rule.name}\n") and rule.verdict is not Verdict.INCONCLUSIVE
+            for rule in self.finish().rules
+        )
+
+    def _fault(self, alarm: Alarm) -> Fault:
+        values = [f"{name} = {_shown(value)}" for name, value in alarm.values.items()]
+        return Fault(
+            Kind.RULE,
+            key="\n".join([alarm.rule, *alarm.entities]),
+            message=f"'{alarm.rule}' fails" + (f" with {', '.join(values)}." if values else "."),
+            entities=tuple(alarm.entities),
+            detail=f"require = {self._demands[alarm.rule]}",
+        )
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool) or value is None:
+        return {True: "true", False: "false", None: "unknown"}[value]
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
