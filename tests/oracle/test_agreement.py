@@ -1,11 +1,11 @@
 """The monitors against each other, against the naive reference and against RTAMT."""
 
 import math
+import sys
 from random import Random
 from unittest.mock import patch
 
 import pytest
-import rtamt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -149,9 +149,13 @@ def for_rtamt(formula):
     return " ".join(map(str, formula))
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="RTAMT needs Python 3.12 or older")
+@pytest.mark.filterwarnings("ignore:typing.io is deprecated")
 @settings(max_examples=60)
 @given(formulas(bounded=True), seeds)
 def test_margins_and_violations_match_rtamt_away_from_the_end(formula, random):
+    import rtamt
+
     size, compared = 90, 40
     columns = {name: [random.uniform(-1, 4) for _ in range(size)] for name in "xyz"}
     spec = rtamt.StlDiscreteTimeSpecification()

@@ -58,7 +58,9 @@ def test_each_interval_of_the_subject_is_checked_and_any_other_may_satisfy_it():
     assert stretches(outcome("A contains B", events, STEPS)) == [(8, 9), (10, 11)]
     assert stretches(outcome("A contains B", events, STEPS, step="A")) == [(5, 8)]
     assert stretches(outcome("not (A overlaps B)", events, STEPS)) == [(5, 8)]
-    assert outcome("A overlaps B or A strictly_contains B", events, STEPS).verdict == "passed"
+    either = "A overlaps B or A strictly_contains B"
+    assert outcome(either, events, STEPS, step="A").verdict == "passed"
+    assert stretches(outcome("A strictly_contains B", events, STEPS)) == [(7, 9), (10, 11)]
 
 
 def test_a_relation_whose_subject_never_came_is_not_exercised():

@@ -96,7 +96,7 @@ def test_no_data_is_inconclusive():
 
 
 @pytest.mark.parametrize(
-    "require", ["p and q", "historically q", "p -> once[0s, 1s] q", "p since q"]
+    "require", ["p and q", "p and historically q", "p -> once[0s, 1s] q", "p since q"]
 )
 def test_topics_may_start_one_after_another(require):
     def events(delay):
@@ -105,6 +105,12 @@ def test_topics_may_start_one_after_another(require):
     assert outcome(require, events(0.5), TOPICS).verdict == "passed"
     assert outcome(require, events(5), TOPICS).verdict == "inconclusive"
     assert outcome(require, events(5), f'lead_in = "6s"\n{TOPICS}').verdict == "passed"
+
+
+def test_a_run_starts_with_the_first_message_that_the_rules_read():
+    events = [message(0, "/p", data=True), message(5, "/q", data=True), message(9, "/p", data=True)]
+    judgement = judged(rules_for("historically q", TOPICS), events)
+    assert (judgement.rules[0].verdict, stretches([judgement.timeline])) == ("passed", [(5, 9)])
 
 
 def test_the_lead_in_hides_no_violation_and_no_missed_deadline():

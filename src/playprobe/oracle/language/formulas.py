@@ -122,7 +122,7 @@ class Chain(Formula):
     left: Formula
     right: Formula
     beyond: int = OPEN
-    horizon: int | None = None
+    reach: int | None = None
     """How far ahead it matters, where a window beside it bounds it."""
 
     @property

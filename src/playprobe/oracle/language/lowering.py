@@ -109,7 +109,7 @@ class Lowering:
         if not left and high is not None:
             return window(every, low, high, right)
         meanwhile = left[0] if left else Fixed(FALSE if every else TRUE)
-        chain = Chain(every, ahead, meanwhile, right, beyond)
+        chain = Chain(every, ahead, meanwhile, right, beyond, None if high is None else high - low)
         # `a until[l, h] b` is: a holds before l, `a until b` holds at l, and b comes by h.
         parts = [window(every, low, low, chain)]
         if left and low:

@@ -45,8 +45,9 @@ class _Margin:
     def pieces(self, block: Block, end: int, final: bool) -> Pieces:
         raise NotImplementedError
 
-    def operands(self, end: int) -> tuple[Times, list[Numbers]]:
-        return aligned([backlog.take(end).before(end) for backlog in self.backlogs])
+    def operands(self, used: int, end: int) -> tuple[Times, list[Numbers]]:
+        """The inputs before `end`. They are kept from `used` on."""
+        return aligned([backlog.take(used).before(end) for backlog in self.backlogs])
 
     def glance(self, time: int | None) -> float:
         """The margin with each window shrunk to one instant. None is the present."""
@@ -98,7 +99,7 @@ class _Junction(_Margin):
         self._every = every
 
     def pieces(self, block: Block, end: int, final: bool) -> Pieces:
-        times, columns = self.operands(end)
+        times, columns = self.operands(end, end)
         return Pieces(times, reduce(np.fmin if self._every else np.fmax, columns), end)
 
     def glance(self, time: int | None) -> float:
@@ -135,23 +136,28 @@ class _Window(_Margin):
 class _Chain(_Margin):
     def __init__(self, start: int, chain: formulas.Chain, inputs: Sequence[_Margin]) -> None:
         super().__init__(start, inputs)
-        self._ahead = chain.ahead
+        self._ahead, self._horizon = chain.ahead, chain.reach
         self._sign = -1 if chain.every else 1
         self._carried = -_INF
 
     def reach(self, now: int, final: bool) -> int:
-        return super().reach(now, final) if final or not self._ahead else self.frontier
+        known = super().reach(now, final)
+        if final or not self._ahead:
+            return known
+        if self._horizon is None or known - self.frontier <= 2 * self._horizon:
+            return self.frontier
+        return known - self._horizon
 
     def pieces(self, block: Block, end: int, final: bool) -> Pieces:
-        times, columns = self.operands(end)
+        times, columns = self.operands(end, min(backlog.end for backlog in self.backlogs))
         order = slice(None, None, -1 if self._ahead else 1)
         left, right = (self._sign * column[order] for column in columns)
         if (left == _INF).all():
             values = np.fmax(np.fmax.accumulate(right), self._carried)
         else:
             values = np.array(list(map(self._next, left.tolist(), right.tolist())))
-        self._carried = float(values[-1])
-        return Pieces(times, self._sign * values[order], end).compacted()
+        self._carried = -_INF if self._ahead else float(values[-1])
+        return Pieces(times, self._sign * values[order], end).before(end).compacted()
 
     def _next(self, left: float, right: float) -> float:
         kept = left if left < self._carried else self._carried
