@@ -60,7 +60,7 @@ class _Actor:
         self.track: Rows = np.empty((0, 5))
         self.fresh: list[list[float]] = []
         self.properties: History[Data] = History()
-        self.calls: History[Data] = History()
+        self.calls: History[Data | None] = History()
 
 
 class _Atlas:
@@ -87,6 +87,8 @@ class _Atlas:
             self._now += bool(self._episode)
             self._episode += 1
             self._unconfirmed = set(self._entities)
+            for actor in self._actors.values():
+                actor.calls.add(self._now, None)
         elif topic == Topic.ENTITY:
             self._change(data)
         elif topic == Topic.CALL:
@@ -145,7 +147,7 @@ class _Atlas:
                 "id": name,
                 "track": np.rint(actor.track * (1, 100, 100, 100, 1)).astype(int).tolist(),
                 "properties": [[t, _line(each)] for t, each in actor.properties.samples],
-                "calls": [[t, _call(each)] for t, each in actor.calls.samples],
+                "calls": [[t, each and _call(each)] for t, each in actor.calls.samples],
             }
             for name, actor in self._actors.items()
         ]

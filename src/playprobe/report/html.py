@@ -19,9 +19,10 @@ from playprobe.report import graph, wording
 from playprobe.report.atlas import read_atlas
 from playprobe.report.bugs import Bug
 from playprobe.report.thinning import simplified
-from playprobe.report.timeline import origin, timeline_data
+from playprobe.report.timeline import timeline_data
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
+from playprobe.skills.plan import StepOff
 
 MOST_SCREENSHOT_BYTES = 3_000_000
 _ROUTE_POINTS = 150
@@ -34,8 +35,6 @@ _IMPORT = re.compile(r"^import [^;]+;\n", re.MULTILINE)
 def html_report(result: Result, bugs: list[Bug], folder: Folder) -> str:
     atlas = read_atlas(folder.trace) if result.agent is not None else None
     timeline = result.timeline and timeline_data(result.timeline, result.rules or [])
-    if timeline and not (timeline["lanes"] or timeline["signals"]):
-        timeline = None
     links = graph.all_links(result.links or [], result.likely_links or [])
     data = {
         "atlas": atlas,
@@ -51,7 +50,6 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder) -> str:
         pictures=_pictures(bugs),
         atlas=atlas,
         timeline=timeline,
-        origin=origin(result.timeline) if result.timeline else 0,
         links=links,
         groups=graph.groups(links),
         say=wording,
@@ -88,6 +86,7 @@ def _on_the_map(bug: Bug) -> dict[str, Any]:
     points = np.array(finding.route, dtype=float).reshape(-1, 3)
     walked = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).cumsum()
     track = np.column_stack([walked * 1000, points, np.zeros(len(points))])
+    last = finding.calls[-1] if finding.calls else None
     return {
         "number": bug.number,
         "id": finding.id,
@@ -95,6 +94,7 @@ def _on_the_map(bug: Bug) -> dict[str, Any]:
         "message": wording.one_line(finding.message, 200),
         "entities": finding.entities,
         "uses": [getattr(call, "entity", None) for call in finding.calls[-_ROUTE_POINTS:]],
+        "edge": last.towards if isinstance(last, StepOff) else None,
         "time": round(finding.found_at * 1000),
         "route": simplified(track, _ROUTE_POINTS)[:, 1:4].tolist(),
     }

@@ -1,6 +1,8 @@
 """The timeline for the page. Times are seconds after `origin`, as JavaScript rounds epoch times."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 from playprobe.core.event import NS_PER_SECOND
@@ -12,44 +14,41 @@ MOST_STRETCHES = 40_000
 _SHORT_CLOCK_SECONDS = 100_000
 
 
-def origin(timeline: Timeline) -> int:
-    """In whole seconds. A clock that starts near zero is shown as it is."""
-    start = timeline.start_ns // NS_PER_SECOND
-    return start if abs(start) > _SHORT_CLOCK_SECONDS else 0
-
-
-def timeline_data(timeline: Timeline, rules: list[RuleResult]) -> dict[str, Any]:
-    origin_ns = origin(timeline) * NS_PER_SECOND
-
-    def seconds(time_ns: int) -> float:
-        return (time_ns - origin_ns) / NS_PER_SECOND
-
+def timeline_data(timeline: Timeline, rules: list[RuleResult]) -> dict[str, Any] | None:
+    """None if there is nothing to draw."""
     lanes: list[tuple[str, str, Sequence[Stretch]]] = [
         *(("situation", *each) for each in timeline.situations.items()),
         *(("step", *each) for each in timeline.steps.items()),
         *(("violation", rule.name, rule.violations) for rule in rules if rule.violations),
     ]
-    most = max(1, fair_share([len(stretches) for *_, stretches in lanes], MOST_STRETCHES))
-    read = {rule.name: rule.violations[0].values for rule in rules if rule.violations}
-    blamed = {name for names in read.values() for name in names}
+    if not (lanes or timeline.signals):
+        return None
+    blamed: dict[str, list[Stretch]] = defaultdict(list)
+    for violation in (each for rule in rules for each in rule.violations):
+        for name in violation.values:
+            blamed[name].append(violation)
     signals = sorted(timeline.signals, key=lambda name: name not in blamed)[:MOST_SIGNALS]
+    rows = [*(stretches for *_, stretches in lanes), *(blamed[name] for name in signals)]
+    most = max(1, fair_share([len(row) for row in rows], MOST_STRETCHES))
+    origin = _origin(timeline)
+
+    def seconds(time_ns: int) -> float:
+        return (time_ns - origin * NS_PER_SECOND) / NS_PER_SECOND
+
+    def bars(stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
+        return [(seconds(start), seconds(end)) for start, end in joined(stretches, most)]
+
     return {
-        "origin": origin(timeline),
+        "origin": origin,
         "start": seconds(timeline.start_ns),
         "end": seconds(timeline.end_ns),
-        "lanes": [
-            {
-                "kind": kind,
-                "name": name,
-                "stretches": [[*map(seconds, span)] for span in _joined(stretches, most)],
-            }
-            for kind, name, stretches in lanes
-        ],
+        "lanes": [{"kind": kind, "name": name, "bars": bars(own)} for kind, name, own in lanes],
         "signals": [
             {
                 "name": name,
                 "points": [[seconds(at), _short(value)] for at, value in timeline.signals[name]],
-                "rules": [rule for rule, names in read.items() if name in names],
+                "is_flag": all(value in (0, 1, None) for _, value in timeline.signals[name]),
+                "violations": bars(blamed[name]),
             }
             for name in signals
         ],
@@ -57,19 +56,25 @@ def timeline_data(timeline: Timeline, rules: list[RuleResult]) -> dict[str, Any]
     }
 
 
-def _short(value: float | None) -> float | None:
-    return None if value is None else float(f"{value:.7g}")
-
-
-def _joined(stretches: Sequence[Stretch], most: int) -> list[tuple[int, int]]:
-    """Closes the smallest gaps, so that no stretch drops out of the picture."""
+def joined(stretches: Sequence[Stretch], most: int) -> list[tuple[int, int]]:
+    """At most `most` spans that cover all the stretches, with the widest gaps left open."""
     if not stretches:
         return []
-    by_gap = sorted(
-        range(1, len(stretches)), key=lambda n: stretches[n - 1].end_ns - stretches[n].start_ns
-    )
-    firsts = [0, *sorted(by_gap[: most - 1])]
+    starts, ends = zip(*sorted((each.start_ns, each.end_ns) for each in stretches), strict=True)
+    reach = list(accumulate(ends, max))
+    gaps = [n for n in range(1, len(starts)) if reach[n - 1] < starts[n]]
+    cuts = sorted(sorted(gaps, key=lambda n: reach[n - 1] - starts[n])[: most - 1])
     return [
-        (stretches[first].start_ns, stretches[following - 1].end_ns)
-        for first, following in zip(firsts, [*firsts[1:], len(stretches)], strict=True)
+        (starts[first], reach[following - 1])
+        for first, following in zip([0, *cuts], [*cuts, len(starts)], strict=True)
     ]
+
+
+def _origin(timeline: Timeline) -> int:
+    """In whole seconds. A clock that starts near zero is shown as it is."""
+    start = timeline.start_ns // NS_PER_SECOND
+    return start if abs(start) > _SHORT_CLOCK_SECONDS else 0
+
+
+def _short(value: float | None) -> float | None:
+    return None if value is None else float(f"{value:.7g}")

@@ -139,9 +139,8 @@ def value(each: Value | None) -> str:
 
 
 def instant(time_ns: int) -> str:
-    """In seconds, to the last digit: a float would round an epoch time."""
-    whole, part = divmod(abs(time_ns), NS_PER_SECOND)
-    return "-" * (time_ns < 0) + f"{whole}.{part:09}".rstrip("0").rstrip(".")
+    """In seconds, to the microsecond."""
+    return f"{time_ns / NS_PER_SECOND:z.6f}".rstrip("0").rstrip(".")
 
 
 def duration(seconds: float) -> str:

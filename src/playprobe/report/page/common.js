@@ -3,7 +3,6 @@
 export const one = (selector, within = document) => within.querySelector(selector);
 export const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-export const short = (number, digits = 4) => String(Number(number.toPrecision(digits)));
 
 /** The index of the last row whose first value is at most `time`, or -1. */
 export function lastAt(rows, time) {

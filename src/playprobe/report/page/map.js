@@ -6,6 +6,8 @@ import { boundsOf } from "./scene.js";
 
 const POINTING_PIXELS = 14;
 const RECENT_ROWS = 40;
+/** In pixels to a metre. From farther away, names would hide the floor. */
+const NAMING_SCALE = 6;
 
 function clock(milliseconds) {
   const tenths = Math.floor(milliseconds / 100);
@@ -181,13 +183,13 @@ export class RunMap {
     const words = (thing) => [thing.id, thing.kind, thing.properties].filter(Boolean).join("\n");
     this.spots = things.map((thing) => ({ at: painter.pixel(thing.position), text: words(thing) }));
     const findings = scene.findings.filter((each) => each.position && each.storey === storey);
-    for (const finding of shows("findings") ? findings.reverse() : []) {
+    for (const finding of shows("findings") ? findings : []) {
       this.spots.push({
         at: painter.pin(finding),
         text: `Finding ${finding.number}\n${finding.message}`,
       });
     }
-    if (shows("names")) painter.names(things);
+    if (shows("names") && this.#view().scale >= NAMING_SCALE) painter.names(things);
     for (const agent of agents) painter.agent(agent.position, { hollow: agent.storey !== storey });
     const chosen = this.chosen && scene.stateOf(this.chosen, time);
     if (chosen) painter.ring(chosen.position);
@@ -201,9 +203,10 @@ export class RunMap {
 
   #paintPath(painter, { track, index, position, episode }) {
     const rows = [...track.slice(0, index + 1), [this.time, ...position, episode]];
+    const width = clamp(painter.view.scale / 8, 0.3, 1.2);
     const start = rows.findIndex((row) => row[4] === episode);
-    painter.path(rows.slice(0, start), { alpha: 0.3, width: 1 });
-    painter.path(rows.slice(start), { alpha: 0.7, width: 1 });
+    painter.path(rows.slice(0, start), { alpha: 0.4, width });
+    painter.path(rows.slice(start), { alpha: 0.75, width });
     painter.path(rows.slice(Math.max(start, rows.length - RECENT_ROWS)), { width: 2.2 });
   }
 

@@ -14,9 +14,10 @@ export function fitted([x0, z0, x1, z1], width, height) {
 export class Painter {
   constructor({ pen, width, height, colour }, scene, view, storey) {
     Object.assign(this, { pen, width, height, colour, scene, view, storey });
-    this.radius = clamp(view.scale * 0.26, 2.5, 7);
+    this.radius = clamp(view.scale * 0.26, 2, 7);
     /** Rectangles that no name may cover. */
     this.taken = [];
+    this.pins = [];
   }
 
   pixel([x, , z]) {
@@ -122,10 +123,14 @@ export class Painter {
   /** A finding's number on a stalk, so that it hides nothing. Returns where its head is. */
   pin({ position, number, severity }) {
     const { pen } = this;
-    const [x, y] = this.pixel(position);
+    const [foot, y] = this.pixel(position);
     const [pin, head] = [new Path2D(), y - 17];
+    const isFree = (at) =>
+      this.pins.every((other) => Math.hypot(other[0] - at, other[1] - head) > 15);
+    const x = [0, 19, -19].map((shift) => foot + shift).find(isFree) ?? foot;
+    this.pins.push([x, head]);
     pin.arc(x, head, 9, 0.7 * Math.PI, 0.3 * Math.PI);
-    pin.lineTo(x, y - 3);
+    pin.lineTo(foot, y - 3);
     pin.closePath();
     this.#stroke(pin, "card", 3);
     this.#fill(pin, severity === "error" ? "bad" : "unsure");

@@ -111,7 +111,7 @@ export class Scene {
       .find(Boolean);
     if (thing) return { ...finding, time, position: thing.position, storey: thing.storey };
     const met = this.agents[0] && this.whereIs(this.agents[0], time)?.position;
-    const position = finding.uses.length ? (finding.route.at(-1) ?? met) : null;
+    const position = finding.uses.length ? (finding.edge ?? finding.route.at(-1) ?? met) : null;
     return { ...finding, time, position, storey: position && this.storeyOf(position[1]) };
   }
 

@@ -1,11 +1,18 @@
 // Situations, steps and violations over time, with the signals beneath. Times are in seconds.
 
-import { all, clamp, drawing, lastAt, one, short, steering, ticks } from "./common.js";
+import { all, clamp, drawing, lastAt, one, steering, ticks } from "./common.js";
 import { gridLine } from "./plots.js";
 
 const LANE_COLOURS = { situation: "accent", step: "usable", violation: "bad" };
 const SHORTEST_SPAN = 1e-4;
 const PIXELS_PER_TICK = 60;
+
+/** To about a thousandth of a plot's range, so that its two ends differ and noise reads as 0. */
+function short(value, range) {
+  if (!range) return String(value);
+  const step = 10 ** (Math.floor(Math.log10(range)) - 3);
+  return String(Number((Math.round(value / step) * step).toPrecision(12)));
+}
 
 export class Timeline {
   constructor(data) {
@@ -17,7 +24,9 @@ export class Timeline {
     this.readings = all("#lanes b");
     this.axis = one("#timeline-axis");
     const painters = [
-      ...data.lanes.map((lane) => (sheet) => this.#stretches(sheet, lane, 0.85, 7)),
+      ...data.lanes.map(
+        (lane) => (sheet) => this.#bars(sheet, lane.bars, LANE_COLOURS[lane.kind], 0.85, 7),
+      ),
       ...data.signals.map((signal) => (sheet) => this.#signal(sheet, signal)),
     ];
     this.repaints = painters.map((paint, n) =>
@@ -116,41 +125,34 @@ export class Timeline {
     }
   }
 
-  #stretches({ pen, width, height, colour }, { kind, stretches }, alpha, inset) {
+  #bars({ pen, width, height, colour }, stretches, name, alpha, inset = 0) {
     const bars = new Path2D();
     for (const [from, to] of stretches) {
       if (to < this.from || from > this.to) continue;
       const left = Math.min(this.#x(from), width - 2);
       bars.rect(left, inset, Math.max(this.#x(to) - left, 2), height - 2 * inset);
     }
-    Object.assign(pen, { fillStyle: colour(LANE_COLOURS[kind] ?? "muted"), globalAlpha: alpha });
+    Object.assign(pen, { fillStyle: colour(name), globalAlpha: alpha });
     pen.fill(bars);
     pen.globalAlpha = 1;
   }
 
   /** A value holds until the next, as it does for the rules. */
-  #signal(sheet, { points, rules }) {
+  #signal(sheet, { points, violations, is_flag: isFlag }) {
     const { pen, height, colour } = sheet;
-    const broken = this.data.lanes.filter(
-      (lane) => lane.kind === "violation" && rules.includes(lane.name),
-    );
-    this.#stretches(
-      sheet,
-      { kind: "violation", stretches: broken.flatMap((lane) => lane.stretches) },
-      0.14,
-      0,
-    );
+    this.#bars(sheet, violations, "bad", 0.14);
     const padded = [[-Infinity, null], ...points];
     const shown = padded.slice(lastAt(padded, this.from), lastAt(padded, this.to) + 1);
     const held = shown.map(([time, value], n) => [time, shown[n + 1]?.[0] ?? this.to, value]);
-    this.#stretches(sheet, { stretches: held.filter((each) => each[2] === null) }, 0.18, 0);
+    const unknown = held.filter((each) => each[2] === null);
+    this.#bars(sheet, unknown, "muted", 0.18);
     const values = held.map((each) => each[2]).filter((value) => value !== null);
     const [top, bottom] = one(".range", pen.canvas.parentElement).children;
     top.textContent = bottom.textContent = "";
     if (!values.length) return;
-    const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+    const [low, high] = isFlag ? [0, 1] : [Math.min(...values), Math.max(...values)];
     const y = (value) =>
-      height - 10 - (height - 20) * (high > low ? (value - low) / (high - low) : 0.5);
+      height - 7 - (height - 14) * (high > low ? (value - low) / (high - low) : 0.5);
     pen.beginPath();
     held.forEach(([from, to, value], n) => {
       if (value === null) return;
@@ -159,6 +161,6 @@ export class Timeline {
     });
     Object.assign(pen, { strokeStyle: colour("accent"), lineWidth: 1.5 });
     pen.stroke();
-    [top.textContent, bottom.textContent] = [short(high), short(low)];
+    [top.textContent, bottom.textContent] = [high, low].map((end) => short(end, high - low));
   }
 }
