@@ -105,7 +105,7 @@ class CellWorld:
 
 def _point(position: Iterable[float]) -> Point:
     """Playprobe has y up, where MuJoCo has z."""
-    x, y, z = map(float, position)
+    x, y, z = (round(float(metres), 3) for metres in position)
     return x, z, -y
 
 
