@@ -9,6 +9,7 @@ import math
 from collections import defaultdict, deque
 from functools import cache
 from itertools import count
+from typing import NamedTuple
 
 from playprobe.core.geometry import Box
 from playprobe.worlds.lab import LabOptions
@@ -19,24 +20,34 @@ from playprobe.worlds.lab.vision import Vision
 REACH = 1.5
 
 
-def decidable_links(level, limit=math.inf):
-    """The button-door links that can be confirmed, and whether the search was complete."""
+class Truth(NamedTuple):
+    links: set
+    """The button-door links that can be confirmed."""
+    usable: set
+    opened: set
+    complete: bool
+    """Whether every state was visited."""
+
+
+def search_all_states(level, limit=math.inf):
     layout = Layout(level)
     doors = [thing.id for thing in layout.fixtures if thing.kind == "door"]
     links = {link for link in layout.blueprint().links if link[1] in doors}
     bit = {button: 2 << n for n, button in enumerate(sorted({button for button, _ in links}))}
     rooms = Rooms(layout, doors)
-    at_hand = {button: rooms.around(layout.things[button].cell, REACH) for button in bit}
+    at_hand = {t.id: rooms.around(t.cell, REACH) for t in layout.fixtures if t.kind == "button"}
     start = layout.start()
     feet = next(iter(start.players.values())).feet
     first = rooms.of[layout.floorplan.place_at(feet)], 1, frozenset(start.active)
-    patterns = defaultdict(list)
+    patterns, ever_reached, ever_opened = defaultdict(list), set(), set()
     todo, seen = deque([first]), {first[:2]}
     for visited in count():
         if not todo or visited >= limit:
             break
         room, pressed, opened = todo.popleft()
         reach = rooms.reach(room, opened)
+        ever_reached |= reach
+        ever_opened |= opened
         for door in doors:
             if (new := reduced(pressed, patterns[door])) and rooms.shows(door, reach, opened):
                 patterns[door].append(new)
@@ -46,7 +57,12 @@ def decidable_links(level, limit=math.inf):
                     seen.add((there, pressed ^ bit[button]))
                     flipped = {door for source, door in links if source == button}
                     todo.append((there, pressed ^ bit[button], opened ^ flipped))
-    return {(b, door) for b, door in links if not reduced(bit[b], patterns[door])}, not todo
+    return Truth(
+        links={(b, door) for b, door in links if not reduced(bit[b], patterns[door])},
+        usable={button for button in at_hand if at_hand[button] & ever_reached},
+        opened=ever_opened,
+        complete=not todo,
+    )
 
 
 def reduced(vector, basis):

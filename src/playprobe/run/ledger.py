@@ -13,6 +13,7 @@ from playprobe.skills.memory import close_by
 # A counter or a clock would otherwise be a new state at every step.
 _VALUES_PER_PROPERTY = 16
 _BOX, _PRESENT = "(box)", "(present)"
+_BEYOND_DOUBT = "", "(a fault or a leap)", None
 
 Aspect = tuple[str, str, object]
 """An entity, what changed about it, and to what."""
@@ -27,8 +28,6 @@ class Ledger:
         """Seen or listed."""
         self.used: dict[str, float] = {}
         """With the world time of the first use."""
-        self.effective: set[str] = set()
-        """Used, and followed by something that does not happen by itself."""
         self.opened: set[str] = set()
         self.values: dict[tuple[str, str], set[Value]] = defaultdict(set)
         self.visited: set[Point] = set()
@@ -37,6 +36,7 @@ class Ledger:
         self._stage = stage
         self._recent: dict[str, float] = {}
         self._spontaneous: set[Aspect] = set()
+        self._sequels: dict[str, set[Aspect]] = defaultdict(set)
         self._listing: object = None
         self._position: Point = (0, 0, 0)
 
@@ -65,6 +65,10 @@ class Ledger:
         self.noticed.update(news)
         return news
 
+    def is_effective(self, name: str) -> bool:
+        """Whether a use of it was followed by something that never happened by itself."""
+        return not self._sequels[name] <= self._spontaneous
+
     def _note(self, before: Entity | None, after: Entity | None) -> None:
         if after is None or Affordance.BLOCKS not in after.affordances:
             self.opened.update(entity.id for entity in (before, after) if entity)
@@ -84,17 +88,17 @@ class Ledger:
         stage = self._stage
         since = stage.now.seconds - stage.traits.latency - 1e-6
         users = [name for name, at in self._recent.items() if at >= since]
-        if self._recent and self.effective.issuperset(users):
+        if self._recent and not users:
             return
         aspects = {aspect for change in stage.changes for aspect in _aspects(change)}
         aspects.update(("", effect.what, None) for effect in stage.effects)
         if not self._recent:
             self._spontaneous |= aspects
-        changed = {entity for entity, _, _ in aspects - self._spontaneous}
+        elif certain:
+            aspects.add(_BEYOND_DOUBT)
         for name in users:
-            own = {name} if is_control(self.entities.get(name)) else set()
-            if certain or changed - own:
-                self.effective.add(name)
+            own = name if is_control(self.entities.get(name)) else None
+            self._sequels[name].update(aspect for aspect in aspects if aspect[0] != own)
 
 
 def is_control(entity: Entity | None) -> bool:

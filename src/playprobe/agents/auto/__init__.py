@@ -48,4 +48,4 @@ class Auto(Scripted):
         route = runner.planner.route(
             [Aim(spots)], runner.usable(runner.known_levers()), runner.start
         )
-        return route and [self.player.call_to_use(name) for name in route.uses]
+        return route and route.calls

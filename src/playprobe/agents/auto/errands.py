@@ -32,7 +32,7 @@ Source = Callable[[], Iterable[Errand]]
 
 class Runner:
     def __init__(self, player: Player) -> None:
-        self.planner = Planner(player.memory)
+        self.planner = Planner(player)
         self.start: Point | None = None
         self.levers: Callable[[], Iterable[str]] = self.known_levers
         self.left: list[Errand] = []
@@ -115,8 +115,8 @@ class Runner:
         errand, route, afresh = found
         if afresh:
             yield from self.restart()
-        for name in route.uses:
-            if not (yield from self._player.use(name)):
+        for call in route.calls:
+            if not (yield from self._player.perform(call)):
                 break
         path = self._nearest([errand]) if memory.now.alive and self._is_due(errand) else None
         done = bool(path and (yield from errand.run(path)))

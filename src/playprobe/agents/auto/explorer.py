@@ -25,7 +25,7 @@ class Explorer:
         self.runner = Runner(player)
         self.discovery = Discovery(player, self.runner)
         self.runner.start = start
-        self._certain = False
+        self._certain = self._has_idled = False
         self._player = player
         self._memory = player.memory
         self._random = random.Random(seed)
@@ -102,9 +102,15 @@ class Explorer:
         return self._run(self.discovery.corners)
 
     def _watch(self) -> Script:
-        """Give things that appear after a while their chance."""
+        """Give things that appear after a while their chance, and once, with nothing used."""
         if self._memory.now.listing is not None:
             yield from self._player.wait(max(0.0, PATIENCE_SECONDS - self._memory.now.seconds))
+            if not self._has_idled:
+                self._has_idled = True
+                yield from self.runner.restart()
+                distracted, self._player.distracted = self._player.distracted, lambda: False
+                yield from self._player.wait(PATIENCE_SECONDS)
+                self._player.distracted = distracted
 
     def _revisit(self) -> Script:
         """Repeat what once brought out a thing that went away untried."""

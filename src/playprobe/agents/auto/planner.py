@@ -2,15 +2,16 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import count
 from typing import NamedTuple
 
 from playprobe.agents.auto.regions import Regions
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import START
-from playprobe.skills.memory import Memory
 from playprobe.skills.parity import bits
+from playprobe.skills.plan import Call, GoTo
+from playprobe.skills.player import Player
 from playprobe.skills.variables import Subject
 
 _METRES_PER_USE = 5.0
@@ -24,8 +25,14 @@ class Aim(NamedTuple):
     """If given, the aim is met only where seeing this subject would teach something."""
 
 
+class _Use(NamedTuple):
+    name: str
+    side: int
+    """The region to stand in, if the use cuts it off from others that the lever is in reach of."""
+
+
 class Route(NamedTuple):
-    uses: list[str]
+    calls: list[Call]
     aim: int
 
 
@@ -45,14 +52,15 @@ class _State(NamedTuple):
     doubt: int
     """For each watched subject, side by side: what its sightings so far cannot foretell."""
     position: Point
-    uses: tuple[str, ...] = ()
+    uses: tuple[_Use, ...] = ()
 
 
 class Planner:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, player: Player) -> None:
         self.complete = True
         """Whether the last search that failed had tried every state."""
-        self._memory = memory
+        self._player = player
+        self._memory = player.memory
         self._regions: Regions | None = None
         self._lever_regions: dict[str, int] = {}
 
@@ -137,12 +145,13 @@ class Planner:
         # Doubt about what cannot be seen anyway would only multiply the states.
         relevant = sum(doubt for _, doubt in goals)
         novelty = _Novelty(len(regions.gates))
-        order, seen, stale = count(), set(), 0
+        order, stale = count(), 0
+        seen: dict[tuple[int, int, int], int] = {}
         queue = [(False, 0.0, next(order), first)] if hopeful else []
         while queue:
             is_stale, cost, _, state = heapq.heappop(queue)
             if met := _met(goals, state.reach, state.doubt):
-                return Route(list(state.uses), met[0])
+                return Route([call for use in state.uses for call in self._calls(use)], met[0])
             if not is_stale and not novelty.admits(state):
                 heapq.heappush(queue, (True, cost, next(order), state))
                 continue
@@ -150,18 +159,36 @@ class Planner:
                 self.complete = False
                 break
             for lever in levers:
-                if here := lever.regions & state.reach:
-                    gates = (state.open_gates ^ lever.flips | lever.opens) & ~lever.closes
-                    here, doubt = here & -here, (state.doubt ^ lever.doubt) & relevant
-                    if (here, gates, doubt) not in seen:
-                        seen.add((here, gates, doubt))
-                        uses = (*state.uses, lever.name)
-                        after = _State(
-                            regions.reach(here, gates), gates, doubt, lever.position, uses
-                        )
+                if lever.regions & state.reach:
+                    for after in self._new_states(state, lever, relevant, seen):
                         walk = math.dist(state.position, lever.position) + _METRES_PER_USE
                         heapq.heappush(queue, (False, cost + walk, next(order), after))
         return None
+
+    def _new_states(
+        self, state: _State, lever: _Lever, relevant: int, seen: dict[tuple[int, int, int], int]
+    ) -> Iterator[_State]:
+        """What a use leads to: one state, or one for each side of a gate that it shuts."""
+        gates = (state.open_gates ^ lever.flips | lever.opens) & ~lever.closes
+        doubt = (state.doubt ^ lever.doubt) & relevant
+        left = sides = lever.regions & state.reach
+        while side := left & -left:
+            if (side, gates, doubt) not in seen:
+                reach = seen[side, gates, doubt] = self.regions.reach(side, gates)
+                use = _Use(lever.name, side if sides & ~reach else 0)
+                yield _State(reach, gates, doubt, lever.position, (*state.uses, use))
+            left &= ~seen[side, gates, doubt]
+
+    def _calls(self, use: _Use) -> Iterator[Call]:
+        if use.side:
+            memory, regions = self._memory, self.regions
+            spots = [
+                spot for spot in memory.spots_to_use(use.name) if regions.of.get(spot) == use.side
+            ]
+            centre = memory.entities[use.name].box.centre
+            if spots:
+                yield GoTo(position=min(spots, key=lambda spot: (math.dist(spot, centre), spot)))
+        yield self._player.call_to_use(use.name)
 
 
 def _met(goals: list[tuple[int, int]], reach: int, doubt: int) -> list[int]:

@@ -188,9 +188,10 @@ class LabWorld:
         player.touching = frozenset(thing.id for thing in touching)
 
     def _fall(self, player: Player) -> Fault:
-        x, z = self._layout.floorplan.gap_at(player.feet)
+        x, _, z = map(round, player.feet)
         message = f"A player can fall out of the world through the gap at x={x}, z={z}."
-        return Fault(Kind.FELL_OUT, f"{x},{z}", message)
+        gap = self._layout.floorplan.gap_at(player.feet)
+        return Fault(Kind.FELL_OUT, "{},{}".format(*gap), message)
 
 
 def _touches(feet: Point, box: Box, share_of_radius: float = 1.0) -> bool:
