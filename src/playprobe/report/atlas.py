@@ -14,6 +14,7 @@ from mcap.reader import NonSeekingReader
 from pydantic import TypeAdapter
 
 from playprobe.core.event import Event, Topic
+from playprobe.core.text import printable
 from playprobe.formats.trace import read_trace
 from playprobe.report import wording
 from playprobe.report.floors import Floors
@@ -139,12 +140,15 @@ class _Atlas:
         self._thin()
         looks: dict[tuple[str, ...], int] = {}
         entities = [
-            {"id": name, "states": [[t, *_state(data, looks)] for t, data in history.samples]}
+            {
+                "id": printable(name),
+                "states": [[t, *_state(data, looks)] for t, data in history.samples],
+            }
             for name, history in self._entities.items()
         ]
         agents = [
             {
-                "id": name,
+                "id": printable(name),
                 "track": np.rint(actor.track * (1, 100, 100, 100, 1)).astype(int).tolist(),
                 "properties": [[t, _line(each)] for t, each in actor.properties.samples],
                 "calls": [[t, each and _call(each)] for t, each in actor.calls.samples],
@@ -170,7 +174,7 @@ def _state(data: Data | None, looks: dict[tuple[str, ...], int]) -> list[int]:
     """The index of its look and its box, or nothing while it is gone or nowhere."""
     if data is None or not (box := _centimetres(data["box"])):
         return []
-    kind = wording.clipped(data["kind"], _CHARACTERS)
+    kind = wording.one_line(data["kind"], _CHARACTERS)
     look = kind, " ".join(data["affordances"]), _line(data["properties"])
     return [looks.setdefault(look, len(looks)), *box]
 
@@ -187,4 +191,4 @@ def _line(properties: Data) -> str:
 
 def _call(data: Data) -> str:
     call = _CALLS.validate_python({key: each for key, each in data.items() if key != "agent"})
-    return wording.clipped(describe(call), _CHARACTERS)
+    return wording.one_line(describe(call), _CHARACTERS)

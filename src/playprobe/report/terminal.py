@@ -35,8 +35,7 @@ def summary(result: Result, bugs: list[Bug], report: Path) -> Text:
 
 
 def _safe(text: str) -> str:
-    """On one line, since CI runners take some lines of a log for commands."""
-    return printable(wording.one_line(text, _CHARACTERS))
+    return wording.one_line(text, _CHARACTERS)
 
 
 def _more(number: int, noun: str, margin: str = "") -> Iterator[Text]:

@@ -19,19 +19,16 @@ def simplified(track: Rows, most: int) -> Rows:
 
     Corners, stops and the ends of episodes go last, so a thinned path seldom cuts through a wall.
     """
-    parity = 0
     while len(track) > 2:
         errors = _errors(track)
-        excess = max(len(track) - most, 0)
-        # Neighbours never go in one round, since each is what makes the other needless.
-        parity = (parity + 1) % min(2, len(errors))
-        candidates = np.arange(parity, len(errors), 2)
-        ranked = candidates[np.argsort(errors[candidates], kind="stable")]
-        needless = int(np.sum(errors[candidates] < _A_STRAIGHT_WALK))
-        if not excess and needless <= len(track) // 20:
+        needless = int(np.sum(errors < _A_STRAIGHT_WALK))
+        if len(track) <= most and needless <= len(track) // 20:
             break
-        dropped = max(needless, min(excess, 1 + len(ranked) // 3))
-        track = np.delete(track, ranked[:dropped] + 1, axis=0)
+        excess = min(len(track) - most, 1 + len(track) // 3)
+        cheapest = np.argsort(errors, kind="stable")[: max(needless, excess)] + 1
+        # Neighbours never go in one round, since each is what makes the other needless.
+        odd = cheapest % 2 == 1
+        track = np.delete(track, cheapest[odd if odd.mean() > 0.5 else ~odd], axis=0)
     return track
 
 

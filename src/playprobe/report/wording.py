@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from playprobe.core.entity import Value
 from playprobe.core.errors import Exit
 from playprobe.core.event import NS_PER_SECOND
+from playprobe.core.text import printable
 from playprobe.oracle.verdicts import RuleResult, Verdict, Violation
 from playprobe.run.result import Coverage, Ended, Result
 
@@ -159,4 +160,5 @@ def clipped(text: str, most: int) -> str:
 
 
 def one_line(text: str, most: int) -> str:
-    return clipped(" ".join(text.split()), most)
+    """Safe to show, also in the log of a CI runner, which takes some lines for commands."""
+    return printable(clipped(" ".join(text.split()), most))

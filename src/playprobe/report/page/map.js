@@ -8,6 +8,8 @@ const POINTING_PIXELS = 14;
 const RECENT_ROWS = 40;
 /** In pixels to a metre. From farther away, names would hide the floor. */
 const NAMING_SCALE = 6;
+/** At most, so that a short route is shown with its surroundings. */
+const ROUTE_SCALE = 26;
 
 function clock(milliseconds) {
   const tenths = Math.floor(milliseconds / 100);
@@ -28,7 +30,7 @@ export function drawRoute(canvas, scene, finding) {
     const storey = finding.storey ?? 0;
     const [x0, z0, x1, z1] = boundsOf(points);
     const view = fitted([x0 - 1, z0 - 1.5, x1 + 1, z1 + 0.5], sheet.width, sheet.height);
-    view.scale = Math.min(view.scale, 22 / Math.min(scene.atlas.pitch, 1));
+    view.scale = Math.min(view.scale, ROUTE_SCALE);
     const painter = new Painter(sheet, scene, view, storey);
     painter.ground();
     painter.things(scene.thingsAt(0, storey));
