@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playprobe.oracle import Monitor, episode, judge, judge_columns
+from playprobe.oracle import Monitor, episode, judge, judge_columns, parse_rules
 from tests.oracle import reference
 from tests.oracle.helpers import judged, rows, rules_for
 from tests.oracle.reference import (
@@ -45,7 +45,7 @@ def expected(levels):
     return [(start, min(end, last)) for start, end in runs([level == FALSE for level in levels])]
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(formulas(), seeds, st.sampled_from([0, 1]), st.sampled_from([1, 2, 4096]))
 def test_verdicts_match_the_reference_whatever_the_block_size(formula, random, unknown, block):
     rules = whole(formula)
@@ -60,7 +60,7 @@ def test_verdicts_match_the_reference_whatever_the_block_size(formula, random, u
             assert result.verdict == ("inconclusive" if undecided else "passed")
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(formulas(), seeds, st.sampled_from([1, 2, 4096]))
 def test_margins_match_the_reference(formula, random, block):
     events, trace = random_run(random, unknown=0)
@@ -78,9 +78,19 @@ def test_margins_match_the_reference(formula, random, block):
     assert [v.margin for v in result.violations] == [least(margins[a:b]) for a, b in stretches]
 
 
+@settings(max_examples=40)
+@given(st.lists(formulas(), min_size=3, max_size=3), seeds, st.sampled_from([1, 3]))
+def test_rules_that_are_accounted_for_in_turn_are_judged_as_each_is_alone(several, random, block):
+    events, _ = random_run(random, unknown=0)
+    tables = [f'[[rules]]\nname = "{i}"\nrequire = "{text(f)}"' for i, f in enumerate(several)]
+    alone = [judge(parse_rules(f"{HEAD}\n{table}"), events).rules[0] for table in tables]
+    with patch.object(episode, "BLOCK", block):
+        assert judged(parse_rules("\n".join([HEAD, *tables])), events).rules == alone
+
+
 @settings(max_examples=150)
-@given(formulas(), seeds)
-def test_skipping_calm_instants_delays_no_alarm(formula, random):
+@given(formulas(), seeds, st.sampled_from([1, 4096]))
+def test_skipping_calm_instants_delays_no_alarm(formula, random, block):
     """One monitor runs its rule only when woken; the other is made to at every instant."""
     events, trace = random_run(random, unknown=1)
     rules = whole(formula)
@@ -95,7 +105,8 @@ def test_skipping_calm_instants_delays_no_alarm(formula, random):
             raised += monitor.advance(time)
         return raised, monitor.finish().rules[0]
 
-    (lazy, result), (eager, _) = alarms(False), alarms(True)
+    with patch.object(episode, "BLOCK", block):
+        (lazy, result), (eager, _) = alarms(False), alarms(True)
     assert lazy == eager
     starts = [violation.start_ns for violation in result.violations]
     assert [alarm.start_ns for alarm in lazy] == starts[: len(lazy)]

@@ -69,6 +69,20 @@ def test_a_relation_whose_subject_never_came_is_not_exercised():
     assert outcome("A after B", events, STEPS).verdict == "failed"
 
 
+@pytest.mark.parametrize(
+    "require", ["not (x > 1 or A overlaps B)", "(x < 1 and not A overlaps B) or false"]
+)
+def test_a_relation_excuses_no_other_condition_outside_its_subject(require):
+    events = rows(a=[0, 1, 0, 0, 0], b=[0] * 5, x=[0, 0, 0, 2, 0])
+    assert stretches(outcome(require, events, STEPS)) == [(3, 4)]
+
+
+def test_a_duration_is_exercised_by_an_interval_and_whole_at_its_end():
+    events = rows(a=[0, 1, 0], b=[0, 0, 0])
+    assert outcome("duration(B) < 1s", events, STEPS).verdict == "not_exercised"
+    assert outcome("duration(A) < 1s", events, STEPS, step="A").verdict == "failed"
+
+
 def timeline(head, **columns):
     return stretches(judged(rules_for("true", head), rows(**columns)).timeline.steps["S"])
 
@@ -103,10 +117,11 @@ def test_a_step_is_unknown_while_its_start_may_have_been_missed():
 @pytest.mark.parametrize(
     ("require", "violations"),
     [
-        ("duration(A) < 2s", [(3, 4)]),
-        ("duration(A) <= 2s", [(3.000000001, 4)]),
-        ("3s > duration(a > 0)", []),
-        ("A.end -> once[1ns, 1ns](duration(A) > 1.5s)", [(6, 6.000000001)]),
+        ("duration(A) < 2s", [(3, 4.000000001)]),
+        ("duration(A) <= 2s", [(3.000000001, 4.000000001)]),
+        ("3s > duration(a > 0)", [(4, 4.000000001)]),
+        ("duration(A) <= 3s", []),
+        ("A.end -> duration(A) >= 3s", [(6, 6.000000001)]),
     ],
 )
 def test_the_duration_of_an_interval(require, violations):

@@ -66,6 +66,12 @@ def test_derived_signals(expression, value):
     assert found == ([] if value is None else [pytest.approx(value)])
 
 
+def test_a_violation_shows_what_was_compared_first():
+    events = rows(a=[[0, 0]], b=[[3, 4]], k=[2])
+    (violation,) = outcome("distance(a, b) > k * 3 and norm(a) < 1", events).violations
+    assert list(violation.values)[:5] == ["distance(a, b)", "k * 3", "k", "norm(a)", "a.x"]
+
+
 def test_units_and_initial_values():
     assert series('{ from = "mm", scale = 0.001, offset = 1 }', rows(mm=[500])) == [1.5]
     head = '[signals]\nx = "/x:data"\nstop = { from = "/stop:data", initial = false }'

@@ -119,6 +119,26 @@ def test_the_lead_in_hides_no_violation_and_no_missed_deadline():
     assert outcome("p -> eventually[0s, 0.2s] q", events, TOPICS).verdict == "inconclusive"
 
 
+def test_known_waits_for_the_lead_in():
+    def events(delay):
+        return [message(0, "/p", data=True), message(delay, "/q", data=True), message(9, END)]
+
+    assert outcome("p and known(q)", events(1), TOPICS).verdict == "passed"
+    assert stretches(outcome("p and known(q)", events(5), TOPICS)) == [(2, 5)]
+
+
+def test_a_derivative_may_take_longer_than_the_lead_in():
+    assert outcome("rising(x)", rows(60, x=[1, 2, 3])).verdict == "passed"
+    assert outcome("derivative(x, 5s) < 2", rows(x=range(9))).verdict == "passed"
+    assert outcome("derivative(x, 20s) < 2", rows(x=range(9))).verdict == "inconclusive"
+
+
+def test_a_derived_signal_is_as_stale_as_its_oldest_input():
+    head = f'{TOPICS}\nsum = {{ value = "p + q", stale = "2s" }}'
+    events = [message(0, "/q", data=1), *(message(tick, "/p", data=1) for tick in range(5))]
+    assert stretches(outcome("known(sum)", events, head)) == [(2.000000001, 4)]
+
+
 def test_a_signal_goes_stale_and_comes_back():
     def events(pause):
         return [message(0, "/p", data=1), Event(pause, "/p", {"data": 1})]

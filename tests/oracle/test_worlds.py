@@ -117,6 +117,7 @@ def test_margins_show_how_near_each_rule_is_to_failing():
         ("not dor1.open", "inconclusive", "Did you mean 'door1.open'?"),
         ("door1.opne -> true", "inconclusive", "Did you mean 'door1.open'?"),
         ("for all d in dor: d.open", "not_exercised", "Did you mean 'door'?"),
+        ("not exists d in dor: d.open", "not_exercised", "Did you mean 'door'?"),
         ("for all d in door: not d.opne", "inconclusive", "door1.opne"),
     ],
 )
@@ -126,7 +127,7 @@ def test_a_misspelt_name_is_no_pass(require, verdict, advice):
 
 
 def test_a_misspelt_kind_inside_a_rule_is_noted():
-    judgement = judged(rules_for("not exists d in dor: d.open"), DOORS)
+    judgement = judged(rules_for("exists d in dor: d.open"), DOORS)
     assert judgement.notes == ["There was no entity of the kind 'dor'. Did you mean 'door'?"]
 
 

@@ -35,7 +35,20 @@ _OPERATORS = {
     "negation": "not",
     "minus": "negative",
 }
-_PREFIXES = ("always", "eventually", "historically", "once")
+_HINTS = (
+    (
+        r"(always|eventually|historically|once|until|since)(\s*\[[^]]*|\s*\(\d\w*|\s+within)\0",
+        "Write a window with two bounds and their units, as in eventually[0s, 3s].",
+    ),
+    (r"\b[GFX]\0\[", "Write always or eventually."),
+    (r"[(,]\0\[|,\s*\([-\d.]+\0,", "Write a point as vector(x, y, z)."),
+    (r"\d\0,\d", "Write numbers with a decimal point."),
+    (r"\w\0\[|\0[/:]", "Give a topic's field a name under [signals]."),
+    (r"\b\d+\0([^\W\d_]{1,3}\b|°)", "Only times have units. Convert a signal with scale."),
+    (r"\0[&|~]|\bif\0", "Join conditions with and, or, not and ->."),
+    ("", "Check the operators; a name with odd characters goes in `backticks`."),
+)
+"""What to say, by the text around the place of an error, which NUL marks."""
 
 
 def parse(text: str) -> Expression:
@@ -75,19 +88,13 @@ def _explained(error: UnexpectedInput, text: str) -> ExpressionError:
         return ExpressionError(f"The expression ends too early. {missing}", len(text.rstrip()))
     at = error.pos_in_stream or 0
     word = re.split(r"(?<=\w)\b|(?<=\W)", text[at:], maxsplit=1)[0]
-    before = re.findall(r"\w+|\S", text[:at])[-1:]
     keywords = [
         each.pattern.value for each in _parser().terminals if each.pattern.value.isidentifier()
     ]
-    if word == "[" and before:
-        advice = suggest(before[0], _PREFIXES) or " Give a field a name under [signals]."
-    elif word == "," and before and before[0].isdigit():
-        advice = " Write numbers with a decimal point."
-    elif word in ("/", ":"):
-        advice = " Give a topic's field a name under [signals]."
-    else:
-        advice = "" if word.lower() in keywords else suggest(word, keywords)
-        advice = advice or " Check the operators; a name with odd characters goes in `backticks`."
+    misspelt = re.split(r"\W", text[:at].rstrip())[-1] if word == "[" else word
+    advice = "" if misspelt.lower() in keywords else suggest(misspelt, keywords)
+    marked = f"{text[max(at - 80, 0) : at].rstrip()}\0{text[at:]}"
+    advice = advice or next(f" {hint}" for sign, hint in _HINTS if re.search(sign, marked, re.I))
     place = f"after '{text[:at].strip()[-30:]}'" if text[:at].strip() else "at the start"
     return ExpressionError(f"'{word}' is not expected {place}.{advice}", at)
 

@@ -79,8 +79,7 @@ class Check:
             if (level in failing) != inside:
                 inside = not inside
                 edges.append(time)
-        for each in (changes, *self._parts):
-            each.clear()
+        changes.clear()
         if edges:
             self._enter(edges)
         if self.margins and (pieces := self.margins.run(block, now, final)):
@@ -137,8 +136,10 @@ class Check:
 
     def _values(self, times: list[int]) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = [{} for _ in times]
-        for label, cell in self.shown.items():
-            for row, value in zip(rows, cell.at_each(times), strict=True):
+        columns = {label: cell.at_each(times) for label, cell in self.shown.items()}
+        # Vectors come last, as the number that failed is what a reader looks for.
+        for label in sorted(columns, key=lambda label: tuple in map(type, columns[label][:1])):
+            for row, value in zip(rows, columns[label], strict=True):
                 if type(value) is not tuple:
                     row[label] = _storable(value)
                 elif len(value) <= LONGEST_KEPT_VECTOR:
@@ -149,7 +150,8 @@ class Check:
     def _entities(self) -> list[str]:
         if not (known := self._observer.entities.latest):
             return []
-        named = [each.parts[0] for each in self._rule.sources if isinstance(each, Undeclared)]
+        sources = self._rule.formula.sources
+        named = [each.parts[0] for each in sources if isinstance(each, Undeclared)]
         ids = [*self._binding.values(), *(known[name]["id"] for name in named if name in known)]
         return list(dict.fromkeys(ids))
 

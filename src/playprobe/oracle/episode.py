@@ -8,12 +8,12 @@ import heapq
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from playprobe.core.event import NS_PER_SECOND, Topic
 from playprobe.oracle.check import Check
-from playprobe.oracle.language.functions import is_known
+from playprobe.oracle.language.functions import UNKNOWN, is_known
 from playprobe.oracle.logic.network import Network
 from playprobe.oracle.logic.nodes import Comparison
 from playprobe.oracle.observing.cells import NEVER, Cell, Numbers, Times
@@ -59,6 +59,7 @@ class Episode:
         self._due = start_ns
         """Nothing happens without a sample until the time has passed this."""
         self._countdown = self._block = BLOCK * max(1, len(self._routes))
+        """Instants until the next step of an account."""
 
     def receive(self, time: int, topic: str, data: Any) -> Sequence[Alarm]:
         route = self._routes.get(topic)
@@ -107,7 +108,9 @@ class Episode:
             if instant >= self._lead_in_ends:
                 self._lead_in_ends = NEVER
                 board.close(instant)
-                self.observer.end_lead_in(instant)
+                for source in self._rules.awaited:
+                    if not (cell := self.observer.cell(source, {})).times:
+                        cell.set(instant, UNKNOWN)
             board.close(instant)
             instant = min(self._lead_in_ends, board.timers[0][0] if board.timers else NEVER)
         self.now = time
@@ -117,28 +120,27 @@ class Episode:
             due, _, check = heapq.heappop(deadlines)
             if check.due == due:
                 woken[check] = None
-        full = self._countdown < 0
-        for check in self.checks if full and self._online else woken:
+        for check in woken:
             before = check.due
             check.run(time, alarms)
             if check.due != before and check.due < NEVER:
                 heapq.heappush(deadlines, (check.due, next(self._order), check))
         woken.clear()
-        if full:
-            self._begin_account(time, final=False)
+        if self._countdown < 0:
+            self._countdown = self._block // max(1, len(self.checks))
+            if not next(self._account, False):
+                self._account = self._accounting(time, final=False)
+                next(self._account, False)
         self._due = min(instant, deadlines[0][0] - 1) if deadlines else instant
-        if next(self._account, False):
-            self._due = time
         return alarms
 
     def close(self) -> list[Alarm]:
         end = self.end_ns + 1
         alarms = self.pass_to(end) if end > self.now else []
-        self._begin_account(end, final=True)
+        deque(chain(self._account, self._accounting(end, final=True)), maxlen=0)
         record, entities = self._record, self.observer.entities
         record.end_ns = max(record.end_ns, self.end_ns)
         record.kinds.update(entities.kinds)
-        record.quantified |= self.observer.quantified
         if not record.heard.issuperset(self._rules.sources):
             for name, data in entities.latest.items():
                 record.names.update(field_paths({**data, "id": name}))
@@ -161,15 +163,8 @@ class Episode:
                 if isinstance(node, Comparison):
                     node.on_change.append(partial(self._woken.setdefault, check))
 
-    def _begin_account(self, now: int, *, final: bool) -> None:
-        deque(self._account, maxlen=0)
-        self._countdown = self._block
-        self._account = self._accounting(now, final)
-        if final or not self._online:
-            deque(self._account, maxlen=0)
-
-    def _accounting(self, now: int, final: bool) -> Iterator[bool]:
-        """Online, each instant takes one step of this, so that no alarm waits for all of it."""
+    def _accounting(self, now: int, *, final: bool) -> Iterator[bool]:
+        """A step for each rule, spread over the next block so that no alarm waits for them all."""
         checks, cells = list(self.checks), list(self._board.cells)
         block = _Block(now)
         for node in self._network.nodes:

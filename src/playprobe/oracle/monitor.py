@@ -130,8 +130,7 @@ class Monitor:
 
     def _notes(self) -> list[str]:
         record = self._record
-        absent = sorted(kind for kind in record.quantified if kind.casefold() not in record.kinds)
-        notes = [record.absent(kind) for kind in absent]
+        notes = record.absent(self.rules.kinds)
         if record.late:
             notes.append(
                 f"Late messages: {record.late}, by up to {record.latest_ns / NS_PER_SECOND:.3f} s. "

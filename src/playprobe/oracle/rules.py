@@ -34,8 +34,8 @@ class Rule:
         return {label: term for atom in self.formula.atoms for label, term in atom.shown.items()}
 
     @cached_property
-    def sources(self) -> tuple[Source, ...]:
-        return _sources([self.formula])
+    def kinds(self) -> frozenset[str]:
+        return self.formula.kinds.union(kind for _, kind in self.variables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +51,21 @@ class Rules:
     """Where the clock is a topic."""
 
     @cached_property
+    def _whole(self) -> Formula:
+        return Junction(True, (*(rule.formula for rule in self.rules), *self.phases.values()))
+
+    @property
     def sources(self) -> tuple[Source, ...]:
-        return _sources([*(rule.formula for rule in self.rules), *self.phases.values()])
+        return self._whole.sources
+
+    @property
+    def awaited(self) -> tuple[Source, ...]:
+        """The sources that have no initial value."""
+        return self._whole.awaited
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return self._whole.kinds.union(*(rule.kinds for rule in self.rules))
 
     @cached_property
     def topics(self) -> frozenset[str]:
@@ -67,17 +80,14 @@ class Rules:
                     topics |= {self.file.tf_topic, f"{self.file.tf_topic}_static"}
                 case Undeclared():
                     topics |= {"", *world}
-        formulas = [*(rule.formula for rule in self.rules), *self.phases.values()]
-        if any(atom.term.about_entities for formula in formulas for atom in formula.atoms):
+        if self.kinds:
             topics |= world
         return frozenset(topics or {"", *world})
 
     @cached_property
     def optional_topics(self) -> frozenset[str]:
         """Those of `topics` that may stay silent without that being a fault."""
-        atoms = (atom for rule in self.rules for atom in rule.formula.atoms)
-        awaited = (source for atom in atoms for source in atom.term.awaited)
-        fields = [source for source in (*awaited, self.clock) if isinstance(source, Field)]
+        fields = [source for source in (*self.awaited, self.clock) if isinstance(source, Field)]
         return self.topics - {field.topic for field in fields}
 
     def check_signals(self, available: Mapping[str, Collection[str]]) -> None:
@@ -156,8 +166,9 @@ def _within(phase: str, clause: tuple[Expression, ...]) -> Expression:
     """A phase's end is the first instant outside it, but a rule about that end is in scope."""
     for node in (node for part in clause for node in part.walk()):
         match node:
-            case Name((name, "end" | "End")) | Apply("end", (Name((name,)),)) if name == phase:
-                return Apply("or", (Name((phase,)), node))
+            case Name((name, "end" | "End")) | Apply("end" | "duration", (Name((name,)),)):
+                if name == phase:
+                    return Apply("or", (Name((phase,)), Name((phase, "end"))))
     return Name((phase,))
 
 
@@ -169,8 +180,3 @@ def _clock(file: RuleFile, lines: Lines) -> Field | None:
         raise lines.error(("clock",), message)
     topic, _, path = file.clock.partition(":")
     return Field("clock", lines.of(("clock",)), topic, path)
-
-
-def _sources(formulas: list[Formula]) -> tuple[Source, ...]:
-    atoms = (atom for formula in formulas for atom in formula.atoms)
-    return tuple({source: None for atom in atoms for source in atom.term.sources})

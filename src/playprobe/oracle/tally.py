@@ -35,7 +35,6 @@ class Record:
     names: set[str] = field(default_factory=set)
     """What could have been named in a played run."""
     kinds: set[str] = field(default_factory=set)
-    quantified: set[str] = field(default_factory=set)
     played: bool = False
     start_ns: int | None = None
     end_ns: int = 0
@@ -68,6 +67,8 @@ class Record:
             return Verdict.FAILED, ""
         if reason := self.doubt or self._lack(tally, file):
             return Verdict.INCONCLUSIVE, reason
+        if absent := self.absent(tally.rule.kinds):
+            return Verdict.NOT_EXERCISED, absent[0]
         if TRUE in tally.first:
             return Verdict.PASSED, ""
         return Verdict.NOT_EXERCISED, self._why_idle(tally)
@@ -76,9 +77,8 @@ class Record:
         first, rule = tally.first, tally.rule
         if self.start_ns is None:
             return "No message came on the topics that the rules read."
-        for source in rule.sources:
-            awaited = any(source in atom.term.awaited for atom in rule.formula.atoms)
-            if awaited and source not in self.heard:
+        for source in rule.formula.awaited:
+            if source not in self.heard:
                 advice = suggest(source.label, self.names - {source.label})
                 return f"'{source.label}' (line {source.line}) never had a value.{advice}"
         if UNKNOWN in first:
@@ -96,9 +96,6 @@ class Record:
 
     def _why_idle(self, tally: Tally) -> str:
         table = tally.rule.table
-        for _, kind in tally.rule.variables:
-            if kind.casefold() not in self.kinds:
-                return self.absent(kind)
         for word, name in (("situation", table.situation), ("step", table.step)):
             if name is not None and not self.bands[name].stretches():
                 return f"The {word} '{name}' never held."
@@ -106,8 +103,12 @@ class Record:
             return "Each time that it applied, the run ended before its window did."
         return "The condition under which it applies never held."
 
-    def absent(self, kind: str) -> str:
-        return f"There was no entity of the kind '{kind}'.{suggest(kind, sorted(self.kinds))}"
+    def absent(self, kinds: frozenset[str]) -> list[str]:
+        return [
+            f"There was no entity of the kind '{kind}'.{suggest(kind, sorted(self.kinds))}"
+            for kind in sorted(kinds)
+            if kind.casefold() not in self.kinds
+        ]
 
     def _when(self, time: int) -> str:
         return f"+{(time - (self.start_ns or 0)) / NS_PER_SECOND:.3f} s"

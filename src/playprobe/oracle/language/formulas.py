@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from playprobe.oracle.language.terms import Term
+from playprobe.oracle.language.terms import Source, Term
 
 FALSE, UNKNOWN, OPEN, EARLY, TRUE, MOOT, IDLE = LEVELS = range(7)
 """Levels of truth, in an order in which `and` is the least and `or` the greatest.
@@ -47,6 +47,19 @@ class Formula:
     @cached_property
     def atoms(self) -> tuple["Atom", ...]:
         return tuple({atom: None for part in self.parts for atom in part.atoms})
+
+    @cached_property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple({source: None for atom in self.atoms for source in atom.term.sources})
+
+    @cached_property
+    def awaited(self) -> tuple[Source, ...]:
+        awaited = {source for atom in self.atoms for source in atom.term.awaited}
+        return tuple(source for source in self.sources if source in awaited)
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return frozenset().union(*(atom.term.kinds for atom in self.atoms))
 
 
 @dataclass(frozen=True, eq=False)

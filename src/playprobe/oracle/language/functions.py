@@ -72,7 +72,8 @@ def _above(left: float, right: float, tie: float) -> float:
 
 
 def _equal(left: Any, right: Any) -> float:
-    return _lead(left == right) if isinstance(left, str) == isinstance(right, str) else UNKNOWN
+    alike = all(isinstance(left, kind) == isinstance(right, kind) for kind in (str, tuple))
+    return _lead(left == right) if alike else UNKNOWN
 
 
 def _whole(numbers: Iterable[float]) -> Any:

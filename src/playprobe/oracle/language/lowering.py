@@ -51,12 +51,18 @@ class Lowering:
         body = self.formula(demand)
         return Guard(joined(False, excuses), body) if excuses else body
 
-    def _subjects(self, node: Expression) -> Iterator[Expression]:
-        if (expansion := self._expand(node)) and expansion.subject:
-            yield expansion.subject
-        elif isinstance(node, Apply) and node.op in functions.CONNECTIVES:
-            for arg in node.args:
-                yield from self._subjects(arg)
+    def _subjects(self, node: Expression, negated: bool = False) -> list[Expression]:
+        """None where that would excuse another condition that must hold as well."""
+        if expansion := self._expand(node):
+            return [expansion.subject] if expansion.subject else []
+        if not (isinstance(node, Apply) and node.op in functions.CONNECTIVES):
+            return []
+        found = [
+            self._subjects(arg, negated != (node.op in ("not", "implies") and index == 0))
+            for index, arg in enumerate(node.args)
+        ]
+        one_is_enough = node.op != "iff" and (node.op == "and") == negated
+        return [each for part in found for each in part] if one_is_enough or all(found) else []
 
     def _formula(self, node: Expression, negated: bool = False) -> Formula:
         if expansion := self._expand(node):
@@ -123,11 +129,10 @@ class Lowering:
         if isinstance(node, Quantified):
             return self._values.lead(node), ">", 0.0, shown, _has_margin(node)
         if not (isinstance(node, Apply) and node.op in MIRRORED):
-            term = self._values.value(node)
-            return term, "!=", 0.0, shown | _shown(node, term), False
+            term = self._values.condition(node)
+            return term, "!=", 0.0, _shown(node, term) | shown, False
         sides = self._values.sides(node)
-        for side, term in zip(node.args, sides, strict=True):
-            shown |= _shown(side, term)
+        shown = _shown(node.args[0], sides[0]) | _shown(node.args[1], sides[1]) | shown
         match sides:
             case term, Literal(float() | bool() as number):
                 return term, node.op, float(number), shown, True

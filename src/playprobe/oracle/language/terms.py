@@ -24,9 +24,10 @@ class Term:
         return frozenset().union(*(term.free for term in self.inputs))
 
     @cached_property
-    def about_entities(self) -> bool:
-        """Whether a quantifier is in it or around it."""
-        return isinstance(self, Bound | Over) or any(term.about_entities for term in self.inputs)
+    def kinds(self) -> frozenset[str]:
+        """Those that the quantifiers in it range over."""
+        own = [self.kind] if isinstance(self, Over) else []
+        return frozenset(own).union(*(term.kinds for term in self.inputs))
 
     @cached_property
     def sources(self) -> tuple["Source", ...]:
@@ -99,7 +100,7 @@ class Call(Term):
     function: Callable[..., Any]
     args: tuple[Term, ...]
     eager: bool = field(default=False, kw_only=True)
-    """Whether it has a value before its arguments are first heard of."""
+    """Whether it has a value before the entities that it reads have come."""
 
     @property
     def inputs(self) -> tuple[Term, ...]:

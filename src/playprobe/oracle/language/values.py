@@ -59,7 +59,16 @@ class Values:
                 return call(CONNECTIVES[op], *map(self.lead, args))
             case Apply(op) if op in COMPARISONS:
                 return call(COMPARISONS[op], *self.sides(node))
-        return call(functions.as_lead, self.value(node))
+        return call(functions.as_lead, self.condition(node))
+
+    def condition(self, node: Expression) -> Term:
+        """A value that stands alone, and so is true unless it is zero."""
+        term = self.value(node)
+        match node:
+            case Constant(str()) | Span() | Apply("+" | "-" | "*" | "/" | "^" | "distance"):
+                message = f"{node.text} is a value, not a condition. Compare it with something."
+                raise ExpressionError(message, node.at)
+        return term
 
     def sides(self, comparison: Apply) -> list[Term]:
         sides = [self.value(side) for side in comparison.args]

@@ -68,7 +68,7 @@ def _undeclared(source: Undeclared, available: Available, declared: Collection[s
     agents = available.get(Topic.AGENT, ())
     paths = [*available.get("", ()), *available.get(Topic.ENTITY, ()), *agents]
     paths += [f"agent.{path.partition('.')[2]}" for path in agents]
-    if _has(source.label, paths):
+    if _has(source.label, paths) or _has(f"{source.label}.id", paths):
         return ""
     advice = suggest(source.label, [*declared, *paths]) or _LISTING
     return f"There is no signal '{source.label}'.{advice}"
@@ -80,7 +80,7 @@ def _has(text: str, paths: Collection[str]) -> bool:
         return True
     if (wanted := _pattern(text)) is None:
         return False
-    return any((_pattern(path) or [])[: len(wanted)] == wanted for path in paths)
+    return any(_pattern(path) in (wanted, [*wanted, "x"], [*wanted, "0"]) for path in paths)
 
 
 def _pattern(text: str) -> list[str] | None:

@@ -7,7 +7,7 @@ from typing import Any
 from playprobe.core.event import NS_PER_SECOND
 from playprobe.oracle.language import functions
 from playprobe.oracle.language.functions import UNKNOWN, is_known
-from playprobe.oracle.observing.cells import Board, Cell, Derived
+from playprobe.oracle.observing.cells import NEVER, Board, Cell, Derived
 
 SHORTEST_BASE_NS = 1000
 """Messages with one time are set a nanosecond apart, which is no base for a derivative."""
@@ -29,6 +29,10 @@ class Computed(Derived):
         super().__init__(board, rank, inputs)
         self._compute = compute
         self._ready = eager
+
+    @property
+    def measured_ns(self) -> int:
+        return min((cell.measured_ns for cell in self.inputs if cell.times), default=NEVER)
 
     def update(self, time: int) -> None:
         self._ready = self._ready or all(cell.times for cell in self.inputs)

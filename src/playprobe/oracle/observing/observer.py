@@ -11,7 +11,7 @@ from playprobe.oracle.language import terms
 from playprobe.oracle.language.functions import UNKNOWN
 from playprobe.oracle.language.terms import Term
 from playprobe.oracle.observing import filters
-from playprobe.oracle.observing.cells import Board, Cell, Derived
+from playprobe.oracle.observing.cells import Board, Cell
 from playprobe.oracle.observing.entities import Entities
 from playprobe.oracle.observing.fields import MISSING, dig, parse_path, plain, read_field
 from playprobe.oracle.observing.frames import FrameTree, Origin
@@ -61,12 +61,10 @@ class Observer:
         self.board = Board()
         self.routes: dict[str, Route] = {}
         self.entities = Entities(self.board, start_ns)
-        self.quantified: set[str] = set()
         self._played = played
         self._tf_topic = tf_topic
         self._frames = FrameTree()
         self._cells: dict[tuple[Any, ...], Cell] = {}
-        self._preset: set[Cell] = set()
         if played:
             self._route(Topic.ENTITY).handler = self.entities.on_entity
             self._route(Topic.AGENT).handler = self.entities.on_agent
@@ -101,12 +99,6 @@ class Observer:
             for _, cell in (*route.keys, *route.paths):
                 cell.set(time, UNKNOWN)
 
-    def end_lead_in(self, time: int) -> None:
-        """From here on, a signal that has not been heard of is unknown."""
-        for cell in self.board.cells:
-            if not cell.times and cell not in self._preset and cell is not self.entities.step:
-                cell.set(time, UNKNOWN)
-
     def _route(self, topic: str) -> Route:
         return self.routes.setdefault(str(topic), Route())
 
@@ -122,7 +114,7 @@ class Observer:
                 return self._filter(term, self.cell(term.of, binding))
         inputs: list[Cell] = []
         compute = self._compiled(term, binding, inputs, top=True)
-        eager = isinstance(term, terms.Call) and term.eager
+        eager = self._played and isinstance(term, terms.Call) and term.eager
         return filters.Computed(self.board, term.height, inputs, compute, eager)
 
     def _compiled(
@@ -166,20 +158,12 @@ class Observer:
             case terms.Debounced(span_ns=span):
                 return filters.Debouncing(board, rank, of, span)
             case terms.Preset(initial=initial):
-                self._excuse(of)
                 return filters.Initialised(board, rank, of, initial)
         return of
 
     def _held_until_changed(self, term: Term) -> bool:
         """A played run sends only changes, so its values do not go stale."""
         return self._played and all(isinstance(each, terms.Undeclared) for each in term.sources)
-
-    def _excuse(self, cell: Cell) -> None:
-        """What stands behind an initial value may stay silent."""
-        self._preset.add(cell)
-        for each in cell.inputs if isinstance(cell, Derived) else ():
-            if each not in self._preset:
-                self._excuse(each)
 
     def _quantifier(self, term: terms.Over, binding: Binding) -> Cell:
         quantifier = filters.Quantifier(self.board, term.height, term.every)
@@ -188,6 +172,5 @@ class Observer:
             lead = self.cell(term.of, {**binding, term.variable: name})
             quantifier.admit(self.entities.cell(name, ("id",)), lead)
 
-        self.quantified.add(term.kind)
         self.entities.each(term.kind, admit)
         return quantifier
