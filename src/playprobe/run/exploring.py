@@ -15,7 +15,7 @@ from playprobe.run.findings import finding_id
 from playprobe.run.ledger import Ledger
 from playprobe.run.result import Ended
 from playprobe.run.stage import Stage
-from playprobe.skills.plan import Call
+from playprobe.skills.plan import Call, Use
 
 MAX_FINDINGS = 200
 _FRUITLESS_CRASHES = 3
@@ -56,6 +56,8 @@ class Exploration:
         self.leads: dict[str, Lead] = {}
         self.noticed_after: dict[str, tuple[Call, ...]] = {}
         self.used_by: dict[str, list[Call]] = {}
+        self.patient_uses: dict[str, Use] = {}
+        """For what the agent has learned to wait for."""
         self.ended = Ended.SATURATED
         self.doubts: list[str] = []
         self._call: Call | None = None
@@ -99,6 +101,8 @@ class Exploration:
         if plan and plan[-1] is not self._call:
             self._call = plan[-1]
             stage.emit(Topic.CALL, {"agent": stage.agent, **self._call.model_dump()})
+            if isinstance(self._call, Use) and self._call.patience:
+                self.patient_uses[self._call.entity] = self._call
         if stage.referee:
             self.agent.hear(stage.now, stage.referee.margins())
         if news := self.ledger.update():

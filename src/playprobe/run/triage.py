@@ -74,7 +74,10 @@ class Triage:
 
     def _candidates(self, lead: Lead) -> Iterator[list[Call]]:
         """Plans that may show the fault, the shortest first."""
-        *earlier, last = lead.plan or [Pause(seconds=0)]
+        # A thing may have been caught by luck, before the agent knew that it comes and goes.
+        patient = self._run.patient_uses
+        calls = [patient.get(c.entity, c) if isinstance(c, Use) else c for c in lead.plan]
+        *earlier, last = calls or [Pause(seconds=0)]
         uses: list[Call] = [call for call in earlier if isinstance(call, Use)]
         absent = lead.fault.kind in ABSENCES
         if not absent:
