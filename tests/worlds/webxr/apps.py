@@ -1,5 +1,6 @@
 """Small apps for the tests, and a player that drives them by hand."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -49,6 +50,24 @@ def aframe_page(folder, entities, script=""):
         <a-scene>{entities}</a-scene>"""
     )
     return folder
+
+
+def buttons(**handlers):
+    table = ",".join(f"{name}(mesh) {{ {body} }}" for name, body in handlers.items())
+    return f"""
+        const handlers = {{ {table} }};
+        const row = Object.keys(handlers).map((name, i) => add(name, [i / 2 - 2, 1.3, -3]));
+        add("scenery", [0, 1, 3]);
+        onPick(row, (mesh) => handlers[mesh.name](mesh));
+        """
+
+
+def result_in(out):
+    return json.loads((out / "result.json").read_bytes())
+
+
+def findings_in(out):
+    return [json.loads((out / each["replay"]).read_bytes()) for each in result_in(out)["findings"]]
 
 
 class Tester:

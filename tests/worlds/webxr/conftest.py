@@ -10,18 +10,15 @@ from playprobe.worlds.webxr import KIND
 from tests.worlds.webxr.apps import BUILD, Tester, aframe_page, three_page
 
 
-@pytest.fixture(scope="session")
-def cache_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
-@pytest.fixture(autouse=True)
-def local_packages(monkeypatch, cache_home):
+@pytest.fixture(scope="module", autouse=True)
+def local_packages(tmp_path_factory):
     """No test fetches anything, nor touches the user's cache."""
     assert (BUILD / "packages").is_dir(), "run `make -C tests/npm` first"
-    monkeypatch.setenv("PLAYPROBE_PACKAGES", str(BUILD / "packages"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(cache_home))
-    monkeypatch.setenv("npm_config_offline", "true")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PLAYPROBE_PACKAGES", str(BUILD / "packages"))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+        patch.setenv("npm_config_offline", "true")
+        yield
 
 
 @pytest.fixture

@@ -7,17 +7,7 @@ import pytest
 
 from playprobe.core.errors import InputError, TargetError
 from playprobe.core.incident import Kind
-from tests.worlds.webxr.apps import three_page
-
-
-def buttons(**handlers):
-    table = ",".join(f"{name}(mesh) {{ {body} }}" for name, body in handlers.items())
-    return f"""
-        const handlers = {{ {table} }};
-        const row = Object.keys(handlers).map((name, i) => add(name, [i / 2 - 2, 1.3, -3]));
-        add("scenery", [0, 1, 3]);
-        onPick(row, (mesh) => handlers[mesh.name](mesh));
-        """
+from tests.worlds.webxr.apps import buttons, three_page
 
 
 def test_errors_have_keys_that_outlast_ports_and_counters(three):

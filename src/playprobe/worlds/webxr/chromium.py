@@ -15,7 +15,18 @@ from playprobe.worlds.webxr.options import WebXROptions
 
 T = TypeVar("T")
 
+_UNWANTED_FEATURES = (
+    # A new process or frame for each load would compile the app's scripts anew at every reset.
+    "BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,SpareRendererForSitePerProcess",
+    # The browser's own pages, which nobody sees.
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton",
+    # This list replaces Playwright's, which keeps the browser from making requests of its own.
+    "AimEnabled,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,MediaRouter,OptimizationHints",
+    "NetworkTimeServiceQuerying,PaintHolding,PreconnectToSearch,DestroyProfileOnBrowserClose",
+)
 _FLAGS = (
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+    "--disable-site-isolation-trials",
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
     "--disable-gpu-compositing",

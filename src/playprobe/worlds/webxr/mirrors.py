@@ -66,6 +66,8 @@ class Mirrors:
     def __init__(self, options: WebXROptions, packages: Packages) -> None:
         self.failures: dict[tuple[str, str], str] = {}
         """Why each package that could not be had could not."""
+        self.out_of_reach: set[str] = set()
+        """URLs that failed to connect, and are answered as if offline."""
         self._offline = options.offline
         self._packages = packages
         pairs = (mapping.rpartition("=") for mapping in sorted(options.map, key=len, reverse=True))
@@ -81,11 +83,11 @@ class Mirrors:
                 return Answer(path.read_bytes(), media_type(path))
             if bare.startswith(prefix) and (file := file_within(path, bare.removeprefix(prefix))):
                 return Answer(file.read_bytes(), media_type(file))
-        if not self._offline:
+        if not (self._offline or url in self.out_of_reach):
             return None
         if _HAND_MODEL.fullmatch(bare):
             return Answer(_stand_in_hand(), "model/gltf+json")
-        if (published := published_as(bare)) and (file := self._file_of(published)):
+        if (published := _published_as(bare)) and (file := self._file_of(published)):
             return Answer(file.read_bytes(), media_type(file), published.note)
         return None
 
@@ -108,7 +110,12 @@ class Mirrors:
         return next(filter(None, (file_within(folder, name) for name in names)), None)
 
 
-def published_as(url: str) -> _Published | None:
+def has_stand_in(url: str) -> bool:
+    bare = re.sub(r"[?#].*", "", url)
+    return bool(_HAND_MODEL.fullmatch(bare) or _published_as(bare))
+
+
+def _published_as(url: str) -> _Published | None:
     """The file of an npm package that a well-known CDN serves at a URL."""
     if found := _NPM_CDN.fullmatch(url) or _GITHUB_CDN.fullmatch(url):
         return _Published(found["name"], found["version"] or "latest", found["path"] or "")

@@ -12,7 +12,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pag
 from playprobe.core.errors import TargetError
 from playprobe.worlds.webxr.coverage import FunctionCoverage
 from playprobe.worlds.webxr.journal import Journal, Json
-from playprobe.worlds.webxr.mirrors import Mirrors, published_as
+from playprobe.worlds.webxr.mirrors import Mirrors
 from playprobe.worlds.webxr.options import WebXROptions
 from playprobe.worlds.webxr.traffic import Traffic, origin_of
 
@@ -223,8 +223,5 @@ class Tab:
         lines += [f"  The page said: {text}" for text in dict.fromkeys(self.journal.troubles[:3])]
         lines += [f"  {failure}" for failure in self._app.mirrors.failures.values()]
         scripts = [url for url, kind in self.journal.unavailable.items() if kind == "Script"]
-        for url in scripts[:3]:
-            has_mirror = published_as(url) and not self._app.options.offline
-            remedy = "offline=true to take it from npm" if has_mirror else f"map={url}=FILE"
-            lines.append(f"  {url} did not load. Add --set {remedy}.")
+        lines += [f"  {url} did not load. Add --set map={url}=FILE." for url in scripts[:3]]
         return TargetError("\n".join(lines))

@@ -11,7 +11,7 @@ from playwright.async_api import CDPSession, Error
 
 from playprobe.core.incident import Effect
 from playprobe.worlds.webxr.journal import Journal, Json
-from playprobe.worlds.webxr.mirrors import Answer, Mirrors
+from playprobe.worlds.webxr.mirrors import Answer, Mirrors, has_stand_in
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _STREAMS = ("Media", "EventSource", "WebSocket", "Ping", "Preflight")
@@ -130,6 +130,11 @@ class Traffic:
         if is_page and origin_of(url) != origin_of(self._url):
             self.detour = url
             return "Fetch.failRequest", {"errorReason": "Aborted"}
+        if "responseErrorReason" in event and url not in self._mirrors.out_of_reach:
+            self._mirrors.out_of_reach.add(url)
+            self._journal.note(f"{origin_of(url)} is out of reach, so local copies stand in.")
+        elif "responseErrorReason" in event or "responseStatusCode" in event:
+            return "Fetch.continueRequest", {}
         self.answering += 1
         try:
             answer = await asyncio.to_thread(self._mirrors.answer, url)
@@ -144,7 +149,7 @@ class Traffic:
             is_preflight = event["request"]["method"] == "OPTIONS"
             status = HTTPStatus.NO_CONTENT if is_preflight else HTTPStatus.NOT_FOUND
             return _fulfilment(status, Answer(b"", "text/plain"))
-        return "Fetch.continueRequest", {}
+        return "Fetch.continueRequest", {"interceptResponse": has_stand_in(url)}
 
 
 def _bare(url: str) -> str:
@@ -153,6 +158,8 @@ def _bare(url: str) -> str:
 
 def _fulfilment(status: HTTPStatus, answer: Answer) -> tuple[str, dict[str, Any]]:
     headers = {"content-type": answer.media_type, **dict.fromkeys(_ANY_ORIGIN, "*")}
+    if status is HTTPStatus.OK:
+        headers["cache-control"] = "max-age=86400"
     return "Fetch.fulfillRequest", {
         "responseCode": status.value,
         "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
