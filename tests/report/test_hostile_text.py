@@ -71,6 +71,15 @@ def test_in_the_terminal(run, capsys, monkeypatch):
     assert all(line.isprintable() and not line.strip().startswith("::") for line in lines)
 
 
+def test_in_a_terminal_that_is_not_unicode(playprobe, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+
+    done = playprobe("test", f"python:{Path(__file__).with_name('hostile.py')}:Hostile")
+
+    assert done.returncode == 1
+    assert "[red]\\xe9\\U0001f600" in done.stdout
+
+
 @pytest.mark.parametrize("name", ["my out", "-o", "$(echo no); `echo no` 'x' \"y\" * ~"])
 def test_the_shell_gets_the_replay_file_as_one_argument(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)

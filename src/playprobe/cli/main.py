@@ -44,4 +44,6 @@ def cli() -> None:
 def main() -> None:
     # CI runners stop a job with SIGTERM, which deserves the same clean-up as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Redirected output on Windows is not UTF-8, and apps put emoji in their messages.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(cli(prog_name="playprobe"))

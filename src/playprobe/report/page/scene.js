@@ -42,6 +42,10 @@ export class Scene {
       ...this.storeys.flatMap((storey) => storey.corners),
       ...this.agents.flatMap((agent) => agent.track.slice(0, 1).map((row) => row.slice(1))),
       ...this.findings.map((finding) => finding.position).filter(Boolean),
+      ...atlas.entities
+        .map(({ id }) => this.firstStateOf(id))
+        .filter((thing) => thing?.traits.has("selectable"))
+        .map((thing) => thing.position),
     ]);
   }
 
