@@ -37,9 +37,12 @@ def test_errors_and_noise_from_the_server_are_reported():
     with Rosbridge("/odom") as ros, RosbridgeStream(ros.url, ["/odom"]) as stream:
         ros.subscriber("/odom").send('{"op": "status", "level": "error", "msg": "no such type"}')
         ros.subscriber("/odom").send("<html>")
+        ros.subscriber("/odom").send('{"op": "fragment", "data": "{", "num": 0, "total": 2}')
         events = drained(stream)
     assert on(Mark.NOTE, events) == [{"text": f"{ros.url} says: no such type"}]
-    assert "not a rosbridge operation" in on(Mark.DOUBT, events)[0]["text"]
+    noise, fragment = on(Mark.DOUBT, events)
+    assert "not a rosbridge operation" in noise["text"]
+    assert "Raise max_message_size" in fragment["text"]
 
 
 def test_fixed_frames_are_kept_for_a_test_that_starts_later():

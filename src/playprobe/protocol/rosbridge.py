@@ -143,6 +143,8 @@ class RosbridgeStream(Stream):
         except (ValueError, TypeError, KeyError):
             self.inbox.gap(f"{self.url} sent something that is not a rosbridge operation in JSON.")
             return ""
+        if kind == "fragment":
+            self.inbox.gap(f"{self.url} split a message that is too large. Raise max_message_size.")
         if kind == "status" and operation.get("level") == "error":
             self._tell(f"{self.url} says: {str(operation.get('msg'))[:300]}")
         if kind != "publish" or topic not in self.topics:

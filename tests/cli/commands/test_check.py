@@ -5,6 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+import playprobe
 from playprobe.cli.main import cli
 from playprobe.core.event import Event
 from playprobe.formats.trace import TraceWriter
@@ -111,9 +112,10 @@ def test_a_lack_of_data_is_no_pass(check, table, text, status):
     assert check("v", "x < 2", table(text)).exit_code == status
 
 
-def test_no_earlier_pass_is_left_beside_a_recording_that_breaks_off(check, table):
+@pytest.mark.parametrize("broken", ["time,v,w\n0,1,1\n1,1", ""])
+def test_no_earlier_pass_is_left_beside_a_broken_recording(check, table, broken):
     assert check("v", "x < 2", table("time,v,w\n0,1,1\n")).exit_code == 0
-    done = check("v", "x < 2", table("time,v,w\n0,1,1\n1,1"))
+    done = check("v", "x < 2", table(broken))
     assert (done.exit_code, done.result) == (2, None)
 
 
@@ -156,6 +158,22 @@ def test_traces_that_give_no_answer(check, tmp_path):
     assert (silent.exit_code, silent.result["doubts"]) == (3, ["No message came on a."])
     cut = check("a:v", "x < 2", trace(tmp_path / "cut.mcap", start, (1, "a", {"v": 1})))
     assert (cut.exit_code, cut.result["doubts"]) == (3, ["The watch never finished."])
+
+
+def test_a_time_past_the_limit_is_refused(check, tmp_path):
+    recording = trace(tmp_path / "a.mcap", (0, "a", {"v": 1}), (1e10, "b", {}))
+    assert "after the year 2116" in check("a:v", "x < 2", recording).stderr
+
+
+def test_from_python(tmp_path):
+    (rules := tmp_path / "rules.toml").write_text('[[rules]]\nname = "R"\nrequire = "v < 2"')
+    (recording := tmp_path / "run.csv").write_text("0,1\n500,3\n")
+    result = playprobe.check(rules, recording, out=tmp_path, columns=["t", "v"], time_unit="ms")
+    assert result.exit is playprobe.Exit.FAILED
+    assert result.rules[0].violations[0].start_ns == 500_000_000
+    assert (tmp_path / "junit.xml").exists()
+    with pytest.raises(playprobe.InputError, match="time_unit"):
+        playprobe.check(rules, recording, out=tmp_path, time_unit="weeks")
 
 
 def test_a_trace_in_the_output_folder_is_not_overwritten(check, tmp_path):

@@ -81,6 +81,20 @@ def test_messages_that_the_index_lists_must_be_there(tmp_path):
         read(bag)
 
 
+def test_an_mcap_file_without_checksums_must_have_its_messages_too(tmp_path):
+    path = write_mcap(
+        tmp_path / "a.mcap",
+        [(1, "a", b"1"), (2, "a", b"999")],
+        compression=CompressionType.NONE,
+        enable_crcs=False,
+    )
+    raw = bytearray(path.read_bytes())
+    raw[raw.index(b"999") - 31] = 0x99  # The record's kind, which readers skip if they know none.
+    path.write_bytes(raw)
+    with pytest.raises(InputError, match="only 1 of the 2 messages"):
+        read(path, {"a"})
+
+
 def test_a_bag_that_is_still_being_recorded_is_refused(tmp_path):
     bag = write(tmp_path / "sqlite")
     (bag / "sqlite.db3-wal").write_bytes(b"pending")

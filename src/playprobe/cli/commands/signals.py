@@ -10,6 +10,7 @@ import click
 from playprobe.cli.commands.check import reads_recording
 from playprobe.core.errors import Exit, InputError
 from playprobe.core.event import NS_PER_SECOND, Topic
+from playprobe.core.text import printable
 from playprobe.formats.recordings import Recording, open_recording
 from playprobe.formats.recordings.survey import MOST_WORDS, Range, TopicSurvey, survey
 from playprobe.oracle.observing.fields import FRAME
@@ -25,7 +26,7 @@ _BARE = ("", Topic.ENTITY, Topic.AGENT)
 def command(recording: Path, topics: tuple[str, ...], **hints: Any) -> Exit:
     """List the signals in a recording, as a rule file names them, with their ranges."""
     for line in _listing(open_recording(recording, **hints), topics):
-        click.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))
+        click.echo(printable(line))
     return Exit.PASSED
 
 

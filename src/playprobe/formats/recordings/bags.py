@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from playprobe.core.errors import InputError, require
 from playprobe.core.event import Event
-from playprobe.formats.recordings.base import Recording, damage_reported
+from playprobe.formats.recordings.base import Recording, check_count, damage_reported
 from playprobe.formats.recordings.ros_types import ros_decoder
 from playprobe.protocol.marks import Mark
 
@@ -33,11 +33,7 @@ class _Bag(Recording):
             for connection, time_ns, raw in bag.messages(wanted) if wanted else ():
                 count += 1
                 yield Event(time_ns, connection.topic, decoders[connection.id](raw))
-            if count < (listed := sum(each.msgcount for each in wanted)):
-                raise InputError(
-                    f"{self.path}: only {count} of the {listed} messages that its index lists "
-                    f"are there. {self.repair}"
-                )
+            check_count(count, sum(each.msgcount for each in wanted))
             if bag.message_count:
                 yield Event(bag.end_time - 1, Mark.END, {})
 

@@ -15,6 +15,8 @@ from playprobe.core.options import Options
 from playprobe.protocol.payloads import Decoder
 
 LONGEST_LINE = 16 * MEGABYTE
+LATEST_NS = 2**62
+"""In the year 2116, which leaves room to add a window in 64 bits."""
 
 
 TimeUnit = Literal["s", "ms", "us", "ns", "min", "h", "d"]
@@ -69,7 +71,11 @@ class Recording(ABC):
             if wanted is not None:
                 raise
             self.notes[topic] = f"The fields of {topic} are not listed. {error}"
-            return lambda _: None
+            return skip
+
+
+def skip(raw: bytes) -> None:
+    """The decoder of a message that is not read."""
 
 
 @contextmanager
@@ -84,6 +90,12 @@ def damage_reported(path: Path, repair: str) -> Iterator[None]:
     except Exception as error:
         cause = str(error)[:200].rstrip(".") or type(error).__name__
         raise InputError(f"{path}: damaged or cut short ({cause}). {repair}") from error
+
+
+def check_count(found: int, listed: int) -> None:
+    """Inside `damage_reported`. Without checksums, this is all that shows a lost block."""
+    if found < listed:
+        raise ValueError(f"only {found} of the {listed} messages that its index lists are there")
 
 
 def text_lines(path: Path) -> Iterator[str]:

@@ -42,6 +42,8 @@ class JsonLines(Recording):
 
     def _parse(self, line: str, number: int) -> dict[str, Any]:
         advice = "Each line must be one whole JSON object."
+        if line.lstrip().startswith("["):
+            advice += " `jq -c '.[]'` turns a list of objects into that."
         try:
             record = from_json(line)
         except ValueError as error:
@@ -63,7 +65,7 @@ class JsonLines(Recording):
 def _as_text(time: Any, key: str, line: str) -> str:
     if isinstance(time, float) and abs(time) >= _EXACT_BELOW:
         return str(json.loads(line, parse_float=str)[key])
-    return str(time).strip()
+    return time.strip() if isinstance(time, str) else json.dumps(time)
 
 
 def _message(record: dict[str, Any]) -> dict[str, Any]:

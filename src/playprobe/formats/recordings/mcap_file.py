@@ -1,8 +1,7 @@
 """MCAP files with ROS 1, ROS 2 or JSON channels. Our own traces are the last kind."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
-from typing import Any
 
 from mcap.reader import McapReader, make_reader
 from mcap.records import Channel, Schema
@@ -10,10 +9,10 @@ from mcap.records import Channel, Schema
 from playprobe.core.errors import InputError
 from playprobe.core.event import Event
 from playprobe.formats import trace
-from playprobe.formats.recordings.base import Recording, damage_reported
+from playprobe.formats.recordings.base import Recording, check_count, damage_reported, skip
 from playprobe.formats.recordings.ros_types import ros_decoder
 from playprobe.protocol.marks import MARKS, Mark
-from playprobe.protocol.payloads import as_message, from_json
+from playprobe.protocol.payloads import Decoder, as_message, from_json
 
 
 class McapFile(Recording):
@@ -25,38 +24,49 @@ class McapFile(Recording):
         with damage_reported(self.path, repair), self.path.open("rb") as file:
             reader = make_reader(file, validate_crcs=True)
             self._check_format(reader)
-            end_ns = self._read_index(reader)
-            decoders: dict[int, Callable[[bytes], Any]] = {}
-            last_ns = None
-            for schema, channel, message in reader.iter_messages(wanted if end_ns else None):
-                last_ns = message.log_time
-                if (decode := decoders.get(channel.id)) is None:
-                    self.topics[channel.topic] = _type_name(schema, channel)
-                    if wanted is not None and channel.topic not in wanted:
-                        continue
+            end_ns, listed = self._read_index(reader, wanted)
+            count = last_ns = 0
+            for event in self._messages(reader, wanted):
+                count, last_ns = count + 1, event.time_ns
+                if wanted is None or event.topic in wanted:
+                    yield event
+            check_count(count, listed)
+        if self.topics and Mark.END not in self.topics:
+            yield Event(end_ns := end_ns or last_ns, Mark.END, {})
+            if Mark.START in self.topics:
+                yield Event(end_ns, Mark.DOUBT, {"text": "The watch never finished."})
+
+    def _messages(self, reader: McapReader, wanted: Collection[str] | None) -> Iterator[Event]:
+        """Without an index, only a pass over all messages finds the topics and the end."""
+        decoders: dict[int, Decoder] = {}
+        for schema, channel, message in reader.iter_messages(wanted if self.topics else None):
+            if (decode := decoders.get(channel.id)) is None:
+                self.topics[channel.topic] = _type_name(schema, channel)
+                decode = skip
+                if wanted is None or channel.topic in wanted:
                     build = partial(self._decoder, schema, channel)
-                    decode = decoders[channel.id] = self._decoder_for(channel.topic, topics, build)
-                yield Event(last_ns, channel.topic, decode(message.data))
-            if (end_ns := end_ns or last_ns) is not None and Mark.END not in self.topics:
-                yield Event(end_ns, Mark.END, {})
-            if Mark.START in self.topics and Mark.END not in self.topics:
-                yield Event(end_ns or 0, Mark.DOUBT, {"text": "The watch never finished."})
+                    decode = self._decoder_for(channel.topic, wanted, build)
+                decoders[channel.id] = decode
+            yield Event(message.log_time, channel.topic, decode(message.data))
 
     def _check_format(self, reader: McapReader) -> None:
         for record in reader.iter_metadata():
             if record.name == trace.METADATA and int(record.metadata["format"]) > trace.FORMAT:
                 raise InputError(f"{self.path}: a newer Playprobe wrote this trace. Upgrade.")
 
-    def _read_index(self, reader: McapReader) -> int | None:
-        """List the topics and give the last time, if the file has an index."""
+    def _read_index(self, reader: McapReader, wanted: Collection[str] | None) -> tuple[int, int]:
+        """List the topics. Give the last time and the number of wanted messages, or zeros."""
         summary = reader.get_summary()
-        if summary is None or summary.statistics is None:
-            return None
+        if summary is None or summary.statistics is None or not summary.statistics.message_count:
+            return 0, 0
+        listed = 0
         for channel in summary.channels.values():
             self.topics[channel.topic] = _type_name(summary.schemas.get(channel.schema_id), channel)
-        return summary.statistics.message_end_time
+            if wanted is None or channel.topic in wanted:
+                listed += summary.statistics.channel_message_counts.get(channel.id, 0)
+        return summary.statistics.message_end_time, listed
 
-    def _decoder(self, schema: Schema | None, channel: Channel) -> Callable[[bytes], Any]:
+    def _decoder(self, schema: Schema | None, channel: Channel) -> Decoder:
         encoding = channel.message_encoding
         if encoding == "json":
             return lambda raw: None if (data := from_json(raw)) is None else as_message(data)

@@ -1,7 +1,6 @@
 """Serialised ROS messages as plain mappings."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from playprobe.core.errors import InputError, require
 from playprobe.core.files import MEGABYTE, read_text
+from playprobe.protocol.payloads import Decoder
 
 _IDL_SEPARATOR = re.compile(r"^={80}\nIDL: .*\n", re.MULTILINE)
 _LONGEST_LIST = 256
@@ -17,7 +17,7 @@ _LONGEST_LIST = 256
 
 def ros_decoder(
     path: Path, name: str, definition: str, *, ros1: bool, idl: bool, messages: Path | None
-) -> Callable[[bytes], Any]:
+) -> Decoder:
     """Each type gets its own store, so one that no rule reads can never get in the way."""
     typesys = require("rosbags.typesys", "ros")
     package, *_, short = name.split("/")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import NS_PER_SECOND
-from playprobe.formats.recordings.base import Recording
+from playprobe.formats.recordings.base import LATEST_NS, Recording
 
 UNITS = {
     "s": NS_PER_SECOND,
@@ -108,10 +108,10 @@ class LineClock:
                 f"'{text[:60]}' is not a time. Write a number, or a date as "
                 "2024-01-31T08:30:00.250. Remove rows that are not data, or start them with '# '.",
             )
-        if abs(time_ns) >= 2**63:
+        if abs(time_ns) > LATEST_NS:
             raise self._error(
                 line,
-                f"the time {text} is after the year 2262, so its unit is probably not "
+                f"the time {text} is after the year 2116, so its unit is probably not "
                 f"'{unit}'. Give --time-unit ms, us or ns.",
             )
         last_ns, last_text = self._last.get(topic, (time_ns - 1, ""))

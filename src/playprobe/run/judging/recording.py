@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from playprobe.core.errors import InputError
 from playprobe.core.event import Event
 from playprobe.formats.recordings import Recording
+from playprobe.formats.recordings.base import LATEST_NS
 from playprobe.oracle import Rules, Verdict, judge
 from playprobe.run.judging.intake import Intake
 from playprobe.run.result import Result
@@ -21,11 +22,18 @@ def judge_recording(rules: Rules, recording: Recording, fail_fast: bool) -> Resu
 
 def _events(recording: Recording, intake: Intake) -> Iterator[Event]:
     """One pass, which also finds out whether the recording has what the rules name."""
-    events = filter(intake.admit, recording.events(intake.topics))
-    if recording.uniform and (first := next(events, None)):
-        _refuse_misspelt(recording, intake)
-        yield first
-    yield from events
+    unchecked = recording.uniform
+    for event in recording.events(intake.topics):
+        if abs(event.time_ns) > LATEST_NS:
+            raise InputError(
+                f"{recording.path}: the time {event.time_ns} ns is after the year 2116. The file "
+                "is damaged, or its recorder did not write nanoseconds."
+            )
+        if intake.admit(event):
+            yield event
+        if unchecked:
+            unchecked = False
+            _refuse_misspelt(recording, intake)
     _refuse_misspelt(recording, intake)
 
 
