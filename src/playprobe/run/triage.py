@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -143,6 +144,7 @@ class _Case:
         self.refusals = 0
         self._replays = replays
         self._check = check
+        self._passes: Counter[tuple[Call, ...]] = Counter()
 
     def reduce(self, candidates: list[list[Call]]) -> bool:
         """Whether a failing plan was found and cut to the end."""
@@ -158,7 +160,7 @@ class _Case:
         return True
 
     def _fails(self, plan: list[Call]) -> bool:
-        for _ in range(self.tries):
+        for _ in range(self.tries - self._passes[tuple(plan)]):
             outcome = self._replays.run(plan, self._check, pursues=False)
             if outcome.answer is Answer.OUT_OF_TIME:
                 raise _OutOfTimeError
@@ -166,4 +168,5 @@ class _Case:
                 self.plan = plan
                 return True
             self.refusals += 1
+            self._passes[tuple(plan)] += 1
         return False

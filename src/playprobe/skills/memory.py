@@ -120,13 +120,21 @@ class Memory:
             return self.causality.forecast(subject, subject.variables[BLOCKS])
         return Forecast(initial=True, now=True)
 
+    def is_far(self, name: str) -> bool:
+        here, there = self.now.position, name in self.entities and name not in self.absent
+        return there and flat_distance(here, self.entities[name].box.nearest(here)) > _CLOSE
+
+    def spots_beside(self, name: str, gap: float = _CLOSE / 2) -> set[Point]:
+        box = self.entities[name].box
+        near = self.terrain.around(box, gap)
+        return {place for place in near if flat_distance(place, box.nearest(place)) <= gap}
+
     def spots_to_use(self, name: str) -> set[Point]:
         """Places in reach that are close to it or that it was seen from, misses left out."""
         if name not in self.entities:
             return set()
         box, misses = self.entities[name].box, self.misses.get(name, set())
-        near = self.terrain.around(box, _CLOSE)
-        spots = {place for place in near if flat_distance(place, box.nearest(place)) <= _CLOSE}
+        spots = self.spots_beside(name, _CLOSE)
         # After a miss from afar the app's ray may be short, so close spots get their turn.
         if not misses or spots <= misses:
             spots |= self.vantages[name]

@@ -105,6 +105,9 @@ class Player:
         memory, name = self.memory, call.entity
         deadline = memory.now.seconds + call.patience + memory.traits.latency
         memory.misses.pop(name, None)
+        # Some things take a press from afar but answer only from close by.
+        if memory.causality.uses[-1:] == [name] and memory.is_far(name) and not call.patience:
+            yield from travel(memory, lambda: memory.spots_beside(name))
         for _ in range(_SPOTS_TO_TRY):
             if self._is_missing(name) and call.patience and call.near:
                 yield from self._go_near(call.near)
