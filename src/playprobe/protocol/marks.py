@@ -1,16 +1,18 @@
 """Events about a stream, not from it. A trace keeps them, so it is judged as the stream was."""
 
+from playprobe.oracle import monitor
+
 
 class Mark:
     START = "/playprobe/start"
     """A watch began: `source`, and the `topics` that it listened to."""
-    GAP = "/playprobe/gap"
+    GAP = monitor.GAP
     """Messages may be missing from here on, so every signal is unknown until its next one."""
     NOTE = "/playprobe/note"
     """`text`, for the result's notes."""
     DOUBT = "/playprobe/doubt"
     """`text`: why a pass would be no answer."""
-    END = "/playprobe/end"
+    END = monitor.END
     """The stream lasted until here."""
 
 

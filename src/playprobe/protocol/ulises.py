@@ -1,5 +1,6 @@
 """The messages of the ULISES test protocol, in both of its versions."""
 
+import time
 from typing import Any, NamedTuple
 
 import orjson
@@ -55,22 +56,29 @@ def answer(test_id: Id, message: str = ACK) -> bytes:
     return orjson.dumps({"TestId": test_id, "Message": message})
 
 
+class Subject(NamedTuple):
+    """The rule that a verdict is about, and its scope."""
+
+    rule: str = ""
+    situation: str | None = None
+    step: str | None = None
+
+
 def verdict(
     test_id: Id,
-    time_ns: int,
-    *,
-    passed: bool,
-    final: bool,
     detail: str,
-    rule: str = "",
-    situation: str | None = None,
-    step: str | None = None,
+    *,
+    passed: bool = False,
+    final: bool = True,
+    subject: Subject | None = None,
+    time_ns: int | None = None,
 ) -> bytes:
     """With every key that either version's client demands."""
+    rule, situation, step = subject or Subject()
     return orjson.dumps(
         {
             "TestId": test_id,
-            "Timestamp": time_ns / NS_PER_SECOND,
+            "Timestamp": time.time() if time_ns is None else time_ns / NS_PER_SECOND,
             "PhaseName": "",
             "SituationName": situation or "",
             "StepName": step or "",

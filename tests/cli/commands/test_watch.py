@@ -113,6 +113,21 @@ def test_silence_is_no_pass_and_neither_is_a_retained_message(briefly, mosquitto
     assert "only a retained message" in doubts()[0]
 
 
+@pytest.mark.parametrize(("message", "status"), [(None, 0), ({"on": 0}, 0), ({"On": 1}, 3)])
+def test_an_initial_value_excuses_silence_but_no_wrong_field(
+    watching, mosquitto, tmp_path, message, status
+):
+    rules = write_rules(tmp_path / "a.toml", "speed < 1 and stop < 1", speed="arm:speed")
+    stop = 'stop = { from = "stop:on", initial = 0 }\n[[rules]]'
+    rules.write_text(rules.read_text().replace("[[rules]]", stop))
+    watch = watching(rules, "--mqtt", mosquitto.address)
+    cell = mosquitto.client()
+    cell.send("arm", {"speed": 0.5})
+    if message:
+        cell.send("stop", message)
+    assert watch.stop() == status
+
+
 def test_the_ulises_mapping_on_the_embedded_broker(watching, shared, tmp_path):
     door = "/fridge_00/joint_states:position[up]"
     rules = write_rules(tmp_path / "shut.toml", "door < 3", door=door)
@@ -153,9 +168,11 @@ def test_a_refused_connection_gives_no_answer(briefly, start_mosquitto, slow):
         ("--rosbridge BROKER --payload json", "are for MQTT"),
     ],
 )
-def test_flags_that_do_not_fit(briefly, mosquitto, slow, flags, message):
+def test_flags_that_do_not_fit(briefly, mosquitto, slow, tmp_path, flags, message):
+    (tmp_path / "out").mkdir()
+    (earlier := tmp_path / "out/junit.xml").touch()
     done = briefly(slow, *flags.replace("BROKER", mosquitto.address).split())
-    assert (done.exit_code, message in done.stderr) == (2, True)
+    assert (done.exit_code, message in done.stderr, earlier.exists()) == (2, True, False)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 """`playprobe watch`."""
 
+import math
 import signal
-import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import click
 from playprobe.cli import options
 from playprobe.cli.finish import finish
 from playprobe.core.errors import Exit, InputError
+from playprobe.core.text import printable
 from playprobe.protocol.bridge_file import Bridge, read_bridge
 from playprobe.protocol.broker import PASSWORD_VARIABLE, PORT, USER_VARIABLE, Broker, Tls
 from playprobe.protocol.embedded import embedded_broker
@@ -23,8 +25,9 @@ from playprobe.protocol.rosbridge import RosbridgeStream
 from playprobe.protocol.stream import Stream
 from playprobe.run.folder import Folder
 from playprobe.run.judging.live import watch
-from playprobe.run.judging.referee import Referee
 from playprobe.run.judging.tasks import Tasks
+from playprobe.run.judging.ulises_oracle import Policy, UlisesOracle, clear_earlier_tests
+from playprobe.run.result import Result
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -48,14 +51,14 @@ class _Source:
     def build(
         self, topics: Collection[str], ulises: bool, stack: ExitStack
     ) -> tuple[Stream, Connection | None]:
-        """The stream and the connection for tests' commands, neither of them open yet."""
+        """The stream and any connection for tests' commands, neither of them open yet."""
         files = self.tls_ca, self.tls_cert, self.tls_key
         tls = Tls(*files) if self.tls or any(files) else None
         if not self.rosbridge:
             bridge = read_bridge(self.bridge) if self.bridge else None
             routes = {topic: self._route(topic, bridge) for topic in topics}
             stream = MqttStream(self._broker(bridge, tls, stack), routes)
-            return stream, stream.connection
+            return stream, stream.connection if ulises else None
         if self.bridge or self.payload:
             raise InputError(
                 "--bridge and --payload are for MQTT. Leave them out with --rosbridge."
@@ -133,43 +136,57 @@ def command(
     --provisional-pass do.
     """
     ulises = ulises or rules.is_dir() or provisional_pass or tests is not None
-    tasks = Tasks(rules)
     folder = Folder(out or options.DEFAULT_OUT)
+    folder.prepare()
+    clear_earlier_tests(folder)
+    tasks = Tasks(rules)
+    until = _StopRequest()
     with ExitStack() as stack:
         stream, control = _Source(**source).build(tasks.topics, ulises, stack)
-        folder.prepare()
-        referee = None
-        if ulises and control:
-            referee = Referee(tasks, stream, control, folder, tell=click.echo, report=finish)
-        stack.enter_context(stream)
-        if control and not isinstance(stream, MqttStream):
-            stack.enter_context(control)
-        until = stack.enter_context(_stop_request(seconds))
-        tests_at = f" Tests start and stop on {control.url}." if ulises and control else ""
-        click.echo(f"Ready: watching {len(tasks.topics)} topic(s) on {stream.url}.{tests_at}")
-        if referee:
-            result = referee.serve(
-                until, tests=tests, fail_fast=fail_fast, provisional=provisional_pass
-            )
+        ready = f"Ready: watching {len(tasks.topics)} topic(s) on {stream.url}."
+        judge: Callable[[], Result]
+        if control:
+            policy = Policy(tests, fail_fast, provisional_pass)
+            judge = UlisesOracle(
+                tasks, stream, control, folder, policy, until=until, tell=_tell, report=finish
+            ).serve
+            ready += f" Tests start and stop on {control.url}."
         else:
-            result = watch(tasks.rules(""), stream, folder, until, click.echo, fail_fast=fail_fast)
+            judge = partial(watch, tasks.rules(""), stream, folder, until, _tell, fail_fast)
+        stack.enter_context(stream)
+        if control and source["rosbridge"]:
+            stack.enter_context(control)
+        stack.enter_context(until.armed(seconds))
+        _tell(ready)
+        result = judge()
     return finish(result, folder)
 
 
-@contextmanager
-def _stop_request(seconds: float | None) -> Iterator[Callable[[], bool]]:
+def _tell(text: str) -> None:
+    click.echo(printable(text))
+
+
+class _StopRequest:
     """The first Ctrl-C or SIGTERM ends the watch in order, with a verdict. A second one aborts."""
-    asked = threading.Event()
 
-    def ask(*_: object) -> None:
-        if asked.is_set():
+    def __init__(self) -> None:
+        self._asked = False
+        self._deadline = math.inf
+
+    def __call__(self) -> bool:
+        return self._asked or time.monotonic() > self._deadline
+
+    @contextmanager
+    def armed(self, seconds: float | None) -> Iterator[None]:
+        self._deadline = time.monotonic() + (seconds or math.inf)
+        before = {each: signal.signal(each, self._ask) for each in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    def _ask(self, *_: object) -> None:
+        if self._asked:
             raise KeyboardInterrupt
-        asked.set()
-
-    deadline = time.monotonic() + (seconds or float("inf"))
-    before = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield lambda: asked.is_set() or time.monotonic() > deadline
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        self._asked = True

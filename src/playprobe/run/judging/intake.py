@@ -1,11 +1,12 @@
 """What a recording or a live stream tells beside the values, and the result that both come to."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.oracle import Rules, field_paths
+from playprobe.oracle.language.terms import Field
 from playprobe.oracle.verdicts import Judgement, Verdict
 from playprobe.protocol.marks import MARKS, Mark
 from playprobe.run.result import Result
@@ -45,6 +46,7 @@ class Intake:
         if (heard := self.heard.get(topic)) is None:
             heard = self.heard[topic] = _Heard(time_ns)
             self._awaited.discard(topic)
+            self._complete = False
         heard.count += 1
         heard.longest_pause_ns = max(heard.longest_pause_ns, time_ns - heard.last_ns)
         heard.last_ns = time_ns
@@ -53,14 +55,20 @@ class Intake:
         return True
 
     def complete(self) -> bool:
-        """Whether every signal of the rules has been seen."""
+        """Whether every signal that the rules wait for has been seen."""
         if self._grown and not self._complete and not self._awaited:
-            self._grown, self._complete = False, self.missing() is None
+            self._grown, self._complete = False, self.missing(self.topics) is None
         return self._complete
 
-    def missing(self, others: Iterable[str] = ()) -> InputError | None:
-        """The complaint about a signal that was never seen. `others` are topics to suggest."""
-        available = {topic: set[str]() for topic in others}
+    def missing(self, existing: Collection[str]) -> InputError | None:
+        """The complaint about a signal that was never seen, unless its topic exists and is silent.
+
+        Silence is the system's doing, while a wrong name is the rule file's.
+        """
+        available = {topic: set[str]() for topic in existing}
+        for source in self._rules.sources:
+            if isinstance(source, Field) and source.topic in available:
+                available[source.topic].add(source.path)
         available |= {topic: heard.fields for topic, heard in self.heard.items()}
         try:
             self._rules.check_signals(available)
@@ -68,26 +76,15 @@ class Intake:
             return error
         return None
 
-    @property
-    def silent(self) -> list[str]:
-        """The topics without a message, but for those that only some recordings have."""
-        optional = {"", *Topic, f"{self._rules.file.tf_topic}_static"}
-        return sorted(self.topics - self.heard.keys() - optional)
-
-    def complaint(self) -> str:
-        if self.complete():
-            return ""
-        if silent := self.silent:
-            return f"No message came on {', '.join(silent)}."
-        return str(self.missing() or "")
-
     def result(self, target: str, judgement: Judgement, *, whole: bool = True) -> Result:
         """`whole` is false if judging stopped at the first violation."""
         doubts, notes = list(self._doubts), [*self._notes, *self._fallen_silent()]
-        if whole and (complaint := self.complaint()):
+        if whole and (silent := self._silent()):
             # A signal with an initial value may stay silent without leaving a rule in doubt.
             matters = any(rule.verdict is Verdict.INCONCLUSIVE for rule in judgement.rules)
-            (doubts if matters else notes).append(complaint)
+            (doubts if matters else notes).append(f"No message came on {', '.join(silent)}.")
+        if whole and (missing := self.missing(self.topics)):
+            doubts.append(str(missing))
         return Result(
             target=target,
             rules=judgement.rules,
@@ -115,6 +112,11 @@ class Intake:
         elif topic != Mark.GAP:
             (self._doubts if topic == Mark.DOUBT else self._notes)[str(data.get("text"))] = None
         return topic in (Mark.GAP, Mark.END)
+
+    def _silent(self) -> list[str]:
+        """The topics without a message, but for those that only some recordings have."""
+        optional = {"", *Topic, f"{self._rules.file.tf_topic}_static"}
+        return sorted(self.topics - self.heard.keys() - optional)
 
     def _fallen_silent(self) -> list[str]:
         notes = []

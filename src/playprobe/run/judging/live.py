@@ -1,8 +1,7 @@
 """Judging a live stream."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from typing import Self
+from contextlib import ExitStack, closing
 
 from playprobe.core.event import NS_PER_SECOND, Event
 from playprobe.formats.trace import TraceWriter
@@ -24,22 +23,18 @@ class Watch:
 
     def __init__(self, rules: Rules, stream: Stream, folder: Folder) -> None:
         self.intake = Intake(rules)
-        self.stopping = False
+        self._stopping = False
         self._stream = stream
         self._monitor = Monitor(rules)
-        self._folder = folder
         self._stack = ExitStack()
+        self._trace = self._stack.enter_context(TraceWriter(folder.trace))
         self._now_ns = 0
         self._current: set[str] = set()
         """The topics heard since the last gap."""
         self._fresh: set[str] = set()
         """The topics on which something was published while we listened."""
 
-    def __enter__(self) -> Self:
-        self._trace = self._stack.enter_context(TraceWriter(self._folder.trace))
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self._stack.close()
 
     def feed(self, event: Event) -> Sequence[Alarm]:
@@ -49,7 +44,7 @@ class Watch:
             return self._message(event)
         if topic == Live.TICK:
             # After the stop only messages count: waiting for them must not use up a deadline.
-            if self.stopping:
+            if self._stopping:
                 return []
             self._now_ns = time_ns
             return self._monitor.advance(time_ns)
@@ -67,11 +62,13 @@ class Watch:
     def remark(self, mark: str, text: str) -> None:
         self._record(Event(self._now_ns, mark, {"text": text}))
 
-    def stop(self, time_ns: int = 0) -> None:
+    def stop(self, time_ns: int = 0, *, doubt: str = "") -> None:
         """Go on feeding until the stream's `Live.DRAINED` names this watch as its owner."""
-        if not self.stopping:
-            self.stopping = True
+        if not self._stopping:
+            self._stopping = True
             self._now_ns = max(self._now_ns, time_ns)
+            if doubt:
+                self.remark(Mark.DOUBT, doubt)
             self._stream.drain(self)
 
     def finish(self, note: str = "") -> Result:
@@ -85,7 +82,7 @@ class Watch:
         end = Event(self._now_ns, Mark.END, {})
         self._trace.write(end)
         self.intake.admit(end)
-        self._stack.close()
+        self.close()
         return self.intake.result(self._stream.url, self._monitor.finish(end.time_ns))
 
     def _message(self, event: Event) -> Sequence[Alarm]:
@@ -104,11 +101,10 @@ def watch(
     folder: Folder,
     until: Callable[[], bool],
     tell: Tell,
-    *,
-    fail_fast: bool = False,
+    fail_fast: bool,
 ) -> Result:
     """Judge an open stream until told to stop, and then what was still on its way."""
-    with Watch(rules, stream, folder) as run:
+    with closing(Watch(rules, stream, folder)) as run:
         while True:
             for event in stream.inbox.take(POLL_SECONDS):
                 if event.topic == Live.DRAINED:

@@ -40,8 +40,5 @@ def _events(recording: Recording, intake: Intake) -> Iterator[Event]:
 def _refuse_misspelt(recording: Recording, intake: Intake) -> None:
     if not recording.topics:
         raise InputError(f"{recording.path}: it holds no messages.")
-    # A topic that was recorded but stayed silent is the system's doing, so it gives no answer.
-    if intake.announced.issuperset(intake.topics) or recording.topics.keys() & intake.silent:
-        return
-    if not intake.complete() and (missing := intake.missing(recording.topics)):
+    if missing := intake.missing({*recording.topics, *intake.announced}):
         raise missing

@@ -1,14 +1,13 @@
 """The oracle's side of the ULISES protocol: each test that starts gets a watch of its own."""
 
 import re
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from playprobe.core.errors import Exit, InputError
 from playprobe.core.event import Event
-from playprobe.oracle import Alarm
 from playprobe.oracle.verdicts import RuleResult, Verdict
 from playprobe.protocol import ulises
 from playprobe.protocol.marks import Live, Mark
@@ -35,7 +34,15 @@ class _Test:
     """Whether any verdict has gone out."""
 
 
-class Referee:
+@dataclass(frozen=True)
+class Policy:
+    tests: int | None = None
+    """How many to take."""
+    fail_fast: bool = False
+    provisional_pass: bool = False
+
+
+class UlisesOracle:
     """Build it before the stream and the connection are opened."""
 
     def __init__(
@@ -44,51 +51,43 @@ class Referee:
         stream: Stream,
         control: Connection,
         folder: Folder,
+        policy: Policy,
         *,
+        until: Callable[[], bool],
         tell: Tell,
         report: Callable[[Result, Folder], object],
     ) -> None:
-        self._tasks, self._stream, self._control = tasks, stream, control
+        self._tasks, self._stream, self._control, self._policy = tasks, stream, control, policy
         self._root = folder.path / _TESTS_FOLDER
-        self._tell, self._report = tell, report
+        self._until, self._tell, self._report = until, tell, report
         self._running: dict[str, _Test] = {}
         self._started = 0
         self._rules: list[RuleResult] = []
         self._doubts: list[str] = []
         for topic in ulises.CONTROL_TOPICS:
             control.listen(topic, self._hear)
-        for earlier in self._root.glob("[0-9][0-9][0-9]*-*/"):
-            Folder(earlier).prepare()
-            with suppress(OSError):
-                earlier.rmdir()
 
-    def serve(
-        self,
-        until: Callable[[], bool],
-        *,
-        tests: int | None = None,
-        fail_fast: bool = False,
-        provisional: bool = False,
-    ) -> Result:
+    def serve(self) -> Result:
         """The result of all tests together. Each test's own is reported as it ends."""
-        self._fail_fast, self._provisional = fail_fast, provisional
-        self._open_for: Callable[[], bool] = lambda: self._started != tests and not until()
         try:
-            while self._running or self._open_for():
+            while self._running or self._takes_tests():
                 for event in self._stream.inbox.take(POLL_SECONDS):
                     self._dispatch(event)
-                if until():
+                if self._until():
                     for test in self._running.values():
-                        self._stop(test, doubt="The oracle was stopped before the test ended.")
+                        test.watch.stop(doubt="The oracle was stopped before the test ended.")
         finally:
             for test in self._running.values():
-                test.watch.__exit__()
-                self._verdict(test.id, passed=False, final=True, detail="The oracle was aborted.")
+                test.watch.close()
+                self._send(ulises.verdict(test.id, "The oracle was aborted."))
             self._control.round_trip(DRAIN_SECONDS)
-        if self._started < (tests or 1):
-            expected = f" of {tests}" if tests else ""
+        if self._started < (self._policy.tests or 1):
+            expected = f" of {self._policy.tests}" if self._policy.tests else ""
             self._doubts.append(f"{self._started}{expected} tests were started.")
         return Result(target=self._stream.url, rules=self._rules, doubts=self._doubts)
+
+    def _takes_tests(self) -> bool:
+        return self._started != self._policy.tests and not self._until()
 
     def _hear(self, payload: bytes, retained: bool) -> None:
         """Commands queue with the messages, so a test gets exactly those that follow its start."""
@@ -102,11 +101,11 @@ class Referee:
             test = self._running.get(str(data.test_id))
             if isinstance(data, ulises.Start):
                 if test:
-                    self._stop(test, doubt="Another test started with the same id.")
+                    test.watch.stop(doubt="Another test started with the same id.")
                     self._end(test)
                 self._start(data, time_ns)
             elif test:
-                self._stop(test, time_ns, "The test was aborted." if data.aborted else "")
+                test.watch.stop(time_ns, doubt="The test was aborted." if data.aborted else "")
         elif topic == Live.DRAINED:
             for test in [each for each in self._running.values() if each.watch is data.owner]:
                 self._end(test, data.note)
@@ -116,7 +115,7 @@ class Referee:
                 self._feed(test, event)
 
     def _start(self, start: ulises.Start, time_ns: int) -> None:
-        if not self._open_for():
+        if not self._takes_tests():
             self._refuse(start.test_id, "The oracle takes no more tests.")
             return
         self._started += 1
@@ -131,7 +130,7 @@ class Referee:
             self._refuse(start.test_id, str(error))
             self._doubts.append(f"{name}: {error}")
             return
-        watch = Watch(rules, self._stream, folder).__enter__()
+        watch = Watch(rules, self._stream, folder)
         self._running[str(start.test_id)] = _Test(start.test_id, name, folder, watch)
         watch.feed(Event(time_ns, Mark.START, None))
         if not self._stream.connected:
@@ -143,32 +142,26 @@ class Referee:
     def _refuse(self, test_id: ulises.Id, reason: str) -> None:
         self._control.publish(ulises.CONTROL, ulises.answer(test_id, reason))
         # For the clients that wait for no acknowledgement.
-        self._verdict(test_id, passed=False, final=True, detail=reason)
+        self._send(ulises.verdict(test_id, reason))
         self._tell(f"Refused a test: {reason}")
 
     def _feed(self, test: _Test, event: Event) -> None:
         for alarm in test.watch.feed(event):
-            self._alarm(test, alarm)
-        if not self._provisional:
+            subject = ulises.Subject(alarm.rule, alarm.situation, alarm.step)
+            self._interim(test, describe(alarm), subject=subject, time_ns=alarm.start_ns)
+            self._tell(f"Test {test.name}: {describe(alarm)}")
+            if self._policy.fail_fast:
+                test.watch.stop()
+        if not self._policy.provisional_pass:
             return
         if event.topic == Mark.DOUBT:
-            test.answered = True
-            self._verdict(test.id, passed=False, final=False, detail=event.data["text"])
+            self._interim(test, event.data["text"])
         elif event.topic == Live.TICK and not test.answered and test.watch.intake.complete():
-            test.answered = True
-            self._verdict(test.id, passed=True, final=False, detail="Nothing has failed so far.")
+            self._interim(test, "Nothing has failed so far.", passed=True)
 
-    def _alarm(self, test: _Test, alarm: Alarm) -> None:
+    def _interim(self, test: _Test, detail: str, **keys: Any) -> None:
         test.answered = True
-        self._verdict(test.id, passed=False, final=False, detail=describe(alarm), about=alarm)
-        self._tell(f"Test {test.name}: {describe(alarm)}")
-        if self._fail_fast:
-            test.watch.stop()
-
-    def _stop(self, test: _Test, time_ns: int = 0, doubt: str = "") -> None:
-        if doubt and not test.watch.stopping:
-            test.watch.remark(Mark.DOUBT, doubt)
-        test.watch.stop(time_ns)
+        self._send(ulises.verdict(test.id, detail, final=False, **keys))
 
     def _end(self, test: _Test, note: str = "") -> None:
         result = test.watch.finish(note)
@@ -178,39 +171,24 @@ class Referee:
         self._tell(f"Test {test.name} ended.")
         self._report(result, test.folder)
         del self._running[str(test.id)]
-        self._verdict(
-            test.id,
-            passed=result.exit is Exit.PASSED,
-            final=True,
-            detail=" ".join(_reasons(result)) or "Passed.",
-            about=next((rule for rule in rules if rule.verdict is Verdict.FAILED), None),
-        )
+        failed = (rule for rule in rules if rule.verdict is Verdict.FAILED)
+        subject = next((ulises.Subject(r.name, r.situation, r.step) for r in failed), None)
+        detail, passed = " ".join(_reasons(result)) or "Passed.", result.exit is Exit.PASSED
+        self._send(ulises.verdict(test.id, detail, passed=passed, subject=subject))
         self._rules += [
             rule.model_copy(update={"name": f"{test.name}: {rule.name}"}) for rule in rules
         ]
         self._doubts += [f"{test.name}: {doubt}" for doubt in result.doubts]
 
-    def _verdict(
-        self,
-        test_id: ulises.Id,
-        *,
-        passed: bool,
-        final: bool,
-        detail: str,
-        about: Alarm | RuleResult | None = None,
-    ) -> None:
-        name = about.rule if isinstance(about, Alarm) else about.name if about else ""
-        verdict = ulises.verdict(
-            test_id,
-            about.start_ns if isinstance(about, Alarm) else time.time_ns(),
-            passed=passed,
-            final=final,
-            detail=detail,
-            rule=name,
-            situation=about.situation if about else None,
-            step=about.step if about else None,
-        )
+    def _send(self, verdict: bytes) -> None:
         self._control.publish(ulises.VERDICTS, verdict)
+
+
+def clear_earlier_tests(folder: Folder) -> None:
+    for earlier in (folder.path / _TESTS_FOLDER).glob("[0-9][0-9][0-9]*-*/"):
+        Folder(earlier).prepare()
+        with suppress(OSError):
+            earlier.rmdir()
 
 
 def _reasons(result: Result) -> list[str]:
