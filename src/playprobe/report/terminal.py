@@ -5,7 +5,6 @@ from pathlib import Path
 
 from rich.text import Text
 
-from playprobe.core.incident import Kind
 from playprobe.core.text import printable
 from playprobe.oracle.verdicts import RuleResult
 from playprobe.report import wording
@@ -47,8 +46,6 @@ def _finding(bug: Bug) -> Iterator[Text]:
     finding, steps = bug.finding, bug.last_steps(_STEPS)
     style = _STYLES["bad" if finding.severity == "error" else "unsure"]
     yield Text.assemble((f"{finding.severity}: ", style), (_safe(finding.message), "bold"))
-    if finding.check.kind is Kind.RULE:
-        yield from (Text(f"  - {_safe(line)}", "dim") for line in finding.detail.splitlines()[:2])
     if earlier := len(finding.calls) - len(steps):
         yield Text(f"  ... {wording.count(earlier, 'earlier step')}", "dim")
     for number, step in steps:

@@ -29,11 +29,11 @@ export function drawRoute(canvas, scene, finding) {
     ].filter(Boolean);
     const storey = finding.storey ?? 0;
     const [x0, z0, x1, z1] = boundsOf(points);
-    const view = fitted([x0 - 1, z0 - 1.5, x1 + 1, z1 + 0.5], sheet.width, sheet.height);
+    const view = fitted([x0 - 1, z0 - 0.5, x1 + 1, z1 + 0.5], sheet.width, sheet.height);
     view.scale = Math.min(view.scale, ROUTE_SCALE);
     const painter = new Painter(sheet, scene, view, storey);
     painter.ground();
-    painter.things(scene.thingsAt(0, storey));
+    painter.things([...scene.thingsAt(0, storey), ...firstUses]);
     painter.path(
       finding.route.map((point) => [0, ...point, 0]),
       { whole: true },

@@ -3,7 +3,7 @@
 import { clamp, ticks } from "./common.js";
 
 const NAMED = ["selectable", "opens", "trigger"];
-const MARGIN = 22;
+const MARGIN = 28;
 
 /** The view, as a centre and pixels to a metre, in which a rectangle fills a canvas. */
 export function fitted([x0, z0, x1, z1], width, height) {
