@@ -97,7 +97,7 @@ def test_only_the_signals_in_use_are_read():
         ("[signals]", '[signals]\na = { from = "b", value = "1" }', 2, "exactly one"),
         ("[signals]", '[signals]\na = { frame = "b" }', 2, "relative_to"),
         ("[signals]", '[signals]\na = { from = "b", scael = 2 }', 2, "Did you mean 'scale'?"),
-        ("[signals]", "[signals]\na = 3", 2, "topic:field"),
+        ("[signals]", "[signals]\na = [3]", 2, "topic:field"),
         ('"/odom:twist.twist.linear.x"', '"door * 2"', 2, "value ="),
         (FILE, "", 1, "There is no rule"),
         (FILE, '[rules]\nname = "a"', 1, "double brackets"),

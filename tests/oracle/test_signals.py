@@ -79,6 +79,22 @@ def test_units_and_initial_values():
     assert outcome("not stop and x < 1", events, head).verdict == "passed"
 
 
+def test_constants():
+    assert outcome("x < limit", rows(x=[1]), "[signals]\nlimit = 1.5").margin == 0.5
+    assert outcome("`inf` < 2", rows(inf=[1])).verdict == "passed"
+    assert stretches(outcome("1 > 2", rows(x=[0, 0]))) == [(0, 1)]
+
+
+def test_a_long_list_is_judged_and_not_shown():
+    (violation,) = outcome("max(x) < 9", rows(x=[[*range(9)], [*range(10)], [0] * 9])).violations
+    assert violation.values == {"max(x)": 9}
+
+
+def test_a_debounced_vector_is_no_pass():
+    head = '[signals]\ns = { from = "p", debounce = "2s" }'
+    assert outcome("s.x < 1", rows(p=[[x, 0] for x in range(9)]), head).verdict == "inconclusive"
+
+
 def test_derivatives():
     assert series('{ value = "derivative(x)" }', rows(0.5, x=[0, 1, 3, 3])) == [2, 4, 0]
     assert series('{ value = "derivative(x, 1s)" }', rows(0.5, x=[0, 1, 3, 3])) == [3, 2]

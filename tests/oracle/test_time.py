@@ -233,6 +233,15 @@ def test_late_messages_are_sorted_in_then_counted_and_at_last_distrusted():
     assert distrusted.rules[0].verdict == "inconclusive"
 
 
+@pytest.mark.parametrize(("end", "verdict"), [(14, "passed"), (60, "inconclusive")])
+def test_a_topic_that_takes_the_header_clock_with_it_does_not_stay_fresh(end, verdict):
+    events = [
+        *(stamped(tick / 10, 1 + tick / 10, "/p", 1) for tick in range(99)),
+        message(end, END),
+    ]
+    assert outcome("p", events, f'clock = "header"\nstale = "1s"\n{TOPICS}').verdict == verdict
+
+
 def test_a_clock_that_never_ticks_is_named():
     result = outcome("p", [message(0, "/p", data=1)], f'clock = "/clock"\n{TOPICS}')
     assert (result.verdict, "'/clock'" in result.reason) == ("inconclusive", True)

@@ -1,5 +1,6 @@
 """From text to a tree."""
 
+import math
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -143,6 +144,8 @@ def _leaf(rule: str, tokens: Sequence[Token], place: dict[str, Any]) -> Expressi
             return Span(parse_span(tokens[0], place["at"]), **place)
         case "text":
             return Constant(tokens[0][1:-1], **place)
+        case "name" if tokens == ["inf"]:
+            return Constant(math.inf, **place)
         case "name":
             return Name(tuple(token.strip("`") for token in tokens), **place)
     return Constant(rule == "true", **place)

@@ -5,9 +5,8 @@ from collections import deque
 from typing import Any
 
 import numpy as np
-from pydantic import TypeAdapter
 
-from playprobe.oracle.language.formulas import FALSE, OPEN, UNKNOWN
+from playprobe.oracle.language.formulas import FALSE, LEVELS, OPEN, UNKNOWN
 from playprobe.oracle.language.functions import LEAST
 from playprobe.oracle.language.terms import Bound, Undeclared
 from playprobe.oracle.logic.margins import Block, Margins
@@ -17,8 +16,6 @@ from playprobe.oracle.observing.cells import LONGEST_KEPT_VECTOR, NEVER, Cell
 from playprobe.oracle.observing.observer import Binding
 from playprobe.oracle.tally import Tally, reported
 from playprobe.oracle.verdicts import Alarm, Violation
-
-_VIOLATIONS = TypeAdapter(list[Violation])
 
 
 class Check:
@@ -35,7 +32,7 @@ class Check:
         self._rule = rule = tally.rule
         self._observer = observer = network.observer
         self._binding = binding
-        self._failing = (FALSE, OPEN) if open_fails else (FALSE,)
+        self._fails = np.array([each == FALSE or (open_fails and each == OPEN) for each in LEVELS])
         self.root = network.node(rule.formula, binding)
         self.nodes = needed_for(self.root)
         self.due = NEVER
@@ -69,19 +66,18 @@ class Check:
 
     def account(self, block: Block, now: int, final: bool) -> None:
         """Enter what the nodes have decided in the tally."""
-        first, changes, failing = self.tally.first, self._changes, self._failing
-        inside, edges = self._current is not None, []
-        for time, level in changes:
-            if level not in first:
-                first[level] = time
+        changes, first = list(self._changes), self.tally.first
+        self._changes.clear()
+        levels = bytes([level for _, level in changes])
+        for level in LEVELS:
+            if level not in first and level in levels:
+                first[level] = changes[levels.index(level)][0]
                 if level == UNKNOWN:
-                    self.tally.unknown = self._unknown_from(time)
-            if (level in failing) != inside:
-                inside = not inside
-                edges.append(time)
-        changes.clear()
-        if edges:
-            self._enter(edges)
+                    self.tally.unknown = self._unknown_from(first[level])
+        fails = self._fails.take(np.frombuffer(levels, np.uint8))
+        turns = np.flatnonzero(np.diff(fails, prepend=self._current is not None))
+        if len(turns):
+            self._enter([changes[index][0] for index in turns.tolist()])
         if self.margins and (pieces := self.margins.run(block, now, final)):
             self._measure(pieces, final)
         if final and self._current is not None:
@@ -92,12 +88,8 @@ class Check:
         if self._current is not None:
             self._current.end_ns = edges.pop(0)
         starts, ends, entities = edges[::2], [*edges[1::2], NEVER], self._entities()
-        new = _VIOLATIONS.validate_python(
-            [
-                {"start_ns": start, "end_ns": end, "values": values, "entities": entities}
-                for start, end, values in zip(starts, ends, self._values(starts), strict=False)
-            ]
-        )
+        rows = zip(starts, ends, self._values(starts), strict=False)
+        new = [Violation(start, end, values, None, entities) for start, end, values in rows]
         self._current = new[-1] if len(edges) % 2 else None
         self.tally.violations += new
         if self.margins:

@@ -12,6 +12,7 @@ from playprobe.oracle.observing.fields import dig, parse_path
 
 MOST_HELD = 100_000
 """Messages that wait for a clock. Beyond this the oldest goes on, or is lost if it has no time."""
+LONGEST_HALT_NS = 5 * NS_PER_SECOND
 _LATEST_NS = 2**62
 
 
@@ -20,6 +21,8 @@ class HeaderClock:
 
     def __init__(self, lateness_ns: int) -> None:
         self.now: int | None = None
+        self._moved_ns: int | None = None
+        self._longest_pause_ns = 0
         self._lateness = lateness_ns
         self._held: list[tuple[int, int, Event]] = []
         self._unstamped: list[Event] = []
@@ -28,7 +31,8 @@ class HeaderClock:
     def retime(self, event: Event) -> Iterator[Event]:
         stamp = self._stamp(event)
         if stamp is not None and (self.now is None or stamp > self.now):
-            self.now = stamp
+            self._longest_pause_ns = max(self._longest_pause_ns, self._pause(event.time_ns))
+            self.now, self._moved_ns = stamp, event.time_ns
         if self.now is None:
             self._unstamped.append(event)
             del self._unstamped[:-MOST_HELD]
@@ -44,6 +48,13 @@ class HeaderClock:
     def drain(self) -> Iterator[Event]:
         while self._held:
             yield heapq.heappop(self._held)[2]
+
+    def halted(self, time_ns: int) -> bool:
+        """Whether, at a receive time, it has stood still for too long to be merely slow."""
+        return self._pause(time_ns) > max(LONGEST_HALT_NS, 10 * self._longest_pause_ns)
+
+    def _pause(self, time_ns: int) -> int:
+        return 0 if self._moved_ns is None else time_ns - self._moved_ns
 
     def _hold(self, time: int, event: Event) -> None:
         heapq.heappush(self._held, (time, next(self._order), Event(time, *event[1:])))

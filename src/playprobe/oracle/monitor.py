@@ -34,6 +34,7 @@ class Monitor:
         tallies = [Tally(rule) for rule in rules.rules]
         self._record = Record(tallies, {name: Band() for name in rules.phases})
         self._episode: Episode | None = None
+        self._received_ns = 0
         self._clock: HeaderClock | None = TopicClock(rules.clock) if rules.clock else None
         if rules.file.clock.lower() == "header":
             self._clock = HeaderClock(rules.file.lateness)
@@ -44,6 +45,7 @@ class Monitor:
             if self._episode is not None and topic not in _CONTROL:
                 return self._episode.receive(time, topic, data)
             return self._deliver([event])
+        self._received_ns = time
         if topic in self.rules.topics or topic == GAP:
             return self._deliver(self._clock.retime(event))
         return ()
@@ -72,6 +74,7 @@ class Monitor:
     def finish(self, time_ns: int | None = None, *, doubt: str = "") -> Judgement:
         """End the run. A `doubt` is why no rule can be said to have passed."""
         if self._clock is not None:
+            self._received_ns = time_ns or self._received_ns
             self._deliver(self._clock.drain())
         elif time_ns is not None:
             self._deliver([Event(time_ns, END, None)])
@@ -119,8 +122,15 @@ class Monitor:
         return episode.close() if episode else []
 
     def _doubt_about_time(self) -> str:
-        if self._clock is not None and self._clock.now is None:
-            return f"No message gave a time for the clock '{self.rules.file.clock}'."
+        clock, file = self._clock, self.rules.file
+        if clock is not None and clock.now is None:
+            return f"No message gave a time for the clock '{file.clock}'."
+        expires = file.stale or any(signal.stale for signal in file.signals.values())
+        if clock and not self.rules.clock and expires and clock.halted(self._received_ns):
+            return (
+                "The stamped messages stopped long before the run did, and with them the clock "
+                "that would have made their signals stale."
+            )
         if self._record.latest_ns > HOPELESSLY_LATE_NS:
             return (
                 f"A message was {self._record.latest_ns / NS_PER_SECOND:.3f} s late, or the clock "

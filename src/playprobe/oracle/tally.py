@@ -82,8 +82,9 @@ class Record:
                 advice = suggest(source.label, self.names - {source.label})
                 return f"'{source.label}' (line {source.line}) never had a value.{advice}"
         if UNKNOWN in first:
-            names = ", ".join(tally.unknown) or "a signal in its window"
-            return f"At {self._when(first[UNKNOWN])}, {names} was missing, stale or not a number."
+            names = ", ".join(tally.unknown) or "a value that it needs"
+            when = self._when(first[UNKNOWN])
+            return f"At {when}, {names} was missing, stale, NaN or of the wrong type."
         unfinished = rule.table.unfinished or file.unfinished
         if OPEN in first and (unfinished or ("ignore" if self.played else "")) != "ignore":
             return (

@@ -1,5 +1,6 @@
 """What the oracle concludes. These models are part of `result.json`."""
 
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pydantic import BaseModel
@@ -14,17 +15,19 @@ class Verdict(StrEnum):
     NOT_EXERCISED = "not_exercised"
 
 
-class Stretch(BaseModel):
+@dataclass(slots=True)
+class Stretch:
     start_ns: int
     end_ns: int
 
 
+@dataclass(slots=True)
 class Violation(Stretch):
-    values: dict[str, Value | None] = {}
+    values: dict[str, Value | None] = field(default_factory=dict)
     """The rule's signals at the start."""
     margin: float | None = None
     """The most by which it failed."""
-    entities: list[str] = []
+    entities: list[str] = field(default_factory=list)
     """The ids that the rule's variables stood for, then those that it names."""
 
 
@@ -61,9 +64,11 @@ class RuleResult(BaseModel):
     """Why it is inconclusive or was not exercised."""
 
 
-class Timeline(Stretch):
+class Timeline(BaseModel):
     """What the report draws."""
 
+    start_ns: int
+    end_ns: int
     situations: dict[str, list[Stretch]] = {}
     steps: dict[str, list[Stretch]] = {}
     signals: dict[str, list[tuple[int, float | None]]] = {}

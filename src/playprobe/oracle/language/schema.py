@@ -22,8 +22,15 @@ def _span(text: object) -> int:
         raise ValueError(str(error)) from error
 
 
+def _signal(entry: object) -> object:
+    if isinstance(entry, int | float):
+        return {"value": entry}
+    return {"from": entry} if isinstance(entry, str) else entry
+
+
 Nanoseconds = Annotated[int, BeforeValidator(_span)]
-Condition = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, bool) else v)]
+Written = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | float) else v)]
+"""An expression. A number, `true` and `false` need no quotes."""
 
 
 class _Table(BaseModel):
@@ -34,7 +41,7 @@ class SignalTable(_Table):
     source: str | None = Field(None, alias="from")
     column: str | None = None
     frame: str | None = None
-    value: str | None = None
+    value: Written | None = None
     python: str | None = None
     relative_to: str | None = None
     of: list[str] = []
@@ -46,14 +53,14 @@ class SignalTable(_Table):
 
 
 class PhaseTable(_Table):
-    start: Condition | None = None
-    hold: Condition | None = Field(None, alias="while")
-    end: Condition | None = None
+    start: Written | None = None
+    hold: Written | None = Field(None, alias="while")
+    end: Written | None = None
 
 
 class RuleTable(_Table):
     name: str = Field(min_length=1)
-    require: Condition
+    require: Written
     situation: str | None = None
     step: str | None = None
     weight: float = Field(1.0, ge=0, le=1e9)
@@ -72,10 +79,7 @@ class RuleFile(_Table):
     required: bool = False
     unfinished: Unfinished | None = None
     tf_topic: str = "/tf"
-    signals: dict[
-        str,
-        Annotated[SignalTable, BeforeValidator(lambda v: {"from": v} if isinstance(v, str) else v)],
-    ] = {}
+    signals: dict[str, Annotated[SignalTable, BeforeValidator(_signal)]] = {}
     situations: dict[str, PhaseTable] = {}
     steps: dict[str, PhaseTable] = {}
     rules: list[RuleTable] = []
@@ -140,7 +144,7 @@ def read_tables(text: str, lines: Lines) -> RuleFile:
             'in straight "quotes", give each key once, and start each rule with [[rules]].'
         ) from error
     if data.get("format", FORMAT) != FORMAT:
-        message = f"This Playprobe reads rule format {FORMAT}, not {data['format']!r}. Upgrade it."
+        message = f"This Playprobe reads format = {FORMAT}. Upgrade it to read a later one."
         raise lines.error(("format",), message)
     try:
         return RuleFile.model_validate(data)
@@ -151,16 +155,15 @@ def read_tables(text: str, lines: Lines) -> RuleFile:
 
 
 def _explained(problem: Any) -> str:
-    key: Key = problem["loc"]
+    key: Key = problem["loc"][:3]
     name = str(key[-1])
     match problem["type"]:
         case "extra_forbidden":
             known = _keys(_TABLES.get(str(key[0]), RuleFile) if len(key) > 1 else RuleFile)
-            if name in _keys(RuleFile):
+            if name in _keys(RuleFile) and len(key) > 1:
                 return f"'{name}' belongs at the top of the file, above every [table]."
-            return f"There is no key '{name}' here." + (
-                suggest(name, known) or f" The keys are {', '.join(known)}."
-            )
+            advice = f"{suggest(name, known)} The keys are {', '.join(known)}."
+            return f"There is no key '{name}' here.{advice}"
         case "missing":
             return f"This rule has no '{name}'. Add {name} = \"...\"."
         case "value_error":

@@ -1,6 +1,5 @@
 """From expressions to terms."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -41,8 +40,6 @@ class Values:
                 return Literal(ns / NS_PER_SECOND)
             case Name((variable, *path)) if variable in self.variables:
                 return Bound(variable, tuple(path))
-            case Name(("inf",)):
-                return Literal(math.inf)
             case Name():
                 return self._lookup(node)
             case Apply(op) if op not in COMPARISONS and op not in CONNECTIVES:

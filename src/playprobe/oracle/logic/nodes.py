@@ -34,7 +34,7 @@ class Node:
     rank = 0
 
     def __init__(self, start: int) -> None:
-        self.frontier = start
+        self._start = self.frontier = start
         self.pace = start
         """While no level changes, the frontier cannot outrun this plus the time that passes."""
         self.level = UNSET
@@ -43,7 +43,7 @@ class Node:
     def subscribe(self) -> Changes:
         self._readers.append(changes := deque[tuple[int, int]]())
         if self.level != UNSET:
-            changes.append((self.frontier - 1, self.level))
+            changes.append((max(self.frontier - 1, self._start), self.level))
         return changes
 
     def emit(self, time: int, level: int) -> None:

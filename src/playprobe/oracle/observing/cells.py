@@ -68,7 +68,7 @@ class Cell:
         self.low, self.high = low, high
         values = self.values
         if len(values) > 1 and type(values[-2]) is tuple and len(values[-2]) > LONGEST_KEPT_VECTOR:
-            values[-2] = UNKNOWN
+            values[-2] = ()
 
     def at(self, time: int) -> Any:
         index = bisect_right(self.times, time)

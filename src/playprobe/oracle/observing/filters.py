@@ -100,7 +100,8 @@ class Debouncing(Derived):
     """Crosses a threshold only once its source has stayed beyond it for the whole span.
 
     To do so for all thresholds at once, it moves as little as keeps it between the least and
-    the greatest value of the last span. Text counts as a step to a value of its own.
+    the greatest value of the last span. Text counts as a step to a value of its own, and a
+    vector is unknown.
     """
 
     def __init__(self, board: Board, rank: int, of: Cell, span_ns: int) -> None:
@@ -115,7 +116,7 @@ class Debouncing(Derived):
         (source,) = self.inputs
         if not source.times:
             return
-        value, held = source.value, self.value
+        value, held = UNKNOWN if type(source.value) is tuple else source.value, self.value
         if value != self._latest:
             self._latest, self._changed = value, time
             self.board.remind(self, time + self._span)
