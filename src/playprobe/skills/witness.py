@@ -96,6 +96,9 @@ class Witness:
 
     def _record(self, now: Observation) -> None:
         due = [(e.id, False) for e in now.entities if (e.id, False) not in self._recorded]
+        # What is being aimed at may light up, which is no effect of the last use.
+        if now.listing and (aimed_at := set(now.ready).difference(self._causality.uses[-1:])):
+            due = [key for key in due if key[0] not in aimed_at]
         relisted = now.listing is not None and not self._listing_recorded
         if relisted:
             due += [key for key in self._latest if key[1] and key not in self._recorded]
