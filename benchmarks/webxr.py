@@ -1,9 +1,9 @@
 """What the default agent finds in WebXR apps, and what that costs.
 
-Each app is played once with default options and seed 0, offline, in headless Chromium. The example's
-eight planted bugs are told apart by their kinds and by the last entity in their shrunk plans. The
-fixed twin and the two third-party pages have no known bug, so any finding there counts as false.
-Run `make -C tests/npm` first.
+Each app is played once with default options and seed 0, offline, in headless Chromium. The
+example's eight planted bugs are told apart by their kinds and by the last entity in their shrunk
+plans. The fixed twin and the two third-party pages have no known bug, so any finding there counts
+as false. Run `make -C tests/npm` first.
 """
 
 import json

@@ -78,6 +78,7 @@ class Floor:
         solid: frozenset[Cell],
         screening: frozenset[Cell],
         known: dict[Point, Place],
+        last: "Floor | None",
     ) -> None:
         """Places are taken from `known` where their exits are the same, and put there if not."""
         self.area = area
@@ -91,11 +92,14 @@ class Floor:
             if cell not in solid
         }
         self.places: dict[Point, Place] = {}
+        # A thing that turns changes a few cells at every step.
+        kept = last._places_unchanged_by(solid) if last and last.area == area else {}
         for cell, point in self._points.items():
-            exits = tuple(self._exits(cell))
-            if point not in known or known[point].exits != exits:
-                known[point] = Place(point, exits)
-            self.places[point] = known[point]
+            if point not in kept:
+                exits = tuple(self._exits(cell))
+                if point not in known or known[point].exits != exits:
+                    known[point] = Place(point, exits)
+            self.places[point] = kept.get(point) or known[point]
         self._targets = np.array(list(self.places), dtype=float).reshape(-1, 3)
         self._screening = np.zeros((2 * len(columns), 2 * len(rows)), dtype=bool)
         for column, row in screening:
@@ -138,6 +142,13 @@ class Floor:
                     reached.add(end)
                     todo.append(end)
         return sorted(reached)
+
+    def _places_unchanged_by(self, solid: frozenset[Cell]) -> dict[Point, Place]:
+        places = dict(self.places)
+        for column, row in solid ^ self._solid:
+            for x, z in product(range(column - 2, column + 3), range(row - 2, row + 3)):
+                places.pop((x * CELL, self.level, z * CELL), None)
+        return places
 
     def _walls(self, feet: Point, barriers: Sequence[Box], reach: float) -> list[Box]:
         """One that has closed on the player lets go."""

@@ -23,9 +23,8 @@ class Grounds:
 
     def __init__(self) -> None:
         self._places: dict[Point, Place] = {}
-        self._build = lru_cache(_REMEMBERED_FLOORS)(
-            lambda area, level, solid, screening: Floor(area, level, solid, screening, self._places)
-        )
+        self._last_built: Floor | None = None
+        self._build = lru_cache(_REMEMBERED_FLOORS)(self._lay_floor)
         self._enclosure = lru_cache(_REMEMBERED_FLOORS)(self._find_enclosure)
         self.restart()
 
@@ -68,6 +67,12 @@ class Grounds:
                 low = (column - 0.5) * CELL, level, (row - 0.5) * CELL
                 boxes.append(Box(low, ((end - 0.5) * CELL, level + EYE_HEIGHT, (row + 0.5) * CELL)))
         return boxes
+
+    def _lay_floor(
+        self, area: Area, level: float, solid: frozenset[Cell], screening: frozenset[Cell]
+    ) -> Floor:
+        self._last_built = Floor(area, level, solid, screening, self._places, self._last_built)
+        return self._last_built
 
     def _first_area(
         self, feet: Point, level: float, listing: Sequence[Entity], walls: tuple[Box, ...]

@@ -130,11 +130,11 @@ class Traffic:
         if is_page and origin_of(url) != origin_of(self._url):
             self.detour = url
             return "Fetch.failRequest", {"errorReason": "Aborted"}
-        if "responseErrorReason" in event and url not in self._mirrors.out_of_reach:
+        if "responseStatusCode" in event:
+            return "Fetch.continueRequest", {}
+        if has_failed := "responseErrorReason" in event:
             self._mirrors.out_of_reach.add(url)
             self._journal.note(f"{origin_of(url)} is out of reach, so local copies stand in.")
-        elif "responseErrorReason" in event or "responseStatusCode" in event:
-            return "Fetch.continueRequest", {}
         self.answering += 1
         try:
             answer = await asyncio.to_thread(self._mirrors.answer, url)
@@ -149,7 +149,7 @@ class Traffic:
             is_preflight = event["request"]["method"] == "OPTIONS"
             status = HTTPStatus.NO_CONTENT if is_preflight else HTTPStatus.NOT_FOUND
             return _fulfilment(status, Answer(b"", "text/plain"))
-        return "Fetch.continueRequest", {"interceptResponse": has_stand_in(url)}
+        return "Fetch.continueRequest", {"interceptResponse": has_stand_in(url) and not has_failed}
 
 
 def _bare(url: str) -> str:

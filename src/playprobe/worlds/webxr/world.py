@@ -17,7 +17,7 @@ from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.webxr.chromium import Chromium
 from playprobe.worlds.webxr.coverage import FunctionCoverage
 from playprobe.worlds.webxr.floor import CELL, RADIUS
-from playprobe.worlds.webxr.grounds import Grounds
+from playprobe.worlds.webxr.grounds import RANGE, Grounds
 from playprobe.worlds.webxr.journal import Json
 from playprobe.worlds.webxr.mirrors import Mirrors
 from playprobe.worlds.webxr.options import WebXROptions, avoid_expression
@@ -43,7 +43,7 @@ class WebXRWorld:
         speed=2.5,
         radius=RADIUS,
         height=1.7,
-        reach=12.0,
+        reach=50.0,
         latency=2.0,
     )
 
@@ -78,6 +78,7 @@ class WebXRWorld:
             "avoid": [avoid_expression(pattern) for pattern in options.avoid],
             "click": options.click,
             "cell": CELL,
+            "range": RANGE,
             "mostThings": MOST_THINGS,
         }
         report = self._chromium.run(tab.start(probe_script(settings)))

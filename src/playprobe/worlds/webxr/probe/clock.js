@@ -11,6 +11,7 @@ const PROMISE_TURNS = 20;
 
 export const clock = { frame: 0, now: 0, reads: 0, inTimer: false, random: null };
 export const realTimeout = window.setTimeout.bind(window);
+export const realFrame = window.requestAnimationFrame.bind(window);
 const timers = new Map();
 const frameCallbacks = new Map();
 let lastHandle = 0;

@@ -9,6 +9,8 @@ import { stage } from "./stage.js";
 const STOCK_BUTTONS = "#VRButton, #XRButton, #ARButton";
 const INVITATION =
   /\b(enter|start|launch|play|view)\b.{0,12}\b(vr|xr|ar|immersive)\b|^\W*(vr|xr|ar)\W*$/i;
+const FRAMES_TO_LOOK = 12;
+const FRAMES_TO_SET_UP = 60;
 const FRAMES_BETWEEN_CLICKS = 30;
 
 const clickedAlready = new Set();
@@ -16,6 +18,9 @@ let nextClickAt = 0;
 
 export const isPresenting = () =>
   Boolean(headset.device.activeSession) && stage.shownAt === clock.frame;
+
+/** Whether the page may still be setting up, so that a click now would be quicker than anyone's. */
+export const isEarly = () => clock.frame < (stage.renderer ? FRAMES_TO_LOOK : FRAMES_TO_SET_UP);
 
 function invitations(selectors) {
   const labelOf = (element) => `${element.textContent} ${element.id.replace(/[-_]/g, " ")}`.trim();
@@ -27,7 +32,7 @@ function invitations(selectors) {
   const stock = [...document.querySelectorAll(STOCK_BUTTONS)].filter((element) => element.onclick);
   const found = aframeScene()
     ? []
-    : [...stock, ...worded].filter((element) => !isAvoided(labelOf(element)));
+    : [...stock, ...(isEarly() ? [] : worded)].filter((element) => !isAvoided(labelOf(element)));
   return [...selectors.flatMap((selector) => document.querySelector(selector) ?? []), ...found];
 }
 

@@ -104,14 +104,14 @@ function landing(target, pointer, point) {
   return avoidedThings().some(isForbidden) ? null : add(origin, scale(ray, t));
 }
 
-function* shots(target) {
+function* shots(target, label) {
   const parts = partsOf(target);
   for (const pointer of offers.pointers) {
     const pieces = parts
       .filter((part) => part.pointers.includes(pointer))
       .flatMap((part) => part.pieces);
     for (const piece of pieces.slice(0, MOST_PIECES)) {
-      for (const mark of piece.marks(MARKS_ON_A_PIECE)) {
+      for (const mark of label ? [label.point] : piece.marks(MARKS_ON_A_PIECE)) {
         const point = landing(target, pointer, mark);
         // The centre of a body is a steadier mark than its skin, should it move or spin.
         if (point) yield { pointer, anchor: piece.object, point: pointer.touches ? point : mark };
@@ -122,13 +122,15 @@ function* shots(target) {
 
 export const aimedPoint = () => aim.mark && transform(aim.anchor.matrixWorld.elements, aim.mark);
 export const dropAim = () =>
-  Object.assign(aim, { target: null, pointer: null, mark: null, misses: 0 });
+  Object.assign(aim, { id: null, target: null, pointer: null, mark: null, misses: 0 });
 
 /** Choose a pointer and a mark. Each time that the app's ray has missed, take the next. */
-export function takeAim(target) {
+export function takeAim(target, label) {
+  const id = (label ?? target).id;
+  if (id !== aim.id) dropAim();
   const misses = target === aim.target ? aim.misses : 0;
   let [chosen, count] = [null, 0];
-  for (const shot of shots(target)) {
+  for (const shot of shots(target, label)) {
     chosen = shot;
     if (count++ >= misses * misses) break;
   }
@@ -136,7 +138,7 @@ export function takeAim(target) {
   const { pointer, anchor, point } = chosen;
   const mark = transform(invert(anchor.matrixWorld.elements), point);
   const since = target === aim.target && misses === aim.tried ? aim.since : clock.frame;
-  return Object.assign(aim, { target, pointer, anchor, mark, misses, tried: misses, since });
+  return Object.assign(aim, { id, target, pointer, anchor, mark, misses, tried: misses, since });
 }
 
 function sendMouse(...types) {

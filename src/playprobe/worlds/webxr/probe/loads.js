@@ -1,7 +1,7 @@
 // Work that the browser does on real time, such as loading and decoding. The virtual clock
 // stands still until it is done, so that it ends in the same step of every run.
 
-import { realTimeout } from "./clock.js";
+import { realFrame, realTimeout } from "./clock.js";
 import { spy, wrap } from "./hooks.js";
 
 // What takes longer is taken for a stream or a long poll, and is no longer waited for.
@@ -63,6 +63,13 @@ function nextTask() {
     channel.port1.onmessage = resolve;
     channel.port2.postMessage(null);
   });
+}
+
+/** Let the browser lay the page out. Some apps start only once they have been told their size. */
+export async function layOut() {
+  await settle();
+  await new Promise((resolve) => realFrame(() => realTimeout(resolve)));
+  await settle();
 }
 
 export async function settle() {

@@ -14,14 +14,26 @@ const writings = new WeakMap();
 /** Labels are often drawn on a canvas that serves as a texture. */
 export function watchWriting() {
   for (const context of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
-    spy(context.prototype, "fillText", ({ canvas }, [text]) => {
-      const writing = cached(writings, canvas, () => ({}));
+    spy(context.prototype, "fillText", (pen, [text, x, y]) => {
+      const writing = cached(writings, pen.canvas, () => ({}));
       if (writing.frame !== clock.frame)
-        Object.assign(writing, { frame: clock.frame, lines: new Set() });
-      writing.lines.add(String(text));
+        Object.assign(writing, { frame: clock.frame, lines: new Map() });
+      writing.lines.set(String(text), middleOf(pen, text, Number(x), Number(y)));
     });
   }
 }
+
+/** As shares of the canvas's width and height. */
+function middleOf(pen, text, x, y) {
+  const ink = pen.measureText(text);
+  const middle = pen.getTransform().transformPoint({
+    x: x + (ink.actualBoundingBoxRight - ink.actualBoundingBoxLeft) / 2,
+    y: y + (ink.actualBoundingBoxDescent - ink.actualBoundingBoxAscent) / 2,
+  });
+  return [middle.x / pen.canvas.width, middle.y / pen.canvas.height];
+}
+
+export const writingOn = (material) => writings.get(material.map?.image)?.lines ?? new Map();
 
 export const materialsOf = (thing) => thing.drawn.flatMap((object) => object.material ?? []);
 
@@ -49,7 +61,7 @@ export function textOf({ el, drawn, materials }) {
   const texts = [
     ...textComponents(el).map(([, component]) => component.data?.value),
     ...drawn.map((object) => object.text ?? object.geometry.parameters?.text),
-    ...materials.flatMap((material) => [...(writings.get(material.map?.image)?.lines ?? [])]),
+    ...materials.flatMap((material) => [...writingOn(material).keys()]),
   ];
   const words = texts.filter((text) => ["string", "number"].includes(typeof text));
   return [...new Set(words)].join(" ").trim().slice(0, LONGEST_TEXT).toWellFormed();

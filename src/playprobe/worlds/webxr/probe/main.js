@@ -4,7 +4,7 @@ import { aframeScene, watchListeners } from "./aframe.js";
 import { casting, spyOnRaycast } from "./casts.js";
 import { installClock, tick } from "./clock.js";
 import { effects, watchEffects } from "./effects.js";
-import { isPresenting, knock, progress } from "./entry.js";
+import { isEarly, isPresenting, knock, progress } from "./entry.js";
 import {
   aim,
   aimedPoint,
@@ -21,11 +21,12 @@ import {
   takeAim,
 } from "./hands.js";
 import { feet, headset, installHeadset, limbs, walkBy, whereIs } from "./headset.js";
-import { settle, watchLoads } from "./loads.js";
+import { layOut, settle, watchLoads } from "./loads.js";
 import { finishOf, watchWriting } from "./looks.js";
 import { appraise, gestures, hasCast, offers } from "./offers.js";
+import { labels, readPanels } from "./panels.js";
 import { report } from "./report.js";
-import { photograph, watchStage } from "./stage.js";
+import { photograph, stage, watchStage } from "./stage.js";
 import { scenery, survey } from "./things.js";
 import { add, distance, scale, transformDirection, unit } from "./vectors.js";
 
@@ -53,6 +54,7 @@ async function runFrames(count) {
 function readScene() {
   survey(spyOnRaycast);
   appraise();
+  readPanels();
 }
 
 async function work(pointer, whileHeld = () => {}) {
@@ -70,14 +72,16 @@ async function press() {
   const state = () => `${target.node.parent?.id} ${target.el?.states} ${finishOf(target)}`;
   const before = state();
   await work(pointer, () => state() !== before && effects.add(`${target.id} answered while held`));
-  if (reached(target, pointer)) game.used.add(target.id);
+  if (reached(target, pointer)) game.used.add(aim.id);
   // A fuse lights again only once the gaze has been away.
   if (pointer.button === "fuse") dropAim();
 }
 
 /** An app that casts its ray only on a press shows what it tests only when pressed: at nothing. */
 async function soundOut() {
-  const hands = gestures().flatMap((button) =>
+  // An app that listens for nothing may still poll the gamepads.
+  const buttons = gestures().length ? gestures() : ["trigger"];
+  const hands = buttons.flatMap((button) =>
     [limbs.right, limbs.left].map((part) => ({ part, button })),
   );
   for (const pointer of [...hands, { part: limbs.head, button: "mouse" }]) {
@@ -94,6 +98,7 @@ async function soundOut() {
 const commands = {
   /** One step towards an immersive session. Says how far the page has come, or null once there. */
   async enter() {
+    if (isEarly() && !stage.renderer) await layOut();
     for (let frame = 0; frame < FRAMES_IN_A_STEP && !isPresenting(); frame++) {
       knock(game.settings.click);
       await tick();
@@ -119,14 +124,15 @@ const commands = {
     const expected = add(feet(), stride ?? [0, 0, 0]);
     if (stride) walkBy(stride);
     if (heading) game.heading = heading;
-    const target = scenery.byId.get(aimAt);
-    if (target?.offer && !target.avoided) takeAim(target);
+    const label = labels.get(aimAt);
+    const target = label?.panel ?? scenery.byId.get(aimAt);
+    if (target?.offer && !target.avoided) takeAim(target, label);
     else if (heading || aimAt || !game.ready) dropAim();
     holdAim(focus());
-    if (pressOn && game.ready && aim.target.id === pressOn && isSafe()) await press();
+    if (pressOn && game.ready && aim.id === pressOn && isSafe()) await press();
     else await runFrames(FRAMES_IN_A_STEP);
     if (distance(feet(), expected) > TELEPORT_METRES) effects.add("the player was moved");
-    for (const thing of clicked()) game.used.add(thing.id);
+    for (const thing of clicked()) game.used.add(thing === aim.target ? aim.id : thing.id);
     return commands.look();
   },
 
@@ -138,7 +144,7 @@ const commands = {
     game.lookedAt = aimedPoint() ?? (game.used.size ? game.lookedAt : null);
     return {
       ...report(game.settings.cell),
-      ready: game.ready ? [aim.target.id] : [],
+      ready: game.ready ? [aim.id] : [],
       used: [...game.used],
     };
   },
@@ -157,6 +163,7 @@ const commands = {
 export function install(settings) {
   game.settings = settings;
   offers.avoid = settings.avoid.map((source) => new RegExp(source, "u"));
+  offers.range = settings.range;
   installClock(settings.seed);
   installHeadset();
   watchLoads();

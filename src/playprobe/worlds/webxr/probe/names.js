@@ -46,19 +46,21 @@ export function kindOf({ el, drawn: [object] }) {
   return object.geometry.type.replace(/(Buffer)?Geometry$/, "").toLowerCase() || "mesh";
 }
 
+/** Numbers are left out, because those in labels tend to change. */
+export const wordsOf = (text) =>
+  tidy(
+    text
+      .toLowerCase()
+      .match(/\p{L}+/gu)
+      ?.slice(0, 4)
+      .join(" "),
+  );
+
 /** Its own name; else the words on it; else its colour and shape, after the group that it is in. */
 function stemOf(thing) {
   const own = tidy(nameOf(thing.node));
   if (own) return own;
-  // Numbers are left out, because those in labels tend to change.
-  const words = tidy(
-    thing.label
-      .toLowerCase()
-      .replace(/[^\p{L}]+/gu, " ")
-      .trim()
-      .split(" ", 4)
-      .join(" "),
-  );
+  const words = wordsOf(thing.label);
   if (words) return words;
   const group = lineage(thing.node).slice(1, -1).map(nameOf).map(tidy).find(Boolean);
   const colour = thing.materials.find((material) => material.color?.isColor)?.color;

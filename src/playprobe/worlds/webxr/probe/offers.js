@@ -5,12 +5,12 @@
 import { aframeScene, cursorPointers, listensFor } from "./aframe.js";
 import { casting, castsBy } from "./casts.js";
 import { clock } from "./clock.js";
-import { headset, limbs } from "./headset.js";
+import { feet, headset, limbs } from "./headset.js";
 import { lineage } from "./hooks.js";
 import { nameOf } from "./names.js";
 import { stage } from "./stage.js";
 import { scenery, thingAt } from "./things.js";
-import { longestSide, sizeOf, touch } from "./vectors.js";
+import { longestSide, nearestIn, sizeOf, subtract, touch } from "./vectors.js";
 
 const PRESSES = ["click", "mousedown", "mouseup", "pointerdown", "pointerup"];
 const HOVERS = [
@@ -25,11 +25,12 @@ const HOVERS = [
   "hover-start",
 ];
 const BUILDING_METRES = 3.5;
+const STOREY = 3;
 const LABEL_GAP = 0.1;
 // A gaze cursor also answers to the controllers' triggers, so it goes first and they point away.
 const PREFERENCE = ["head trigger", "head fuse", "right", "left", "head mouse"];
 
-export const offers = { pointers: [], avoid: [] };
+export const offers = { pointers: [], avoid: [], range: 0, start: null };
 
 /** "press" or "hover", if the app has put such a handler on a node. */
 function handlerOn(node) {
@@ -132,7 +133,7 @@ function offerByRays(thing, listens) {
   if (thing.parent?.owner?.offer && !thing.el) return { owner: thing.parent.owner };
   if (isBuilding(thing) && pointers.every((p) => p.everything || p.cursor)) return { owner: thing };
   const isSure = pointers.some(
-    (p) => !p.vague && p.singlesOut(thing) && (listens || p.button === "mouse"),
+    (p) => !p.vague && p.singlesOut(thing) && (listens || p.casts?.some((cast) => cast.button)),
   );
   return { owner: thing, offer: isSure ? "sure" : "guess" };
 }
@@ -160,6 +161,13 @@ function markAvoided(things) {
   for (const thing of things) if (thing.avoided && thing.owner) thing.owner.avoided = true;
 }
 
+/** Whether it may take a way that Playprobe does not go: a long one, or one to another storey. */
+function isRemote({ box }) {
+  const [x, y, z] = (offers.start ??= feet());
+  const [across, , along] = subtract(nearestIn(box, offers.start), [x, y, z]);
+  return Math.hypot(across, along) > offers.range || box[1] > y + STOREY || box[4] < y - STOREY / 4;
+}
+
 /** Give each thing its `owner`, which a press on it goes to, its `offer` and its `pointers`. */
 export function appraise() {
   const { things } = scenery;
@@ -178,6 +186,7 @@ export function appraise() {
       holder ? offerByHandler(thing, holder, handlerOn(holder)) : offerByRays(thing, listens),
     );
   }
+  for (const thing of present) if (thing.offer && isRemote(thing)) thing.offer = "guess";
   if (offers.avoid.length) markAvoided(things);
 }
 

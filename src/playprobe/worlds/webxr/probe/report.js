@@ -3,6 +3,7 @@
 import { effects, notes } from "./effects.js";
 import { feet, limbs, whereIs } from "./headset.js";
 import { finishOf, looksOf, stateOf } from "./looks.js";
+import { labels } from "./panels.js";
 import { inSight, outlineOf, solidityOf } from "./solids.js";
 import { stage } from "./stage.js";
 import { scenery } from "./things.js";
@@ -41,6 +42,18 @@ function recordOf(thing, solidity) {
   };
 }
 
+const labelRecord = ({ id, text, point }) => ({
+  id,
+  kind: "label",
+  present: true,
+  opaque: false,
+  box: [...point, ...point].map(millimetres),
+  blocks: false,
+  offer: "guess",
+  looks: { text: text.toWellFormed() },
+  state: {},
+});
+
 function noticeFinish(thing) {
   const finish = thing.present ? finishOf(thing) : "";
   if (thing.finish && finish && finish !== thing.finish)
@@ -58,12 +71,14 @@ export function report(cell) {
   const [x, y, z] = feet();
   if (told.level === null || Math.abs(y - told.level) > NEW_LEVEL) told.level = millimetres(y);
   const [changed, outlines, outlined] = [[], {}, new Set()];
+  const tell = (record) => {
+    const json = JSON.stringify(record);
+    if (told.records.get(record.id) !== json) changed.push(record);
+    told.records.set(record.id, json);
+  };
   for (const thing of scenery.things) {
     const solidity = solidityOf(thing, [x, told.level, z]);
-    const record = recordOf(thing, solidity);
-    const json = JSON.stringify(record);
-    if (told.records.get(thing.id) !== json) changed.push(record);
-    told.records.set(thing.id, json);
+    tell(recordOf(thing, solidity));
     noticeFinish(thing);
     if (solidity !== "outline") continue;
     outlined.add(thing.id);
@@ -72,13 +87,16 @@ export function report(cell) {
       outlines[thing.id] = outlineOf(thing, told.level, cell);
     told.outlines.set(thing.id, basis);
   }
+  for (const label of labels.values()) tell(labelRecord(label));
   for (const id of told.outlines.keys()) {
     if (!outlined.has(id) && told.outlines.delete(id)) outlines[id] = [];
   }
   const gone = [...told.records.keys()].filter(
-    (id) => !scenery.byId.has(id) && told.records.delete(id),
+    (id) => !scenery.byId.has(id) && !labels.has(id) && told.records.delete(id),
   );
-  const sight = inSight(whereIs(limbs.head));
+  const things = inSight(whereIs(limbs.head));
+  const legible = [...labels.values()].filter(({ panel }) => things.includes(panel.id));
+  const sight = [...things, ...legible.map(({ id }) => id)];
   const seen = equal(sight, told.sight) ? null : (told.sight = sight);
   return {
     feet: [x, y, z].map(millimetres),
