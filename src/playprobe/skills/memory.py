@@ -50,6 +50,7 @@ class Memory:
         self.hopeful = False
         """Whether a gate that may have changed out of sight is taken to be open."""
         self._glimpses: dict[str, set[Point]] = defaultdict(set)
+        self._blind_spots: dict[str, set[Point]] = defaultdict(set)
         self._homes: dict[str, Box] = {}
         self._witness = Witness(self.causality, traits.latency, self._homes)
         self._noticed: dict[str, Entity] = {}
@@ -94,13 +95,19 @@ class Memory:
             if now.place not in self.visited:
                 self.visited.add(now.place)
                 self.inspected.update([now.place, *close_by(now)])
-            for entity in now.entities:
-                if now.place not in self.vantages[entity.id]:
-                    self._note_vantage(now.place, entity)
+            if unnoted := [e for e in now.entities if now.place not in self.vantages[e.id]]:
+                self._note_vantages(now.place, unnoted)
 
     def lookouts(self, name: str) -> set[Point]:
-        """Where it was seen from; if possible, with no gate between that may have shut since."""
-        return self.vantages[name] - self._glimpses[name] or self.vantages[name]
+        """Where it was seen from, at best through no gate; failing that, the places beside it."""
+        vantages, blind = self.vantages[name], self._blind_spots[name]
+        if vantages or name not in self.entities:
+            return vantages - self._glimpses[name] or vantages
+        return self.spots_beside(name, _CLOSE) - blind if blind else set()
+
+    def lose_sight_of(self, name: str, places: list[Point]) -> None:
+        self.vantages[name].difference_update(places)
+        self._blind_spots[name].update(places)
 
     def sees(self, name: str) -> bool:
         return any(entity.id == name for entity in self.now.entities)
@@ -177,12 +184,14 @@ class Memory:
             toll += _CROWD_TOLL if moves else math.inf
         self.terrain.obstruct(name, box if toll else None, toll)
 
-    def _note_vantage(self, place: Point, entity: Entity) -> None:
-        self.vantages[entity.id].add(place)
-        eye, centre = (place[0], place[1] + self.traits.height, place[2]), entity.box.centre
-        others = (self.gates.get(other.id) for other in self.now.entities if other is not entity)
-        if any(gate and gate.crosses(eye, centre) for gate in others):
-            self._glimpses[entity.id].add(place)
+    def _note_vantages(self, place: Point, entities: list[Entity]) -> None:
+        eye = place[0], place[1] + self.traits.height, place[2]
+        gates = [(e.id, self.gates[e.id]) for e in self.now.entities if e.id in self.gates]
+        for entity in entities:
+            self.vantages[entity.id].add(place)
+            for name, gate in gates:
+                if name != entity.id and gate.crosses(eye, entity.box.centre):
+                    self._glimpses[entity.id].add(place)
 
     def _note_gate(self, name: str) -> None:
         if name in self._homes and name not in self.gates:
