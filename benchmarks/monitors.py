@@ -1,9 +1,10 @@
-"""The monitors beside sentil, RTAMT and Reelay, and under a robot cell's load.
+"""The monitors beside sentil, RTAMT and Reelay, and how their time and memory grow.
 
 The trace has five signals at 100 Hz: three noisy distances with one late dip, and two trains of
 sparse pulses. A sample is one instant of all signals that a property reads. Parsing and input
 conversion are not timed, for any tool. Times are the best CPU time of a few runs, and every
-answer is checked against NumPy's.
+answer is checked against NumPy's. "Arrays" is `judge_columns`, which takes a whole trace in memory
+as sentil and RTAMT do. "Events" is `judge`, which `playprobe check` feeds one message at a time.
 """
 
 import gc
@@ -165,15 +166,7 @@ def against_peers():
         ("offline margins, arrays", our_margins, SAMPLES, "RTAMT", with_rtamt, 30_000, 50),
         ("offline margins, events", our_events, 200_000, "RTAMT", with_rtamt, 30_000, ""),
         ("online verdicts", our_online, 200_000, "Reelay", with_reelay, 200_000, 1),
-        (
-            "online with margins and plots",
-            our_online_margins,
-            200_000,
-            "Reelay",
-            with_reelay,
-            200_000,
-            "",
-        ),
+        ("online margins", our_online_margins, 200_000, "Reelay", with_reelay, 200_000, ""),
     ):
         for name in REELAY if peer == "Reelay" else SIGNALS:
             we, they = rates(name, (ours, size), (theirs, their_size))
@@ -181,50 +174,8 @@ def against_peers():
             print(f"{label:30}{name:12}{cells}", flush=True)
 
 
-def cell_rules(topics, count=167):
-    shapes = (
-        "s{0} > -1.02",
-        "s{0} > 0.9 -> eventually[0s, 3s](s{1} < 0.5)",
-        "s{0} > 0.9 -> once[0s, 3s](s{1} < 0.5)",
-        "s{0} > 0.5 -> (s{1} > -1.1 until[0s, 10s] s{0} < 0)",
-        "duration(s{0} > 0.8) < 2s",
-        "abs(s{0} - s{1}) < 2.05",
-    )
-    lines = ["[signals]", *(f's{i} = "t{i % topics}:f{i}"' for i in range(count))]
-    for i in range(count):
-        require = shapes[i % len(shapes)].format(i, (i + 1) % count)
-        lines.append(f'[[rules]]\nname = "r{i}"\nrequire = "{require}"')
-    return parse_rules("\n".join(lines))
-
-
-def cell_ticks(topics, seconds, count=167):
-    """The messages of each hundredth of a second: slow waves with noise, which chatter."""
-    random, rate = np.random.default_rng(0), 1 + np.arange(count) / count
-    for tick in range(seconds * 100):
-        values = (np.sin(rate * tick / 100) + random.uniform(-0.02, 0.02, count)).tolist()
-        yield [
-            Event(
-                tick * PERIOD_NS + topic * 1000,
-                f"t{topic}",
-                {f"f{i}": values[i] for i in range(topic, count, topics)},
-            )
-            for topic in range(topics)
-        ]
-
-
-def cell_costs(topics, seconds):
-    monitor, costs = Monitor(cell_rules(topics)), []
-    for events in cell_ticks(topics, seconds):
-        start = time.process_time()
-        for event in events:
-            monitor.feed(event)
-        monitor.advance(events[-1].time_ns)
-        costs.append(time.process_time() - start)
-    return costs
-
-
 def peak_megabytes(seconds):
-    """Of a monitor whose rules hold, as violations are kept."""
+    """Of a monitor with margins and plots. Its rule holds, as violations are kept."""
     trace = trace_for("eventually", seconds * 100)
     trace["q"][::100] = 1
     events, monitor = events_of(trace), Monitor(rules_of("eventually"))
@@ -236,22 +187,13 @@ def peak_megabytes(seconds):
     return peak / 1e6
 
 
-def under_load():
-    print("\n167 rules on 167 signals at 100 Hz for 60 s, online with margins and plots")
-    for topics in (12, 167):
-        costs = np.array(cell_costs(topics, 60))
-        print(
-            f"  on {topics:3} topics: {costs.sum() / 60:.1%} of a core; a tick takes "
-            f"{np.percentile(costs, 99) * 1e3:.1f} ms at the 99th percentile "
-            f"and {costs.max() * 1e3:.0f} ms at most"
-        )
+def growth():
     short, long = rates("eventually", (our_events, 100_000), (our_events, 1_000_000))
     print(f"Ten times the events take {10 * short / long:.1f} times the time (target: 12 at most)")
-    print(
-        f"Online memory: {peak_megabytes(300):.1f} MB in 5 min, {peak_megabytes(3000):.1f} MB in 50"
-    )
+    brief, lasting = peak_megabytes(300), peak_megabytes(3000)
+    print(f"Online memory: {brief:.1f} MB in 5 min, {lasting:.1f} MB in 50 (target: no growth)")
 
 
 if __name__ == "__main__":
     against_peers()
-    under_load()
+    growth()

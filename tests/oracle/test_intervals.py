@@ -3,9 +3,12 @@
 from itertools import combinations, product
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from playprobe.oracle import judge, parse_rules
 from tests.oracle.helpers import judged, outcome, rows, rules_for, stretches
+from tests.oracle.reference import runs
 
 STEPS = '[steps.A]\nwhile = "a"\n[steps.B]\nwhile = "b"'
 DEFINITIONS = {
@@ -96,6 +99,25 @@ def test_end_closes_a_step_that_still_holds():
     head = '[steps.S]\nstart = "go"\nend = "stop"'
     found = timeline(head, go=[0, 1, 0, 0, 0, 1, 0], stop=[0, 0, 0, 1, 0, 0, 0])
     assert found == [(1, 3), (5, 6)]
+
+
+@given(
+    st.lists(st.tuples(*[st.sampled_from([False, True, True, None])] * 3), max_size=12),
+    st.randoms(),
+)
+def test_a_step_matches_a_naive_one_however_its_unknown_constraints_turn_out(table, random):
+    table, armed, was_open, opened = [*table, *[(False, False, False)] * 2], False, False, []
+    for row in table:
+        start, hold, end = (random.random() < 0.5 if each is None else each for each in row)
+        is_open = hold and not end and (start or armed or was_open)
+        armed, was_open = not hold and (start or armed), is_open
+        opened.append(is_open)
+    head = '[steps.S]\nstart = "a"\nwhile = "b"\nend = "c"'
+    events = rows(**dict(zip("abc", zip(*table, strict=True), strict=True)), opened=opened)
+    judgement = judged(rules_for("S <-> opened", head), events)
+    assert judgement.rules[0].violations == []
+    if not any(None in row for row in table):
+        assert stretches(judgement.timeline.steps["S"]) == runs(opened)
 
 
 def test_a_step_may_refer_to_steps_further_down():

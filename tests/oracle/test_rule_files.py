@@ -7,9 +7,13 @@ from pathlib import Path
 import pytest
 
 from playprobe.core.errors import InputError
-from playprobe.oracle import field_paths, judge, load_rules, parse_rules
+from playprobe.oracle import field_paths, judge, judge_columns, load_rules, parse_rules
+from playprobe.oracle.language import schema
+from playprobe.oracle.language.functions import ARITHMETIC
+from playprobe.oracle.language.values import OVER_TIME
 from tests.oracle.helpers import rows, rules_for
 
+MANUAL = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
 FILE = '''\
 [signals]
 speed = "/odom:twist.twist.linear.x"
@@ -138,8 +142,20 @@ def test_forms_that_repeat_their_operand_stay_cheap_when_nested(template):
         assert result.require == require
 
 
+def test_columns_with_times_in_seconds_are_refused():
+    with pytest.raises(InputError, match="nanoseconds"):
+        judge_columns(rules_for("x < 1"), [0.0, 0.5], {"x": [0, 0]})
+
+
+def test_the_manual_names_every_key_and_function():
+    tables = (schema.RuleFile, schema.SignalTable, schema.PhaseTable, schema.RuleTable)
+    keys = {field.alias or name for table in tables for name, field in table.model_fields.items()}
+    functions = {name for name in (*ARITHMETIC, *OVER_TIME) if name.isidentifier()} - {"negative"}
+    named = re.findall(r"\w+", " ".join(re.findall(r"`+([^`]+)`+", MANUAL)))
+    assert (keys | functions) - set(named) == set()
+
+
 def test_the_rule_files_in_the_manual_load():
-    manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text()
-    files = [text for text in re.findall(r"```toml\n(.*?)```", manual, re.S) if "[[rules]]" in text]
+    files = [text for text in re.findall(r"```toml\n(.*?)```", MANUAL, re.S) if "[[rules]]" in text]
     assert len(files) >= 3
     assert all(parse_rules(text).rules for text in files)

@@ -2,6 +2,7 @@
 
 import math
 import tracemalloc
+from itertools import pairwise
 
 import pytest
 
@@ -280,6 +281,16 @@ def test_online_memory_does_not_grow_with_the_run():
     tracemalloc.stop()
     assert monitor.finish().rules[0].violations == []
     assert sizes[-1] < 1.1 * sizes[1]
+
+
+def test_no_burst_of_messages_pays_for_the_accounts_of_all_rules(monkeypatch):
+    head = "\n".join(f'[[rules]]\nname = "{index}"\nrequire = "x < 9"' for index in range(15))
+    monitor, accounted = Monitor(rules_for("x < 9", head)), []
+    monkeypatch.setattr("playprobe.oracle.check.Check.account", lambda *_: accounted.append(tick))
+    for tick in range(9000):
+        monitor.feed(Event(tick, "", {"x": 0.0}))
+    assert len(accounted) >= 16
+    assert min(later - earlier for earlier, later in pairwise(accounted)) > 200
 
 
 def test_a_rule_that_waits_is_not_woken_by_other_events(monkeypatch):

@@ -77,6 +77,12 @@ def test_an_entity_counts_while_it_exists_and_the_past_before_it_is_kept():
         assert outcome(f"for all m in monster: {require}", events).verdict == "passed"
 
 
+def test_a_margin_never_contradicts_a_pass():
+    events = [reset(), agent(0, health=9), agent(1, health=1), entity(2, "imp", "monster")]
+    result = outcome("for all m in monster: once agent.health > 5", events)
+    assert (result.verdict, result.margin) == ("passed", None)
+
+
 def test_a_reset_forgets_the_past_and_excuses_an_open_window():
     def episode(start, seconds, asked, replied):
         steps = [agent(start + t, asked=t == asked, replied=t == replied) for t in range(seconds)]
@@ -118,7 +124,7 @@ def test_margins_show_how_near_each_rule_is_to_failing():
         ("door1.opne -> true", "inconclusive", "Did you mean 'door1.open'?"),
         ("for all d in dor: d.open", "not_exercised", "Did you mean 'door'?"),
         ("not exists d in dor: d.open", "not_exercised", "Did you mean 'door'?"),
-        ("for all d in door: not d.opne", "inconclusive", "door1.opne"),
+        ("for all d in door: not d.opne", "inconclusive", "Did you mean 'door1.open'?"),
     ],
 )
 def test_a_misspelt_name_is_no_pass(require, verdict, advice):

@@ -25,6 +25,8 @@ def judge_columns(
     rules: Rules, times_ns: ArrayLike, columns: Mapping[str, ArrayLike], *, margins: bool = True
 ) -> Judgement:
     """Judge a table of numbers that is in memory, as `judge` would judge its rows."""
+    if np.size(times_ns) and np.asarray(times_ns).dtype.kind not in "iu":
+        raise InputError("Give the times as whole nanoseconds.")
     times = np.asarray(times_ns, np.int64)
     arrays = {name: np.asarray(column, np.float64) for name, column in columns.items()}
     if times.ndim != 1 or any(array.shape != times.shape for array in arrays.values()):

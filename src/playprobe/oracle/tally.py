@@ -51,8 +51,9 @@ class Record:
     def result(self, tally: Tally, file: RuleFile) -> RuleResult:
         table = tally.rule.table
         verdict, reason = self._verdict(tally, file)
-        failed = verdict is Verdict.FAILED
-        has_margin = tally.margin <= LEAST if failed else TRUE in tally.first
+        # Margins pass over what is unknown, so one may contradict the verdict.
+        held = TRUE in tally.first and tally.margin >= -LEAST
+        has_margin = tally.margin <= LEAST if verdict is Verdict.FAILED else held
         return RuleResult(
             **table.model_dump(exclude={"required", "unfinished"}),
             required=file.required if table.required is None else table.required,
@@ -84,7 +85,8 @@ class Record:
         if UNKNOWN in first:
             names = ", ".join(tally.unknown) or "a value that it needs"
             when = self._when(first[UNKNOWN])
-            return f"At {when}, {names} was missing, stale, NaN or of the wrong type."
+            advice = "" if names in self.names else suggest(names, self.names)
+            return f"At {when}, {names} was missing, stale, NaN or of the wrong type.{advice}"
         unfinished = rule.table.unfinished or file.unfinished
         if OPEN in first and (unfinished or ("ignore" if self.played else "")) != "ignore":
             return (
