@@ -34,6 +34,7 @@ class Corridor:
 
     def reset(self, seed):
         self.x, self.steps, self.used, self.history = 0.0, 0, (), []
+        self.stroke = 0
         self.things = {n: thing(n, x, uses=0) for n, x in SWITCHES.items() if n != self.without}
 
     def observe(self, agent):
@@ -61,12 +62,20 @@ class Corridor:
             # It comes down for a moment every 8 s, wherever the player stands.
             height = 0.1 if self.steps % 80 < 5 else 2.0
             self.things["press"] = thing("press", 9, gap=height + max(0, 8.7 - self.x))
+        if self.bug == "stroke":
+            # It rises, and comes down just once, some seconds after red is first used.
+            self.stroke += "red" in self.history
+            height = 0.1 if 60 <= self.stroke < 65 else 2.0 + min(self.stroke, 60) / 100
+            self.things["press"] = thing("press", 9, gap=height + max(0, 8.7 - self.x))
         match actions["player"]:
             case Move(towards=(x, _, _)):
                 self.x = min(9.0, max(0.0, self.x + min(0.2, max(-0.2, x - self.x))))
             case Press(entity=name) if name in self.observe("player").ready:
                 return self.use(name)
         return []
+
+    def close(self):
+        pass
 
     def use(self, name):
         self.used = (name,)
@@ -87,4 +96,4 @@ class Corridor:
             "fleeting": name == "spark",
             "interrupt": name == "red",
         }
-        return [Fault(Kind.EXCEPTION, self.bug, "Boom <b>")] if throws.get(self.bug) else []
+        return [Fault(Kind.EXCEPTION, self.bug, "Boom <b> \ud83d")] if throws.get(self.bug) else []

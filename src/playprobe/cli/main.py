@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 import signal
 import sys
+import traceback
 from typing import Any
 
 import click
@@ -46,4 +47,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Redirected output on Windows is not UTF-8, and apps put emoji in their messages.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(cli(prog_name="playprobe"))
+    try:
+        cli(prog_name="playprobe")
+    except Exception:
+        # Python's own status for this is 1, which would blame the target.
+        traceback.print_exc()
+        click.echo("Playprobe itself failed, so there is no answer. Please report this.", err=True)
+        sys.exit(Exit.NO_ANSWER)

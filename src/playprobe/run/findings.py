@@ -1,7 +1,9 @@
 """The file of a finding: a plan, and the check that fails at its end."""
 
 import hashlib
+import json
 import os
+import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -31,6 +33,11 @@ def severity(kind: Kind) -> Severity:
     return "error" if kind in _ERRORS else "warning"
 
 
+def file_in(target: str) -> str:
+    """The part of a target that may be a path: all of it, or FILE in `scheme:FILE.py:name`."""
+    return match[1] if (match := re.fullmatch(r"\w+:(.+\.py):\w+", target)) else target
+
+
 class Check(BaseModel):
     kind: Kind
     key: str
@@ -52,7 +59,7 @@ class Finding(BaseModel):
     detail: str = ""
     target: str
     target_from_here: str | None = None
-    """The same target as a path from this file, for a replay from another folder."""
+    """The target's file as a path from this one, for a replay from another folder."""
     options: dict[str, Any] = {}
     seed: int = 0
     rules: str | None = None
@@ -94,14 +101,15 @@ class Finding(BaseModel):
             raise InputError(f"{path}: {explain(error)} {advice}") from error
 
     def locate_target(self, file: Path) -> str:
-        if self.target_from_here is None or os.path.exists(self.target):  # noqa: PTH110
+        path = file_in(self.target)
+        if self.target_from_here is None or os.path.exists(path):  # noqa: PTH110
             return self.target
-        return os.path.normpath(file.parent / self.target_from_here)
+        return self.target.replace(path, os.path.normpath(file.parent / self.target_from_here), 1)
 
     def write(self, folder: Path) -> FindingSummary:
         folder.mkdir(exist_ok=True)
         file = folder / f"{self.id}.json"
-        file.write_text(self.model_dump_json(indent=1), encoding="utf-8")
+        file.write_text(_as_lines(self.model_dump(mode="json")), encoding="utf-8")
         return FindingSummary(
             id=self.id,
             kind=self.check.kind,
@@ -111,3 +119,9 @@ class Finding(BaseModel):
             interactions=interactions(self.calls),
             replay=f"{folder.name}/{file.name}",
         )
+
+
+def _as_lines(data: dict[str, Any]) -> str:
+    """A line for each key and for each call, so that people can read and edit the plan."""
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items()]
+    return "{\n" + ",\n".join(lines).replace('{"skill": ', '\n  {"skill": ') + "\n}\n"

@@ -1,5 +1,7 @@
 """The rules of a played run: each violation becomes a fault."""
 
+import json
+
 from playprobe.core.event import NS_PER_SECOND, Event
 from playprobe.core.incident import Fault, Kind
 from playprobe.oracle import Alarm, Judgement, Monitor, Rules, Verdict
@@ -41,17 +43,12 @@ class Referee:
         )
 
     def _fault(self, alarm: Alarm) -> Fault:
-        values = [f"{name} = {_shown(value)}" for name, value in alarm.values.items()]
+        concerning = f" for {', '.join(alarm.entities)}" if alarm.entities else ""
+        values = [f"{name} = {json.dumps(value)}" for name, value in alarm.values.items()]
         return Fault(
             Kind.RULE,
             key="\n".join([alarm.rule, *alarm.entities]),
-            message=f"'{alarm.rule}' fails" + (f" with {', '.join(values)}." if values else "."),
+            message=f"'{alarm.rule}' fails{concerning}.",
             entities=tuple(alarm.entities),
-            detail=f"require = {self._demands[alarm.rule]}",
+            detail="\n".join([f"require = {self._demands[alarm.rule]}", *values]),
         )
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, bool) or value is None:
-        return {True: "true", False: "false", None: "unknown"}[value]
-    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -36,7 +36,7 @@ def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Rete
         return Retest(Exit.FAILED, f"Still there: {(own or finding).message}", finding, others)
     if doubt := _doubt(finding, outcome):
         return Retest(Exit.NO_ANSWER, f"No answer: {doubt}", finding, others)
-    return Retest(Exit.PASSED, f"Fixed: {finding.message}", finding, others)
+    return Retest(Exit.PASSED, f"Fixed. It was: {finding.message}", finding, others)
 
 
 def _tries(finding: Finding) -> int:

@@ -4,19 +4,22 @@ import math
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from playprobe.agents.agent import Agent, Request
 from playprobe.core.action import Action, Press, Wait
 from playprobe.core.entity import Entity
-from playprobe.core.errors import PlayprobeError
+from playprobe.core.errors import PlayprobeError, TargetError
 from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
 from playprobe.core.observation import Observation
+from playprobe.core.text import printable
 from playprobe.core.world import HasTruth, World
 from playprobe.run.events import agent_data, entity_data
 from playprobe.run.referee import Referee
 from playprobe.run.setup import Setup
 
+Answer = TypeVar("Answer")
 Change = tuple[Entity | None, Entity | None]
 """An entity before and after."""
 
@@ -41,7 +44,7 @@ class Stage:
         self.broken = False
         self.steps = self.interactions = self.time_ns = 0
         self._setup = setup
-        self.referee = setup.rules and Referee(setup.rules)
+        self.referee = Referee(setup.rules) if setup.rules else None
         self._listeners = [*listeners, *([self.referee.feed] if self.referee else [])]
         self._step_ns = round(self.traits.step_seconds * NS_PER_SECOND)
         self._truth = world.truth if isinstance(world, HasTruth) else None
@@ -66,7 +69,7 @@ class Stage:
             yield
 
     def reset(self) -> None:
-        self.world.reset(self._setup.seed)
+        self._ask(self.world.reset, self._setup.seed)
         self.entities, self._last_truth, self.broken = {}, None, False
         self.changes, self.faults, self.effects, self.actions = [], [], [], []
         # An episode starts just after the last one, so that no instant belongs to both.
@@ -83,12 +86,12 @@ class Stage:
         for incident in () if was_broken else self._incidents(action):
             match incident:
                 case Fault():
-                    self.faults.append(incident)
+                    self.faults.append(_made_printable(incident))
                     self.broken |= incident.fatal
                 case Effect():
                     self.effects.append(incident)
                 case Note():
-                    self.notes[incident.message] = None
+                    self.notes[printable(incident.message)] = None
         if self.broken:
             used = (action.entity,) if isinstance(action, Press) and not was_broken else ()
             seconds = self.now.seconds + self.traits.step_seconds
@@ -110,9 +113,19 @@ class Stage:
                 raise
             return [_crash(error)]
 
+    def _ask(self, method: Callable[..., Answer], *arguments: object) -> Answer:
+        try:
+            return method(*arguments)
+        except Exception as error:
+            if isinstance(error, PlayprobeError) or not self._setup.kind.under_test:
+                raise
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{where.filename}, line {where.lineno}"
+            raise TargetError(f"{place}: {type(error).__name__}: {error}") from error
+
     def _look(self, action: Action | None) -> None:
-        self.now = now = self.world.observe(self.agent)
-        current = self._truth() if self._truth else now.entities
+        self.now = now = self._ask(self.world.observe, self.agent)
+        current = self._ask(self._truth) if self._truth else now.entities
         if current is not self._last_truth:
             self._last_truth = current
             self._compare(current)
@@ -138,6 +151,13 @@ class Stage:
         if self._truth and len(known) > len(current):
             gone = known.keys() - {entity.id for entity in current}
             self.changes += [(known.pop(name), None) for name in sorted(gone)]
+
+
+def _made_printable(fault: Fault) -> Fault:
+    key, message, detail, *entities = map(
+        printable, (fault.key, fault.message, fault.detail, *fault.entities)
+    )
+    return Fault(fault.kind, key, message, tuple(entities), detail)
 
 
 def _nan_position(name: str) -> Fault:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playprobe.core.incident import Kind
 from playprobe.run.exploring import Exploration, Lead
-from playprobe.run.findings import Check, Finding, Screenshot, finding_id, severity
+from playprobe.run.findings import Check, Finding, Screenshot, file_in, finding_id, severity
 from playprobe.run.ledger import Ledger
 from playprobe.run.replay import ABSENCES, Answer, Outcome, Replays, is_refuted
 from playprobe.run.setup import Setup
@@ -37,7 +37,8 @@ class Triage:
     def draft(self, lead: Lead) -> Finding:
         """The finding as it stands with no replay."""
         fault, setup = lead.fault, self._setup
-        is_path = os.path.exists(setup.target)  # noqa: PTH110 - Path.exists raises on a long URL
+        path = file_in(setup.target)
+        is_path = os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a long URL
         return Finding(
             id=finding_id(fault),
             severity=severity(fault.kind),
@@ -45,7 +46,7 @@ class Triage:
             entities=list(fault.entities),
             detail=fault.detail,
             target=setup.target,
-            target_from_here=os.path.relpath(setup.target, self._folder) if is_path else None,
+            target_from_here=os.path.relpath(path, self._folder) if is_path else None,
             options=dict(setup.chosen_options),
             seed=setup.seed,
             rules=setup.rules.text if setup.rules and fault.kind is Kind.RULE else None,

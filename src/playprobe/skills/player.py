@@ -165,9 +165,7 @@ class Player:
             )
             if memory.sees(name) or not arrived or self._is_missing(name):
                 break
-            memory.vantages[name].difference_update(
-                memory.terrain.near(memory.now.position, _SAME_SPOT)
-            )
+            memory.lose_sight_of(name, memory.terrain.near(memory.now.position, _SAME_SPOT))
         return memory.sees(name)
 
     def _go_to(self, position: Point) -> Skill:

@@ -1,17 +1,21 @@
 """A world that a Python function makes: `python:module:factory` or `python:file.py:factory`."""
 
 import importlib
+import inspect
 import runpy
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, create_model
 
 from playprobe.core.errors import InputError, PlayprobeError, TargetError, suggest
-from playprobe.core.options import Options
+from playprobe.core.options import Options, parse_options
 from playprobe.core.world import World, WorldKind
 
 _SCHEME = "python:"
+_CONTRACT = ("traits", "reset", "observe", "step", "close")
 
 
 class FactoryOptions(Options):
@@ -20,22 +24,44 @@ class FactoryOptions(Options):
     model_config = ConfigDict(extra="allow")
 
 
+class _Arguments(Options):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+
 def _open(target: str, options: FactoryOptions) -> World:
     module, _, factory = target.removeprefix(_SCHEME).rpartition(":")
     if not module:
         raise InputError(f"{target} names no factory. Write it like python:my_game:make_world.")
     try:
         names = _load(module)
-        if factory not in names:
-            raise InputError(f"{module} has no '{factory}'.{suggest(factory, names)}")
-        world: World = names[factory](**options.model_dump())  # type: ignore[operator]
+        if not callable(make := names.get(factory)):
+            raise InputError(f"{module} has no factory '{factory}'.{suggest(factory, names)}")
+        world: World = make(**_arguments(make, options.model_dump()))
     except PlayprobeError:
         raise
     except Exception as error:
         raise TargetError(f"{target} would not start: {type(error).__name__}: {error}") from error
-    if not hasattr(world, "traits"):
-        raise InputError(f"{target} made no world. See the contract in docs/architecture.md.")
+    if missing := [name for name in _CONTRACT if not hasattr(world, name)]:
+        raise InputError(f"{target} made a world without {', '.join(missing)}. See docs/worlds.md.")
     return world
+
+
+def _arguments(make: Callable[..., object], values: dict[str, Any]) -> dict[str, Any]:
+    """The options, checked against the factory's parameters and converted to their types."""
+    parameters = inspect.signature(make).parameters.values()
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+        return values
+    fields: dict[str, Any] = {
+        p.name: (_type_of(p), ... if p.default is p.empty else p.default) for p in parameters
+    }
+    (checked,) = parse_options(values, create_model("Arguments", __base__=_Arguments, **fields))
+    return {name: getattr(checked, name) for name in checked.model_fields_set}
+
+
+def _type_of(parameter: inspect.Parameter) -> Any:
+    if parameter.annotation is not parameter.empty and not isinstance(parameter.annotation, str):
+        return parameter.annotation
+    return type(parameter.default) if isinstance(parameter.default, int | float) else Any
 
 
 def _load(module: str) -> dict[str, object]:

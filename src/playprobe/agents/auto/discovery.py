@@ -68,8 +68,22 @@ class Discovery:
         for subject in self.watched():
             name = subject.entity
             run = partial(self._look_at, name)
-            job = "look", name, subject.span.rank
-            yield Errand(job, self._memory.lookouts(name), run, subject=subject)
+            teaches = None if self._needs_a_second_look(subject) else subject
+            yield Errand(_look(subject), self._memory.lookouts(name), run, subject=teaches)
+
+    def _needs_a_second_look(self, subject: Subject) -> bool:
+        """An explanation counts only once it has foretold a sighting."""
+        changed = any(variable.outcomes for variable in subject.variables.values())
+        return changed and not (subject.predicted or self._memory.causality.is_current(subject))
+
+    def has_lost_a_gate(self) -> bool:
+        """Whether one may have opened unseen, since it could not be looked at."""
+        memory, runner = self._memory, self._runner
+        return any(
+            not memory.lookouts(subject.entity) or runner.has_given_up(_look(subject))
+            for subject in self.watched()
+            if subject.entity in memory.gates
+        )
 
     def watched(self) -> list[Subject]:
         memory = self._memory
@@ -148,3 +162,7 @@ class Discovery:
             gap += joined
         self._tried_ledges.update(gap)
         return (yield from self._player.perform(StepOff(position=path[-1], towards=ledge)))
+
+
+def _look(subject: Subject) -> tuple[str, str, int]:
+    return "look", subject.entity, subject.span.rank

@@ -41,7 +41,8 @@ class Explorer:
         yield from land(self._memory)
         self.runner.start = self.runner.start or self._memory.now.place
         # What changes with nothing used must be known before anything is blamed.
-        yield from self._player.wait(self._memory.traits.latency)
+        traits = self._memory.traits
+        yield from self._player.wait(max(traits.latency, traits.step_seconds))
         phases: list[Callable[[], Script]] = [self._discover, self._revisit, self._experiment]
         if thorough:
             phases += [self._pairs, self._reverse, self._watch]
@@ -71,7 +72,11 @@ class Explorer:
             return False
         if all(runner.planner.is_walled_off(errand.spots, start) for errand in runner.left):
             return True
-        return self._certain and runner.has_proved_the_rest_impossible()
+        return (
+            self._certain
+            and not self.discovery.has_lost_a_gate()
+            and runner.has_proved_the_rest_impossible()
+        )
 
     def _finds(self) -> tuple[int, int]:
         return len(self.discovery.tried), len(self._memory.gates)

@@ -3,8 +3,9 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import partial
+from typing import NamedTuple
 
 from playprobe.agents.agent import Script
 from playprobe.agents.auto.errands import Errand, Runner
@@ -33,6 +34,12 @@ class Lows(dict[str, float]):
                 self.records += 1
 
 
+class _Approach(NamedTuple):
+    use: str | None
+    delay: float
+    spot: Point
+
+
 class Steering:
     def __init__(self, player: Player, runner: Runner, chance: random.Random) -> None:
         self._player = player
@@ -57,7 +64,7 @@ class Steering:
             if now.place and margin < places.get(now.place, math.inf):
                 places[now.place] = margin
 
-    def play(self, usable: Iterable[str]) -> Script:
+    def play(self, usable: Sequence[str]) -> Script:
         if not self._by_place:
             return
         for name in usable:
@@ -66,7 +73,7 @@ class Steering:
             for spot in self._hot_spots(rule):
                 yield from self._descend(rule, spot)
             if rule in self._restless:
-                yield from self._approach_at_other_times(rule)
+                yield from self._approach_at_other_times(rule, usable)
 
     def _once(self, spots: Set[Point], run: Callable[[list[Point]], Skill]) -> Script:
         """Go to one of the spots, opening the way if need be."""
@@ -104,9 +111,9 @@ class Steering:
 
     def _descend(self, rule: str, spot: Point) -> Script:
         """Move on to the best place near by until none is better, and linger there."""
-        places, terrain = self._by_place[rule], self._memory.terrain
+        places = self._by_place[rule]
         while True:
-            around = [spot, *(end for end in terrain.places[spot].exits if end in terrain.places)]
+            around = [spot, *self._next_to(spot)]
             for place in around:
                 if place not in places:
                     yield from self._once({place}, self._player.follow)
@@ -115,16 +122,37 @@ class Steering:
                 return (yield from self._once({spot}, self._stay))
             spot = best
 
-    def _approach_at_other_times(self, rule: str) -> Script:
-        """Whether an approach is safe may depend on what the world is doing just then."""
+    def _approach_at_other_times(self, rule: str, usable: Sequence[str]) -> Script:
+        """Whether an approach is safe may depend on what the world is doing just then.
+
+        Each try starts afresh. One that sets a new low is repeated for the places next to it.
+        """
+        variants: list[_Approach] = []
         fruitless = 0
-        while fruitless < _FRUITLESS_APPROACHES and (spots := self._hot_spots(rule)):
+        while variants or fruitless < _FRUITLESS_APPROACHES:
             lowest = self._ever[rule]
+            use, delay, spot = variants.pop() if variants else self._new_approach(rule, usable)
             yield from self._runner.restart()
-            yield from self._player.wait(round(self._chance.uniform(0, PATIENCE_SECONDS), 1))
-            spot = spots[0] if fruitless % 2 == 0 else self._chance.choice(spots)
+            if use:
+                yield from self._player.use(use)
+            yield from self._player.wait(delay)
             yield from self._once({spot}, self._stay)
-            fruitless = 0 if self._ever[rule] < lowest else fruitless + 1
+            fruitless += 1
+            if self._ever[rule] < lowest:
+                variants = [_Approach(use, delay, near) for near in self._next_to(spot)]
+                fruitless = 0
+
+    def _new_approach(self, rule: str, usable: Sequence[str]) -> _Approach:
+        """Right after a use, which may set something going, or at any time without one."""
+        chance, spots = self._chance, self._hot_spots(rule)
+        spot = chance.choice([spots[0], chance.choice(spots)])
+        if usable and chance.random() < 0.5:
+            return _Approach(chance.choice(usable), 0.0, spot)
+        return _Approach(None, round(chance.uniform(0, PATIENCE_SECONDS), 1), spot)
+
+    def _next_to(self, spot: Point) -> list[Point]:
+        places = self._memory.terrain.places
+        return [end for end in places[spot].exits if end in places]
 
     def _stay(self, path: list[Point]) -> Skill:
         arrived = yield from self._player.follow(path)
