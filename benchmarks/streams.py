@@ -3,11 +3,15 @@
 Live: the command runs as its own process, as the oracle of one ULISES test. There are 167
 properties at 100 Hz with a rule each. Ten times a second one of them crosses its limit. A verdict's
 latency runs from just before that instant's messages are published until the verdict is back at
-the publisher, so it includes both passes through the broker.
+the publisher, so it includes both passes through the broker. Lost messages are those sent less
+those in the trace. The properties are spread over 12 topics, and then over a topic each.
+
+Recorded: `playprobe check` has rules on 5 of a recording's 20 signals, as CSV and as MCAP. Time is
+the CPU time of the process, less that for a recording of two rows. Memory is its peak, and is taken
+again with ten times the rows and with ten times the signals. Linux only.
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +19,7 @@ import threading
 import time
 from itertools import starmap
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 import orjson
@@ -27,7 +32,15 @@ from tests.mosquitto import Mosquitto
 
 PROPERTIES = 167
 HERTZ = 100
-PLAYPROBE = [sys.executable, "-m", "playprobe"]
+# A child's `rusage` would inherit this process's peak memory, so it reports its own.
+MEASURED = r"""
+import atexit, re, sys, time
+from playprobe.cli.main import main
+peak = lambda: re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1]
+atexit.register(lambda: print(time.process_time(), int(peak()) / 1000, file=sys.stderr))
+main()
+"""
+PLAYPROBE = [sys.executable, "-c", MEASURED]
 
 
 def rule_file(folder: Path, topics: int, properties: int = PROPERTIES) -> Path:
@@ -56,11 +69,10 @@ def packet(topic: str, message: dict) -> bytes:
     return bytes([0x30, low | 128, high] if high else [0x30, low]) + body
 
 
-def usage(process: subprocess.Popen) -> tuple[float, float]:
-    """Wait for the process. Its CPU seconds and its peak memory in MB."""
-    _, status, used = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
+def usage(stderr: bytes) -> tuple[float, float]:
+    """CPU seconds and peak memory in MB."""
+    seconds, megabytes = stderr.split()
+    return float(seconds), float(megabytes)
 
 
 def publish(broker: Mosquitto, topics: int, seconds: int) -> tuple[int, list[float]]:
@@ -102,68 +114,71 @@ def publish(broker: Mosquitto, topics: int, seconds: int) -> tuple[int, list[flo
 def live(topics: int, seconds: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, Mosquitto(folder := Path(scratch)) as broker:
         flags = ["--mqtt", broker.address, "--tests", "1", "--out", folder / "out"]
-        with subprocess.Popen(
-            [*PLAYPROBE, "watch", rule_file(folder, topics), *flags], stdout=subprocess.PIPE
-        ) as watch:
+        command = [*PLAYPROBE, "watch", rule_file(folder, topics), *flags]
+        with subprocess.Popen(command, stdout=PIPE, stderr=PIPE) as watch:
             try:
                 watch.stdout.readline()
                 reader = threading.Thread(target=watch.stdout.read)
                 reader.start()
                 sent, latencies = publish(broker, topics, seconds)
-                cpu, memory = usage(watch)
+                cpu, memory = usage(watch.stderr.read())
                 reader.join()
             finally:
                 watch.kill()
         trace = read_trace(folder / "out/ulises/001-1/trace.mcap")
         judged = sum(event.topic.startswith("cell/") for event in trace)
     median, tail = np.percentile(latencies, [50, 99], method="higher")
-    timely = np.mean(np.array(latencies) <= 20)
     print(
-        f"{topics:6} {seconds:7} {sent:8} {sent - judged:5} {len(latencies):8} {median:9.1f}"
-        f" {tail:7.1f} {max(latencies):7.1f} {timely:9.1%} {cpu / seconds:5.0%} {memory:5.0f}"
+        f"Live, {topics} topics, {seconds} s: lost {sent - judged} of {sent} messages (target 0); "
+        f"99% of {len(latencies)} verdicts within {tail:.1f} ms (target 20), median {median:.1f}; "
+        f"{cpu / seconds:.0%} of a core, {memory:.0f} MB"
     )
 
 
-def recorded(kind: str, rows: int) -> tuple[float, float]:
-    """Check 5 of 20 signals in a recording of this many instants."""
-    names = [f"p{n}" for n in range(20)]
-    table = (0.5 + 0.4 * np.sin(np.arange(rows)[:, None] / 50 + np.arange(20))).round(6)
+def record(path: Path, rows: int, signals: int) -> None:
+    names = [f"p{n}" for n in range(signals)]
+    table = (0.5 + 0.4 * np.sin(np.arange(rows)[:, None] / 50 + np.arange(signals))).round(6)
+    if path.suffix == ".csv":
+        timed = np.column_stack([np.arange(rows) / HERTZ, table])
+        np.savetxt(path, timed, "%.6f", ",", header=",".join(["time", *names]), comments="")
+        return
+    with TraceWriter(path) as trace:
+        for tick, row in enumerate(table):
+            message = dict(zip(names, row.tolist(), strict=True))
+            trace.write(Event(tick * 10**9 // HERTZ, "cell/0", message))
+
+
+def checked(kind: str, rows: int, signals: int = 20) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as scratch:
         rules, path = rule_file(Path(scratch), 1, 5), Path(scratch, f"run.{kind}")
         if kind == "csv":
             rules.write_text(rules.read_text().replace("cell/0:", ""))
-            timed = np.column_stack([np.arange(rows) / HERTZ, table])
-            np.savetxt(path, timed, "%.6f", ",", header=",".join(["time", *names]), comments="")
-        else:
-            with TraceWriter(path) as trace:
-                for tick, row in enumerate(table):
-                    message = dict(zip(names, row.tolist(), strict=True))
-                    trace.write(Event(tick * 10**9 // HERTZ, "cell/0", message))
+        record(path, rows, signals)
         command = [*PLAYPROBE, "check", rules, path, "--out", Path(scratch, "out")]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        used = usage(process)
-        assert process.returncode == 0
-        return used
+        return usage(subprocess.run(command, capture_output=True, check=True).stderr)
+
+
+def recorded(kind: str, rows: int) -> None:
+    idle, _ = checked(kind, 2)
+    (short, small), (long, large) = checked(kind, rows), checked(kind, 10 * rows)
+    _, wide = checked(kind, rows, signals=200)
+    print(
+        f"Recorded, {kind}: {rows} rows in {short - idle:.2f} s, ten times the rows in "
+        f"{(long - idle) / (short - idle):.1f} times that (target 12); {small:.0f} MB, {large:.0f} "
+        f"with ten times the rows, {wide:.0f} with ten times the signals (target: no growth)"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--topics", type=int, nargs="*", default=[12, PROPERTIES])
-    parser.add_argument("--rows", type=int, default=50_000)
+    parser.add_argument("--rows", type=int, default=50_000, help="0 leaves the recordings out")
     options = parser.parse_args()
-    print("topics seconds messages  lost verdicts median ms  99% ms  max ms  in 20 ms   CPU    MB")
     for topics in options.topics:
         live(topics, options.seconds)
-    print("\nformat     rows  CPU s  10 x rows  ratio    MB  10 x rows   (CPU s without start-up)")
     for kind in ("csv", "mcap") if options.rows else ():
-        idle, _ = recorded(kind, 2)
-        (short, small), (long, large) = (recorded(kind, options.rows * n) for n in (1, 10))
-        short, long = short - idle, long - idle
-        print(
-            f"{kind:6} {options.rows:8} {short:6.2f} {long:10.2f} {long / short:6.1f}"
-            f" {small:5.0f} {large:10.0f}"
-        )
+        recorded(kind, options.rows)
 
 
 if __name__ == "__main__":
