@@ -33,10 +33,10 @@ def three_page(folder, script, html="", start="start();"):
     return folder
 
 
-def aframe_page(folder, entities, script=""):
+def aframe_page(folder, entities, script="", version="1.8.0"):
     (folder / "index.html").write_text(
         f"""<!doctype html>
-        <script src="https://aframe.io/releases/1.8.0/aframe.min.js"></script>
+        <script src="https://aframe.io/releases/{version}/aframe.min.js"></script>
         <script>
         AFRAME.registerComponent("counts", {{
           init() {{

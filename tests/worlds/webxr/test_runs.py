@@ -50,7 +50,7 @@ def test_a_vite_bundle_behind_a_url(run, serve):
     assert 0 < result["coverage"]["functions"]["total"] < 20
 
 
-def test_a_hang_and_a_crash_become_findings_and_the_run_goes_on(run, tmp_path):
+def test_a_hang_becomes_a_finding_and_the_run_goes_on(run, tmp_path):
     script = buttons(spins="for (;;);", fine="count(mesh);")
     status, result, findings = run(three_page(tmp_path, script), "--set=hang_timeout=3")
     assert status == 1
@@ -143,3 +143,21 @@ def test_doctor_names_what_is_missing(playprobe, monkeypatch, tmp_path):
     assert "not ready  a WebXR app" in advice
     assert "apt install chromium" in advice
     assert "npm pack iwer@" in advice
+
+
+def test_things_are_also_used_from_close_by_and_a_highlight_is_no_link(run, tmp_path):
+    script = """
+        const row = [add("left", [-1, 1.3, -5]), add("right", [1, 1.3, -5])];
+        add("scenery", [0, 1, 1]);
+        const hitsOf = (hand) => raycaster.setFromXRController(hand).intersectObjects(row);
+        onPick(row, (mesh) => {
+          if (raycaster.ray.origin.distanceTo(mesh.position) < 2) throw new Error("Too near");
+        });
+        onFrame(() => {
+          const [hit] = controllers.flatMap(hitsOf);
+          for (const mesh of row) mesh.material.color.set(hit?.object === mesh ? "blue" : "red");
+        });
+        """
+    status, result, findings = run(three_page(tmp_path, script), "--steps=300")
+    assert (status, result["links"]) == (1, [])
+    assert [finding["message"] for finding in findings] == ["Error: Too near"]

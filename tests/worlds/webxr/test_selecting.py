@@ -3,7 +3,7 @@
 import pytest
 
 from playprobe.core.entity import Affordance
-from tests.worlds.webxr.apps import BUILD
+from tests.worlds.webxr.apps import BUILD, aframe_page
 
 TARGETS = """
 <a-box id="ahead" counts class="clickable" position="-1 1.5 -4"></a-box>
@@ -190,3 +190,55 @@ def test_a_fuse_never_burns_on_what_is_avoided(aframe):
     tester.wait(10)
     assert tester.use("c")
     assert [tester.value(name, "clicks") for name in "abc"] == [None, None, "1"]
+
+
+def test_the_labels_of_a_canvas_menu_are_pressed_one_by_one(three):
+    tester = three(
+        """
+        const pen = Object.assign(document.createElement("canvas"), { width: 200, height: 300 })
+          .getContext("2d");
+        const rows = ["New game", "Options", "Quit"];
+        rows.forEach((row, i) => pen.fillText(row, 20, 50 + 100 * i));
+        const menu = add("menu", [0, 1.5, -2], new THREE.PlaneGeometry(1, 1.5));
+        menu.material.map = new THREE.CanvasTexture(pen.canvas);
+        onPick([menu], () => {
+          const [{ uv }] = raycaster.intersectObject(menu);
+          menu.userData.chosen = uv.x < 0.5 ? rows[Math.floor(3 * (1 - uv.y))] : "nothing";
+        });
+        """
+    )
+    for name, row in {"menu_quit": "Quit", "menu_new_game": "New game", "menu": "nothing"}.items():
+        assert tester.use(name)
+        assert tester.value("menu", "chosen") == row
+    assert tester.having(Affordance.GUESSED) == tester.selectable
+
+
+def test_a_polled_trigger_is_found_and_what_lies_far_off_is_never_blamed(three):
+    tester = three(
+        """
+        const chests = [add("near", [0, 1, -2]), add("far", [9, 1, -40]), add("up", [2, 6, -2])];
+        add("scenery", [0, 1, 3]);
+        let wasDown = false;
+        onFrame(() => {
+          const sources = [...(renderer.xr.getSession()?.inputSources ?? [])];
+          const hand = sources.findIndex(({ gamepad }) => gamepad.buttons[0].pressed);
+          if (hand >= 0 && !wasDown) {
+            const [hit] = raycaster.setFromXRController(controllers[hand]).intersectObjects(chests);
+            if (hit) count(hit.object);
+          }
+          wasDown = hand >= 0;
+        });
+        """
+    )
+    assert tester.selectable == {"near", "far", "up"}
+    assert tester.having(Affordance.GUESSED) == {"far", "up"}
+    assert all(tester.use(name) and tester.value(name, "presses") == 1 for name in ("near", "far"))
+
+
+def test_the_stand_in_for_aframes_hands_makes_every_gesture(launch, tmp_path):
+    entities = '<a-box position="0 1.2 -1" counts></a-box><a-entity hand-controls="hand: right">'
+    tester = launch(aframe_page(tmp_path, entities, version="1.4.1"))
+    tester.use("white_box")
+    tester.wait(3)
+    assert tester.selectable == {"white_box"}
+    assert not tester.faults

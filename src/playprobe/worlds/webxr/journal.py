@@ -65,6 +65,7 @@ class Journal:
     def on_exception(self, event: Json) -> None:
         details = event["exceptionDetails"]
         thrown = _text_of(details["exception"]) if "exception" in details else details["text"]
+        thrown = thrown.removeprefix("Uncaught ")
         frames = _frames_in(thrown) or _frames_of(details) or [("", details.get("url", ""), 0)]
         self._judge(Kind.EXCEPTION, thrown, frames, is_late="promise" in details["text"])
 

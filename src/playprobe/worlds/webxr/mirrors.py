@@ -30,6 +30,7 @@ _AFRAME = re.compile(
     r"https?://aframe\.io/releases/(\d+\.\d+\.\d+)/aframe(\.module)?(?:\.min)?\.js"
 )
 _HAND_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/hands/\w+\.glb")
+_HAND_GESTURES = ("Open", "Point", "Point + Thumb", "Fist", "Hold", "Thumb Up")
 _AFRAME_FOR_OLD_PAGES = "1.8.0"
 
 
@@ -141,6 +142,7 @@ def _stand_in_hand() -> bytes:
         "scenes": [{"nodes": [0]}],
         "nodes": [{"children": [1, 2]}, {}, {"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "animations": [{"name": name, "channels": [], "samplers": []} for name in _HAND_GESTURES],
         "accessors": [{**positions, "min": [0, 0, 0], "max": [0.01, 0.01, 0]}],
         "bufferViews": [{"buffer": 0, "byteLength": len(corners)}],
         "buffers": [{"uri": uri, "byteLength": len(corners)}],

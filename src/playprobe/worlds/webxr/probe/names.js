@@ -1,6 +1,7 @@
 // Ids that people can read, and that are the same in every run.
 
 import { lineage } from "./hooks.js";
+import { writingOn } from "./looks.js";
 
 const LONGEST_NAME = 40;
 const HUES = [
@@ -60,6 +61,7 @@ export const wordsOf = (text) =>
 function stemOf(thing) {
   const own = tidy(nameOf(thing.node));
   if (own) return own;
+  if (thing.materials.some((material) => writingOn(material).size > 2)) return "panel";
   const words = wordsOf(thing.label);
   if (words) return words;
   const group = lineage(thing.node).slice(1, -1).map(nameOf).map(tidy).find(Boolean);

@@ -168,6 +168,9 @@ function isRemote({ box }) {
   return Math.hypot(across, along) > offers.range || box[1] > y + STOREY || box[4] < y - STOREY / 4;
 }
 
+const isShapedByShader = ({ drawn }) =>
+  drawn.some((object) => object.geometry.isInstancedBufferGeometry);
+
 /** Give each thing its `owner`, which a press on it goes to, its `offer` and its `pointers`. */
 export function appraise() {
   const { things } = scenery;
@@ -186,7 +189,10 @@ export function appraise() {
       holder ? offerByHandler(thing, holder, handlerOn(holder)) : offerByRays(thing, listens),
     );
   }
-  for (const thing of present) if (thing.offer && isRemote(thing)) thing.offer = "guess";
+  for (const thing of present.filter((each) => each.offer)) {
+    if (!thing.pieces.some(({ shape }) => shape.count)) thing.offer = null;
+    else if (isRemote(thing) || isShapedByShader(thing)) thing.offer = "guess";
+  }
   if (offers.avoid.length) markAvoided(things);
 }
 
