@@ -99,13 +99,11 @@ class Comparison(Node):
         times, values = times[max(first - 1, 0) :], values[max(first - 1, 0) :]
         if not len(times):
             return
-        holds = self._test(values, self._threshold)
-        changed = holds[1:] != holds[:-1]
+        codes = self._test(values, self._threshold).view(np.uint8)
         if math.isnan(values.max()):
-            unknown = np.isnan(values)
-            changed |= unknown[1:] != unknown[:-1]
-        at = np.append(0, np.flatnonzero(changed) + 1)
-        levels = np.where(np.isnan(values[at]), UNKNOWN, holds[at] * TRUE).tolist()
+            codes[np.isnan(values)] = 2
+        at = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
+        levels = np.take((FALSE, TRUE, UNKNOWN), codes[at]).tolist()
         starts = np.maximum(times[at], self.frontier).tolist()
         if levels[0] == self.level:
             del starts[0], levels[0]
@@ -129,13 +127,15 @@ class Combination(Node):
         left_end, right_end = self.inputs[0].frontier, self.inputs[1].frontier
         rows, by_left, by_right = self._table
         time, (a, b) = self.frontier, self._levels
+        a_end = left[0][0] if left else left_end
+        b_end = right[0][0] if right else right_end
         while True:
-            while left and left[0][0] <= time:
+            while a_end <= time and left:
                 a = left.popleft()[1]
-            while right and right[0][0] <= time:
+                a_end = left[0][0] if left else left_end
+            while b_end <= time and right:
                 b = right.popleft()[1]
-            a_end = left[0][0] if left else left_end
-            b_end = right[0][0] if right else right_end
+                b_end = right[0][0] if right else right_end
             if a_end > time and a in by_left:
                 level, end = by_left[a], a_end
             elif b_end > time and b in by_right:
