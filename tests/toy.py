@@ -54,7 +54,7 @@ class Corridor:
         self.steps, self.used = self.steps + 1, ()
         if self.bug == "interrupt" and next(self.all_steps) == 60:
             os.kill(os.getpid(), signal.SIGINT)
-        if self.bug == "fleeting":
+        if self.bug in ("fleeting", "fixed"):
             self.things.pop("spark", None)
             if 30 <= self.steps % 100 < 45:
                 self.things["spark"] = thing("spark", 9)

@@ -17,7 +17,7 @@ TOY = f"python:{Path(__file__).parents[1] / 'toy.py'}:Corridor"
 @pytest.fixture
 def play(tmp_path):
     def run(bug, **arguments):
-        return playprobe.play(TOY, out=tmp_path, options={"bug": bug}, **arguments)
+        return playprobe.play(TOY, out=tmp_path, options={"bug": bug}, seconds=60, **arguments)
 
     return run
 
@@ -59,9 +59,9 @@ def test_a_bug_is_one_finding_that_fails_until_it_is_fixed(bug, kind, plan, play
     result = play(bug, fail_on="warning")
     file = only_finding(result, tmp_path)
     assert (result.exit, result.findings[0].kind, steps(file)) == (1, kind, plan)
-    assert result.findings[0].interactions == len(plan)
+    assert (result.ended, result.findings[0].interactions) == ("saturated", len(plan))
     assert playprobe.replay(file).exit == 1
-    assert playprobe.replay(file, options={"bug": ""}).exit == 0
+    assert playprobe.replay(file, options={"bug": "fixed"}).exit == 0
 
 
 def test_a_warning_alone_passes(play):

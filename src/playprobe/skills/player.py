@@ -53,7 +53,7 @@ class Player:
         return self.perform(GoTo(position=path[-1]), walk(self.memory, path))
 
     def wait(self, seconds: float) -> Skill:
-        return (yield from self.perform(Pause(seconds=seconds))) if seconds else True
+        return (yield from self.perform(Pause(seconds=round(seconds, 6)))) if seconds else True
 
     def perform(self, call: Call, skill: Skill | None = None) -> Skill:
         """Carry out a call, in its usual way unless a skill is given, and put it in the plan."""

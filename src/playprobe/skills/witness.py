@@ -105,7 +105,7 @@ class Witness:
         for key in due:
             self._recorded.add(key)
             entity, readings = self._latest[key]
-            if readings:
+            if readings or key in self._causality.subjects:
                 self._causality.see(entity, key[1], readings, now.seconds)
         if relisted:
             self._listing_recorded = True

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from playprobe.agents.auto.errands import Errand, Runner
+from playprobe.core.action import Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
 from playprobe.skills.plan import GoTo, StepOff
@@ -138,7 +139,12 @@ class Discovery:
         return True
 
     def _look_at(self, name: str, _: list[Point]) -> Skill:
-        return self._player.look_at(name)
+        memory = self._memory
+        if not (yield from self._player.look_at(name)):
+            return False
+        while not memory.settled:
+            yield Wait()
+        return memory.causality.is_current(memory.causality.subjects[name, False])
 
     def _explore(self, path: list[Point]) -> Skill:
         yield from self._player.perform(GoTo(position=path[-1]), explore_along(self._memory, path))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from playprobe.agents.agent import Request, Script
 from playprobe.agents.auto.planner import Aim, Planner, Route
-from playprobe.core.action import Action
+from playprobe.core.action import Action, Wait
 from playprobe.core.geometry import Point
 from playprobe.skills.player import Player
 from playprobe.skills.variables import Subject
@@ -75,8 +75,12 @@ class Runner:
 
     def run(self, *sources: Source, resets: bool = True) -> Script:
         """Until no errand can be done. Earlier sources go first, where they can be walked to."""
+        steps = self._memory.steps
         while (yield from self._run_one(sources, resets)):
-            pass
+            # Time must pass: for effects to settle, and for the run's budget to be heeded.
+            if steps == self._memory.steps:
+                yield Wait()
+            steps = self._memory.steps
 
     def _run_one(
         self, sources: Sequence[Source], resets: bool

@@ -3,12 +3,12 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Generator, Mapping, Sequence, Set
 from functools import partial
-from typing import NamedTuple
 
-from playprobe.agents.agent import Script
+from playprobe.agents.agent import Request, Script
 from playprobe.agents.auto.errands import Errand, Runner
+from playprobe.core.action import Action
 from playprobe.core.geometry import Point
 from playprobe.core.observation import Observation
 from playprobe.skills.player import PATIENCE_SECONDS, Player
@@ -18,8 +18,11 @@ _MOST_REPEATS = 1000
 _HOT_SPOTS = 8
 _HOT_SPOTS_APART = 3.0
 _LINGER_SECONDS = 5.0
-_FRUITLESS_APPROACHES = 12
+_DELAYED_APPROACHES = 12
 _NOISE = 1e-3
+
+_Trial = Generator[Action | Request, None, float]
+"""Returns the least margin that it met."""
 
 
 class Lows(dict[str, float]):
@@ -34,12 +37,6 @@ class Lows(dict[str, float]):
                 self.records += 1
 
 
-class _Approach(NamedTuple):
-    use: str | None
-    delay: float
-    spot: Point
-
-
 class Steering:
     def __init__(self, player: Player, runner: Runner, chance: random.Random) -> None:
         self._player = player
@@ -47,13 +44,13 @@ class Steering:
         self._runner = runner
         self._chance = chance
         self._by_place: dict[str, dict[Point, float]] = defaultdict(dict)
-        self._ever, self._lately = Lows(), Lows()
+        self._trial, self._lately = Lows(), Lows()
         self._restless: set[str] = set()
         """The rules whose margins change while the agent stands still."""
         self._last: tuple[Point | None, Mapping[str, float]] = None, {}
 
     def hear(self, now: Observation, margins: Mapping[str, float]) -> None:
-        self._ever.hear(margins)
+        self._trial.hear(margins)
         self._lately.hear(margins)
         position, before = self._last
         self._last = now.position, margins
@@ -125,30 +122,37 @@ class Steering:
     def _approach_at_other_times(self, rule: str, usable: Sequence[str]) -> Script:
         """Whether an approach is safe may depend on what the world is doing just then.
 
-        Each try starts afresh. One that sets a new low is repeated for the places next to it.
+        So go to a hot spot from fresh starts: right after each use, which may set something
+        going, and after random delays.
         """
-        variants: list[_Approach] = []
-        fruitless = 0
-        while variants or fruitless < _FRUITLESS_APPROACHES:
-            lowest = self._ever[rule]
-            use, delay, spot = variants.pop() if variants else self._new_approach(rule, usable)
-            yield from self._runner.restart()
-            if use:
-                yield from self._player.use(use)
-            yield from self._player.wait(delay)
-            yield from self._once({spot}, self._stay)
-            fruitless += 1
-            if self._ever[rule] < lowest:
-                variants = [_Approach(use, delay, near) for near in self._next_to(spot)]
-                fruitless = 0
+        spot = self._hot_spots(rule)[0]
+        at_once = yield from self._approach(rule, None, 0.0, spot)
+        for name in usable:
+            yield from self._close_in(partial(self._approach, rule, name, 0.0), spot, at_once)
+        for attempt in range(_DELAYED_APPROACHES):
+            spots = self._hot_spots(rule)
+            spot = self._chance.choice(spots) if attempt % 2 else spots[0]
+            delay = round(self._chance.uniform(0, PATIENCE_SECONDS), 1)
+            lowest = min(self._by_place[rule].values())
+            yield from self._close_in(partial(self._approach, rule, None, delay), spot, lowest)
 
-    def _new_approach(self, rule: str, usable: Sequence[str]) -> _Approach:
-        """Right after a use, which may set something going, or at any time without one."""
-        chance, spots = self._chance, self._hot_spots(rule)
-        spot = chance.choice([spots[0], chance.choice(spots)])
-        if usable and chance.random() < 0.5:
-            return _Approach(chance.choice(usable), 0.0, spot)
-        return _Approach(None, round(chance.uniform(0, PATIENCE_SECONDS), 1), spot)
+    def _close_in(self, approach: Callable[[Point], _Trial], spot: Point, lowest: float) -> Script:
+        """Try a spot and, whenever that beats the lowest margin, the places next to it."""
+        todo, tried = [spot], set()
+        while todo:
+            tried.add(spot := todo.pop())
+            if (margin := (yield from approach(spot))) < lowest - _NOISE:
+                lowest = margin
+                todo = [place for place in self._next_to(spot) if place not in tried]
+
+    def _approach(self, rule: str, use: str | None, delay: float, spot: Point) -> _Trial:
+        yield from self._runner.restart()
+        self._trial = Lows()
+        if use:
+            yield from self._player.use(use)
+        yield from self._player.wait(delay)
+        yield from self._once({spot}, self._stay)
+        return self._trial.get(rule, math.inf)
 
     def _next_to(self, spot: Point) -> list[Point]:
         places = self._memory.terrain.places
