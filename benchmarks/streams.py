@@ -17,6 +17,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from itertools import starmap
 from pathlib import Path
 from subprocess import PIPE
@@ -105,7 +106,7 @@ def publish(broker: Mosquitto, topics: int, seconds: int) -> tuple[int, list[flo
             due.append((str(culprit), time.perf_counter()))
         wire.sendall(batch)
     wire.sendall(packet("ULISES_test", {"TestId": "1"}))
-    ended.wait(60)
+    ended.wait(10)
     never = [float("inf")]
     latencies = [1000 * ((heard.get(rule) or never[:]).pop(0) - sent) for rule, sent in due]
     return seconds * HERTZ * topics, latencies
@@ -121,6 +122,9 @@ def live(topics: int, seconds: int) -> None:
                 reader = threading.Thread(target=watch.stdout.read)
                 reader.start()
                 sent, latencies = publish(broker, topics, seconds)
+                with suppress(subprocess.TimeoutExpired):
+                    watch.wait(10)
+                watch.terminate()  # An overloaded broker drops the Stop too.
                 cpu, memory = usage(watch.stderr.read())
                 reader.join()
             finally:
