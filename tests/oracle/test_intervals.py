@@ -80,10 +80,10 @@ def test_a_relation_excuses_no_other_condition_outside_its_subject(require):
     assert stretches(outcome(require, events, STEPS)) == [(3, 4)]
 
 
-def test_a_duration_is_exercised_by_an_interval_and_whole_at_its_end():
+def test_a_duration_is_exercised_by_an_interval():
     events = rows(a=[0, 1, 0], b=[0, 0, 0])
     assert outcome("duration(B) < 1s", events, STEPS).verdict == "not_exercised"
-    assert outcome("duration(A) < 1s", events, STEPS, step="A").verdict == "failed"
+    assert outcome("duration(A) < 2s", events, STEPS).verdict == "passed"
 
 
 def timeline(head, **columns):
@@ -139,15 +139,16 @@ def test_a_step_is_unknown_while_its_start_may_have_been_missed():
 @pytest.mark.parametrize(
     ("require", "violations"),
     [
-        ("duration(A) < 2s", [(3, 4.000000001)]),
-        ("duration(A) <= 2s", [(3.000000001, 4.000000001)]),
-        ("3s > duration(a > 0)", [(4, 4.000000001)]),
-        ("duration(A) <= 3s", []),
-        ("A.end -> duration(A) >= 3s", [(6, 6.000000001)]),
+        ("duration(A) < 2s", [(3, 4)]),
+        ("duration(A) <= 2s", [(3.000000001, 4)]),
+        ("3s > duration(a > 0)", []),
+        ("duration(A) > 1s -> a", []),
+        ("duration(A.end, A.start) < 3s", [(1, 1.000000001)]),
+        ("duration(A.end, A.start) >= 3s", [(5, 5.000000001)]),
     ],
 )
 def test_the_duration_of_an_interval(require, violations):
-    events = rows(a=active(8, (1, 4), (5, 6)), b=[0] * 8)
+    events = rows(a=active(9, (1, 4), (5, 6)), b=[0] * 9)
     assert stretches(outcome(require, events, STEPS)) == violations
 
 

@@ -166,9 +166,8 @@ def _within(phase: str, clause: tuple[Expression, ...]) -> Expression:
     """A phase's end is the first instant outside it, but a rule about that end is in scope."""
     for node in (node for part in clause for node in part.walk()):
         match node:
-            case Name((name, "end" | "End")) | Apply("end" | "duration", (Name((name,)),)):
-                if name == phase:
-                    return Apply("or", (Name((phase,)), Name((phase, "end"))))
+            case Name((name, "end" | "End")) | Apply("end", (Name((name,)),)) if name == phase:
+                return Apply("or", (Name((phase,)), node))
     return Name((phase,))
 
 

@@ -92,11 +92,9 @@ def _duration(node: Apply, op: str, limit: Expression, scope: Collection[str]) -
     if len(node.args) == 1:
         (held,) = node.args
         since = _during("once", longest + 1, longest + 1, held)
-        lasted = Apply("and", (since, _during("historically", 1, longest + 1, held)))
+        lasted = Apply("and", (since, _during("historically", 0, longest + 1, held)))
         long = lasted if longest >= 0 else Constant(True)
-        if op[0] == ">":
-            return Expansion(long)
-        return Expansion(Apply("not", (long,)), Apply("or", (held, Apply("end", (held,)))))
+        return Expansion(long) if op[0] == ">" else Expansion(Apply("not", (long,)), held)
     for edge in node.args:
         if _interval_of(edge) is None:
             message = f"'{edge.text}' is not the start or the end of something. Add .start or .end."
