@@ -42,7 +42,7 @@ class Grounds:
         listing: Sequence[Entity],
         walls: tuple[Box, ...],
     ) -> None:
-        level = float(report["level"])
+        level, is_laid = float(report["level"]), self._area is not None
         if report["outlines"]:
             self._outlines.update(report["outlines"])
             cells = [cell for outline in self._outlines.values() for cell in outline]
@@ -55,7 +55,13 @@ class Grounds:
         elif listing is not self._listing:
             self._area = self._grown(self._area, listing)
         self._listing = listing
-        self.floor = self._build(self._area, level, self._solid, self._screening)
+        # Even to find a floor in the cache takes a look at every cell.
+        if (
+            report["outlines"]
+            or not is_laid
+            or (self.floor.area, self.floor.level) != (self._area, level)
+        ):
+            self.floor = self._build(self._area, level, self._solid, self._screening)
 
     def walls(self) -> list[Box]:
         """The outlines, as a box for each run of cells in a row."""

@@ -10,6 +10,9 @@ from playprobe.worlds.webxr.coverage import LONGEST_MINIFIED_NAME, is_library
 
 Json = Mapping[str, Any]
 
+SCRIPT = "Script"
+SIDE_SCRIPT = "Script that the page does not wait for"
+
 _LONGEST_MESSAGE = 300
 _FRAMES_SHOWN = 8
 _MOST_IN_A_STEP = 100
@@ -36,10 +39,18 @@ class Journal:
         """The first errors, whoever's fault they are, to tell why a page did not start."""
         self.unavailable: dict[str, str] = {}
         """The URLs of other hosts that were blocked or out of reach, each with its kind."""
-        self.is_starting = True
+        self._is_starting = True
         self._incidents: dict[Incident, None] = {}
         self._noted: set[str] = set()
         self._just_refused = False
+        self._early: list[tuple[Kind, str, Sequence[Frame], bool]] = []
+
+    def end_start(self) -> None:
+        """Errors at the start are judged now, so that it matters not when a script failed."""
+        early, self._early = self._early, []
+        for error in early:
+            self._judge(*error)
+        self._is_starting = False
 
     def drain(self) -> list[Incident]:
         incidents, self._incidents = list(self._incidents), {}
@@ -67,12 +78,12 @@ class Journal:
         thrown = _text_of(details["exception"]) if "exception" in details else details["text"]
         thrown = thrown.removeprefix("Uncaught ")
         frames = _frames_in(thrown) or _frames_of(details) or [("", details.get("url", ""), 0)]
-        self._judge(Kind.EXCEPTION, thrown, frames, is_late="promise" in details["text"])
+        self._hear(Kind.EXCEPTION, thrown, frames, is_late="promise" in details["text"])
 
     def on_console(self, event: Json) -> None:
         if event["type"] in ("error", "assert"):
             text = re.sub(r"%[csodO] ?", "", " ".join(map(_text_of, event["args"])))
-            self._judge(Kind.CONSOLE_ERROR, text, _frames_of(event), is_late=True)
+            self._hear(Kind.CONSOLE_ERROR, text, _frames_of(event), is_late=True)
 
     def on_missing(self, url: str, why: str) -> None:
         """One of the app's own requests failed."""
@@ -80,16 +91,26 @@ class Journal:
             place = self._relative(url.partition("?")[0])
             self._record(Kind.CONSOLE_ERROR, f"Failed to load {place}: {why}", "", "")
 
-    def _judge(self, kind: Kind, text: str, frames: Sequence[Frame], *, is_late: bool) -> None:
+    def _hear(self, kind: Kind, text: str, frames: Sequence[Frame], *, is_late: bool) -> None:
         """`is_late` says that it may come from the callback of a load."""
+        follows_refusal = self._just_refused and (is_late or not self._own(frames))
+        if not self._is_starting:
+            self._judge(kind, text, frames, follows_refusal)
+        elif len(self._early) < _MOST_IN_A_STEP:
+            self._early.append((kind, text, frames, follows_refusal))
+
+    def _own(self, frames: Sequence[Frame]) -> list[Frame]:
+        return [f for f in frames if f[1].startswith(self._origin) and not is_library(f[1])]
+
+    def _judge(self, kind: Kind, text: str, frames: Sequence[Frame], follows_refusal: bool) -> None:
         message = " ".join(self._relative(re.sub(r"\n\s+at .*", "", text)).split())[
             :_LONGEST_MESSAGE
         ]
         shown = [frame for frame in frames if not frame[1].startswith("playprobe:")]
-        own = [f for f in shown if f[1].startswith(self._origin) and not is_library(f[1])]
+        own = self._own(frames)
         if _EMULATOR_LIMIT.search(text):
             self.note(f"Not counted, since the emulator lacks the feature: {message}")
-        elif self._comes_of_refusal(text, is_late=is_late, in_library=not own):
+        elif follows_refusal or self._comes_of_refusal(text, in_library=not own):
             self.troubles.append(message)
             self.note(f"Not counted, since it follows from a URL that did not load: {message}")
         else:
@@ -98,20 +119,19 @@ class Journal:
             ]
             self._record(kind, message, self._site(own), "\n".join(lines[:_FRAMES_SHOWN]))
 
-    def _comes_of_refusal(self, text: str, *, is_late: bool, in_library: bool) -> bool:
+    def _comes_of_refusal(self, text: str, *, in_library: bool) -> bool:
         if not self.unavailable:
             return False
-        lacks_script = "Script" in self.unavailable.values()
+        kinds = set(self.unavailable.values())
         return (
             any(url.partition("?")[0] in text for url in self.unavailable)
-            or (self._just_refused and (is_late or in_library))
-            or (in_library and self.is_starting)
-            or (lacks_script and (self.is_starting or text.startswith("ReferenceError")))
+            or (self._is_starting and (in_library or SCRIPT in kinds))
+            or (bool(kinds & {SCRIPT, SIDE_SCRIPT}) and text.startswith("ReferenceError"))
             or _LOAD_FAILURE.search(text) is not None
         )
 
     def _record(self, kind: Kind, message: str, site: str, detail: str) -> None:
-        if self.is_starting:
+        if self._is_starting:
             self.troubles.append(message)
         key = f"{_UNIQUE_PARTS.sub('#', message)} {site}".strip()
         self.add(Fault(kind, key, message or "An error without a message.", detail=detail))

@@ -17,7 +17,7 @@ _NAME = r"(?P<name>(?:@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*)"
 _VERSION = r"(?P<version>\d+(?:\.\d+){0,2}(?:-[\w.]+)?|latest)"
 _NPM_CDN = re.compile(
     rf"https?://(?:(?:www\.)?unpkg\.com|(?:cdn|fastly)\.jsdelivr\.net/npm)/{_NAME}"
-    rf"(?:@(?:[~^]|%5E)?{_VERSION}(?:\.x)*)?(?:/(?P<path>.*))?"
+    rf"(?:@(?P<range>[~^]|%5E)?{_VERSION}(?:\.x)*)?(?:/(?P<path>.*))?"
 )
 _GITHUB_CDN = re.compile(
     rf"https?://(?:cdn\.jsdelivr\.net/gh|(?:cdn\.)?rawgit\.com)/[\w-]+/(?=aframe-){_NAME}"
@@ -119,7 +119,11 @@ def has_stand_in(url: str) -> bool:
 def _published_as(url: str) -> _Published | None:
     """The file of an npm package that a well-known CDN serves at a URL."""
     if found := _NPM_CDN.fullmatch(url) or _GITHUB_CDN.fullmatch(url):
-        return _Published(found["name"], found["version"] or "latest", found["path"] or "")
+        version = found["version"] or "latest"
+        if sign := found.groupdict().get("range"):
+            fixed_parts = 2 if sign == "~" or version.startswith("0.") else 1
+            version = ".".join(version.split(".")[:fixed_parts])
+        return _Published(found["name"], version, found["path"] or "")
     if found := _CDNJS_THREE.fullmatch(url):
         return _Published("three", f"0.{found[1]}.0", f"build/{found[2]}")
     if found := _AFRAME.fullmatch(url):

@@ -11,7 +11,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pag
 
 from playprobe.core.errors import TargetError
 from playprobe.worlds.webxr.coverage import FunctionCoverage
-from playprobe.worlds.webxr.journal import Journal, Json
+from playprobe.worlds.webxr.journal import SCRIPT, Journal, Json
 from playprobe.worlds.webxr.mirrors import Mirrors
 from playprobe.worlds.webxr.options import WebXROptions
 from playprobe.worlds.webxr.traffic import Traffic, origin_of
@@ -193,7 +193,7 @@ class Tab:
             await self._settle()
             await self._call("warmUp", step == _WARM_UP_STEPS)
         await self._settle()
-        self.journal.is_starting = False
+        self.journal.end_start()
         report: Json = await self._call("look")
         return report
 
@@ -219,9 +219,10 @@ class Tab:
             raise TargetError(f"{self._app.target}: WebXR needs https, or http on localhost.")
 
     def _failure(self, problem: str) -> TargetError:
+        self.journal.end_start()
         lines = [f"{self._app.target}: {problem}."]
         lines += [f"  The page said: {text}" for text in dict.fromkeys(self.journal.troubles[:3])]
         lines += [f"  {failure}" for failure in self._app.mirrors.failures.values()]
-        scripts = [url for url, kind in self.journal.unavailable.items() if kind == "Script"]
+        scripts = [url for url, kind in self.journal.unavailable.items() if kind == SCRIPT]
         lines += [f"  {url} did not load. Add --set map={url}=FILE." for url in scripts[:3]]
         return TargetError("\n".join(lines))

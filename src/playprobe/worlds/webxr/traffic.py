@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import CDPSession, Error
 
 from playprobe.core.incident import Effect
-from playprobe.worlds.webxr.journal import Journal, Json
+from playprobe.worlds.webxr.journal import SCRIPT, SIDE_SCRIPT, Journal, Json
 from playprobe.worlds.webxr.mirrors import Answer, Mirrors, has_stand_in
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -47,6 +47,7 @@ class Traffic:
         self._urls: dict[str, str] = {}
         self._awaited: set[str] = set()
         self._polls: set[str] = set()
+        self._side_scripts: set[str] = set()
         self._has_news = False
         self._change = asyncio.Event()
 
@@ -85,6 +86,8 @@ class Traffic:
         url = event["request"]["url"]
         if url.startswith("http") and not url.endswith("/favicon.ico"):
             self._urls[event["requestId"]] = url
+            if event.get("type") == SCRIPT and "Low" in event["request"]["initialPriority"]:
+                self._side_scripts.add(url)
             self._journal.add(Effect(f"a request for {urlsplit(url).path}"))
             # A worker's script ends its loading in the worker, out of this session's sight.
             is_worker = event.get("loaderId") == "" or event.get("type") == "Other"
@@ -104,12 +107,13 @@ class Traffic:
     def _on_failure(self, event: Json) -> None:
         url = self._urls.get(event["requestId"])
         if url and not event.get("canceled"):
+            kind = SIDE_SCRIPT if url in self._side_scripts else event["type"]
             if not self._is_foreign(url):
                 self._journal.on_missing(url, event["errorText"])
             elif self._offline:
-                self._journal.refused(url, event["type"], "was blocked, because of offline=true")
+                self._journal.refused(url, kind, "was blocked, because of offline=true")
             else:
-                self._journal.refused(url, event["type"], f"did not load ({event['errorText']})")
+                self._journal.refused(url, kind, f"did not load ({event['errorText']})")
         self._on_end(event)
 
     def _on_end(self, event: Json) -> None:

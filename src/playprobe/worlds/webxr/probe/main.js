@@ -143,7 +143,7 @@ const commands = {
     game.ready = isReady();
     game.lookedAt = aimedPoint() ?? (game.used.size ? game.lookedAt : null);
     return {
-      ...report(game.settings.cell),
+      ...report(game.settings),
       ready: game.ready ? [aim.id] : [],
       used: [...game.used],
     };

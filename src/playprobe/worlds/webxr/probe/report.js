@@ -16,6 +16,7 @@ const told = {
   outlines: new Map(),
   sight: [],
   level: null,
+  centre: null,
   materials: new WeakSet(),
 };
 const millimetres = (metres) => Math.round(metres * 1000) / 1000;
@@ -67,9 +68,17 @@ function noticeFinish(thing) {
   }
 }
 
-export function report(cell) {
+export function report({ cell, range }) {
   const [x, y, z] = feet();
   if (told.level === null || Math.abs(y - told.level) > NEW_LEVEL) told.level = millimetres(y);
+  // A landscape is outlined only as far as the floor extends, and again if the player gets there.
+  if (!told.centre || Math.max(Math.abs(x - told.centre[0]), Math.abs(z - told.centre[2])) > range)
+    told.centre = [x, y, z];
+  const region = [-1, 1].flatMap((side) => [
+    told.centre[0] + side * (range + 1),
+    side * Infinity,
+    told.centre[2] + side * (range + 1),
+  ]);
   const [changed, outlines, outlined] = [[], {}, new Set()];
   const tell = (record) => {
     const json = JSON.stringify(record);
@@ -82,9 +91,9 @@ export function report(cell) {
     noticeFinish(thing);
     if (solidity !== "outline") continue;
     outlined.add(thing.id);
-    const basis = [thing.pieces, thing.opaque, told.level];
+    const basis = [thing.pieces, thing.opaque, told.level, told.centre];
     if (!equal(basis, told.outlines.get(thing.id) ?? []))
-      outlines[thing.id] = outlineOf(thing, told.level, cell);
+      outlines[thing.id] = outlineOf(thing, told.level, region, cell);
     told.outlines.set(thing.id, basis);
   }
   for (const label of labels.values()) tell(labelRecord(label));

@@ -54,13 +54,14 @@ export function solidityOf(thing, [x, y, z]) {
   return !thing.isRoom && fillsItsBox(thing) ? "box" : "outline";
 }
 
-/** The cells that its surface passes through, as [column, row, whether at eye height]. */
-export function outlineOf(thing, level, cell) {
+/** The cells of a region that its surface passes through: [column, row, whether at eye height]. */
+export function outlineOf(thing, level, region, cell) {
   const cells = new Map();
   const heights = BODY_HEIGHTS.map((height) => level + height);
   const cut = thing.pieces.filter(({ box }) => box[4] > heights[0] && box[1] < heights.at(-1));
   for (const piece of cut.filter(({ object }) => object.isMesh)) {
     for (const [height, from, to] of piece.slices(heights)) {
+      if (!pierces(region, from, subtract(to, from), 1)) continue;
       const samples = Math.ceil((Math.min(distance(from, to), LONGEST_SLICE) * 4) / cell) || 1;
       for (let n = 0; n <= samples; n++) {
         const [x, , z] = add(from, scale(subtract(to, from), n / samples));
