@@ -12,7 +12,7 @@ Ticks = Iterator[None]
 
 BODY_PARTS = ("hip", "left_hand", "right_hand")
 
-_GUARD = 0.55
+_GUARD = 0.6
 """The arm gives way to a hip or a hand this near to the gripper, seen from above."""
 _SAFE_HEIGHT = 1.6
 _WORK_SPEED, _ESCAPE_SPEED = 0.5, 1.5

@@ -38,8 +38,8 @@ class CellWorld:
         latency=2.0,
     )
 
-    def __init__(self, fault: str = Fault.NONE) -> None:
-        self._fault = Fault(fault)
+    def __init__(self, fault: Fault = Fault.NONE) -> None:
+        self._fault = fault
 
     def reset(self, seed: int) -> None:
         self._cell = Cell(seed, self._fault)
