@@ -76,7 +76,7 @@ class HasSnapshots(Protocol):
 @runtime_checkable
 class HasScreenshots(Protocol):
     def screenshot(self, agent: str) -> bytes:
-        """A JPEG of the agent's view. Taking it changes nothing that follows."""
+        """A JPEG of the agent's view, or no bytes. Taking it changes nothing that follows."""
 
 
 @runtime_checkable

@@ -119,8 +119,9 @@ class Replays:
 
     def _shoot(self, stage: Stage, outcome: Outcome, after_calls: int) -> None:
         due = after_calls not in outcome.screenshots and not stage.broken
-        if due and isinstance(self._world, HasScreenshots):
-            outcome.screenshots[after_calls] = self._world.screenshot(stage.agent)
+        world = self._world
+        if due and isinstance(world, HasScreenshots) and (image := world.screenshot(stage.agent)):
+            outcome.screenshots[after_calls] = image
 
     def _charge(self, stage: Stage) -> None:
         self.cost.steps += stage.steps

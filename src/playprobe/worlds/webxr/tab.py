@@ -22,7 +22,7 @@ _STEPS_TO_ENTER = 300
 _WARM_UP_STEPS = 3
 _ROUNDS_OF_LOADS = 20
 _STUCK_AT = {
-    "nothing": "it shows no three.js or A-Frame scene",
+    "nothing": "it shows no three.js or A-Frame scene. If it needs a build, give the built app",
     "renderer": "it never started an XR session. If a button does that, add --set click=SELECTOR",
     "session": "it started an XR session but never drew a scene in it",
     "foreign": "it draws without three.js, so its scene cannot be read",
@@ -98,8 +98,9 @@ class Tab:
         return await self._within(self._app.options.hang_timeout, self._step(command))
 
     async def photograph(self) -> str:
-        image: str = await self._within(self._app.options.load_timeout, self._call("photograph"))
-        return image
+        with suppress(TimeoutError, CrashError, TargetError):
+            return str(await self._within(self._app.options.load_timeout, self._call("photograph")))
+        return ""
 
     async def count_functions(self) -> None:
         with suppress(TimeoutError, CrashError):

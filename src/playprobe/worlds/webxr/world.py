@@ -66,7 +66,6 @@ class WebXRWorld:
         self._steps = 0
         self._ready: tuple[str, ...] = ()
         self._used: tuple[str, ...] = ()
-        self._last_image = b""
 
     def reset(self, seed: int) -> None:
         self.function_coverage()
@@ -129,10 +128,9 @@ class WebXRWorld:
         return Blueprint(walls=self._grounds.walls())
 
     def screenshot(self, agent: str) -> bytes:
-        """After a hang or a crash, the last one taken."""
         if self._tab and self._is_alive:
-            self._last_image = base64.b64decode(self._chromium.run(self._tab.photograph()))
-        return self._last_image
+            return base64.b64decode(self._chromium.run(self._tab.photograph()))
+        return b""
 
     def function_coverage(self) -> Mapping[str, bool]:
         if self._tab and self._is_alive:
