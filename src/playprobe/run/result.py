@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Kind
 from playprobe.oracle.verdicts import RuleResult, Timeline, Verdict
+from playprobe.skills.plan import Call
 
 Severity = Literal["error", "warning"]
 
@@ -18,6 +19,12 @@ class Ended(StrEnum):
     BUDGET = "budget"
     INTERRUPTED = "interrupted"
     CRASHED = "crashed"
+
+
+class Outcome(StrEnum):
+    MET = "met"
+    UNREACHABLE = "unreachable"
+    BUDGET = "budget"
 
 
 class Cost(BaseModel):
@@ -59,6 +66,12 @@ class Result(BaseModel):
     likely_links: list[tuple[str, str]] | None = None
     """Unconfirmed: they hold if things never seen untouched start as their like do."""
     findings: list[FindingSummary] = []
+    goal: str | None = None
+    outcome: Outcome | None = None
+    reason: str | None = None
+    """Why the goal was not met."""
+    plan: list[Call] | None = None
+    """The calls that meet the goal from a fresh start."""
     rules: list[RuleResult] | None = None
     score: float | None = None
     timeline: Timeline | None = None
@@ -74,6 +87,8 @@ class Result(BaseModel):
         rules = self.rules or []
         verdicts = {rule.verdict for rule in rules}
         if Verdict.FAILED in verdicts or any(map(self.fails, self.findings)):
+            return Exit.FAILED
+        if self.outcome is Outcome.UNREACHABLE:
             return Exit.FAILED
         if any(rule.required and rule.verdict is Verdict.NOT_EXERCISED for rule in rules):
             return Exit.FAILED

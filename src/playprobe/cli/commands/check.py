@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from playprobe import api
+from playprobe.api.checking import check
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
 from playprobe.core.errors import Exit
@@ -54,4 +54,4 @@ def command(rules: Path, recording: Path, out: Path | None, **flags: Any) -> Exi
     or a BVH skeleton.
     """
     folder = Folder(out or options.DEFAULT_OUT)
-    return summarise(api.check(rules, recording, out=folder.path, **flags), folder)
+    return summarise(check(rules, recording, out=folder.path, **flags), folder)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from playprobe import api
+from playprobe.api.testing import play
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
 from playprobe.cli.progress import progress_bar
@@ -33,7 +33,7 @@ def command(out: Path | None, seed: int | None) -> Exit:
     level = folder.path / "playprobe-demo.csv"
     level.write_bytes(files("playprobe.worlds.lab").joinpath("demo.csv").read_bytes())
     with progress_bar() as watcher:
-        result = api.play(level, out=folder.path, seed=seed or 0, on_progress=watcher)
+        result = play(level, out=folder.path, seed=seed or 0, on_progress=watcher)
     summarise(result, folder)
     found = [(finding.kind, finding.entities) for finding in result.findings]
     missed = [bug for bug, finding in PLANTED.items() if finding not in found]

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import click
 
-from playprobe import api
+from playprobe.api.targets import world_kinds
 from playprobe.core.errors import Exit, install_command
 from playprobe.core.world import Need
 
@@ -18,7 +18,7 @@ _EXTRAS = {
 @click.command()
 def command() -> Exit:
     """Say what each kind of target still needs, and how to get it."""
-    for kind in api.world_kinds():
+    for kind in world_kinds():
         _show(kind.targets, list(kind.needs()))
     for purpose, (extra, modules) in _EXTRAS.items():
         present = all(map(find_spec, modules))

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from playprobe import api
+from playprobe.api.targets import DEFAULT_SECONDS
+from playprobe.api.testing import replay
 from playprobe.cli import options
 from playprobe.core.errors import Exit
 from playprobe.core.text import printable
@@ -35,8 +36,8 @@ def command(
 
     Exits 1 while the bug is there, 0 once it is fixed, and 3 if the plan no longer applies.
     """
-    seconds = seconds or api.DEFAULT_SECONDS
-    retest = api.replay(finding, target=target, rules=rules, options=assignments, seconds=seconds)
+    seconds = seconds or DEFAULT_SECONDS
+    retest = replay(finding, target=target, rules=rules, options=assignments, seconds=seconds)
     for number, call in list(enumerate(retest.finding.calls, 1))[-_STEPS_TO_SHOW:]:
         click.echo(f"{number:3}. {describe(call)}")
     for other in retest.others:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from playprobe import api
+from playprobe.api.testing import DEFAULT_SHRINK_SECONDS, play
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
 from playprobe.cli.progress import progress_bar
@@ -27,7 +27,7 @@ from playprobe.run.folder import Folder
 @click.option(
     "--shrink-time",
     type=options.Seconds(),
-    help=f"Wall-clock time to shrink each finding.  [default: {api.DEFAULT_SHRINK_SECONDS:g}]",
+    help=f"Wall-clock time to shrink each finding.  [default: {DEFAULT_SHRINK_SECONDS:g}]",
 )
 @options.fail_on
 @options.assignments
@@ -42,7 +42,7 @@ def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) ->
     if chosen.target is None:
         raise click.UsageError(f"Give a TARGET, or name one in {FILE}.")
     with progress_bar() as watcher:
-        result = api.play(
+        result = play(
             chosen.target,
             out=chosen.out,
             agent=chosen.agent,

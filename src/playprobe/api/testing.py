@@ -1,33 +1,28 @@
-"""Turns a target and options into a run. `import playprobe` offers `play`, `replay`, `check`."""
+"""`playprobe.play` and `playprobe.replay`."""
 
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
 from playprobe.agents.agent import Strategy
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import parse_options
-from playprobe.core.world import WorldKind
-from playprobe.formats.recordings import open_recording
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
 from playprobe.run import play as playing
 from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.findings import Finding
 from playprobe.run.folder import DEFAULT_OUT, Folder
-from playprobe.run.judging.recording import judge_recording
 from playprobe.run.result import Result, Severity
 from playprobe.run.retest import Retest, retest
 from playprobe.run.setup import Setup
 
-DEFAULT_SECONDS = 600.0
 DEFAULT_SHRINK_SECONDS = 120.0
-
-PathLike = str | os.PathLike[str]
 
 
 def play(
@@ -84,34 +79,6 @@ def replay(
     setup = Setup(name, kind, world_options, stored.seed, judged_by)
     with closing(setup.open()) as world:
         return retest(stored, world, setup, seconds)
-
-
-def check(
-    rules: PathLike,
-    recording: PathLike,
-    *,
-    out: PathLike = DEFAULT_OUT,
-    fail_fast: bool = False,
-    **hints: Any,
-) -> Result:
-    """Judge a recording as `playprobe check` does. `hints` are its flags, such as `time_unit`."""
-    folder, path = Folder(Path(out)), Path(recording)
-    folder.prepare(reading=path if os.path.exists(path) else None)  # noqa: PTH110 - it never raises
-    result = judge_recording(load_rules(Path(rules)), open_recording(path, **hints), fail_fast)
-    write_reports(result, folder)
-    return result
-
-
-def world_kinds() -> Iterator[WorldKind]:
-    return (point.load() for point in entry_points(group="playprobe.worlds"))
-
-
-def kind_of(target: str) -> WorldKind:
-    if kind := next((kind for kind in world_kinds() if kind.accepts(target)), None):
-        return kind
-    exists = ":" in target or os.path.exists(target)  # noqa: PTH110 - it never raises
-    problem = "not a target that Playprobe knows" if exists else "no such file or folder"
-    raise InputError(f"{target}: {problem}. Give {'; or '.join(k.targets for k in world_kinds())}.")
 
 
 def _strategy(name: str) -> type[Strategy]:

@@ -1,0 +1,1 @@
+"""Turns a target and options into a run. `import playprobe` offers the public names."""
