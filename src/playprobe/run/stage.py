@@ -12,10 +12,10 @@ from playprobe.core.entity import Entity
 from playprobe.core.errors import PlayprobeError, TargetError
 from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
+from playprobe.core.messages import agent_data, entity_data
 from playprobe.core.observation import Observation
 from playprobe.core.text import printable
 from playprobe.core.world import HasTruth, World
-from playprobe.run.events import agent_data, entity_data
 from playprobe.run.referee import Referee
 from playprobe.run.setup import Setup
 

@@ -1,4 +1,4 @@
-"""The messages of a played run; `core.event.Topic` describes them."""
+"""The messages of a played run; `event.Topic` describes them."""
 
 from playprobe.core.action import Action, name_of
 from playprobe.core.entity import Entity
