@@ -27,6 +27,8 @@ def write(path):
     pack = store.serialize_ros1 if ros1 else store.serialize_cdr
     plugin = rosbag2.StoragePlugin["MCAP" if path.name == "mcap" else "SQLITE3"]
     bag = rosbag1.Writer(path) if ros1 else rosbag2.Writer(path, version=9, storage_plugin=plugin)
+    if path.stem == "lz4":
+        bag.set_compression(bag.CompressionFormat.LZ4)
     with bag:
         grip = bag.add_connection("/grip", GRIP_TYPE, typestore=store)
         gap = bag.add_connection("/gap", FLOAT_TYPE, typestore=store)
@@ -48,6 +50,7 @@ def change(bag, script):
 
 LAYOUTS = [
     ("run.bag", "run.bag"),
+    ("lz4.bag", "lz4.bag"),
     ("sqlite", "sqlite"),
     ("sqlite", "sqlite/sqlite.db3"),
     ("mcap", "mcap"),

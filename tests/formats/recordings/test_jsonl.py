@@ -32,11 +32,19 @@ def test_objects_with_a_topic_are_messages_and_skipped_ones_count_for_the_durati
     ]
 
 
+def test_what_mosquitto_sub_prints(tmp_path):
+    text = (
+        '{"tst":"1970-01-01T01:00:02.500000Z+0100","topic":"arm","qos":0,"retain":0,'
+        '"payloadlen":14,"payload":{"speed":1.5}}'
+    )
+    assert read(tmp_path, text)[0] == (2_500_000_000, "arm", {"speed": 1.5})
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ('{"t": 0, "x": 1}\n{"t": 1, "x"', "line 2: .*one whole JSON object"),
-        ('[{"t": 0}]', "line 1: not an object"),
+        ('[{"t": 0}]', "line 1: not an object.*jq -c"),
         ('{"x": 0}', "line 1: no key is called 'time'"),
         ('{"t": 1}\n{"t": 0}', "line 2: time goes back"),
         ('{"t": 0, "x": ' + "[" * 5000 + "]" * 5000 + "}", "line 1: nested deeper than 64"),

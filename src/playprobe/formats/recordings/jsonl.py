@@ -71,6 +71,8 @@ def _as_text(time: Any, key: str, line: str) -> str:
 def _message(record: dict[str, Any]) -> dict[str, Any]:
     if len(record) == 1 and (key := next(iter(record))) in _WRAPPERS:
         return as_message(record[key])
+    if "payloadlen" in record:  # as `mosquitto_sub -F %J` writes it
+        return as_message(record.get("payload"))
     return record
 
 

@@ -29,14 +29,26 @@ _SPELLINGS = {
     "d": "days",
 }
 _UNIT_OF = {word: unit for unit, words in _SPELLINGS.items() for word in (unit, *words.split())}
-_TIME_NAMES = ("timestamp", "time", "t", "stamp", "datetime", "ts", "elapsed", "seconds", "date")
+_TIME_NAMES = (
+    "timestamp",
+    "time",
+    "t",
+    "stamp",
+    "datetime",
+    "ts",
+    "elapsed",
+    "seconds",
+    "date",
+    "tst",
+)
 
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBER = re.compile(r"[+-]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][+-]?\d{1,3})?", re.ASCII)
 _ISO = re.compile(
     r"(\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)(?:(?<=:\d\d:\d\d)[.,](\d{1,40}))?"
-    r" ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?"
+    # `mosquitto_sub` writes local time with a Z before its offset.
+    r" ?(?:Z|UTC)?([+-]\d\d(?::?\d\d)?)?"
 )
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d)(?:[.,](\d{1,40}))?")
 _DOTTED_DATE = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4})")
@@ -81,9 +93,8 @@ def parse_time(text: str, ns_per_unit: int = NS_PER_SECOND) -> int | None:
         hours, minutes, seconds = map(int, match.groups()[:3])
         return parse_time(f"{(hours * 60 + minutes) * 60 + seconds}.{match[4] or 0}")
     if match := _ISO.fullmatch(_DOTTED_DATE.sub(r"\3-\2-\1", text)):
-        zone = (match[3] or "").replace("UTC", "Z")
         try:
-            moment = datetime.fromisoformat(match[1].replace("/", "-") + zone)
+            moment = datetime.fromisoformat(match[1].replace("/", "-") + (match[3] or ""))
         except ValueError:
             return None
         whole = (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(seconds=1)
