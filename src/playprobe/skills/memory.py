@@ -36,6 +36,9 @@ class Memory:
         self.causality = Causality(traits.latency)
         self.entities: dict[str, Entity] = {}
         """As last seen or listed."""
+        self.seen: dict[str, Entity] = {}
+        """As last seen, so with their properties."""
+        self.seen_at: dict[str, float] = {}
         self.interactables: dict[str, tuple[str, ...]] = {}
         """In the order in which they turned up, each with the uses that came before."""
         self.absent: set[str] = set()
@@ -87,6 +90,8 @@ class Memory:
             news = self._read_listing(now.listing)
         for entity in news:
             self._notice(entity)
+        for entity in now.entities:
+            self.seen[entity.id], self.seen_at[entity.id] = entity, now.seconds
         self._witness.update(now)
         if (now.used or self._restarted) and now.listing is None:
             self._foresee_gates()
@@ -111,6 +116,19 @@ class Memory:
 
     def sees(self, name: str) -> bool:
         return any(entity.id == name for entity in self.now.entities)
+
+    def is_fresh(self, name: str) -> bool:
+        """Whether it is in sight, or was seen since the last use and never changes by itself."""
+        if self.sees(name):
+            return True
+        subject = self.causality.subjects.get((name, False))
+        return (
+            subject is not None
+            and self.causality.is_current(subject)
+            and name not in self.absent
+            and Affordance.MOVES not in self.seen[name].affordances
+            and not any(variable.spontaneous for variable in subject.variables.values())
+        )
 
     def comes_and_goes(self, name: str) -> bool:
         """Whether it has appeared of its own accord."""

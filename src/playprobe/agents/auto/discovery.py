@@ -24,6 +24,7 @@ _UNWATCHED = frozenset({Affordance.CONTROL, Affordance.MOVES})
 class Discovery:
     def __init__(self, player: Player, runner: Runner) -> None:
         self.tried: set[str] = set()
+        self.repeats = _REPEATS
         self._player = player
         self._memory = player.memory
         self._runner = runner
@@ -133,7 +134,7 @@ class Discovery:
         self.tried.add(name)
         if not memory.comes_and_goes(name):
             yield from player.wait(memory.traits.latency)
-        for _repeat in range(_REPEATS - 1):
+        for _repeat in range(self.repeats - 1):
             if not (yield from player.use(name)):
                 break
         return True

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Sequence, S
 from dataclasses import dataclass
 
 from playprobe.agents.agent import Request, Script
-from playprobe.agents.auto.planner import Aim, Planner, Route
+from playprobe.agents.auto.planner import Aim, Planner, Route, Wish
 from playprobe.core.action import Action, Wait
 from playprobe.core.geometry import Point
 from playprobe.skills.player import Player
@@ -25,6 +25,8 @@ class Errand:
     """Whether every spot is a job of its own, to be given up by itself."""
     subject: Subject | None = None
     """If given, the errand is due only while seeing this subject would teach something."""
+    wish: Wish | None = None
+    """If given, it is due only while this is believed to be fulfilled."""
 
 
 Source = Callable[[], Iterable[Errand]]
@@ -34,6 +36,7 @@ class Runner:
     def __init__(self, player: Player) -> None:
         self.planner = Planner(player)
         self.start: Point | None = None
+        self.may_reset = True
         self.levers: Callable[[], Iterable[str]] = self.known_levers
         self.left: list[Errand] = []
         """What the last run found no way to."""
@@ -69,14 +72,15 @@ class Runner:
         return [*self._memory.causality.named(flipping), *setting]
 
     def restart(self) -> Script:
-        yield Request.RESET
-        self._set_out_afresh = True
+        if self.may_reset:
+            yield Request.RESET
+            self._set_out_afresh = True
         yield from land(self._memory)
 
     def run(self, *sources: Source, resets: bool = True) -> Script:
         """Until no errand can be done. Earlier sources go first, where they can be walked to."""
         steps = self._memory.steps
-        while (yield from self._run_one(sources, resets)):
+        while (yield from self._run_one(sources, resets and self.may_reset)):
             # Time must pass: for effects to settle, and for the run's budget to be heeded.
             if steps == self._memory.steps:
                 yield Wait()
@@ -134,11 +138,11 @@ class Runner:
         if errands and (model := (planner.model(), set(levers))) != self._model:
             self._model, self._hopeless = model, {}
         fresh = [errand for errand in errands if self._state(errand) not in self._hopeless]
-        aims = [Aim(errand.spots, errand.subject) for errand in fresh]
+        aims = [Aim(errand.spots, errand.subject, errand.wish) for errand in fresh]
         for start in (None, self.start) if resets else (None,):
             if fresh and (route := planner.route(aims, levers, start)):
                 return fresh[route.aim], route, start is not None
-        if resets:
+        if resets or not self.may_reset:
             self._hopeless |= dict.fromkeys(map(self._state, fresh), planner.complete)
         self.left = errands
         return None
@@ -164,6 +168,8 @@ class Runner:
 
     def _is_due(self, errand: Errand) -> bool:
         vector = self._memory.causality.vector
+        if errand.wish:
+            return errand.wish.parities(vector) in errand.wish.patterns
         return errand.subject is None or bool(errand.subject.span.reduce(vector)[0])
 
     def _nearest(self, errands: list[Errand]) -> list[Point] | None:

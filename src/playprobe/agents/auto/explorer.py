@@ -25,7 +25,11 @@ class Explorer:
         self.runner = Runner(player)
         self.discovery = Discovery(player, self.runner)
         self.runner.start = start
-        self._certain = self._has_idled = False
+        self.has_certain_model = False
+        """Whether every cause was ruled in or out for everything that it watches."""
+        self.foremost: Source = tuple
+        """Errands that go before all others."""
+        self._has_idled = False
         self._player = player
         self._memory = player.memory
         self._random = random.Random(seed)
@@ -73,7 +77,7 @@ class Explorer:
         if all(runner.planner.is_walled_off(errand.spots, start) for errand in runner.left):
             return True
         return (
-            self._certain
+            self.has_certain_model
             and not self.discovery.has_lost_a_gate()
             and runner.has_proved_the_rest_impossible()
         )
@@ -83,7 +87,9 @@ class Explorer:
 
     def _run(self, *sources: Source, resets: bool = True) -> Script:
         """Whatever is new goes before the errands asked for."""
-        return self.runner.run(self.discovery.chases, self.discovery.news, *sources, resets=resets)
+        return self.runner.run(
+            self.foremost, self.discovery.chases, self.discovery.news, *sources, resets=resets
+        )
 
     def _suspects(self) -> list[str]:
         """The causes in the best explanation of anything that is watched or in the way."""
@@ -192,7 +198,9 @@ class Explorer:
         deadline = memory.steps + max(memory.steps, _LEAST_STEPS_FOR_CERTAINTY)
         self.runner.levers = lambda: [*self._suspects(), *self._usable()]
         yield from self._run(lambda: self.discovery.looks() if memory.steps < deadline else ())
-        self._certain = memory.steps < deadline and self.runner.has_proved_the_rest_impossible()
+        self.has_certain_model = (
+            memory.steps < deadline and self.runner.has_proved_the_rest_impossible()
+        )
         self.runner.levers = self._suspects
 
     def _investigate(self) -> Script:

@@ -2,14 +2,14 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import count
 from typing import NamedTuple
 
 from playprobe.agents.auto.regions import Regions
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import START
-from playprobe.skills.parity import bits
+from playprobe.skills.parity import bits, is_odd
 from playprobe.skills.plan import Call, GoTo
 from playprobe.skills.player import Player
 from playprobe.skills.variables import Subject
@@ -19,10 +19,39 @@ _METRES_PER_USE = 5.0
 _STALE_USES = 30_000
 
 
+class Wish(NamedTuple):
+    """States that things which flip are to be in, all at once."""
+
+    masks: tuple[int, ...]
+    """For each, the causes that flip it."""
+    patterns: frozenset[int]
+    """The parities that will do, one bit for each mask."""
+    lookouts: Sequence[Set[Point]]
+    """Each must be within reach."""
+
+    def parities(self, vector: int) -> int:
+        return sum(is_odd(vector & mask) << index for index, mask in enumerate(self.masks))
+
+
 class Aim(NamedTuple):
     spots: Set[Point]
     subject: Subject | None = None
     """If given, the aim is met only where seeing this subject would teach something."""
+    wish: Wish | None = None
+
+    def read(self, vector: int) -> int:
+        """What matters to it about the uses so far. Reading a sum gives the sum of the readings."""
+        if self.wish:
+            return self.wish.parities(vector)
+        return self.subject.span.reduce(vector)[0] if self.subject else 0
+
+
+class _Goal(NamedTuple):
+    regions: int
+    doubt: int
+    """Its share of a state's doubt."""
+    test: Callable[[int, int], bool] | None = None
+    """Of the reach and that share. Without one, any doubt will do."""
 
 
 class _Use(NamedTuple):
@@ -101,11 +130,11 @@ class Planner:
         """The uses after which an aim can be walked to: from now or, given a start, a reset."""
         memory, regions = self._memory, self.regions
         forecasts = {bit: memory.forecast(gate) for gate, bit in regions.gates.items()}
-        width = len(memory.causality.bits) + 1
-        watched = [(index * width, aim.subject) for index, aim in enumerate(aims) if aim.subject]
+        width = max([len(memory.causality.bits) + 1, *(len(a.wish.masks) for a in aims if a.wish)])
+        watched = [(i * width, aim) for i, aim in enumerate(aims) if aim.subject or aim.wish]
 
         def doubt(vector: int) -> int:
-            return sum(subject.span.reduce(vector)[0] << shift for shift, subject in watched)
+            return sum(aim.read(vector) << shift for shift, aim in watched)
 
         def lever(name: str) -> _Lever:
             bit = memory.causality.bits[name]
@@ -126,24 +155,31 @@ class Planner:
         here = start or memory.now.place or memory.now.position
         reach = regions.reach(regions.holding([here]), open_gates)
         first = _State(reach, open_gates, doubt(START if start else memory.causality.vector), here)
-        goals = [
-            (regions.holding(aim.spots), ((1 << width) - 1) << index * width if aim.subject else 0)
-            for index, aim in enumerate(aims)
-        ]
+        goals = [self._goal(aim, index * width, width) for index, aim in enumerate(aims)]
         return self._search(first, [lever(name) for name in levers], goals)
 
-    def _search(
-        self, first: _State, levers: list[_Lever], goals: list[tuple[int, int]]
-    ) -> Route | None:
+    def _goal(self, aim: Aim, shift: int, width: int) -> _Goal:
+        holding, share = self.regions.holding, ((1 << width) - 1) << shift
+        if not aim.wish:
+            return _Goal(holding(aim.spots), share if aim.subject else 0)
+        patterns, lookouts = aim.wish.patterns, [holding(spots) for spots in aim.wish.lookouts]
+
+        def test(reach: int, doubt: int) -> bool:
+            return doubt >> shift in patterns and all(regions & reach for regions in lookouts)
+
+        return _Goal(holding(aim.spots), share, test)
+
+    def _search(self, first: _State, levers: list[_Lever], goals: list[_Goal]) -> Route | None:
         regions, self.complete = self.regions, True
         open_at_best, doubt_at_best = first.open_gates, first.doubt
         for lever in levers:
             open_at_best |= lever.flips | lever.opens
             doubt_at_best |= lever.doubt
-        hopeful = _met(goals, regions.reach(first.reach, open_at_best), doubt_at_best)
-        goals = [goal if index in hopeful else (0, 0) for index, goal in enumerate(goals)]
+        untested = [_Goal(goal.regions, 0) if goal.test else goal for goal in goals]
+        hopeful = _met(untested, regions.reach(first.reach, open_at_best), doubt_at_best)
+        goals = [goal if index in hopeful else _Goal(0, 0) for index, goal in enumerate(goals)]
         # Doubt about what cannot be seen anyway would only multiply the states.
-        relevant = sum(doubt for _, doubt in goals)
+        relevant = sum(goal.doubt for goal in goals)
         novelty = _Novelty(len(regions.gates))
         order, stale = count(), 0
         seen: dict[tuple[int, int, int], int] = {}
@@ -191,11 +227,11 @@ class Planner:
         yield self._player.call_to_use(use.name)
 
 
-def _met(goals: list[tuple[int, int]], reach: int, doubt: int) -> list[int]:
+def _met(goals: list[_Goal], reach: int, doubt: int) -> list[int]:
     return [
         index
-        for index, (regions, needed) in enumerate(goals)
-        if regions & reach and (not needed or needed & doubt)
+        for index, (regions, share, test) in enumerate(goals)
+        if regions & reach and (test(reach, doubt & share) if test else not share or doubt & share)
     ]
 
 

@@ -1,0 +1,55 @@
+"""Solvers: searches that play until a condition holds."""
+
+import random
+from collections.abc import Callable
+
+from playprobe.agents.solvers.blind import wander
+from playprobe.agents.solvers.planning import Planning
+from playprobe.agents.solvers.published import Sa1, Sa2
+from playprobe.agents.solvers.task import Outcome, Search, Solution, SolverOptions, Task
+from playprobe.core.errors import InputError, suggest
+from playprobe.skills.conditions import Condition
+from playprobe.skills.player import Player
+
+SOLVERS: dict[str, Callable[[Task], Search]] = {
+    "auto": lambda task: Planning(task).search(),
+    "sa1": lambda task: Sa1(task).search(),
+    "sa2": lambda task: Sa2(task).search(),
+    "random": wander,
+}
+
+
+def check_name(solver: str) -> None:
+    if solver not in SOLVERS:
+        raise InputError(
+            f"No solver '{solver}' among {', '.join(SOLVERS)}.{suggest(solver, SOLVERS)}"
+        )
+
+
+def solve(
+    player: Player,
+    condition: Condition,
+    *,
+    solver: str = "auto",
+    seed: int = 0,
+    resets: bool = True,
+    options: SolverOptions | None = None,
+) -> Search:
+    """It has no budget of its own: whoever drives it stops when theirs is spent."""
+    check_name(solver)
+    task = Task(player, condition, random.Random(seed), resets, options or SolverOptions())
+    search, memory = SOLVERS[solver](task), player.memory
+    habits = player.distracted, player.searches, memory.hopeful
+    player.searches = memory.hopeful = False
+    try:
+        while not condition.holds(memory):
+            if not (memory.now.alive or resets):
+                return Solution(Outcome.UNREACHABLE, "The agent died, and may not start afresh.")
+            yield next(search)
+    except StopIteration as end:
+        ending: Solution = end.value
+        return Solution(ending.outcome, f"{ending.reason} {condition.last_seen(memory)}")
+    finally:
+        search.close()
+        player.distracted, player.searches, memory.hopeful = habits
+    return Solution(Outcome.MET)

@@ -1,0 +1,40 @@
+"""A solver as an agent of the run loop."""
+
+from collections.abc import Mapping
+
+from playprobe.agents.agent import Script, Scripted
+from playprobe.agents.solvers import solve
+from playprobe.agents.solvers.task import Solution, SolverOptions
+from playprobe.core.action import Wait
+from playprobe.core.observation import Observation
+from playprobe.core.world import Traits
+from playprobe.skills.conditions import Condition
+from playprobe.skills.plan import Call
+
+
+class Solver(Scripted):
+    exhaustive = False
+
+    def __init__(
+        self, traits: Traits, goal: Condition, name: str, seed: int, options: SolverOptions
+    ) -> None:
+        super().__init__(traits)
+        self.solution: Solution | None = None
+        """None until it stops of its own accord."""
+        self._search = solve(self.player, goal, solver=name, seed=seed, options=options)
+
+    def play(self) -> Script:
+        yield Wait()  # Faults at start-up come with the first step.
+        self.solution = yield from self._search
+
+    def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
+        """Rules judge a solver, but do not steer it."""
+
+    def links(self) -> list[tuple[str, str]]:
+        return self.player.memory.causality.links()
+
+    def likely_links(self) -> list[tuple[str, str]]:
+        return self.player.memory.causality.likely_links()
+
+    def way_to(self, call: Call) -> list[Call] | None:
+        return None

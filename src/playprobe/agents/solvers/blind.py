@@ -1,0 +1,26 @@
+"""The random solver, as a baseline."""
+
+from playprobe.agents.agent import Request
+from playprobe.agents.solvers.moves import Moves
+from playprobe.agents.solvers.task import Outcome, Search, Solution, Task
+
+_USES_PER_EPISODE = 20
+
+
+def wander(task: Task) -> Search:
+    """Explore, use anything at random, look at the target, and now and then start afresh."""
+    player, moves = task.player, Moves(task.player)
+    while True:
+        for _ in range(_USES_PER_EPISODE):
+            while (yield from moves.explore()):
+                pass
+            yield from moves.look_at(*task.goal.entities)
+            if not (player.memory.now.alive and (usable := moves.usable())):
+                break
+            yield from player.use(task.chance.choice(usable))
+        else:
+            if not task.resets:
+                continue
+        if not (task.resets and player.memory.causality.uses):
+            return Solution(Outcome.UNREACHABLE, "There is nothing within reach to use.")
+        yield Request.RESET

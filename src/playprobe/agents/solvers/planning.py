@@ -1,0 +1,99 @@
+"""The default solver: it plans on the learned model, and experiments where that is silent."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from playprobe.agents.auto.errands import Errand
+from playprobe.agents.auto.explorer import Explorer
+from playprobe.agents.auto.planner import Wish
+from playprobe.agents.solvers.task import Outcome, Search, Solution, Task
+from playprobe.core.geometry import Point
+from playprobe.skills.causality import START
+from playprobe.skills.variables import Reading, Subject, Variable
+from playprobe.skills.walking import Skill
+
+_MOST_VARIABLES = 8
+
+_Named = dict[tuple[str, str], tuple[Subject, Variable]]
+
+
+class Planning:
+    def __init__(self, task: Task) -> None:
+        self._player, self._memory, self._goal = task.player, task.player.memory, task.goal
+        self._explorer = Explorer(task.player, task.chance.getrandbits(32))
+        self._explorer.runner.may_reset = task.resets
+        self._explorer.discovery.repeats = 1
+        self._explorer.discovery.tried.update(self._memory.uses)
+        self._explorer.foremost = self._errands
+        self._patterns: dict[tuple[tuple[Reading, Reading], ...], frozenset[int]] = {}
+
+    def search(self) -> Search:
+        explorer, memory = self._explorer, self._memory
+        for decision in explorer.play(thorough=True):
+            yield decision
+            if (shortfall := self._goal.shortfall(memory)) is not None:
+                explorer.steering.hear(memory.now, {"goal": shortfall})
+        if explorer.exhaustive and explorer.has_certain_model and self._is_modelled():
+            reason = (
+                f"The agent has been everywhere that it can get to, and no combination of the "
+                f"{len(memory.uses)} things that it can use meets the goal."
+            )
+            return Solution(Outcome.UNREACHABLE, reason)
+        return Solution(Outcome.BUDGET, "The agent found no way, but cannot rule one out.")
+
+    def _is_modelled(self) -> bool:
+        """Whether the goal depends only on things that flip, or that were never found."""
+        goal, named = self._goal, self._variables()
+        found = [key for key in goal.properties if key[0] in self._memory.seen]
+        simple = len(named) == len(set(found)) <= _MOST_VARIABLES
+        covers = {name for name, _ in goal.properties} == set(goal.entities)
+        return simple and covers and not goal.about_agent
+
+    def _variables(self) -> _Named:
+        """Those of the goal's properties that fit the model of things that flip."""
+        subjects = self._memory.causality.subjects
+        return {
+            (name, own): (subject, variable)
+            for name, own in self._goal.properties
+            if (subject := subjects.get((name, False)))
+            and (variable := subject.variables.get(own))
+            and variable.flips
+        }
+
+    def _errands(self) -> Iterator[Errand]:
+        memory, goal = self._memory, self._goal
+        if not goal.entities or any(name not in memory.seen for name in goal.entities):
+            return
+        changing = {key: pair for key, pair in self._variables().items() if pair[1].outcomes}
+        if 0 < len(changing) <= _MOST_VARIABLES and (patterns := self._that_meet_it(changing)):
+            masks = tuple(self._mask(*pair) for pair in changing.values())
+            lookouts = [memory.lookouts(name) for name in goal.entities]
+            wish = Wish(masks, patterns, lookouts)
+            yield Errand(("goal", masks), lookouts[0], self._look, wish=wish)
+
+    def _mask(self, subject: Subject, variable: Variable) -> int:
+        """The causes whose parity says whether a variable is in its other state."""
+        forecast = self._memory.causality.forecast(subject, variable)
+        return forecast.flipped_by | START * (forecast.initial != variable.first)
+
+    def _that_meet_it(self, changing: _Named) -> frozenset[int]:
+        """The choices of first and other states, as bits, for which the goal would hold."""
+        memory = self._memory
+        states = tuple((variable.first, variable.other) for _, variable in changing.values())
+        if states not in self._patterns:
+            patterns = set()
+            for choice in product((0, 1), repeat=len(states)):
+                values = {name: dict(memory.seen[name].properties) for name in self._goal.entities}
+                for (name, own), pair, other in zip(changing, states, choice, strict=True):
+                    values[name][own] = pair[other]  # type: ignore[assignment]
+                entities = [replace(memory.seen[n], properties=v) for n, v in values.items()]
+                if self._goal.would_hold(entities, memory.now):
+                    patterns.add(sum(other << index for index, other in enumerate(choice)))
+            self._patterns[states] = frozenset(patterns)
+        return self._patterns[states]
+
+    def _look(self, _: list[Point]) -> Skill:
+        for name in self._goal.entities:
+            yield from self._player.look_at(name)
+        return False  # Had it worked, the search would have been stopped.

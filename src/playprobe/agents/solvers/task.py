@@ -1,0 +1,49 @@
+"""What a solver is given, and what it returns."""
+
+import random
+from collections.abc import Generator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BeforeValidator
+
+from playprobe.agents.agent import Request
+from playprobe.core.action import Action
+from playprobe.core.geometry import Point
+from playprobe.core.options import Options
+from playprobe.skills.conditions import Condition
+from playprobe.skills.player import Player
+
+
+class Outcome(StrEnum):
+    MET = "met"
+    UNREACHABLE = "unreachable"
+    BUDGET = "budget"
+
+
+class Solution(NamedTuple):
+    outcome: Outcome
+    reason: str = ""
+
+
+Search = Generator[Action | Request, None, Solution]
+"""It is stopped as soon as the goal is met, so it returns only to give up."""
+
+_Written = Annotated[Point, BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)]
+
+
+class SolverOptions(Options):
+    policy: Literal["nearest_to_agent", "nearest_to_target", "random"] = "nearest_to_agent"
+    """Which candidate `sa1` and `sa2` try next."""
+    near: _Written | None = None
+    """Tells `sa2` roughly where the target is."""
+
+
+@dataclass(frozen=True)
+class Task:
+    player: Player
+    goal: Condition
+    chance: random.Random
+    resets: bool
+    options: SolverOptions

@@ -1,0 +1,118 @@
+"""Conditions on what an agent has seen, such as `door3.open`. The oracle judges them."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from playprobe.core.entity import Entity
+from playprobe.core.errors import InputError, suggest
+from playprobe.core.event import Event, Topic
+from playprobe.core.messages import agent_data, entity_data
+from playprobe.core.observation import Observation
+from playprobe.core.text import printable
+from playprobe.oracle import Rules, Verdict, judge, parse_rules
+from playprobe.oracle.language.formulas import Atom, Chain, Formula, Window
+from playprobe.oracle.language.terms import Filter, Term, Undeclared
+from playprobe.oracle.observing.entities import AGENT
+from playprobe.oracle.verdicts import RuleResult
+from playprobe.skills.memory import Memory
+
+_BUILT_IN = ("position", "kind", "id", "used", "box", "x", "y", "z")
+
+
+class Condition:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._rules = _as_rule(text)
+        names = [s.parts for s in self._rules.sources if isinstance(s, Undeclared)]
+        self.about_agent = any(parts[0] == AGENT for parts in names)
+        self.entities = list(dict.fromkeys(parts[0] for parts in names if parts[0] != AGENT))
+        self.properties = [(name, *path)[:2] for name, *path in names if path and name != AGENT]
+        """Each as its entity and its name."""
+        self._grounds: object = None
+        self._result: RuleResult | None = None
+
+    def holds(self, memory: Memory) -> bool | None:
+        """None unless the answer follows from what was sighted since it could last have changed."""
+        return _truth(self._judged(memory))
+
+    def shortfall(self, memory: Memory) -> float | None:
+        """By how much a numeric condition fails."""
+        margin = self._judged(memory).margin
+        return None if margin is None else -margin
+
+    def would_hold(self, entities: Iterable[Entity], now: Observation) -> bool | None:
+        return _truth(self._judge(entities, now))
+
+    def last_seen(self, memory: Memory) -> str:
+        """What the agent knows of each thing that is named, as a sentence."""
+        accounts = [_account(name, memory) for name in self.entities]
+        if self.about_agent:
+            accounts.append(f"The agent has {_listed(memory.now.properties.items())}.")
+        return " ".join(accounts)
+
+    def misspelling(self, entities: Iterable[Entity]) -> str:
+        """A sentence on the first name that none of these entities bears out, if there is one."""
+        known = {entity.id: entity.properties for entity in entities}
+        for name in self.entities:
+            if name not in known:
+                return f"There is no entity '{name}'.{suggest(name, known)}"
+        for name, own in self.properties:
+            if own not in (*known[name], *_BUILT_IN):
+                hint = suggest(own, known[name]) or f" It has {', '.join(known[name]) or 'none'}."
+                return f"{name} has no property '{own}'.{hint}"
+        return ""
+
+    def _judged(self, memory: Memory) -> RuleResult:
+        now = memory.now
+        entities = [memory.seen[name] for name in self.entities if memory.is_fresh(name)]
+        grounds = entities, now.used, self.about_agent and (now.position, now.properties)
+        if self._result is None or grounds != self._grounds:
+            self._grounds, self._result = grounds, self._judge(entities, now)
+        return self._result
+
+    def _judge(self, entities: Iterable[Entity], now: Observation) -> RuleResult:
+        events = [
+            Event(0, Topic.RESET.value, {}),
+            *(Event(0, Topic.ENTITY.value, entity_data(None, entity)) for entity in entities),
+            Event(0, Topic.AGENT.value, agent_data(AGENT, now, None)),
+        ]
+        return judge(self._rules, events).rules[0]
+
+
+def _as_rule(text: str) -> Rules:
+    source = f'[[rules]]\nname = "goal"\nrequire = {json.dumps(text, ensure_ascii=False)}'
+    try:
+        rules = parse_rules(source, "")
+    except InputError as error:
+        raise InputError(f"'{printable(text):.200}': {str(error).partition(': ')[2]}") from error
+    (rule,) = rules.rules
+    if rule.variables or any(isinstance(n, Window | Chain | Filter) for n in _nodes(rule.formula)):
+        raise InputError(
+            f"'{text}': a condition is about one instant, and an agent cannot know that it has "
+            "seen all of a kind. Name each entity, and leave what concerns time to a rule."
+        )
+    return rules
+
+
+def _nodes(node: Formula | Term) -> Iterator[Formula | Term]:
+    yield node
+    if isinstance(node, Atom):
+        yield from _nodes(node.term)
+    for each in node.inputs if isinstance(node, Term) else node.parts:
+        yield from _nodes(each)
+
+
+def _truth(result: RuleResult) -> bool | None:
+    return None if result.verdict is Verdict.INCONCLUSIVE else result.verdict is not Verdict.FAILED
+
+
+def _account(name: str, memory: Memory) -> str:
+    if name not in memory.seen:
+        return f"{name} was never seen.{suggest(name, memory.entities.keys() - {name})}"
+    state = _listed(memory.seen[name].properties.items())
+    return f"{name} was last seen at {memory.seen_at[name]:.1f} s with {state}."
+
+
+def _listed(properties: Iterable[tuple[str, object]]) -> str:
+    pairs = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in properties)
+    return ", ".join(pairs) or "no properties"
