@@ -13,7 +13,7 @@ from playprobe.protocol.embedded import embedded_broker
 from playprobe.protocol.marks import Live, Mark
 from playprobe.protocol.mqtt_stream import MqttStream, Route
 from playprobe.protocol.stream import Inbox
-from tests.mosquitto import Client
+from tests.mosquitto import PATIENCE, Client
 from tests.protocol.reading import drained, on, read_until
 
 pytest_plugins = ["tests.mosquitto"]
@@ -85,6 +85,17 @@ def test_a_broker_that_stalls_leaves_a_gap(mosquitto, monkeypatch):
     with stream_from(mosquitto) as stream, mosquitto.frozen():
         events = read_until(stream, Mark.DOUBT)
     assert "held up for more than 0.2 s" in on(Mark.DOUBT, events)[0]["text"]
+
+
+def test_a_flood_that_the_broker_may_have_thinned_leaves_a_gap(mosquitto, monkeypatch):
+    monkeypatch.setattr(streams, "DRAIN_SECONDS", PATIENCE)
+    with stream_from(mosquitto) as stream:
+        cell = mosquitto.client()
+        with stream.inbox._changed:  # Nothing is read meanwhile, as in a process that stalls.
+            for n in range(3000):
+                cell.send("cell/arm", "x" * 2000, confirm=n == 2999)
+        doubts = on(Mark.DOUBT, drained(stream))
+    assert any("piled up" in doubt["text"] for doubt in doubts)
 
 
 def test_the_clock_runs_on_while_nothing_is_published(mosquitto):

@@ -18,6 +18,8 @@ KEEPALIVE_SECONDS = 5
 DRAIN_SECONDS = 5.0
 LONGEST_LAG_SECONDS = 3.0
 LARGEST_BACKLOG = 64 * MEGABYTE
+FLOOD_MESSAGES, FLOOD_BYTES = 1000, 2 * MEGABYTE
+"""Once the sockets' buffers are full, Mosquitto queues this many and drops the rest unannounced."""
 
 _PROBE_SECONDS = 0.05
 _GRACE_SECONDS = 0.25
@@ -35,7 +37,7 @@ class Inbox:
     """
 
     def __init__(self, capacity: int = LARGEST_BACKLOG) -> None:
-        self.received = 0
+        self.received = self.received_bytes = 0
         self._capacity = capacity
         self._changed = threading.Condition()
         self._events: list[Event] = []
@@ -48,6 +50,7 @@ class Inbox:
         """A message, which is dropped if the backlog is full."""
         with self._changed:
             self.received += 1
+            self.received_bytes += size
             if self._size > self._capacity:
                 return
             self._size += size + _EVENT_OVERHEAD
@@ -96,6 +99,7 @@ class Stream(ABC):
         self.topics = frozenset(topics)
         self.inbox = Inbox()
         self.connected = False
+        self._counted = 0, 0
         self._closing = threading.Event()
         self._drains: queue.SimpleQueue[tuple[object, float]] = queue.SimpleQueue()
         self._prober = threading.Thread(target=self._probe, name="probe", daemon=True)
@@ -150,6 +154,12 @@ class Stream(ABC):
             self.inbox.gap(
                 f"The messages of {self.url} were held up for more than {LONGEST_LAG_SECONDS:g} s. "
                 "Their times are wrong, and the server may have dropped some."
+            )
+        messages, size = self._counted
+        self._counted = self.inbox.received, self.inbox.received_bytes
+        if self._counted[0] - messages > FLOOD_MESSAGES and self._counted[1] - size > FLOOD_BYTES:
+            self.inbox.gap(
+                f"Messages piled up at {self.url}, which may have dropped some. Publish slower."
             )
         self._answered_at = now
         return answered
