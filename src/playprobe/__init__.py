@@ -1,9 +1,13 @@
 """Tests games, VR/AR apps and human-robot cells by playing them."""
 
-from playprobe.api.checking import check
-from playprobe.api.testing import play, replay
-from playprobe.core.errors import Exit, InputError, PlayprobeError, TargetError
-from playprobe.protocol.ulises_client import WatchedTest
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from playprobe.api.checking import check
+    from playprobe.api.testing import play, replay
+    from playprobe.core.errors import Exit, InputError, PlayprobeError, TargetError
+    from playprobe.protocol.ulises_client import WatchedTest
 
 __all__ = [
     "Exit",
@@ -15,3 +19,25 @@ __all__ = [
     "play",
     "replay",
 ]
+
+# Each is imported on first use, since pytest loads the plugin in every run of every project.
+_HOMES = {
+    "Exit": "core.errors",
+    "InputError": "core.errors",
+    "PlayprobeError": "core.errors",
+    "TargetError": "core.errors",
+    "WatchedTest": "protocol.ulises_client",
+    "check": "api.checking",
+    "play": "api.testing",
+    "replay": "api.testing",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'playprobe' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"playprobe.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,7 +2,7 @@
 
 import math
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -28,11 +28,19 @@ class Stage:
     now: Observation
 
     def __init__(
-        self, world: World, setup: Setup, listeners: Sequence[Callable[[Event], None]] = ()
+        self,
+        world: World,
+        setup: Setup,
+        listeners: Sequence[Callable[[Event], None]] = (),
+        team: Sequence[str] = (),
     ) -> None:
+        """Without a `team`, the world's first agent plays alone."""
         self.world = world
         self.traits = world.traits
-        self.agent = self.traits.agents[0]
+        self.team = team or self.traits.agents[:1]
+        self.agent = self.team[0]
+        self.views: dict[str, Observation] = {}
+        """What each of the team perceives. `now` is the first one's."""
         self.entities: dict[str, Entity] = {}
         """The ground truth or, where the world has none, what was last perceived."""
         self.changes: list[Change] = []
@@ -60,9 +68,9 @@ class Stage:
                 self.step(decision)
             yield
             if isinstance(decision := agent.act(self.now), Request):
-                yield from self._let_deadlines_pass()
+                yield from self.let_deadlines_pass()
 
-    def _let_deadlines_pass(self) -> Iterator[None]:
+    def let_deadlines_pass(self) -> Iterator[None]:
         end = self.time_ns + (self.referee.grace_ns if self.referee else 0)
         while self.time_ns < end and not self.broken:
             self.step(Wait())
@@ -75,15 +83,16 @@ class Stage:
         # An episode starts just after the last one, so that no instant belongs to both.
         self.time_ns += bool(self.steps)
         self.emit(Topic.RESET, {"seed": self._setup.seed})
-        self._look(None)
+        self._look({})
 
-    def step(self, action: Action) -> None:
+    def step(self, action: Action, of_mates: Mapping[str, Action] | None = None) -> None:
+        actions = {self.agent: action, **of_mates} if of_mates else {self.agent: action}
         self.changes, self.faults, self.effects = [], [], []
         self.actions.append(action)
         self.steps += 1
         self.time_ns += self._step_ns
         was_broken = self.broken
-        for incident in () if was_broken else self._incidents(action):
+        for incident in () if was_broken else self._incidents(actions):
             match incident:
                 case Fault():
                     self.faults.append(_made_printable(incident))
@@ -93,21 +102,20 @@ class Stage:
                 case Note():
                     self.notes[printable(incident.message)] = None
         if self.broken:
-            used = (action.entity,) if isinstance(action, Press) and not was_broken else ()
-            seconds = self.now.seconds + self.traits.step_seconds
-            self.now = replace(self.now, seconds=seconds, ready=(), used=used, alive=False)
+            self._go_dark({} if was_broken else actions)
         else:
-            self._look(action)
-        self.interactions += len(self.now.used)
+            self._look(actions)
+        for view in self.views.values():
+            self.interactions += len(view.used)
 
     def emit(self, topic: Topic, data: object) -> None:
         event = Event(self.time_ns, topic.value, data)
         for listener in self._listeners:
             listener(event)
 
-    def _incidents(self, action: Action) -> Sequence[Incident]:
+    def _incidents(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
         try:
-            return self.world.step({self.agent: action})
+            return self.world.step(actions)
         except Exception as error:
             if isinstance(error, PlayprobeError) or not self._setup.kind.under_test:
                 raise
@@ -123,22 +131,37 @@ class Stage:
             place = f"{where.filename}, line {where.lineno}"
             raise TargetError(f"{place}: {type(error).__name__}: {error}") from error
 
-    def _look(self, action: Action | None) -> None:
-        self.now = now = self._ask(self.world.observe, self.agent)
-        current = self._ask(self._truth) if self._truth else now.entities
+    def _go_dark(self, actions: Mapping[str, Action]) -> None:
+        for name, view in self.views.items():
+            used = (action.entity,) if isinstance(action := actions.get(name), Press) else ()
+            seconds = view.seconds + self.traits.step_seconds
+            self.views[name] = replace(view, seconds=seconds, ready=(), used=used, alive=False)
+        self.now = self.views[self.agent]
+
+    def _look(self, actions: Mapping[str, Action]) -> None:
+        views = self.views
+        for name in self.team:
+            views[name] = self._ask(self.world.observe, name)
+        current = self._ask(self._truth) if self._truth else self._perceived()
         if current is not self._last_truth:
             self._last_truth = current
             self._compare(current)
-        if not math.isfinite(sum(now.position)):
-            self.faults.append(_nan_position(self.agent))
-            self.broken = True
-            self.now = replace(now, position=(0, 0, 0), place=None, alive=False)
         if self._listeners:
             for before, after in self.changes:
                 self.emit(Topic.ENTITY, entity_data(before, after))
-            self.emit(Topic.AGENT, agent_data(self.agent, now, action))
+        for name, view in views.items():
+            if self._listeners:
+                self.emit(Topic.AGENT, agent_data(name, view, actions.get(name)))
+            if not math.isfinite(sum(view.position)):
+                self.faults.append(_nan_position(name))
+                self.broken = True
+                views[name] = replace(view, position=(0, 0, 0), place=None, alive=False)
+        self.now = views[self.agent]
         if self.referee:
             self.faults += self.referee.faults(self.time_ns)
+
+    def _perceived(self) -> tuple[Entity, ...]:
+        return sum((view.entities for view in self.views.values()), ())
 
     def _compare(self, current: tuple[Entity, ...]) -> None:
         known = self.entities
