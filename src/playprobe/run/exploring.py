@@ -83,7 +83,7 @@ class Exploration:
         stage, ledger = self.stage, self.ledger
         deadline, next_update = time.monotonic() + budget.seconds, 0.0
         for _ in stage.drive(self.agent):
-            self._take_note()
+            self.take_note()
             if self._crashes >= _FRUITLESS_CRASHES:
                 self.doubts.append("The target broke down before anything could be used.")
                 return Ended.CRASHED
@@ -96,7 +96,7 @@ class Exploration:
                 watcher(Progress(f"Exploring, step {stage.steps:,}", used, known, len(self.leads)))
         return Ended.SATURATED
 
-    def _take_note(self) -> None:
+    def take_note(self) -> None:
         stage, plan = self.stage, self.agent.plan
         if plan and plan[-1] is not self._call:
             self._call = plan[-1]

@@ -45,10 +45,10 @@ def play(job: Job, folder: Folder, watcher: Watcher) -> Result:
             blueprint = (
                 world.blueprint() if responsive and isinstance(world, HasTruth) else Blueprint()
             )
-            _draw_map(run, blueprint)
-        result = _sum_up(job, run, blueprint, seconds, responsive)
+            draw_map(run, blueprint)
+        result = sum_up(job, run, blueprint, seconds, responsive)
         leads = [*run.leads.values(), *absences(run, blueprint)]
-        _add_findings(
+        add_findings(
             result,
             leads,
             Triage(run, job.setup, folder.findings, job.shrink_seconds),
@@ -58,7 +58,7 @@ def play(job: Job, folder: Folder, watcher: Watcher) -> Result:
     return result
 
 
-def _draw_map(run: Exploration, blueprint: Blueprint) -> None:
+def draw_map(run: Exploration, blueprint: Blueprint) -> None:
     places = sorted(run.ledger.places.union(blueprint.places or ()))
     walls = [[*box] for box in blueprint.walls]
     run.stage.emit(
@@ -66,7 +66,7 @@ def _draw_map(run: Exploration, blueprint: Blueprint) -> None:
     )
 
 
-def _sum_up(
+def sum_up(
     job: Job, run: Exploration, blueprint: Blueprint, seconds: float, responsive: bool
 ) -> Result:
     stage, world, links = run.stage, run.stage.world, run.agent.links()
@@ -94,7 +94,7 @@ def _sum_up(
         doubts=run.doubts,
         notes=list(stage.notes),
     )
-    if others := stage.traits.agents[1:]:
+    if len(stage.team) == 1 and (others := [a for a in stage.traits.agents if a != stage.agent]):
         result.notes.append(f"{stage.agent} played alone, while {', '.join(others)} stood still.")
     touched = "triggers" in coverage and coverage["triggers"].covered
     if stage.referee:
@@ -113,7 +113,7 @@ def _sum_up(
     return result
 
 
-def _add_findings(
+def add_findings(
     result: Result, leads: list[Lead], triage: Triage, folder: Folder, watcher: Watcher
 ) -> None:
     started, halted = time.monotonic(), result.ended is Ended.INTERRUPTED

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 
 from playprobe.core.errors import Exit
+from playprobe.core.incident import Fault
 from playprobe.core.world import World
 from playprobe.run.findings import MAX_REPLAYS, Finding
 from playprobe.run.replay import Answer, Outcome, Replays
@@ -19,7 +20,7 @@ class Retest:
     exit: Exit
     message: str
     finding: Finding
-    others: tuple[str, ...] = ()
+    others: tuple[Fault, ...] = ()
     """The other faults that the replay ran into."""
 
 
@@ -31,7 +32,7 @@ def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Rete
         if outcome.answer is not Answer.PASSES:
             break
     own = outcome.faults.pop((finding.check.kind, finding.check.key), None)
-    others = tuple(fault.message for fault in outcome.faults.values())
+    others = tuple(outcome.faults.values())
     if outcome.answer is Answer.FAILS:
         return Retest(Exit.FAILED, f"Still there: {(own or finding).message}", finding, others)
     if doubt := _doubt(finding, outcome):

@@ -103,6 +103,11 @@ class Memory:
             if unnoted := [e for e in now.entities if now.place not in self.vantages[e.id]]:
                 self._note_vantages(now.place, unnoted)
 
+    def hope(self) -> None:
+        self.hopeful = True
+        if self.now.listing is None:
+            self._foresee_gates()
+
     def lookouts(self, name: str) -> set[Point]:
         """Where it was seen from, at best through no gate; failing that, the places beside it."""
         vantages, blind = self.vantages[name], self._blind_spots[name]

@@ -41,6 +41,6 @@ def command(
     for number, call in list(enumerate(retest.finding.calls, 1))[-_STEPS_TO_SHOW:]:
         click.echo(f"{number:3}. {describe(call)}")
     for other in retest.others:
-        click.echo(f"Also seen: {printable(other)}")
+        click.echo(f"Also seen: {printable(other.message)}")
     click.echo(printable(retest.message))
     return retest.exit
