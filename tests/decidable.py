@@ -25,6 +25,7 @@ class Truth(NamedTuple):
     """The button-door links that can be confirmed."""
     usable: set
     opened: set
+    seen_open: set
     complete: bool
     """Whether every state was visited."""
 
@@ -39,7 +40,7 @@ def search_all_states(level, limit=math.inf):
     start = layout.start()
     feet = next(iter(start.players.values())).feet
     first = rooms.of[layout.floorplan.place_at(feet)], 1, frozenset(start.active)
-    patterns, ever_reached, ever_opened = defaultdict(list), set(), set()
+    patterns, ever_reached, ever_opened, seen_open = defaultdict(list), set(), set(), set()
     todo, seen = deque([first]), {first[:2]}
     for visited in count():
         if not todo or visited >= limit:
@@ -48,6 +49,7 @@ def search_all_states(level, limit=math.inf):
         reach = rooms.reach(room, opened)
         ever_reached |= reach
         ever_opened |= opened
+        seen_open |= {door for door in opened - seen_open if rooms.shows(door, reach, opened)}
         for door in doors:
             if (new := reduced(pressed, patterns[door])) and rooms.shows(door, reach, opened):
                 patterns[door].append(new)
@@ -61,6 +63,7 @@ def search_all_states(level, limit=math.inf):
         links={(b, door) for b, door in links if not reduced(bit[b], patterns[door])},
         usable={button for button in at_hand if at_hand[button] & ever_reached},
         opened=ever_opened,
+        seen_open=seen_open,
         complete=not todo,
     )
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from playprobe.api.checking import check
+    from playprobe.api.solving import solve
     from playprobe.api.testing import play, replay
     from playprobe.core.errors import Exit, InputError, PlayprobeError, TargetError
     from playprobe.protocol.ulises_client import WatchedTest
@@ -18,6 +19,7 @@ __all__ = [
     "check",
     "play",
     "replay",
+    "solve",
 ]
 
 # Each is imported on first use, since pytest loads the plugin in every run of every project.
@@ -30,6 +32,7 @@ _HOMES = {
     "check": "api.checking",
     "play": "api.testing",
     "replay": "api.testing",
+    "solve": "api.solving",
 }
 
 

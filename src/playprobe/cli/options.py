@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from playprobe.api.testing import DEFAULT_SHRINK_SECONDS
 from playprobe.cli.settings import MAX_SEED
 from playprobe.run.folder import DEFAULT_OUT as DEFAULT_OUT
 
@@ -61,4 +62,15 @@ seed = click.option(
     type=click.IntRange(0, MAX_SEED),
     metavar="N",
     help="One seed gives one run.  [default: 0]",
+)
+steps = click.option(
+    "--steps", type=click.IntRange(min=1), metavar="N", help="Stop playing after this many steps."
+)
+shrink_time = click.option(
+    "--shrink-time",
+    type=Seconds(),
+    help=f"Wall-clock time to shorten each plan.  [default: {DEFAULT_SHRINK_SECONDS:g}]",
+)
+rules = click.option(
+    "--rules", type=click.Path(path_type=Path), help="A rule file to judge the run by."
 )

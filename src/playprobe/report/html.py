@@ -22,7 +22,7 @@ from playprobe.report.thinning import simplified
 from playprobe.report.timeline import timeline_data
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
-from playprobe.skills.plan import StepOff
+from playprobe.skills.plan import StepOff, describe
 
 MOST_SCREENSHOT_BYTES = 3_000_000
 _ROUTE_POINTS = 150
@@ -53,6 +53,7 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder) -> str:
         links=links,
         groups=graph.groups(links),
         say=wording,
+        plan=[describe(call) for call in result.plan or []],
         version=version("playprobe"),
         style=Markup(_joined(_STYLES, "css")),
         script=Markup(script),

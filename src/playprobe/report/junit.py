@@ -11,6 +11,7 @@ from playprobe.oracle.verdicts import RuleResult
 from playprobe.report import wording
 from playprobe.report.bugs import Bug
 from playprobe.run.result import Ended, Result
+from playprobe.skills.plan import describe
 
 _STEPS = 100
 _VIOLATIONS = 100
@@ -31,6 +32,7 @@ class _Case(NamedTuple):
 
 def junit_report(result: Result, bugs: list[Bug]) -> bytes:
     cases = [
+        *_goal(result),
         *map(_finding, bugs),
         *map(_rule, result.rules or []),
         *_built_in_checks(result),
@@ -72,6 +74,13 @@ def _add(parent: Element, tag: str, text: str = "", /, **attributes: object) -> 
     return element
 
 
+def _goal(result: Result) -> Iterator[_Case]:
+    if result.goal:
+        tone, words = wording.goal_status(result)
+        text = result.reason or "\n".join(map(describe, result.plan or []))
+        yield _Case("goal", result.goal, _OUTCOMES.get(tone), words, text)
+
+
 def _finding(bug: Bug) -> _Case:
     finding = bug.finding
     lines = [
@@ -104,7 +113,7 @@ def _built_in_checks(result: Result) -> Iterator[_Case]:
     played = result.cost is not None and result.cost.steps > 0
     idle = "" if played else "No step was played."
     crashed = "The target broke down." if result.ended is Ended.CRASHED else ""
-    finished = result.ended is Ended.SATURATED and not result.doubts
+    finished = result.ended is Ended.SATURATED and not (result.doubts or result.goal)
     unfinished = idle or ("" if finished else "The run did not finish exploring and replaying.")
     unused = "" if result.cost and result.cost.interactions else "Nothing was used."
     reachable = (coverage.get(key) for key in ("interactables", "entity_states", "triggers"))

@@ -10,9 +10,11 @@ from playprobe.oracle.verdicts import RuleResult
 from playprobe.report import wording
 from playprobe.report.bugs import Bug
 from playprobe.run.result import Result
+from playprobe.skills.plan import describe
 
 _FINDINGS = 10
 _STEPS = 10
+_PLAN_STEPS = 50
 _RULES = 20
 _VIOLATIONS = 3
 _REMARKS = 10
@@ -25,7 +27,7 @@ def summary(result: Result, bugs: list[Bug], report: Path) -> Text:
         *map(_finding, bugs[:_FINDINGS]),
         _more(len(bugs) - _FINDINGS, "finding"),
         _rules(result),
-        _coverage(result),
+        _goal(result) if result.goal else _coverage(result),
         _remarks("Note", "dim", result.notes),
         _verdict(result, report),
     ]
@@ -73,6 +75,17 @@ def _rule(rule: RuleResult) -> Iterator[Text]:
     for violation in rule.violations[:_VIOLATIONS]:
         yield Text(f"  - {_safe(wording.violation(violation))}")
     yield from _more(len(rule.violations) - _VIOLATIONS, "violation", "  ")
+
+
+def _goal(result: Result) -> Iterator[Text]:
+    tone, words = wording.goal_status(result)
+    yield Text.assemble((f"{words}: ", _STYLES[tone]), (_safe(result.goal or ""), "bold"))
+    if result.reason:
+        yield Text(f"  {_safe(result.reason)}")
+    plan = result.plan or []
+    for number, call in enumerate(plan[:_PLAN_STEPS], 1):
+        yield Text(f"  {number}. {_safe(describe(call))}")
+    yield from _more(len(plan) - _PLAN_STEPS, "step", "  ")
 
 
 def _coverage(result: Result) -> Iterator[Text]:

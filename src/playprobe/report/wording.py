@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from playprobe.agents.solvers.task import Outcome
 from playprobe.core.entity import Value
 from playprobe.core.errors import Exit
 from playprobe.core.event import NS_PER_SECOND
@@ -54,18 +55,29 @@ def rule_status(rule: RuleResult) -> Status:
     return Status("good" if rule.verdict is Verdict.PASSED else "bad", rule.verdict.value)
 
 
+def goal_status(result: Result) -> Status:
+    if result.outcome is Outcome.MET:
+        return Status("good", "Goal met")
+    if result.outcome is Outcome.UNREACHABLE:
+        return Status("bad", "Goal unreachable")
+    return Status("unsure", "Goal undecided")
+
+
 def worst_first(rules: list[RuleResult]) -> list[RuleResult]:
     order = ["bad", "unsure", "plain", "good"]
     return sorted(rules, key=lambda rule: order.index(rule_status(rule).tone))
 
 
 def is_unfinished(result: Result) -> bool:
-    return result.agent is not None and result.ended not in (Ended.SATURATED, Ended.GOAL)
+    return bool(result.agent and not result.goal) and result.ended not in (
+        Ended.SATURATED,
+        Ended.GOAL,
+    )
 
 
 def tally(result: Result) -> str:
     """Such as `1 error and 3 warnings. Rules: 1 failed, 4 passed.`"""
-    sentences = []
+    sentences = [f"{goal_status(result).words}."] if result.goal else []
     if result.agent is not None or result.findings:
         severities = Counter(finding.severity for finding in result.findings)
         counts = [count(number, severity) for severity, number in sorted(severities.items())]
@@ -81,6 +93,8 @@ def doubts(result: Result) -> list[str]:
     reasons = list(result.doubts)
     if unknown := sum(rule.verdict is Verdict.INCONCLUSIVE for rule in result.rules or []):
         reasons.append(f"{count(unknown, 'rule')} could not be decided for lack of data.")
+    if result.outcome is Outcome.BUDGET:
+        reasons.append("The goal was neither met nor ruled out.")
     if result.exit is Exit.NO_ANSWER and not reasons:
         reasons.append("No rule applied, so nothing was tested.")
     return reasons

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from playprobe.agents.agent import Strategy
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
-from playprobe.core.world import Blueprint, HasFunctionCoverage, HasTruth, Traits
+from playprobe.core.world import Blueprint, HasFunctionCoverage, HasTruth, Traits, World
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Verdict
 from playprobe.run.absences import absences, is_decisive
@@ -31,30 +31,34 @@ class Job:
     shrink_seconds: float
     """For each finding."""
     fail_on: Severity
+    explores: bool = True
+    """False for a run towards a goal, which says nothing about what it passed by."""
 
 
 def play(job: Job, folder: Folder, watcher: Watcher) -> Result:
     with closing(job.setup.open()) as world:
-        with TraceWriter(folder.trace) as trace:
-            run = Exploration(Stage(world, job.setup, [trace.write]), job.make_agent(world.traits))
-            started = time.monotonic()
-            run.run(job.budget, watcher)
-            seconds = time.monotonic() - started
-            # A call that was cut off may have left the world unable to answer another.
-            responsive = run.ended is not Ended.INTERRUPTED and not run.stage.broken
-            blueprint = (
-                world.blueprint() if responsive and isinstance(world, HasTruth) else Blueprint()
-            )
-            draw_map(run, blueprint)
-        result = sum_up(job, run, blueprint, seconds, responsive)
-        leads = [*run.leads.values(), *absences(run, blueprint)]
-        add_findings(
-            result,
-            leads,
-            Triage(run, job.setup, folder.findings, job.shrink_seconds),
-            folder,
-            watcher,
-        )
+        return play_in(world, job, folder, watcher)
+
+
+def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
+    with TraceWriter(folder.trace) as trace:
+        run = Exploration(Stage(world, job.setup, [trace.write]), job.make_agent(world.traits))
+        started = time.monotonic()
+        run.run(job.budget, watcher)
+        seconds = time.monotonic() - started
+        # A call that was cut off may have left the world unable to answer another.
+        responsive = run.ended is not Ended.INTERRUPTED and not run.stage.broken
+        blueprint = world.blueprint() if responsive and isinstance(world, HasTruth) else Blueprint()
+        draw_map(run, blueprint)
+    result = sum_up(job, run, blueprint, seconds, responsive)
+    leads = [*run.leads.values(), *(absences(run, blueprint) if job.explores else ())]
+    add_findings(
+        result,
+        leads,
+        Triage(run, job.setup, folder.findings, job.shrink_seconds),
+        folder,
+        watcher,
+    )
     return result
 
 
@@ -103,9 +107,9 @@ def sum_up(
         result.timeline = judgement.timeline
         result.notes += judgement.notes
     judged = any(rule.verdict in (Verdict.PASSED, Verdict.FAILED) for rule in result.rules or ())
-    if not (stage.interactions or touched or judged):
+    if job.explores and not (stage.interactions or touched or judged):
         result.doubts.append("Nothing was used or touched, so nothing was tested.")
-    if run.ended is Ended.BUDGET:
+    if job.explores and run.ended is Ended.BUDGET:
         unfinished = (
             "The budget ran out, so nothing was checked for being unusable or without effect."
         )

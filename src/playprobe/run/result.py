@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from playprobe.agents.solvers.task import Outcome
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Kind
 from playprobe.oracle.verdicts import RuleResult, Timeline, Verdict
@@ -19,12 +20,6 @@ class Ended(StrEnum):
     BUDGET = "budget"
     INTERRUPTED = "interrupted"
     CRASHED = "crashed"
-
-
-class Outcome(StrEnum):
-    MET = "met"
-    UNREACHABLE = "unreachable"
-    BUDGET = "budget"
 
 
 class Cost(BaseModel):
@@ -93,7 +88,8 @@ class Result(BaseModel):
         if any(rule.required and rule.verdict is Verdict.NOT_EXERCISED for rule in rules):
             return Exit.FAILED
         nothing_judged = self.agent is None and Verdict.PASSED not in verdicts
-        if self.doubts or Verdict.INCONCLUSIVE in verdicts or nothing_judged:
+        undecided = Verdict.INCONCLUSIVE in verdicts or self.outcome is Outcome.BUDGET
+        if self.doubts or undecided or nothing_judged:
             return Exit.NO_ANSWER
         return Exit.PASSED
 

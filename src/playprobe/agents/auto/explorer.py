@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from playprobe.agents.agent import Script
@@ -39,7 +39,7 @@ class Explorer:
         self._investigated: set[tuple[str, frozenset[str], int]] = set()
         self.runner.levers = self._suspects
 
-    def play(self, *, thorough: bool) -> Script:
+    def play(self, *first: Callable[[], Script], thorough: bool) -> Script:
         """Without `thorough`, only what may open a way or bring something into reach."""
         self._player.distracted = lambda: bool(self.discovery.fleeting())
         yield from land(self._memory)
@@ -47,7 +47,7 @@ class Explorer:
         # What changes with nothing used must be known before anything is blamed.
         traits = self._memory.traits
         yield from self._player.wait(max(traits.latency, traits.step_seconds))
-        phases: list[Callable[[], Script]] = [self._discover, self._revisit, self._experiment]
+        phases = [*first, self._discover, self._revisit, self._experiment]
         if thorough:
             phases += [self._pairs, self._reverse, self._watch]
         phases += [self._subsets, self._investigate, self._make_certain, self._sweep]
@@ -90,6 +90,12 @@ class Explorer:
         return self.runner.run(
             self.foremost, self.discovery.chases, self.discovery.news, *sources, resets=resets
         )
+
+    def run_with(self, levers: Callable[[], Iterable[str]], *sources: Source) -> Script:
+        """Run errands, with more than the suspects to choose from."""
+        self.runner.levers = lambda: [*self._suspects(), *levers()]
+        yield from self._run(*sources)
+        self.runner.levers = self._suspects
 
     def _suspects(self) -> list[str]:
         """The causes in the best explanation of anything that is watched or in the way."""
@@ -196,12 +202,11 @@ class Explorer:
         """Rule out every other cause too, if that takes no longer than all work so far."""
         memory = self._memory
         deadline = memory.steps + max(memory.steps, _LEAST_STEPS_FOR_CERTAINTY)
-        self.runner.levers = lambda: [*self._suspects(), *self._usable()]
-        yield from self._run(lambda: self.discovery.looks() if memory.steps < deadline else ())
+        looks = self.discovery.looks
+        yield from self.run_with(self._usable, lambda: looks() if memory.steps < deadline else ())
         self.has_certain_model = (
             memory.steps < deadline and self.runner.has_proved_the_rest_impossible()
         )
-        self.runner.levers = self._suspects
 
     def _investigate(self) -> Script:
         for attempt in range(_INVESTIGATIONS):

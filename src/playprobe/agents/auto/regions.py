@@ -44,12 +44,21 @@ class Regions:
     def holding(self, places: Iterable[Point]) -> int:
         return sum({self.of.get(place, 0) for place in places})
 
-    def reach(self, regions: int, open_gates: int) -> int:
+    def reach(self, regions: int, open_gates: int, avoiding: int = 0) -> int:
         """The regions that can be walked to."""
         closed, todo = ~open_gates, list(bits(regions))
         while todo:
             for region, gates in self._portals.get(todo.pop(), ()):
-                if not (gates & closed or region & regions):
+                if not (gates & closed or region & (regions | avoiding)):
                     regions |= region
                     todo.append(region)
         return regions
+
+    def beyond(self, regions: int, gates: Iterable[int]) -> dict[int, int]:
+        """For each gate, the other regions that it leads to from these, further gates aside."""
+        found = dict.fromkeys(gates, 0)
+        for region in bits(regions):
+            for end, barring in self._portals.get(region, ()):
+                for gate in bits(barring if end & ~regions else 0):
+                    found[gate] = found.get(gate, 0) | self.reach(end, -1, avoiding=regions)
+        return found

@@ -1,18 +1,21 @@
 """A solver as an agent of the run loop."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 from playprobe.agents.agent import Script, Scripted
 from playprobe.agents.solvers import solve
 from playprobe.agents.solvers.task import Solution, SolverOptions
 from playprobe.core.action import Wait
 from playprobe.core.observation import Observation
+from playprobe.core.options import Options
 from playprobe.core.world import Traits
 from playprobe.skills.conditions import Condition
 from playprobe.skills.plan import Call
 
 
 class Solver(Scripted):
+    options: ClassVar[type[Options]] = SolverOptions
     exhaustive = False
 
     def __init__(

@@ -1,9 +1,11 @@
 """The default solver: it plans on the learned model, and experiments where that is silent."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
+from playprobe.agents.agent import Script
 from playprobe.agents.auto.errands import Errand
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.planner import Wish
@@ -14,6 +16,7 @@ from playprobe.skills.variables import Reading, Subject, Variable
 from playprobe.skills.walking import Skill
 
 _MOST_VARIABLES = 8
+_NEAR = 10.0
 
 _Named = dict[tuple[str, str], tuple[Subject, Variable]]
 
@@ -30,7 +33,7 @@ class Planning:
 
     def search(self) -> Search:
         explorer, memory = self._explorer, self._memory
-        for decision in explorer.play(thorough=True):
+        for decision in explorer.play(self._focus, thorough=True):
             yield decision
             if (shortfall := self._goal.shortfall(memory)) is not None:
                 explorer.steering.hear(memory.now, {"goal": shortfall})
@@ -41,6 +44,38 @@ class Planning:
             )
             return Solution(Outcome.UNREACHABLE, reason)
         return Solution(Outcome.BUDGET, "The agent found no way, but cannot rule one out.")
+
+    def _focus(self) -> Script:
+        """Before anything else is studied: the goal, and the gates that hide something."""
+        return self._explorer.run_with(self._levers_near_by, self._looks)
+
+    def _looks(self) -> Iterator[Errand]:
+        wanted = self._of_interest()
+        for look in self._explorer.discovery.looks():
+            if look.subject and look.subject.entity in wanted:
+                yield look
+
+    def _of_interest(self) -> list[str]:
+        memory, regions = self._memory, self._explorer.runner.planner.regions
+        untried = (memory.spots_to_use(name) for name in self._explorer.discovery.untried())
+        lookouts = map(memory.lookouts, self._goal.entities)
+        start = regions.holding([memory.now.place or memory.now.position])
+        wanted = regions.holding(memory.terrain.frontier.union(*untried, *lookouts))
+        shut = {
+            g: bit for g, bit in regions.gates.items() if memory.terrain.bars(g, memory.gates[g])
+        }
+        here = regions.reach(start, ~sum(shut.values()))
+        beyond = regions.beyond(here, shut.values())
+        hiding = [gate for gate, bit in shut.items() if beyond[bit] & wanted]
+        return [*(name for name in self._goal.entities if name in memory.entities), *hiding]
+
+    def _levers_near_by(self) -> Iterator[str]:
+        memory = self._memory
+        centres = [memory.entities[name].box.centre for name in self._of_interest()]
+        for name in memory.uses:
+            at = memory.entities[name].box.centre if name in memory.entities else None
+            if at and any(math.dist(at, centre) < _NEAR for centre in centres):
+                yield name
 
     def _is_modelled(self) -> bool:
         """Whether the goal depends only on things that flip, or that were never found."""
@@ -65,6 +100,12 @@ class Planning:
         memory, goal = self._memory, self._goal
         if not goal.entities or any(name not in memory.seen for name in goal.entities):
             return
+        for look in self._explorer.discovery.looks():
+            subject = look.subject
+            if subject and subject.entity in goal.entities:
+                away = math.dist(memory.now.position, subject.position)
+                if away < _NEAR:
+                    yield look
         changing = {key: pair for key, pair in self._variables().items() if pair[1].outcomes}
         if 0 < len(changing) <= _MOST_VARIABLES and (patterns := self._that_meet_it(changing)):
             masks = tuple(self._mask(*pair) for pair in changing.values())

@@ -1,11 +1,10 @@
 """`playprobe test`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from playprobe.api.testing import DEFAULT_SHRINK_SECONDS, play
+from playprobe.api.testing import play
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
 from playprobe.cli.progress import progress_bar
@@ -17,18 +16,12 @@ from playprobe.run.folder import Folder
 @click.command()
 @click.argument("target", required=False)
 @click.option("--agent", metavar="NAME", help="Who plays.  [default: auto]")
-@click.option("--rules", type=click.Path(path_type=Path), help="A rule file to judge the run by.")
+@options.rules
 @options.out
 @options.seed
-@click.option(
-    "--steps", type=click.IntRange(min=1), metavar="N", help="Stop exploring after this many steps."
-)
+@options.steps
 @options.seconds
-@click.option(
-    "--shrink-time",
-    type=options.Seconds(),
-    help=f"Wall-clock time to shrink each finding.  [default: {DEFAULT_SHRINK_SECONDS:g}]",
-)
+@options.shrink_time
 @options.fail_on
 @options.assignments
 def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) -> Exit:

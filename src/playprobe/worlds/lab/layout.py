@@ -13,8 +13,8 @@ from playprobe.worlds.lab.shapes import box_of, has_shape, merged
 from playprobe.worlds.lab.state import Monster, Player, State, Walker
 
 CHARACTERS = ("agent", "monster", "npc")
-_SWITCHES = {"button": "on", "door": "open"}
-_AFFORDANCES = {
+SWITCHES = {"button": "on", "door": "open"}
+AFFORDANCES = {
     "button": {Affordance.SELECTABLE, Affordance.CONTROL},
     "door": {Affordance.OPENS},
     "flag": {Affordance.TRIGGER},
@@ -68,10 +68,10 @@ class Layout:
 
     def entity(self, name: str, state: State) -> Entity:
         thing = self.things[name]
-        affordances = set(_AFFORDANCES[thing.kind])
+        affordances = set(AFFORDANCES[thing.kind])
         properties: dict[str, Value] = {}
-        if thing.kind in _SWITCHES:
-            properties[_SWITCHES[thing.kind]] = name in state.active
+        if thing.kind in SWITCHES:
+            properties[SWITCHES[thing.kind]] = name in state.active
         if thing.kind == "door" and name not in state.active:
             affordances.add(Affordance.BLOCKS)
         if thing.symbol == "cb":
@@ -99,9 +99,9 @@ class Layout:
                 or (target.kind == "screen" and button.symbol == "cb" and int(button.colour, 16))
             ),
             states=frozenset(
-                (thing.id, _SWITCHES[thing.kind], value)
+                (thing.id, SWITCHES[thing.kind], value)
                 for thing in self.fixtures
-                if thing.kind in _SWITCHES
+                if thing.kind in SWITCHES
                 for value in (False, True)
             ),
         )

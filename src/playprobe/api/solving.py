@@ -1,0 +1,55 @@
+"""`playprobe.solve`."""
+
+import math
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from playprobe.agents.solvers import check_name
+from playprobe.agents.solvers.task import SolverOptions
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.api.testing import DEFAULT_SHRINK_SECONDS
+from playprobe.core.options import parse_options
+from playprobe.oracle import load_rules
+from playprobe.report import write_reports
+from playprobe.run import solving
+from playprobe.run.exploring import Budget, Watcher
+from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.result import Result
+from playprobe.run.setup import Setup
+from playprobe.skills.conditions import Condition
+
+
+def solve(
+    target: PathLike,
+    goal: str,
+    *,
+    out: PathLike = DEFAULT_OUT,
+    agent: str = "auto",
+    rules: PathLike | None = None,
+    seed: int = 0,
+    steps: int | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    shrink_seconds: float = DEFAULT_SHRINK_SECONDS,
+    options: Mapping[str, Any] | None = None,
+    on_progress: Watcher = lambda progress: None,
+) -> Result:
+    """Play until a goal is met as `playprobe solve` does, and write the reports to `out`."""
+    folder, name = Folder(Path(out)), os.fspath(target)
+    folder.prepare()
+    check_name(agent)
+    kind = kind_of(name)
+    solver_options, world_options = parse_options(options or {}, SolverOptions, kind.options)
+    assert isinstance(solver_options, SolverOptions)
+    quest = solving.Quest(
+        setup=Setup(name, kind, world_options, seed, load_rules(Path(rules)) if rules else None),
+        goal=Condition(goal),
+        solver=agent,
+        options=solver_options,
+        budget=Budget(steps or math.inf, seconds),
+        shrink_seconds=shrink_seconds,
+    )
+    result = solving.solve(quest, folder, on_progress)
+    write_reports(result, folder)
+    return result
