@@ -18,6 +18,10 @@ class Kind(StrEnum):
     NEVER_USABLE = "never_usable"
     NO_EFFECT = "no_effect"
     NEVER_OPENS = "never_opens"
+    LOST_LINK = "lost_link"
+    NEW_LINK = "new_link"
+    CHANGED = "changed"
+    UNREACHABLE = "unreachable"
 
 
 @dataclass(frozen=True, slots=True)

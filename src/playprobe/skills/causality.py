@@ -51,6 +51,8 @@ class Causality:
         self.bits: dict[str, int] = {}
         self.uses: list[str] = []
         """In this episode."""
+        self.history: list[str | None] = []
+        """All uses ever, with None for each reset."""
         self.vector = START
         self.equations = 0
         self._latency = latency
@@ -62,6 +64,7 @@ class Causality:
 
     def restart(self) -> None:
         self._episode += 1
+        self.history.append(None)
         self.uses, self._times, self.vector = [], [], START
 
     def used(self, cause: str, position: Point, seconds: float) -> None:
@@ -69,6 +72,7 @@ class Causality:
         self._positions[bit] = position
         self.vector ^= bit
         self.uses.append(cause)
+        self.history.append(cause)
         self._times.append(seconds)
 
     def is_current(self, subject: Subject) -> bool:
@@ -99,6 +103,8 @@ class Causality:
             if not self.uses and subject.episode != self._episode:
                 variable.initial = value
             variable.last = value
+            if not variable.ambient:
+                variable.moments[value] = variable.moments.get(value, 0) | 1 << len(self.history)
         subject.episode, subject.uses = self._episode, len(self.uses)
 
     def forecast(self, subject: Subject, variable: Variable) -> Forecast:
@@ -134,7 +140,7 @@ class Causality:
 
     def likely_links(self) -> list[tuple[str, str]]:
         """What else would be certain, if things never seen untouched start as their like do."""
-        trusted = self._trusted()
+        trusted = self.trusted()
         flipping = [(s, v, like) for s, v, like in self._variables() if like in trusted]
         starts: dict[Like, Counter[Reading]] = defaultdict(Counter)
         for subject, variable, like in flipping:
@@ -212,14 +218,14 @@ class Causality:
             if not variable.ambient
         ]
 
-    def _trusted(self) -> set[Like]:
+    def trusted(self) -> set[Like]:
         """Equations are trusted if they have foretold changes of their like, and none broke."""
         broken = {like for _, variable, like in self._variables() if not variable.flips}
         return {like for like, n in self._checks.items() if n >= _CHECKS_TO_TRUST_FLIPS} - broken
 
     def _evidence(self) -> Iterator[tuple[Subject, Variable, bool]]:
         """Each variable that changed, and whether its equations can be trusted."""
-        trusted = self._trusted()
+        trusted = self.trusted()
         for subject, variable, like in self._variables():
             if variable.outcomes or not variable.flips:
                 yield subject, variable, like in trusted

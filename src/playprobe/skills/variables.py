@@ -35,6 +35,8 @@ class Variable:
     hits: dict[str, Hit] = field(default_factory=dict)
     mysteries: dict[frozenset[str], tuple[str, ...]] = field(default_factory=dict)
     """For changes with several suspects: the suspects, and the uses that led up to the change."""
+    moments: dict[Reading, int] = field(default_factory=dict)
+    """For each value, a bit for each length of `Causality.history` at which it was sighted."""
 
     @property
     def ambient(self) -> bool:

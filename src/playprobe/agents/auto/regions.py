@@ -37,9 +37,9 @@ class Regions:
                     elif end not in self.of:
                         self.of[end] = 1 << number
                         todo.append(end)
-        self._portals: dict[int, set[tuple[int, int]]] = defaultdict(set)
+        self.portals: dict[int, set[tuple[int, int]]] = defaultdict(set)
         for start, end in crossings:
-            self._portals[self.of[start]].add((self.of[end], gated.get((start, end), 0)))
+            self.portals[self.of[start]].add((self.of[end], gated.get((start, end), 0)))
 
     def holding(self, places: Iterable[Point]) -> int:
         return sum({self.of.get(place, 0) for place in places})
@@ -48,7 +48,7 @@ class Regions:
         """The regions that can be walked to."""
         closed, todo = ~open_gates, list(bits(regions))
         while todo:
-            for region, gates in self._portals.get(todo.pop(), ()):
+            for region, gates in self.portals.get(todo.pop(), ()):
                 if not (gates & closed or region & (regions | avoiding)):
                     regions |= region
                     todo.append(region)
@@ -58,7 +58,7 @@ class Regions:
         """For each gate, the other regions that it leads to from these, further gates aside."""
         found = dict.fromkeys(gates, 0)
         for region in bits(regions):
-            for end, barring in self._portals.get(region, ()):
+            for end, barring in self.portals.get(region, ()):
                 for gate in bits(barring if end & ~regions else 0):
                     found[gate] = found.get(gate, 0) | self.reach(end, -1, avoiding=regions)
         return found

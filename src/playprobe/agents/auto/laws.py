@@ -1,0 +1,79 @@
+"""The simplest law that fits every sighting of a variable, if there is one."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from playprobe.skills.causality import START, Causality
+from playprobe.skills.variables import Reading, Subject, Variable
+
+
+class Law(NamedTuple):
+    """What makes a variable differ from its start. With no causes, it never does."""
+
+    flipped_by: frozenset[str] = frozenset()
+    changed_by: frozenset[str] = frozenset()
+    restored_by: frozenset[str] = frozenset()
+    lasting: bool = True
+    """If false, it holds only up to the first change."""
+
+    def foretell(self, history: Sequence[str | None]) -> Iterator[bool | None]:
+        """Whether it differs from its start at each moment, or None where the law is silent."""
+        differs: bool | None = False
+        for cause in (None, *history):
+            if cause is None:
+                differs = False
+            elif differs is None or (differs and not self.lasting):
+                differs = None
+            elif cause in self.flipped_by:
+                differs = not differs
+            elif cause in self.changed_by or cause in self.restored_by:
+                differs = cause in self.changed_by
+            yield differs
+
+
+def law_of(
+    causality: Causality, subject: Subject, variable: Variable, *, trusted: bool
+) -> tuple[Reading, Law] | None:
+    """With its value at the start. `trusted` says that its like are known to flip."""
+    guessed_start = subject.span.reduce(START)[0] and not isinstance(variable.first, bool)
+    if variable.spontaneous or variable.first is None or guessed_start:
+        return None
+    if variable.flips and not variable.outcomes:
+        return variable.first, Law()
+    forecast = causality.forecast(subject, variable)
+    flips = Law(flipped_by=frozenset(causality.named(forecast.flipped_by)))
+    if variable.flips and trusted:
+        return forecast.initial, flips
+    if variable.initial is None and not variable.flips:
+        return None
+    record = _Record(causality.history, variable, forecast.initial)
+    causes = frozenset(variable.reproduced())
+    restorers = frozenset(filter(record.always_restores, causes))
+    sets = Law(changed_by=causes - restorers, restored_by=restorers)
+    lasting = [law for law in (flips, sets) if law.flipped_by <= causes and record.fits(law)]
+    # If both fit, a second use was never watched, and so nothing is said of it.
+    law = lasting[0] if len(lasting) == 1 else sets._replace(lasting=False)
+    return (forecast.initial, law) if record.fits(law) else None
+
+
+class _Record:
+    def __init__(self, history: Sequence[str | None], variable: Variable, start: Reading) -> None:
+        same = variable.moments.get(start, 0)
+        other = reduce(or_, (at for value, at in variable.moments.items() if value != start), 0)
+        self._history = history
+        # Where it was both, an effect was still on its way.
+        self._differed = {
+            moment: bool(other >> moment & 1)
+            for moment in range(len(history) + 1)
+            if (same ^ other) >> moment & 1
+        }
+
+    def always_restores(self, cause: str) -> bool:
+        sightings = self._differed.items()
+        return not any(differed and self._history[at - 1] == cause for at, differed in sightings)
+
+    def fits(self, law: Law) -> bool:
+        foretold = list(law.foretell(self._history))
+        return all(foretold[at] in (None, differed) for at, differed in self._differed.items())

@@ -1,0 +1,1 @@
+"""Extended finite state machines: the type, its file, and how one is walked."""

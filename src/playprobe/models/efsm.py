@@ -1,0 +1,83 @@
+"""The content of `model.json`. Guards and effects are text in the grammar of `expressions`."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from playprobe.core.entity import Value
+from playprobe.core.geometry import Point
+
+Type = Literal["boolean", "number", "text"]
+
+AT_THE_START = ""
+"""Stands among the causes for the state that an entity starts in, as if used once."""
+
+
+class Variable(BaseModel):
+    type: Type
+    initial: Value
+
+
+class State(BaseModel):
+    id: str
+    position: Point | None = None
+    shows: list[str] = []
+    """The entities that can be seen from here."""
+
+
+class Transition(BaseModel):
+    id: str
+    source: str
+    target: str
+    guard: str = "true"
+    effects: dict[str, str] = {}
+    """New values by variable, all worked out from the values before."""
+    calls: list[dict[str, Any]] = []
+    """The skill calls that take it on a world."""
+
+    @property
+    def uses(self) -> str | None:
+        return next((call.get("entity") for call in self.calls if call.get("skill") == "use"), None)
+
+
+class Aspect(BaseModel):
+    """What the model foretells of one property of an entity, as true or false."""
+
+    entity: str
+    property: str
+    initial: bool | None = None
+    """None if the property is no Boolean. The aspect is then whether it differs from its start."""
+    variable: str | None = None
+    """The aspect is as at the start exactly while this is. None if it never changes."""
+    listed: bool = False
+    """Whether it is known without a look."""
+    lasting: bool = True
+    """If false, the model holds only up to its first change."""
+    unsure: list[list[str]] = []
+    """It is only a guess while any of these groups was used an odd number of times in all."""
+
+
+class Evidence(BaseModel):
+    """What ties a learned model to the run that it comes from."""
+
+    seed: int
+    complete: bool
+    """Whether exploration was saturated."""
+    entities: list[str]
+    """All that existed."""
+    reached: dict[str, Point] = {}
+    """What the agent got to and the model accounts for, with where it is."""
+    links: list[tuple[str, str]] = []
+    aspects: list[Aspect] = []
+
+
+class Model(BaseModel):
+    format: Literal[1] = 1
+    start: str
+    states: list[State] = Field(min_length=1)
+    variables: dict[str, Variable] = {}
+    transitions: list[Transition] = []
+    evidence: Evidence | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}
