@@ -74,7 +74,7 @@
       <site name="gasket" pos="0 0.01 0.06"/>
     </body>
 
-    <!-- It hangs from the gantry, so the gripper is its lowest part and the way out is up. -->
+    <!-- It hangs from the gantry, so its way out of the worker's reach is up. -->
     <body pos="0.8 -0.2 2.34" euler="3.14159265 0 1.57079633" childclass="arm" gravcomp="1">
       <joint name="arm_1"/>
       <geom fromto="0 0 0.06 0 0 0.18" size="0.06"/>

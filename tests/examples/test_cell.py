@@ -24,9 +24,9 @@ def with_verdict(verdict, judgement):
     return {rule["name"] for rule in judgement["rules"] if rule["verdict"] == verdict}
 
 
-def test_each_fault_fails_its_rule_over_mosquitto(mosquitto, tmp_path):
-    status, results = run_tests(tmp_path, BROKEN_RULES, 2, "--mqtt", mosquitto.address)
-    assert (status, len(results)) == (1, 12)
+def test_each_fault_fails_its_rule_on_20_seeds_over_mosquitto(mosquitto, tmp_path):
+    status, results = run_tests(tmp_path, BROKEN_RULES, 20, "--mqtt", mosquitto.address)
+    assert (status, len(results)) == (1, 120)
     wrong = {key: each["rules"] for key, each in results.items() if not is_right(key[0], each)}
     assert not wrong
 
@@ -43,12 +43,6 @@ def test_a_failed_rule_fails_the_users_own_test(mosquitto, watching):
     with pytest.raises(AssertionError, match="Pistons hold the refrigerator"):
         run_test(url, Fault.STUCK_PISTONS, 0)
     run_test(url, Fault.NONE, 0)
-
-
-@pytest.mark.parametrize("fault", BROKEN_RULES)
-def test_other_seeds_get_the_same_verdicts(fault):
-    for seed in range(2, 7):
-        assert is_right(fault, judged(Cell(seed, Fault(fault)).cycle())), seed
 
 
 def test_the_routine_does_not_show_that_the_guard_is_missing():
@@ -71,7 +65,7 @@ def test_shutting_the_door_on_the_arm_fails_the_sixth_rule():
 def test_the_gasket_leaves_its_slot_only_if_it_is_pulled(fault, comes_out):
     *_, plant = Cell(0, Fault(fault)).cycle()
     assert (plant.position("gasket")[2] < 0.5) == comes_out
-    assert plant.position("door")[0] > 0.7
+    assert plant.laser > 0.5, "the refrigerator has left"
 
 
 def test_one_seed_gives_one_run_and_seeds_put_the_worker_on_either_side():

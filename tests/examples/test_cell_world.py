@@ -51,9 +51,8 @@ def least_gap_in_a_lunge(fault, seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_guard_outruns_a_lunge(seed):
-    assert (
-        least_gap_in_a_lunge(Fault.NO_GUARD, seed) < 0.25 < least_gap_in_a_lunge(Fault.NONE, seed)
-    )
+    assert least_gap_in_a_lunge(Fault.NONE, seed) > 0.25
+    assert least_gap_in_a_lunge(Fault.NO_GUARD, seed) < 0.25
 
 
 def test_the_door_is_out_of_reach_from_afar():
