@@ -54,6 +54,7 @@ class Memory:
         """Whether a gate that may have changed out of sight is taken to be open."""
         self._glimpses: dict[str, set[Point]] = defaultdict(set)
         self._blind_spots: dict[str, set[Point]] = defaultdict(set)
+        self._losses = 0
         self._homes: dict[str, Box] = {}
         self._witness = Witness(self.causality, traits.latency, self._homes)
         self._noticed: dict[str, Entity] = {}
@@ -63,7 +64,8 @@ class Memory:
     @property
     def knowledge(self) -> int:
         """Grows whenever something is learned."""
-        return len(self.terrain.places) + len(self.entities) + self.causality.equations
+        facts = len(self.terrain.places) + len(self.entities)
+        return facts + self.causality.equations + self._losses
 
     @property
     def settled(self) -> bool:
@@ -109,14 +111,17 @@ class Memory:
             self._foresee_gates()
 
     def lookouts(self, name: str) -> set[Point]:
-        """Where it was seen from, at best through no gate; failing that, the places beside it."""
+        """Where it was seen from, through no gate; failing that, also the places beside it."""
         vantages, blind = self.vantages[name], self._blind_spots[name]
-        if vantages or name not in self.entities:
-            return vantages - self._glimpses[name] or vantages
-        return self.spots_beside(name, _CLOSE) - blind if blind else set()
+        if (plain := vantages - self._glimpses[name]) or not (
+            name in self.seen and name in self.entities
+        ):
+            return plain
+        return vantages | (self.spots_beside(name, _CLOSE) - blind)
 
     def lose_sight_of(self, name: str, places: list[Point]) -> None:
         self.vantages[name].difference_update(places)
+        self._losses += not self._blind_spots[name].issuperset(places)
         self._blind_spots[name].update(places)
 
     def sees(self, name: str) -> bool:

@@ -3,20 +3,18 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from playprobe.agents.agent import Script, Scripted
+from playprobe.agents.agent import Script
+from playprobe.agents.directed import Directed
 from playprobe.agents.solvers import solve
 from playprobe.agents.solvers.task import Solution, SolverOptions
 from playprobe.core.action import Wait
-from playprobe.core.observation import Observation
 from playprobe.core.options import Options
 from playprobe.core.world import Traits
 from playprobe.skills.conditions import Condition
-from playprobe.skills.plan import Call
 
 
-class Solver(Scripted):
+class Solver(Directed):
     options: ClassVar[type[Options]] = SolverOptions
-    exhaustive = False
 
     def __init__(
         self, traits: Traits, goal: Condition, name: str, seed: int, options: SolverOptions
@@ -29,15 +27,3 @@ class Solver(Scripted):
     def play(self) -> Script:
         yield Wait()  # Faults at start-up come with the first step.
         self.solution = yield from self._search
-
-    def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
-        """Rules judge a solver, but do not steer it."""
-
-    def links(self) -> list[tuple[str, str]]:
-        return self.player.memory.causality.links()
-
-    def likely_links(self) -> list[tuple[str, str]]:
-        return self.player.memory.causality.likely_links()
-
-    def way_to(self, call: Call) -> list[Call] | None:
-        return None

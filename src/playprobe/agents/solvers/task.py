@@ -20,6 +20,8 @@ class Outcome(StrEnum):
     MET = "met"
     UNREACHABLE = "unreachable"
     BUDGET = "budget"
+    FAILS = "fails"
+    """Of a scripted test; no solver returns it."""
 
 
 class Solution(NamedTuple):
