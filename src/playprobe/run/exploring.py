@@ -65,7 +65,7 @@ class Exploration:
 
     @property
     def world_seconds(self) -> float:
-        return round(self.stage.steps * self.stage.traits.step_seconds, 6)
+        return self.stage.seconds
 
     def run(self, budget: Budget, watcher: Watcher) -> None:
         try:

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Kind
+from playprobe.core.world import HasTruth
 from playprobe.run.stage import Change, Stage
 from playprobe.skills.memory import close_by
 
 # A counter or a clock would otherwise be a new state at every step.
 _VALUES_PER_PROPERTY = 16
 _BOX, _PRESENT = "(box)", "(present)"
+_CHANGEABLE = frozenset({Affordance.OPENS, Affordance.MOVES})
 _BEYOND_DOUBT = "", "(a fault or a leap)", None
 
 Aspect = tuple[str, str, object]
@@ -37,6 +39,7 @@ class Ledger:
         self._recent: dict[str, float] = {}
         self._spontaneous: set[Aspect] = set()
         self._sequels: dict[str, set[Aspect]] = defaultdict(set)
+        self._in_sight_of: dict[str, set[str]] = {}
         self._listing: object = None
         self._position: Point = (0, 0, 0)
 
@@ -46,8 +49,11 @@ class Ledger:
         if not stage.actions:
             self._recent.clear()
         for name in now.used:
-            self.used.setdefault(name, stage.steps * stage.traits.step_seconds)
+            self.used.setdefault(name, stage.seconds)
             self._recent[name] = now.seconds
+            if name not in self._in_sight_of and not isinstance(stage.world, HasTruth):
+                still = (e.id for e in now.entities if Affordance.MOVES not in e.affordances)
+                self._in_sight_of[name] = {name, *still}
         for before, after in stage.changes:
             self._note(before, after)
         leap = flat_distance(self._position, now.position) > stage.traits.speed
@@ -66,8 +72,16 @@ class Ledger:
         return news
 
     def is_effective(self, name: str) -> bool:
-        """Whether a use of it was followed by something that never happened by itself."""
-        return not self._sequels[name] <= self._spontaneous
+        """Whether a use of it was, or may have been, followed by what never happened by itself."""
+        return not self._sequels[name] <= self._spontaneous or self._may_act_unseen(name)
+
+    def _may_act_unseen(self, name: str) -> bool:
+        """Without ground truth, nothing shows what a use did out of sight, or to a character."""
+        return name in self._in_sight_of and any(
+            (entity.properties or entity.affordances & _CHANGEABLE) and not is_control(entity)
+            for entity in self.entities.values()
+            if entity.id not in self._in_sight_of[name]
+        )
 
     def _note(self, before: Entity | None, after: Entity | None) -> None:
         if after is None or Affordance.BLOCKS not in after.affordances:

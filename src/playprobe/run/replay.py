@@ -126,7 +126,7 @@ class Replays:
     def _charge(self, stage: Stage) -> None:
         self.cost.steps += stage.steps
         self.cost.interactions += stage.interactions
-        self.cost.world_seconds = round(self.cost.steps * stage.traits.step_seconds, 6)
+        self.cost.world_seconds = round(self.cost.world_seconds + stage.seconds, 6)
 
 
 def is_refuted(check: Check, ledger: Ledger) -> bool:

@@ -55,8 +55,14 @@ class Stage:
         self.referee = Referee(setup.rules) if setup.rules else None
         self._listeners = [*listeners, *([self.referee.feed] if self.referee else [])]
         self._step_ns = round(self.traits.step_seconds * NS_PER_SECOND)
+        self._late_ns = 0
         self._truth = world.truth if isinstance(world, HasTruth) else None
         self._last_truth: tuple[Entity, ...] | None = None
+
+    @property
+    def seconds(self) -> float:
+        """World time, added up over all episodes."""
+        return round((self.steps * self._step_ns + self._late_ns) / NS_PER_SECOND, 6)
 
     def drive(self, agent: Agent) -> Iterator[None]:
         """Let an agent play from a fresh start, and pause after each step or reset."""
@@ -142,6 +148,8 @@ class Stage:
         views = self.views
         for name in self.team:
             views[name] = self._ask(self.world.observe, name)
+        if actions:
+            self._catch_up(views[self.agent].seconds - self.now.seconds)
         current = self._ask(self._truth) if self._truth else self._perceived()
         if current is not self._last_truth:
             self._last_truth = current
@@ -159,6 +167,13 @@ class Stage:
         self.now = views[self.agent]
         if self.referee:
             self.faults += self.referee.faults(self.time_ns)
+
+    def _catch_up(self, step_seconds: float) -> None:
+        """A world that runs in real time does not wait, so its steps may take longer."""
+        if (late := step_seconds - self.traits.step_seconds) > 1e-6:
+            late_ns = round(late * NS_PER_SECOND)
+            self._late_ns += late_ns
+            self.time_ns += late_ns
 
     def _perceived(self) -> tuple[Entity, ...]:
         return sum((view.entities for view in self.views.values()), ())

@@ -85,7 +85,7 @@ class Player:
             case StepOff():
                 return self._step_off(call)
             case Pause():
-                return _repeat(Wait(), round(call.seconds / self.memory.traits.step_seconds))
+                return self._pause(call.seconds)
             case Do():
                 return _repeat(call.primitive(), call.steps)
         raise ValueError(f"{call.skill} needs an agent")
@@ -178,6 +178,16 @@ class Player:
         terrain = self.memory.terrain
         hint = point if self.searches else None
         return travel(self.memory, lambda: set(terrain.near(point, _SAME_SPOT)), hint)
+
+    def _pause(self, seconds: float) -> Skill:
+        """By the clock, since the steps of a world that runs in real time may take longer."""
+        memory, step = self.memory, self.memory.traits.step_seconds
+        end = memory.now.seconds + seconds
+        for _ in range(round(seconds / step)):
+            if memory.now.seconds >= end:
+                break
+            yield Wait()
+        return True
 
     def _step_off(self, call: StepOff) -> Skill:
         memory = self.memory
