@@ -55,6 +55,7 @@ class Memory:
         self._glimpses: dict[str, set[Point]] = defaultdict(set)
         self._blind_spots: dict[str, set[Point]] = defaultdict(set)
         self._losses = 0
+        self._beside: dict[str, tuple[object, set[Point]]] = {}
         self._homes: dict[str, Box] = {}
         self._witness = Witness(self.causality, traits.latency, self._homes)
         self._noticed: dict[str, Entity] = {}
@@ -111,13 +112,15 @@ class Memory:
             self._foresee_gates()
 
     def lookouts(self, name: str) -> set[Point]:
-        """Where it was seen from, through no gate; failing that, also the places beside it."""
-        vantages, blind = self.vantages[name], self._blind_spots[name]
-        if (plain := vantages - self._glimpses[name]) or not (
-            name in self.seen and name in self.entities
-        ):
-            return plain
-        return vantages | (self.spots_beside(name, _CLOSE) - blind)
+        """Where it was seen from, at best through no gate, and the places right beside it."""
+        vantages = self.vantages[name]
+        if name not in self.seen or name not in self.entities:
+            return vantages
+        state = len(self.terrain.places), self.entities[name].box
+        if self._beside.get(name, (None,))[0] != state:
+            self._beside[name] = state, self.spots_beside(name)
+        beside = self._beside[name][1] - self._blind_spots[name]
+        return (vantages - self._glimpses[name] or vantages) | beside
 
     def lose_sight_of(self, name: str, places: list[Point]) -> None:
         self.vantages[name].difference_update(places)
