@@ -72,6 +72,7 @@ class Explorer:
             or waylaid
             or runner.has_given_up("explore")
             or self._memory.terrain.has_given_up()
+            or (self._memory.now.listing is None and self.discovery.has_lost_a_gate())
         ):
             return False
         if all(runner.planner.is_walled_off(errand.spots, start) for errand in runner.left):
