@@ -9,6 +9,7 @@ from playprobe.core.event import Event, Topic
 from playprobe.core.messages import agent_data, entity_data
 from playprobe.core.observation import Observation
 from playprobe.core.text import printable
+from playprobe.expressions import Apply, parse
 from playprobe.oracle import Rules, Verdict, judge, parse_rules
 from playprobe.oracle.language.formulas import Atom, Chain, Formula, Window
 from playprobe.oracle.language.terms import Filter, Term, Undeclared
@@ -28,12 +29,17 @@ class Condition:
         self.entities = list(dict.fromkeys(parts[0] for parts in names if parts[0] != AGENT))
         self.properties = [(name, *path)[:2] for name, *path in names if path and name != AGENT]
         """Each as its entity and its name."""
+        self._asks_what_exists = any(
+            isinstance(node, Apply) and node.op == "known" for node in parse(text).walk()
+        )
         self._grounds: object = None
         self._result: RuleResult | None = None
 
     def holds(self, memory: Memory) -> bool | None:
         """None unless the answer follows from what was sighted since it could last have changed."""
-        return _truth(self._judged(memory))
+        # Out of sight is not gone: only a listing can tell that something is not there.
+        unsure = (n for n in self.entities if not (memory.is_fresh(n) or memory.is_missing(n)))
+        return None if self._asks_what_exists and any(unsure) else _truth(self._judged(memory))
 
     def shortfall(self, memory: Memory) -> float | None:
         """By how much a numeric condition fails."""

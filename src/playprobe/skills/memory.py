@@ -130,6 +130,10 @@ class Memory:
     def sees(self, name: str) -> bool:
         return any(entity.id == name for entity in self.now.entities)
 
+    def is_missing(self, name: str) -> bool:
+        """Whether the listing shows that it is not there."""
+        return self.now.listing is not None and (name in self.absent or name not in self.entities)
+
     def is_fresh(self, name: str) -> bool:
         """Whether it is in sight, or was seen since the last use and never changes by itself."""
         if self.sees(name):

@@ -96,11 +96,6 @@ class Player:
         known = self.memory.entities.get(name)
         return known.box.centre if known else near or self.memory.now.position
 
-    def _is_missing(self, name: str) -> bool:
-        memory = self.memory
-        listed = memory.now.listing is not None
-        return listed and (name in memory.absent or name not in memory.entities)
-
     def _use(self, call: Use) -> Skill:
         memory, name = self.memory, call.entity
         deadline = memory.now.seconds + call.patience + memory.traits.latency
@@ -109,9 +104,9 @@ class Player:
         if memory.causality.uses[-1:] == [name] and memory.is_far(name) and not call.patience:
             yield from travel(memory, lambda: memory.spots_beside(name))
         for _ in range(_SPOTS_TO_TRY):
-            if self._is_missing(name) and call.patience and call.near:
+            if memory.is_missing(name) and call.patience and call.near:
                 yield from self._go_near(call.near)
-            while self._is_missing(name):
+            while memory.is_missing(name):
                 if memory.now.seconds >= deadline:
                     return False
                 yield Wait()
@@ -122,7 +117,7 @@ class Player:
             self.waylaid.discard(name)
             if (yield from self._press(name)):
                 return True
-            if not self._is_missing(name):
+            if not memory.is_missing(name):
                 memory.misses[name].update(memory.terrain.near(memory.now.position, _SAME_SPOT))
         return False
 
@@ -130,8 +125,8 @@ class Player:
         memory = self.memory
 
         def no_need_to_go_on() -> bool:
-            if self._is_missing(name) or name in memory.misses or not memory.sees(name):
-                return self._is_missing(name)
+            if memory.is_missing(name) or name in memory.misses or not memory.sees(name):
+                return memory.is_missing(name)
             centre = memory.entities[name].box.centre
             return math.dist(memory.now.position, centre) < memory.traits.reach / 2
 
@@ -141,7 +136,7 @@ class Player:
     def _press(self, name: str) -> Skill:
         memory = self.memory
         for _ in range(_STEPS_TO_AIM):
-            if name in memory.now.ready or self._is_missing(name):
+            if name in memory.now.ready or memory.is_missing(name):
                 break
             centre = memory.entities[name].box.centre
             too_far = math.dist(memory.now.position, centre) > memory.traits.reach - 0.05
@@ -163,7 +158,7 @@ class Player:
             arrived = yield from travel(
                 memory, lambda: memory.lookouts(name), hint, lambda: memory.sees(name)
             )
-            if memory.sees(name) or not arrived or self._is_missing(name):
+            if memory.sees(name) or not arrived or memory.is_missing(name):
                 break
             memory.lose_sight_of(name, memory.terrain.near(memory.now.position, _SAME_SPOT))
         return memory.sees(name)

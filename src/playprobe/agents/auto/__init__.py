@@ -20,6 +20,7 @@ class Auto(Scripted):
 
     def play(self) -> Script:
         yield from self._explorer.play(thorough=True)
+        yield from self._explorer.step_off_ledges()
 
     def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
         self._explorer.steering.hear(observation, margins)

@@ -58,8 +58,10 @@ class Explorer:
             yield from phase()
             finished[phase] = self._finds()
         yield from self._experiment()
-        if thorough:
-            yield from self._run(self.discovery.ledges)
+        yield from self._discover()
+
+    def step_off_ledges(self) -> Script:
+        yield from self._run(self.discovery.ledges)
         yield from self._discover()
 
     @property
