@@ -60,6 +60,8 @@ def goal_status(result: Result) -> Status:
         return Status("good", "Goal met")
     if result.outcome is Outcome.UNREACHABLE:
         return Status("bad", "Goal unreachable")
+    if result.outcome is Outcome.FAILS:
+        return Status("bad", "Test failed")
     return Status("unsure", "Goal undecided")
 
 

@@ -83,7 +83,7 @@ class Result(BaseModel):
         verdicts = {rule.verdict for rule in rules}
         if Verdict.FAILED in verdicts or any(map(self.fails, self.findings)):
             return Exit.FAILED
-        if self.outcome is Outcome.UNREACHABLE:
+        if self.outcome in (Outcome.UNREACHABLE, Outcome.FAILS):
             return Exit.FAILED
         if any(rule.required and rule.verdict is Verdict.NOT_EXERCISED for rule in rules):
             return Exit.FAILED

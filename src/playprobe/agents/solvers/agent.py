@@ -1,6 +1,5 @@
 """A solver as an agent of the run loop."""
 
-from collections.abc import Mapping
 from typing import ClassVar
 
 from playprobe.agents.agent import Script

@@ -1,0 +1,192 @@
+"""What the pytest fixtures `play` and `retest` do."""
+
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from playprobe.agents.directed import Directed
+from playprobe.agents.solvers.task import Outcome
+from playprobe.api.player import ScriptedPlayer
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.core.errors import Exit, InputError, suggest
+from playprobe.core.incident import Fault, Kind
+from playprobe.core.options import Options, explain, parse_options
+from playprobe.core.text import printable
+from playprobe.oracle import Rules, load_rules, parse_rules
+from playprobe.report import write_reports
+from playprobe.run.exploring import Budget
+from playprobe.run.findings import Check, Finding, file_in, finding_id, severity
+from playprobe.run.folder import Folder
+from playprobe.run.play import Job
+from playprobe.run.result import Result, Severity
+from playprobe.run.retest import retest
+from playprobe.run.scripts.session import Session
+from playprobe.run.setup import Setup
+from playprobe.skills.goals.attempt import Goal, as_goal
+
+__tracebackhide__ = True
+
+AGENT = "script"
+_SHRINK_SECONDS = 30.0
+
+
+class _Settings(Options):
+    rules: str | Path | None = None
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    options: dict[str, Any] = Field(default_factory=dict)
+    agents: int | list[str] | None = None
+    fail_on: Severity = "error"
+    steps: int = Field(default=100_000, ge=1)
+    seconds: float = Field(default=DEFAULT_SECONDS, gt=0)
+
+
+@dataclass
+class ScriptedTest:
+    """All the worlds that one test plays."""
+
+    name: str
+    out: Path
+    homes: Sequence[Path]
+    """Where a relative path is looked for, before the current folder."""
+    defaults: Mapping[str, Any]
+    _unreported: dict[Folder, Session] = field(default_factory=dict)
+    _worlds: int = 0
+
+    @contextmanager
+    def play(self, target: PathLike, **settings: Any) -> Iterator[Any]:
+        chosen = self._settle(settings)
+        setup, folder = self._setup(target, chosen), self._next_folder()
+        budget = Budget(chosen.steps, chosen.seconds)
+        job = Job(setup, AGENT, Directed, budget, _SHRINK_SECONDS, chosen.fail_on, explores=False)
+        agents = 1 if chosen.agents is None else chosen.agents
+        session = self._unreported[folder] = Session(job, folder, agents)
+        try:
+            with session.open() as team:
+                players = tuple(ScriptedPlayer(team, name) for name in team.actors)
+                yield players[0] if chosen.agents is None else players
+        except Exception as error:
+            self._report(folder, str(error) or type(error).__name__)
+            raise
+        for message in session.warnings:
+            warnings.warn(message, stacklevel=3)
+
+    def retest(
+        self,
+        target: PathLike,
+        *,
+        bug: str,
+        plan: Sequence[Goal],
+        check: Mapping[str, Any],
+        reproduced: tuple[int, int] = (1, 1),
+        **settings: Any,
+    ) -> None:
+        chosen = self._settle(settings)
+        setup, folder = self._setup(target, chosen), self._next_folder()
+        with closing(setup.open()) as world:
+            finding = _finding(setup, world.traits.agents[0], bug, plan, check, reproduced)
+            outcome = retest(finding, world, setup, chosen.seconds)
+        # Other rules have tests of their own, but any other error fails every test that meets it.
+        errors = [
+            f for f in outcome.others if severity(f.kind) == "error" and f.kind is not Kind.RULE
+        ]
+        if outcome.exit is Exit.PASSED and not errors:
+            _remove(folder)
+            return
+        reason = "\n".join([outcome.message, *(f"But now: {fault.message}" for fault in errors)])
+        result = Result(target=setup.target, agent=AGENT, seed=setup.seed, fail_on="warning")
+        if outcome.exit is Exit.FAILED:
+            result.findings.append(finding.write(folder.findings))
+        self._write(result, folder, reason)
+        raise AssertionError(printable(f"{reason}\n\nReport: {folder.report}"))
+
+    def close(self, failure: str | None) -> None:
+        """A test may also fail outside its `with` blocks. One that passed leaves nothing."""
+        for folder in list(self._unreported):
+            if failure is None:
+                _remove(folder)
+            else:
+                self._report(folder, failure)
+
+    def _report(self, folder: Folder, reason: str) -> None:
+        if result := self._unreported.pop(folder).result:
+            self._write(result, folder, reason)
+        else:
+            _remove(folder)
+
+    def _write(self, result: Result, folder: Folder, reason: str) -> None:
+        result.goal, result.outcome = printable(self.name), Outcome.FAILS
+        result.reason = printable(reason)
+        write_reports(result, folder)
+
+    def _next_folder(self) -> Folder:
+        self._worlds += 1
+        folder = Folder(self.out if self._worlds == 1 else Path(f"{self.out}-{self._worlds}"))
+        folder.prepare()
+        return folder
+
+    def _settle(self, settings: Mapping[str, Any]) -> _Settings:
+        values, known = {**self.defaults, **settings}, _Settings.model_fields
+        for name in values.keys() - known:
+            raise InputError(f"'{name}' is no setting of a test.{suggest(name, known)}")
+        try:
+            return _Settings.model_validate(values)
+        except ValidationError as error:
+            raise InputError(explain(error)) from error
+
+    def _setup(self, target: PathLike, settings: _Settings) -> Setup:
+        name = os.fspath(target)
+        name = name.replace(file_in(name), self._locate(file_in(name)), 1)
+        kind = kind_of(name)
+        (options,) = parse_options(settings.options, kind.options)
+        return Setup(name, kind, options, settings.seed, self._rules(settings.rules))
+
+    def _rules(self, rules: str | Path | None) -> Rules | None:
+        if isinstance(rules, str) and "\n" in rules:
+            return parse_rules(rules)
+        return None if rules is None else load_rules(self._locate(os.fspath(rules)))
+
+    def _locate(self, path: str) -> str:
+        places = (os.path.normpath(home / path) for home in self.homes)
+        return next(filter(os.path.exists, places), path)
+
+
+def _finding(
+    setup: Setup,
+    agent: str,
+    bug: str,
+    plan: Sequence[Goal],
+    check: Mapping[str, Any],
+    reproduced: tuple[int, int],
+) -> Finding:
+    if wrong := [goal for goal in map(as_goal, plan) if goal._call is None]:
+        raise InputError(f"{wrong[0]} cannot be part of a replay's plan. Use the play fixture.")
+    try:
+        failing = Check.model_validate(check)
+        return Finding(
+            id=finding_id(Fault(failing.kind, failing.key, bug)),
+            severity=severity(failing.kind),
+            message=bug,
+            target=setup.target,
+            options=dict(setup.chosen_options),
+            seed=setup.seed,
+            rules=setup.rules.text if setup.rules else None,
+            plan={agent: [goal._call for goal in plan if goal._call]},
+            check=failing,
+            reproduced=reproduced[0],
+            replays=reproduced[1],
+        )
+    except ValidationError as error:
+        raise InputError(explain(error)) from error
+
+
+def _remove(folder: Folder) -> None:
+    folder.prepare()
+    for path in (folder.findings, folder.path):
+        with suppress(OSError):  # It holds files of the user's, or never existed.
+            path.rmdir()

@@ -1,0 +1,70 @@
+"""A finding as the source of a pytest test. Text from the app appears in string literals only."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from playprobe.run.findings import Finding
+from playprobe.skills.plan import Call
+
+_HEADER = '"""Written by `playprobe export`. It fails for as long as the bug is there."""'
+_MARGIN = " " * 4
+
+
+def name_of_test(finding: Finding) -> str:
+    return f"test_{re.sub('[^A-Za-z0-9]+', '_', finding.id)[:80]}"
+
+
+def regression_test(finding: Finding, target: str, rules_file: str | None) -> str:
+    skills = ", ".join(sorted({call.skill for call in finding.calls}))
+    arguments = (f"{_MARGIN * 2}{line}" for line in _arguments(finding, target, rules_file))
+    lines = [
+        _HEADER,
+        *(["", f"from playprobe.goals import {skills}"] if skills else []),
+        "",
+        "",
+        f"def {name_of_test(finding)}(retest):",
+        f"{_MARGIN}retest(",
+        *arguments,
+        f"{_MARGIN})",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _arguments(finding: Finding, target: str, rules_file: str | None) -> Iterator[str]:
+    yield f"{_literal(target)},"
+    yield f"bug={_literal(finding.message)},"
+    yield "plan=["
+    yield from (f"{_MARGIN}{_call(call)}," for call in finding.calls)
+    yield "],"
+    yield f"check={_literal(finding.check.model_dump(mode='json', exclude_defaults=True))},"
+    if rules_file:
+        yield f"rules={_literal(rules_file)},"
+    elif finding.rules is not None:
+        yield "rules=("
+        lines = finding.rules.rstrip("\n").split("\n")
+        yield from (_MARGIN + _literal(f"{line}\n") for line in lines)
+        yield "),"
+    if finding.options:
+        yield f"options={_literal(finding.options)},"
+    yield f"seed={finding.seed},"
+    if finding.reproduced < finding.replays:
+        yield f"reproduced=({finding.reproduced}, {finding.replays}),"
+
+
+def _call(call: Call) -> str:
+    """Each skill has a goal of its name, which takes its first field without a keyword."""
+    (_, first), *rest = call.model_dump(exclude={"skill"}, exclude_defaults=True).items()
+    arguments = [_literal(first), *(f"{name}={_literal(value)}" for name, value in rest)]
+    return f"{call.skill}({', '.join(arguments)})"
+
+
+def _literal(value: object) -> str:
+    match value:
+        case str() if value.isprintable() and '"' not in value:
+            return json.dumps(value, ensure_ascii=False)
+        case dict():
+            return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+        case list():
+            return f"[{', '.join(map(_literal, value))}]"
+    return repr(value)

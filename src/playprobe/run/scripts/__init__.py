@@ -1,0 +1,1 @@
+"""A run that a test directs, goal by goal."""

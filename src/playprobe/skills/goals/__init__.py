@@ -1,0 +1,1 @@
+"""Scripted play: goals say what must come about, and tactics say how."""

@@ -1,0 +1,130 @@
+"""The goals that one skill meets, and the assertion."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from playprobe.core.entity import Affordance
+from playprobe.core.errors import InputError, suggest
+from playprobe.core.geometry import Point
+from playprobe.core.options import explain
+from playprobe.skills.conditions import Condition
+from playprobe.skills.goals.actor import Actor
+from playprobe.skills.goals.attempt import Attempt, Effort, Goal
+from playprobe.skills.goals.watching import account, perform, watch
+from playprobe.skills.plan import Call, GoTo, LookAt, Use, describe
+from playprobe.skills.walking import travel
+
+_CALLS: TypeAdapter[Call] = TypeAdapter(Call)
+_TOUCHING = 0.25
+
+
+def use(entity: str, *, near: Point | None = None, patience: float = 0.0) -> Goal:
+    """Find a thing, walk up to it and use it. It uses nothing else to get there."""
+    return of_call(skill="use", entity=entity, near=near, patience=patience)
+
+
+def look_at(entity: str, *, near: Point | None = None) -> Goal:
+    """Walk until a thing is in sight."""
+    return of_call(skill="look_at", entity=entity, near=near)
+
+
+def go_to(position: Point | str) -> Goal:
+    """Walk to a point, or up to a thing; into it, if it is a trigger."""
+    if isinstance(position, str):
+        return Goal(f"go_to({position})", lambda attempt: _go_up_to(attempt, position))
+    return of_call(skill="go_to", position=position)
+
+
+def step_off(position: Point, *, towards: Point) -> Goal:
+    """Walk to a point, and on from there whether or not there is a floor."""
+    return of_call(skill="step_off", position=position, towards=towards)
+
+
+def wait(seconds: float) -> Goal:
+    return of_call(skill="wait", seconds=seconds)
+
+
+def do(action: str, *, entity: str = "", towards: Point = (0, 0, 0), steps: int = 1) -> Goal:
+    """A primitive action: move or turn `towards` a point, aim at or press an `entity`, or wait."""
+    return of_call(skill="do", action=action, entity=entity, towards=towards, steps=steps)
+
+
+def expect(condition: str, *, within: float | None = None) -> Goal:
+    """Assert that a condition is seen to hold, from now on and `within` so many world seconds."""
+    if not isinstance(condition, str):
+        raise InputError(
+            f'expect takes a condition as text, such as "door.open", not {condition!r:.60}.'
+        )
+    if within is not None and not (isinstance(within, int | float) and within >= 0):
+        raise InputError(f"'within' is a number of seconds, not {within!r:.60}.")
+    parsed = Condition(condition)
+    wanted = condition if within is None else f"{condition} within {within:g} s"
+
+    def body(attempt: Attempt) -> Effort:
+        actor, since = attempt.actor, attempt.actor.memory.now.seconds
+        attempt.is_assertion = True
+        if verdict := (yield from watch(actor, parsed, within)):
+            return True
+        what = "it was not seen to hold" if verdict is None else "it did not hold"
+        when = f"from {since:.1f} s to {actor.memory.now.seconds:.1f} s"
+        return attempt.fail(f"Expected {wanted}, but {what} {when}. {account(actor, parsed)}")
+
+    return Goal(f"expect({wanted})", body, _account=lambda actor: account(actor, parsed))
+
+
+def of_call(body: Callable[[Attempt, Any], Effort] | None = None, **fields: object) -> Goal:
+    try:
+        call = _CALLS.validate_python(fields)
+    except ValidationError as error:
+        raise InputError(explain(error)) from error
+    return Goal(describe(call), lambda attempt: (body or _carry_out)(attempt, call), _call=call)
+
+
+def obstacle(actor: Actor, name: str | None) -> str:
+    """Why a call that names this entity may have failed."""
+    memory = actor.memory
+    if not memory.now.alive:
+        return "The player is dead."
+    if name is None:
+        return "No open way leads there."
+    if name not in memory.entities:
+        return f"{name} was never seen.{suggest(name, memory.entities)}"
+    if name in memory.absent:
+        return f"{name} is gone."
+    if name not in actor.sightings:
+        return f"{name} is in the scene, but was never in sight."
+    return f"{name} was last seen at {actor.sightings[name].seen_at:.1f} s."
+
+
+def _carry_out(attempt: Attempt, call: Call) -> Effort:
+    actor, uses = attempt.actor, attempt.actor.uses
+    while (yield from perform(actor, call)):
+        # Otherwise it was a team mate who used it just then.
+        if not isinstance(call, Use) or actor.uses > uses:
+            return True
+        yield from attempt.take_time(actor.steps)
+    why = obstacle(actor, getattr(call, "entity", None))
+    if isinstance(call, Use) and call.entity in actor.memory.entities:
+        usable = call.entity in actor.memory.interactables
+        why += " No open way leads to it, or it took no press." if usable else " It is not usable."
+    return attempt.fail(f"{attempt.goal} failed. {why}")
+
+
+def _go_up_to(attempt: Attempt, name: str) -> Effort:
+    actor, memory = attempt.actor, attempt.actor.memory
+    if name not in memory.entities:
+        yield from perform(actor, LookAt(entity=name))
+    if name not in memory.entities or name in memory.absent:
+        return attempt.fail(f"{attempt.goal} failed. {obstacle(actor, name)}")
+
+    def spots() -> set[Point]:
+        is_trigger = Affordance.TRIGGER in memory.entities[name].affordances
+        return memory.spots_beside(name, _TOUCHING) if is_trigger else memory.spots_beside(name)
+
+    centre = memory.entities[name].box.centre
+    if not (yield from perform(actor, GoTo(position=centre), travel(memory, spots, centre))):
+        return attempt.fail(f"{attempt.goal} failed. {obstacle(actor, None)}")
+    actor.player.plan[-1] = GoTo(position=memory.now.place or centre)
+    return True
