@@ -62,6 +62,12 @@ class Ground:
             if place in self._exits
         )
 
+    def is_clear(self, feet: Point, box: Box) -> bool:
+        """Whether level floor leads straight to a box, so that no wall hides its middle."""
+        (x, y, z), (to_x, _, to_z) = feet, box.centre
+        end = self._mesh.walk(feet, to_x - x, to_z - z)
+        return end is not None and max(abs(end - y), abs(end - box.low[1])) < _MESH_CLIMB
+
     def _spots(self, x: float, z: float) -> list[Point]:
         return sorted({_snapped(x, height, z) for height in self._mesh.heights(x, z)})
 

@@ -1,7 +1,7 @@
 """The game's objects as entities, with the ids, kinds and properties of the simulator's."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Box, Point
@@ -21,6 +21,7 @@ _KINDS = {
     "Decoration": "furniture",
 }
 _FACINGS = "wsen"
+_SWEEP = (3.0, 2.0, 3.0)
 
 
 @dataclass(slots=True)
@@ -35,7 +36,7 @@ class Known:
 
     @property
     def active(self) -> bool:
-        return bool(self.source.toggleable and self.source.toggleable.active)
+        return bool(self.entity.properties.get(SWITCHES[self.entity.kind]))
 
 
 class Scene:
@@ -53,9 +54,21 @@ class Scene:
         entities = map(self._see, objects)
         return tuple(entity for entity in entities if entity)
 
-    def shut_doors(self) -> tuple[Box, ...]:
-        doors = (known for known in self.known.values() if known.entity.kind == "door")
-        return tuple(door.entity.box for door in doors if not door.active)
+    def doors(self) -> list[Known]:
+        return [known for known in self.known.values() if known.entity.kind == "door"]
+
+    def may_hide(self, door: Entity, eye: Point) -> bool:
+        """Whether anything known may stand between an eye and a door, were it shut."""
+        others = (known.entity for known in self.known.values() if known.entity is not door)
+        return any(_sweep(other).crosses(eye, door.box.centre) for other in others)
+
+    def find_open(self, door: Known) -> Entity:
+        """For a door that is missing from its doorway."""
+        if not door.active:
+            affordances = door.entity.affordances - {Affordance.BLOCKS}
+            door.entity = replace(door.entity, affordances=affordances, properties={"open": True})
+        door.restless = False
+        return door.entity
 
     def _see(self, source: GameObject) -> Entity | None:
         kind = "fire" if source.fire is not None else _KINDS.get(source.tag)
@@ -72,10 +85,10 @@ class Scene:
             entity = before.entity
         restless = bool(before and (before.entity, before.collider) != (entity, collider))
         known = self.known[name] = Known(source, entity, collider, restless)
-        if kind == "door" and not known.active:
-            self.leaves.pop(name, None)
-        elif kind == "door" and before and not restless:
+        if kind == "door" and known.active and before and not restless:
             self.leaves[name] = collider
+        else:
+            self.leaves.pop(name, None)
         return entity
 
     def _name(self, source: GameObject, kind: str) -> str:
@@ -88,6 +101,11 @@ class Scene:
         else:
             taken = self._bearers.setdefault(name, cell) != cell
         return name + cell * taken
+
+
+def _sweep(entity: Entity) -> Box:
+    """All that it may take up, with a door's leaf at any angle."""
+    return Box.around(entity.box.centre, _SWEEP) if entity.kind == "door" else entity.box
 
 
 def _cell(source: GameObject) -> tuple[int, int, int]:

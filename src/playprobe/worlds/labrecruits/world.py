@@ -18,6 +18,7 @@ from playprobe.formats.level import read_level
 from playprobe.worlds.lab.physics import BOTTOM
 from playprobe.worlds.lab.shapes import HEIGHT, RADIUS
 from playprobe.worlds.lab.state import STEP_SECONDS
+from playprobe.worlds.lab.vision import EYE_HEIGHT
 from playprobe.worlds.labrecruits import GameOptions
 from playprobe.worlds.labrecruits.client import Client, LostError, SilenceError
 from playprobe.worlds.labrecruits.ground import Ground
@@ -28,7 +29,9 @@ _TICK_SECONDS = 0.02
 _STOPS_SHORT = math.sqrt(0.1)
 _REACH = 1.5
 _COOLDOWN_SECONDS = 0.55
-_LONGEST_SWING_SECONDS = 1.5
+_SWING_SECONDS = 1.5
+"""One second, and some to spare."""
+_PLAIN_SIGHT = 4.0
 _SWEPT_BY_A_DOOR = 2.0
 
 
@@ -87,6 +90,7 @@ class GameWorld:
         assert self._ground, "reset comes first"
         avatar, scene = self._avatar(agent), self._scene
         body, place = avatar.sighting.agent, self._ground.place_at(avatar.feet)
+        shut = tuple(door.entity.box for door in scene.doors() if not door.active)
         leaves = tuple(scene.leaves.values())
         over = avatar.sighting.meta.gameover
         return Observation(
@@ -94,9 +98,7 @@ class GameWorld:
             position=avatar.feet,
             place=place,
             entities=avatar.entities,
-            places=self._ground.in_sight(
-                place, avatar.sighting.vertices, scene.shut_doors(), leaves
-            ),
+            places=self._ground.in_sight(place, avatar.sighting.vertices, shut, leaves),
             ready=tuple(name for name in scene.known if self._is_ready(avatar, name)),
             used=avatar.used,
             properties={"health": max(body.health, 0), "score": body.score, "gameover": over},
@@ -139,6 +141,26 @@ class GameWorld:
         avatar, seen = self._avatars[name], self._scene.see(sighting.objects)
         avatar.sighting = sighting
         avatar.entities = tuple(e for e in seen if (e.kind, e.id) != ("agent", name))
+        avatar.entities += tuple(map(self._scene.find_open, self._missing_doors(avatar)))
+
+    def _missing_doors(self, avatar: _Avatar) -> list[Known]:
+        """The game shows a door by the middle of its leaf, which may swing into a wall.
+
+        A door is open if it is not shown although its empty doorway is in plain sight.
+        """
+        assert self._ground
+        if self._clock() - max(self._pressed_at.values(), default=-math.inf) < _SWING_SECONDS:
+            return []
+        x, y, z = feet = avatar.feet
+        plain = min(self._options.view_distance, _PLAIN_SIGHT)
+        return [
+            door
+            for door in self._scene.doors()
+            if flat_distance(feet, door.entity.box.centre) < plain
+            and door.entity not in avatar.entities
+            and self._ground.is_clear(feet, door.entity.box)
+            and not self._scene.may_hide(door.entity, (x, y + EYE_HEIGHT, z))
+        ]
 
     def _play(self, actions: Mapping[str, Action]) -> None:
         for name, avatar in self._avatars.items():
@@ -166,7 +188,7 @@ class GameWorld:
 
     def _let_doors_swing(self, walkers: list[str]) -> None:
         """A door reads as open at once, but for a second its leaf is still in the way."""
-        deadline = self._clock() + _LONGEST_SWING_SECONDS
+        deadline = self._clock() + _SWING_SECONDS
         while self._clock() < deadline and any(map(self._is_at_a_swinging_door, walkers)):
             self._play({})
 
