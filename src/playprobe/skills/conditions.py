@@ -10,11 +10,10 @@ from playprobe.core.messages import agent_data, entity_data
 from playprobe.core.observation import Observation
 from playprobe.core.text import printable
 from playprobe.expressions import Apply, parse
-from playprobe.oracle import Rules, Verdict, judge, parse_rules
+from playprobe.oracle import Judgement, Rules, Verdict, judge, parse_rules
 from playprobe.oracle.language.formulas import Atom, Chain, Formula, Window
 from playprobe.oracle.language.terms import Filter, Term, Undeclared
 from playprobe.oracle.observing.entities import AGENT
-from playprobe.oracle.verdicts import RuleResult
 from playprobe.skills.memory import Memory
 
 _BUILT_IN = ("position", "kind", "id", "used", "box", "x", "y", "z")
@@ -23,7 +22,7 @@ _BUILT_IN = ("position", "kind", "id", "used", "box", "x", "y", "z")
 class Condition:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._rules = _as_rule(text)
+        self._rules = _as_rules(text)
         names = [s.parts for s in self._rules.sources if isinstance(s, Undeclared)]
         self.about_agent = any(parts[0] == AGENT for parts in names)
         self.entities = list(dict.fromkeys(parts[0] for parts in names if parts[0] != AGENT))
@@ -33,7 +32,7 @@ class Condition:
             isinstance(node, Apply) and node.op == "known" for node in parse(text).walk()
         )
         self._grounds: object = None
-        self._result: RuleResult | None = None
+        self._result: Judgement | None = None
 
     def holds(self, memory: Memory) -> bool | None:
         """None unless the answer follows from what was sighted since it could last have changed."""
@@ -43,7 +42,7 @@ class Condition:
 
     def shortfall(self, memory: Memory) -> float | None:
         """By how much a numeric condition fails."""
-        margin = self._judged(memory).margin
+        margin = self._judged(memory).rules[0].margin
         return None if margin is None else -margin
 
     def would_hold(self, entities: Iterable[Entity], now: Observation) -> bool | None:
@@ -68,7 +67,7 @@ class Condition:
                 return f"{name} has no property '{own}'.{hint}"
         return ""
 
-    def _judged(self, memory: Memory) -> RuleResult:
+    def _judged(self, memory: Memory) -> Judgement:
         now = memory.now
         entities = [memory.seen[name] for name in self.entities if memory.is_fresh(name)]
         grounds = entities, now.used, self.about_agent and (now.position, now.properties)
@@ -76,22 +75,26 @@ class Condition:
             self._grounds, self._result = grounds, self._judge(entities, now)
         return self._result
 
-    def _judge(self, entities: Iterable[Entity], now: Observation) -> RuleResult:
+    def _judge(self, entities: Iterable[Entity], now: Observation) -> Judgement:
         events = [
             Event(0, Topic.RESET.value, {}),
             *(Event(0, Topic.ENTITY.value, entity_data(None, entity)) for entity in entities),
             Event(0, Topic.AGENT.value, agent_data(AGENT, now, None)),
         ]
-        return judge(self._rules, events).rules[0]
+        return judge(self._rules, events)
 
 
-def _as_rule(text: str) -> Rules:
-    source = f'[[rules]]\nname = "goal"\nrequire = {json.dumps(text, ensure_ascii=False)}'
+def _as_rules(text: str) -> Rules:
+    """The condition and its denial. Only a failure is certain while some values are unknown."""
+    source = "".join(
+        f"[[rules]]\nname = '{name}'\nrequire = {json.dumps(require, ensure_ascii=False)}\n"
+        for name, require in (("claim", text), ("denial", f"not ({text})"))
+    )
     try:
         rules = parse_rules(source, "")
     except InputError as error:
         raise InputError(f"'{printable(text):.200}': {str(error).partition(': ')[2]}") from error
-    (rule,) = rules.rules
+    rule = rules.rules[0]
     if rule.variables or any(isinstance(n, Window | Chain | Filter) for n in _nodes(rule.formula)):
         raise InputError(
             f"'{text}': a condition is about one instant, and an agent cannot know that it has "
@@ -108,8 +111,9 @@ def _nodes(node: Formula | Term) -> Iterator[Formula | Term]:
         yield from _nodes(each)
 
 
-def _truth(result: RuleResult) -> bool | None:
-    return None if result.verdict is Verdict.INCONCLUSIVE else result.verdict is not Verdict.FAILED
+def _truth(judgement: Judgement) -> bool | None:
+    false, true = (rule.verdict is Verdict.FAILED for rule in judgement.rules)
+    return true if true or false else None
 
 
 def _account(name: str, memory: Memory) -> str:
