@@ -190,6 +190,8 @@ class Tab:
                 progress = {"stage": "nothing"}
         else:
             raise self._failure(_STUCK_AT[progress["stage"]].format_map(progress))
+        # A step back in the history cannot be called off, and would leave the page.
+        await self._session.send("Page.resetNavigationHistory")
         for step in range(1, _WARM_UP_STEPS + 1):
             await self._settle()
             await self._call("warmUp", step == _WARM_UP_STEPS)
