@@ -126,6 +126,7 @@ class Memory:
         self.vantages[name].difference_update(places)
         self._losses += not self._blind_spots[name].issuperset(places)
         self._blind_spots[name].update(places)
+        self._glimpses[name].update(places)
 
     def sees(self, name: str) -> bool:
         return any(entity.id == name for entity in self.now.entities)
