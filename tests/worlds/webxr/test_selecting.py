@@ -203,7 +203,7 @@ def test_the_labels_of_a_canvas_menu_are_pressed_one_by_one(three):
         menu.material.map = new THREE.CanvasTexture(pen.canvas);
         onPick([menu], () => {
           const [{ uv }] = raycaster.intersectObject(menu);
-          menu.userData.chosen = uv.x < 0.5 ? rows[Math.floor(3 * (1 - uv.y))] : "nothing";
+          menu.userData.chosen = uv.x < 0.4 ? rows[Math.floor(3 * (1 - uv.y))] : "nothing";
         });
         """
     )

@@ -49,6 +49,13 @@ export function watchEffects(isPlaying) {
   new MutationObserver((records) => records.forEach(noticeMutation)).observe(document, everything);
 
   window.open = (url) => (refuseToOpen(url), null);
+  // What would open in a new tab is sent to this one, where it is called off below.
+  const keepHere = (element) => element?.setAttribute("target", "_self");
+  for (const name of ["click", "dispatchEvent"]) spy(HTMLAnchorElement.prototype, name, keepHere);
+  spy(HTMLFormElement.prototype, "submit", keepHere);
+  for (const type of ["click", "submit"]) {
+    addEventListener(type, ({ target }) => keepHere(target.closest?.("a[href], form")), true);
+  }
   navigation.addEventListener("navigate", (event) => {
     const { url, sameDocument } = event.destination;
     if (sameDocument) {

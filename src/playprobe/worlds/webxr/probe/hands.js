@@ -104,9 +104,10 @@ function landing(target, pointer, point) {
   return avoidedThings().some(isForbidden) ? null : add(origin, scale(ray, t));
 }
 
-function* shots(target, label) {
+function* shots(target, label, misses) {
   const parts = partsOf(target);
-  for (const pointer of offers.pointers) {
+  const first = misses % offers.pointers.length;
+  for (const pointer of [...offers.pointers.slice(first), ...offers.pointers.slice(0, first)]) {
     const pieces = parts
       .filter((part) => part.pointers.includes(pointer))
       .flatMap((part) => part.pieces);
@@ -130,7 +131,7 @@ export function takeAim(target, label) {
   if (id !== aim.id) dropAim();
   const misses = target === aim.target ? aim.misses : 0;
   let [chosen, count] = [null, 0];
-  for (const shot of shots(target, label)) {
+  for (const shot of shots(target, label, misses)) {
     chosen = shot;
     if (count++ >= misses * misses) break;
   }

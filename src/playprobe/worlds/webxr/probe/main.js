@@ -71,10 +71,14 @@ async function press() {
   // What is picked up and put down again looks untouched by the end of the step.
   const state = () => `${target.node.parent?.id} ${target.el?.states} ${finishOf(target)}`;
   const before = state();
-  await work(pointer, () => state() !== before && effects.add(`${target.id} answered while held`));
+  await work(pointer, () => {
+    if (state() !== before) effects.add(`${target.id} answered while held`);
+    if (pointer.button !== "fuse") return;
+    // A fuse lights again only once the gaze has been away.
+    dropAim();
+    holdAim(focus());
+  });
   if (reached(target, pointer)) game.used.add(aim.id);
-  // A fuse lights again only once the gaze has been away.
-  if (pointer.button === "fuse") dropAim();
 }
 
 /** An app that casts its ray only on a press shows what it tests only when pressed: at nothing. */

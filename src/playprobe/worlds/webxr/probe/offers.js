@@ -95,7 +95,10 @@ function sizeUp(pointer, present) {
   const { casts } = pointer;
   const tested = (object) => casts.some((cast) => cast.tested.has(object));
   const lastCast = Math.max(...casts.map((cast) => cast.frame));
-  const lists = casts.flatMap((cast) => cast.lists);
+  // Both hands tend to share a list, and it may have shown as a kept one for only one of them.
+  const lists = Object.values(limbs)
+    .flatMap(castsBy)
+    .flatMap((cast) => cast.lists);
   const wasTested = (thing) => thing.drawn.some(tested);
   const isListed = (thing) =>
     lineage(thing.node).some((node) => lists.some((list) => list.includes(node)));
