@@ -89,6 +89,7 @@ class Game(LabWorld):
             return in_sight(eye, np.array(points, float).reshape(-1, 3), walls)
 
         objects = seen([box.centre for box in near.values()], TAGS.keys() - {"fire"})
+        objects &= np.array([not self._is_walled_in(box.centre) for box in near.values()], bool)
         close = np.flatnonzero(np.linalg.norm(self._vertices - eye, axis=1) < self._view_distance)
         vertices = close[seen(self._vertices[close], ("furniture", "door", "screen"))]
         body = {"position": vector(player.feet), "health": player.health, "score": player.score}
@@ -98,6 +99,9 @@ class Game(LabWorld):
             "objects": [self._object(n) for n, shown in zip(near, objects, strict=True) if shown],
             "navMeshIndices": vertices.tolist(),
         }
+
+    def _is_walled_in(self, point):
+        return any(wall.contains(point) for wall in self._layout.walls)
 
     def _idle(self, button):
         return (self.ticks - self.presses[button]) * TICK if button in self.presses else 3.4e38
