@@ -7,7 +7,7 @@ from playprobe.core.geometry import Point
 from playprobe.skills.conditions import Condition
 from playprobe.skills.goals.attempt import Attempt, Effort, Goal
 from playprobe.skills.goals.basics import of_call
-from playprobe.skills.goals.watching import account, watch
+from playprobe.skills.goals.watching import account, misspelt_property, watch
 from playprobe.skills.plan import Pursue
 
 
@@ -26,7 +26,8 @@ def achieve(condition: str, *, solver: str = "auto") -> Goal:
                 actor.player, wanted, solver=solver, seed=actor.seed, resets=actor.may_reset
             )
             if outcome is not Outcome.MET:
-                return attempt.fail(f"Could not achieve {condition}. {reason}")
+                hint = misspelt_property(actor, wanted)
+                return attempt.fail(f"Could not achieve {condition}. {reason}{hint}")
             # The solver goes by memory, and a door may have swung shut behind its back.
             if (yield from watch(actor, wanted)) is not False:
                 return True

@@ -1,7 +1,7 @@
 """Conditions on what an agent has seen, such as `door3.open`. The oracle judges them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from playprobe.core.entity import Entity
 from playprobe.core.errors import InputError, suggest
@@ -34,15 +34,18 @@ class Condition:
         self._grounds: object = None
         self._result: Judgement | None = None
 
-    def holds(self, memory: Memory) -> bool | None:
+    def holds(self, memory: Memory, is_fresh: Callable[[str], bool] | None = None) -> bool | None:
         """None unless the answer follows from what was sighted since it could last have changed."""
+        is_fresh = is_fresh or memory.is_fresh
         # Out of sight is not gone: only a listing can tell that something is not there.
-        unsure = (n for n in self.entities if not (memory.is_fresh(n) or memory.is_missing(n)))
-        return None if self._asks_what_exists and any(unsure) else _truth(self._judged(memory))
+        unsure = (n for n in self.entities if not (is_fresh(n) or memory.is_missing(n)))
+        if self._asks_what_exists and any(unsure):
+            return None
+        return _truth(self._judged(memory, is_fresh))
 
     def shortfall(self, memory: Memory) -> float | None:
         """By how much a numeric condition fails."""
-        margin = self._judged(memory).rules[0].margin
+        margin = self._judged(memory, memory.is_fresh).rules[0].margin
         return None if margin is None else -margin
 
     def would_hold(self, entities: Iterable[Entity], now: Observation) -> bool | None:
@@ -67,9 +70,9 @@ class Condition:
                 return f"{name} has no property '{own}'.{hint}"
         return ""
 
-    def _judged(self, memory: Memory) -> Judgement:
+    def _judged(self, memory: Memory, is_fresh: Callable[[str], bool]) -> Judgement:
         now = memory.now
-        entities = [memory.seen[name] for name in self.entities if memory.is_fresh(name)]
+        entities = [memory.seen[name] for name in self.entities if is_fresh(name)]
         grounds = entities, now.used, self.about_agent and (now.position, now.properties)
         if self._result is None or grounds != self._grounds:
             self._grounds, self._result = grounds, self._judge(entities, now)

@@ -65,7 +65,7 @@ def until(
             yield decision
 
 
-class _CutShortError(Exception):
+class CutShortError(Exception):
     """A part failed in a way that fails every goal above it."""
 
 
@@ -97,12 +97,15 @@ class Attempt:
         """Every step is charged to this goal and to all above it."""
         try:
             met = yield from until(self.goal._body(self), lambda: self.is_spent)
-        except _CutShortError:
+        except CutShortError:
             met = False
+            self.reason += (
+                "" if self.is_assertion else f" {self.goal._account(self.actor)}".rstrip()
+            )
         finally:
             self._end = self.actor.steps
         if met is None:
-            self.reason = f"{self.goal} spent its budget. {self.goal._account(self.actor)}".strip()
+            self.reason = f"{self.goal} ran out of budget. {self.goal._account(self.actor)}".strip()
         self.status = "met" if met else "failed"
         return bool(met)
 
@@ -121,7 +124,7 @@ class Attempt:
         self.reason = part.reason
         if part.is_assertion or self.is_spent:
             self.is_assertion = part.is_assertion
-            raise _CutShortError
+            raise CutShortError
         return False
 
     def take_time(self, since: int) -> Iterator[Action]:
@@ -133,8 +136,9 @@ class Attempt:
         steps = (self.actor.steps if self._end is None else self._end) - self._start
         margin = "  " * self._depth
         limit = f" of {self.goal._steps}" if self.goal._steps < math.inf else ""
+        unit = "step" if steps == 1 and not limit else "steps"
         tries = f", try {self._tries}" if self._tries > 1 else ""
-        yield f"{margin}{self.goal}: {self.status}, {steps}{limit} steps{tries}"
+        yield f"{margin}{self.goal}: {self.status}, {steps}{limit} {unit}{tries}"
         indices = sorted({*self._parts, *range(len(self.goal._parts))})
         first = max(0, max(self._parts, default=0) + 2 - _PARTS_TO_SHOW)
         if first:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, overload
 
 from playprobe.core.errors import InputError
 from playprobe.skills.goals.actor import Actor
-from playprobe.skills.goals.attempt import Attempt, Effort, Goal, as_goal, until
+from playprobe.skills.goals.attempt import Attempt, CutShortError, Effort, Goal, as_goal, until
 from playprobe.skills.goals.structures import each_in_turn, first_to_succeed
 from playprobe.skills.goals.watching import Guard, Test
 
@@ -96,10 +96,13 @@ def _follow(attempt: Attempt, root: Tactic, is_met: Callable[[], object]) -> Eff
         chosen, value, agenda = actor.random.choice(offers)
         if (effect := chosen._effect) is None:
             return attempt.fail("Its tactic gave up.")
-        start = actor.steps
-        yield from until(
-            attempt.part(0, as_goal(effect(value) if callable(effect) else effect)), is_met
-        )
+        start, made = actor.steps, as_goal(effect(value) if callable(effect) else effect)
+        try:
+            yield from until(attempt.part(0, made), is_met)
+        except CutShortError:
+            # Being met with the last step of the budget counts.
+            if attempt.is_assertion or not is_met():
+                raise
         if not is_met():
             yield from attempt.take_time(start)
     return True

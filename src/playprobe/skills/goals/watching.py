@@ -1,8 +1,9 @@
 """The conditions of a script: text in the grammar of rules, or a function of the memory."""
 
 import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from playprobe.core.action import Action, Wait
@@ -40,11 +41,14 @@ class Guard:
 
 
 def account(actor: Actor, condition: Condition) -> str:
-    """What was last seen and when, and any name that seems misspelt."""
-    memory = actor.memory
-    all_seen = memory.seen.keys() >= set(condition.entities)
-    misspelling = condition.misspelling(memory.seen.values()) if all_seen else ""
-    return f"{condition.last_seen(memory)} {misspelling}".strip()
+    return condition.last_seen(actor.memory) + misspelt_property(actor, condition)
+
+
+def misspelt_property(actor: Actor, condition: Condition) -> str:
+    """A sentence to append, or nothing. An entity that was never seen may yet exist."""
+    seen = actor.memory.seen
+    problem = seen.keys() >= set(condition.entities) and condition.misspelling(seen.values())
+    return f" {problem}" if problem else ""
 
 
 def perform(actor: Actor, call: Call, skill: Skill | None = None) -> Skill:
@@ -66,7 +70,7 @@ def watch(actor: Actor, condition: Condition, seconds: float | None = None) -> A
     since = memory.now.seconds
     deadline = since + (math.inf if seconds is None else seconds)
     with closing(_rounds(actor, condition.entities, since)) as rounds:
-        while not (verdict := _judge(actor, condition, since)):
+        while not (verdict := condition.holds(memory, partial(_was_seen, actor, since))):
             if (action := next(rounds)) is None and seconds is None:
                 deadline = min(deadline, memory.now.seconds + memory.traits.latency)
             # The next sighting would come too late. The margin is for rounding.
@@ -78,34 +82,17 @@ def watch(actor: Actor, condition: Condition, seconds: float | None = None) -> A
 
 def _rounds(actor: Actor, names: list[str], since: float) -> Generator[Action | None, None, None]:
     """Look at each thing in turn, for ever, with None after each round."""
+    memory = actor.memory
     while True:
         for name in names:
-            sighting = actor.sightings.get(name)
-            if sighting is None or sighting.seen_at < since:
-                yield from _look_for(actor, name)
+            if not (_was_seen(actor, since, name) or memory.is_missing(name)):
+                known = memory.entities.get(name)
+                near = known and rounded(known.box.centre)
+                yield from perform(actor, LookAt(entity=name, near=near))
         yield None
-        since = actor.memory.now.seconds
+        since = memory.now.seconds
 
 
-def _look_for(actor: Actor, name: str) -> Iterator[Action]:
-    memory = actor.memory
-    known = None if name in memory.absent else memory.entities.get(name)
-    if known or memory.now.listing is None:
-        near = rounded(known.box.centre) if known else None
-        yield from perform(actor, LookAt(entity=name, near=near))
-
-
-def _judge(actor: Actor, condition: Condition, since: float) -> bool | None:
-    memory, sightings = actor.memory, actor.sightings
-    fresh = [n for n in condition.entities if n in sightings and sightings[n].seen_at >= since]
-    fresh = [name for name in fresh if name not in memory.absent]
-    sighted = [memory.seen[name] for name in fresh]
-    verdict = condition.would_hold(sighted, memory.now)
-    # Out of sight is not gone, so `not known(key)` must hold with the key where it was, too.
-    stale = (memory.entities.keys() & condition.entities) - memory.absent - set(fresh)
-    if verdict and stale:
-        return (
-            condition.would_hold([*sighted, *map(memory.entities.__getitem__, stale)], memory.now)
-            or None
-        )
-    return verdict
+def _was_seen(actor: Actor, since: float, name: str) -> bool:
+    sighting = actor.sightings.get(name)
+    return sighting is not None and sighting.seen_at >= since and name not in actor.memory.absent
