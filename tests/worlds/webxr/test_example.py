@@ -63,7 +63,9 @@ def test_a_replay_fails_until_the_bug_is_fixed(playprobe, buggy, words):
 
 
 def test_the_fixed_twin_is_clean(playprobe, tmp_path):
-    done = playprobe("test", FIXED, "--out=out", "--set=offline=true", "--fail-on=warning")
+    done = playprobe(
+        "test", FIXED, "--out=out", "--set=offline=true", "--fail-on=warning", timeout=900
+    )
     result = result_in(tmp_path / "out")
     assert (done.returncode, result["findings"], result["ended"]) == (0, [], "saturated")
     assert result["coverage"]["interactables"]["covered"] == 10

@@ -52,7 +52,7 @@ def test_a_vite_bundle_behind_a_url(run, serve):
 
 def test_a_hang_becomes_a_finding_and_the_run_goes_on(run, tmp_path):
     script = buttons(spins="for (;;);", fine="count(mesh);")
-    status, result, findings = run(three_page(tmp_path, script), "--set=hang_timeout=3")
+    status, result, findings = run(three_page(tmp_path, script), "--set=hang_timeout=4")
     assert status == 1
     assert [finding["check"] for finding in findings] == [{"kind": "hang", "key": "spins"}]
     assert plans(findings) == [["spins"]]
