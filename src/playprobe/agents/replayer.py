@@ -28,14 +28,14 @@ class Replayer(Scripted):
             yield from land(memory)
         start = memory.now.place
         for call in self._calls:
-            if not (
-                yield from self._find(call) if isinstance(call, Pursue) else player.perform(call)
-            ):
-                return
+            done = yield from self._find(call) if isinstance(call, Pursue) else player.perform(call)
             if isinstance(call, Pursue) and self._pursues:
                 player.searches = memory.hopeful = False
                 self.is_pursuing = True
                 yield from Explorer(player, self._seed, start).play(thorough=False)
+                done = call.entity in memory.entities
+            if not done:
+                return
             self.done += 1
         for _ in range(1 + round(memory.traits.latency / memory.traits.step_seconds)):
             yield Wait()

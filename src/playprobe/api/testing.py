@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -14,13 +14,15 @@ from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import parse_options
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
-from playprobe.run import play as playing
 from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.findings import Finding
 from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.play import Job
+from playprobe.run.regression.baseline import Baseline
 from playprobe.run.result import Result, Severity
 from playprobe.run.retest import Retest, retest
 from playprobe.run.setup import Setup
+from playprobe.run.testing import run_test
 
 DEFAULT_SHRINK_SECONDS = 120.0
 
@@ -31,6 +33,8 @@ def play(
     out: PathLike = DEFAULT_OUT,
     agent: str = "auto",
     rules: PathLike | None = None,
+    baseline: PathLike | None = None,
+    accepted: Collection[str] = (),
     seed: int = 0,
     steps: int | None = None,
     seconds: float = DEFAULT_SECONDS,
@@ -41,10 +45,11 @@ def play(
 ) -> Result:
     """Test a target as `playprobe test` does, and write the result and its reports to `out`."""
     folder, strategy = Folder(Path(out)), _strategy(agent)
-    folder.prepare()
+    earlier = None if baseline is None else Baseline(Path(baseline))
+    folder.prepare(keeps_findings=True)
     kind = kind_of(os.fspath(target))
     agent_options, world_options = parse_options(options or {}, strategy.options, kind.options)
-    job = playing.Job(
+    job = Job(
         setup=Setup(
             os.fspath(target), kind, world_options, seed, load_rules(Path(rules)) if rules else None
         ),
@@ -54,7 +59,7 @@ def play(
         shrink_seconds=shrink_seconds,
         fail_on=fail_on,
     )
-    result = playing.play(job, folder, on_progress)
+    result = run_test(job, folder, on_progress, earlier, accepted)
     write_reports(result, folder)
     return result
 

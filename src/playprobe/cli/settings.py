@@ -10,7 +10,7 @@ from playprobe.api.targets import DEFAULT_SECONDS
 from playprobe.api.testing import DEFAULT_SHRINK_SECONDS
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, read_text
-from playprobe.core.options import Options, explain
+from playprobe.core.options import Options, Texts, explain
 from playprobe.run.folder import DEFAULT_OUT
 from playprobe.run.result import Severity
 
@@ -23,6 +23,8 @@ class Settings(Options):
     target: str | None = None
     agent: str = "auto"
     rules: Path | None = None
+    baseline: Path | None = None
+    accepted: Texts = ()
     out: Path = DEFAULT_OUT
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     steps: int | None = Field(default=None, ge=1)

@@ -1,8 +1,15 @@
 """Reading the files that users write."""
 
 from pathlib import Path
+from typing import TypeVar
+
+import orjson
+from pydantic import BaseModel, ValidationError
 
 from playprobe.core.errors import InputError
+from playprobe.core.options import explain
+
+Stored = TypeVar("Stored", bound=BaseModel)
 
 MEGABYTE = 1_000_000
 
@@ -18,3 +25,18 @@ def read_text(path: Path, *, limit: int) -> str:
     except UnicodeDecodeError as error:
         message = f"{path}: byte {error.start} is not UTF-8 text. Save the file as UTF-8."
         raise InputError(message) from error
+
+
+def read_stored(path: Path, kind: type[Stored], *, limit: int, advice: str) -> Stored:
+    """Read one of Playprobe's JSON files. The default of `format` is the newest version."""
+    try:
+        data = orjson.loads(read_text(path, limit=limit))
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: {error.msg}. {advice}") from error
+    version = data.get("format") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > kind.model_fields["format"].default:
+        raise InputError(f"{path}: format {version} is newer than this Playprobe. Upgrade it.")
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)} {advice}") from error

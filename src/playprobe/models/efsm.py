@@ -54,7 +54,16 @@ class Aspect(BaseModel):
     lasting: bool = True
     """If false, the model holds only up to its first change."""
     unsure: list[list[str]] = []
-    """It is only a guess while any of these groups was used an odd number of times in all."""
+    """Groups of causes whose part in it is not known. Where uses only flip it, it is a guess while
+    any group was used an odd number of times in all; otherwise, once any was used."""
+
+
+class Fact(BaseModel):
+    entity: str
+    property: str
+    value: bool = True
+    changed: bool = False
+    """If true, `value` is whether the property differs from its start."""
 
 
 class Evidence(BaseModel):
@@ -63,10 +72,10 @@ class Evidence(BaseModel):
     seed: int
     complete: bool
     """Whether exploration was saturated."""
-    entities: list[str]
-    """All that existed."""
-    reached: dict[str, Point] = {}
-    """What the agent got to and the model accounts for, with where it is."""
+    entities: dict[str, Point | None]
+    """All that existed, with where they first were."""
+    reached: list[Fact] = []
+    """What the agent brought about and the model accounts for."""
     links: list[tuple[str, str]] = []
     aspects: list[Aspect] = []
 
@@ -78,6 +87,3 @@ class Model(BaseModel):
     variables: dict[str, Variable] = {}
     transitions: list[Transition] = []
     evidence: Evidence | None = None
-
-    def as_json(self) -> dict[str, Any]:
-        return {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}

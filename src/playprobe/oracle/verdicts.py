@@ -60,6 +60,8 @@ class RuleResult(BaseModel):
     penalty: float = 1.0
     required: bool = False
     """Whether the file demands that the rule applied."""
+    accepted: bool = False
+    """Whether it failed in a played run, and the user has accepted all its findings."""
     reason: str = ""
     """Why it is inconclusive or was not exercised."""
 

@@ -4,7 +4,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from playprobe.report.wording import count
+from playprobe.report.wording import Tone, count
 from playprobe.run.findings import Finding
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
@@ -18,6 +18,15 @@ class Bug:
     file: Path
     fails: bool
     """Whether it fails the run."""
+    accepted: bool
+
+    @property
+    def label(self) -> str:
+        return "accepted " * self.accepted + self.finding.severity
+
+    @property
+    def tone(self) -> Tone:
+        return "plain" if self.accepted else "bad" if self.finding.severity == "error" else "unsure"
 
     @property
     def command(self) -> str:
@@ -48,7 +57,8 @@ class Bug:
 
 
 def read_bugs(result: Result, folder: Folder) -> list[Bug]:
+    files = [folder.path / summary.replay for summary in result.findings]
     return [
-        Bug(number, Finding.read(file := folder.path / summary.replay), file, result.fails(summary))
-        for number, summary in enumerate(result.findings, 1)
+        Bug(number, Finding.read(file), file, result.fails(summary), summary.accepted)
+        for number, (summary, file) in enumerate(zip(result.findings, files, strict=True), 1)
     ]

@@ -10,6 +10,7 @@ from playprobe.core.text import printable
 from playprobe.oracle.verdicts import RuleResult
 from playprobe.report import wording
 from playprobe.report.bugs import Bug
+from playprobe.run.replay import DIFFERENCES
 from playprobe.run.result import Ended, Result
 from playprobe.skills.plan import describe
 
@@ -84,14 +85,17 @@ def _goal(result: Result) -> Iterator[_Case]:
 def _finding(bug: Bug) -> _Case:
     finding = bug.finding
     lines = [
-        f"{finding.severity}: {wording.one_line(finding.message, _NAME_CHARACTERS)}",
+        f"{bug.label}: {wording.one_line(finding.message, _NAME_CHARACTERS)}",
         *(f"{number}. {step}" for number, step in bug.last_steps(_STEPS)),
         bug.reproduction,
         bug.command,
         finding.detail,
     ]
     name, outcome = f"{finding.id}: {finding.message}", _OUTCOMES["bad"] if bug.fails else None
-    return _Case(f"{finding.severity}s", name, outcome, finding.message, "\n".join(lines).strip())
+    text = "\n".join(lines).strip()
+    if bug.accepted:
+        return _Case(f"{finding.severity}s", name, "skipped", f"Accepted: {finding.message}", text)
+    return _Case(f"{finding.severity}s", name, outcome, finding.message, text)
 
 
 def _rule(rule: RuleResult) -> _Case:
@@ -129,6 +133,8 @@ def _built_in_checks(result: Result) -> Iterator[_Case]:
             unfinished or undecided,
         ),
     ]
+    if result.baseline:
+        checks.append(("Nothing differs from the baseline", {*DIFFERENCES}, unfinished))
     found = {finding.kind for finding in result.findings}
     for name, kinds, excuse in checks:
         if not kinds & found:

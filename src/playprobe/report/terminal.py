@@ -46,8 +46,10 @@ def _more(number: int, noun: str, margin: str = "") -> Iterator[Text]:
 
 def _finding(bug: Bug) -> Iterator[Text]:
     finding, steps = bug.finding, bug.last_steps(_STEPS)
-    style = _STYLES["bad" if finding.severity == "error" else "unsure"]
-    yield Text.assemble((f"{finding.severity}: ", style), (_safe(finding.message), "bold"))
+    yield Text.assemble((f"{bug.label}: ", _STYLES[bug.tone]), (_safe(finding.message), "bold"))
+    if bug.accepted:
+        yield Text(f"  {_safe(finding.id)}", "dim")
+        return
     if earlier := len(finding.calls) - len(steps):
         yield Text(f"  ... {wording.count(earlier, 'earlier step')}", "dim")
     for number, step in steps:

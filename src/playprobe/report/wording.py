@@ -42,10 +42,14 @@ def run_status(result: Result) -> Status:
         return Status("unsure", "No answer")
     if is_unfinished(result):
         return Status("unsure", "Passed so far, but exploration is unfinished")
-    return Status("unsure", "Passed with warnings") if result.findings else Status("good", "Passed")
+    if any(not finding.accepted for finding in result.findings):
+        return Status("unsure", "Passed with warnings")
+    return Status("good", "Passed")
 
 
 def rule_status(rule: RuleResult) -> Status:
+    if rule.accepted:
+        return Status("plain", "failed but accepted")
     if rule.verdict is Verdict.NOT_EXERCISED:
         if rule.required:
             return Status("bad", "required but not exercised")
@@ -81,9 +85,13 @@ def tally(result: Result) -> str:
     """Such as `1 error and 3 warnings. Rules: 1 failed, 4 passed.`"""
     sentences = [f"{goal_status(result).words}."] if result.goal else []
     if result.agent is not None or result.findings:
-        severities = Counter(finding.severity for finding in result.findings)
-        counts = [count(number, severity) for severity, number in sorted(severities.items())]
+        severities = Counter(
+            "accepted finding" if f.accepted else f.severity for f in result.findings
+        )
+        counts = [count(number, severity) for severity, number in severities.items()]
         sentences.append(f"{' and '.join(counts) or 'No findings'}.")
+    if result.baseline:
+        sentences.append(f"Baseline: {one_line(result.baseline, 200)}.")
     if result.rules:
         verdicts = Counter(rule_status(rule).words for rule in worst_first(result.rules))
         sentences.append(f"Rules: {', '.join(f'{n} {words}' for words, n in verdicts.items())}.")

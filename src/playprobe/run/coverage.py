@@ -53,7 +53,7 @@ def measure(
         ),
     }
     if triggers := [n for n, e in ledger.entities.items() if Affordance.TRIGGER in e.affordances]:
-        touched = [name for name in triggers if _was_touched(name, ledger)]
+        touched = [name for name in triggers if was_touched(name, ledger)]
         coverage["triggers"] = of(touched, triggers, decisive)
     if functions:
         ran = [name for name, has_run in functions.items() if has_run]
@@ -65,7 +65,7 @@ def _state(entity: str, name: str, value: Value) -> str:
     return f"{entity}.{name}={str(value).lower() if isinstance(value, bool) else value}"
 
 
-def _was_touched(name: str, ledger: Ledger) -> bool:
+def was_touched(name: str, ledger: Ledger) -> bool:
     box = ledger.entities[name].box
     return any(
         flat_distance(place, box.nearest(place)) < _TOUCHING

@@ -7,22 +7,25 @@ import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import orjson
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, model_validator
 
-from playprobe.core.errors import InputError
-from playprobe.core.files import MEGABYTE, read_text
+from playprobe.core.files import MEGABYTE, read_stored
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
-from playprobe.core.options import explain
+from playprobe.models.efsm import Fact
 from playprobe.run.result import FindingSummary, Severity
 from playprobe.skills.plan import Call, interactions
 
-FORMAT = 1
 MAX_BYTES = 100 * MEGABYTE
 MAX_REPLAYS = 100
 
-_ERRORS = {Kind.EXCEPTION, Kind.CRASH, Kind.HANG, Kind.NAN_POSITION, Kind.FELL_OUT, Kind.RULE}
+_WARNINGS = {
+    Kind.CONSOLE_ERROR,
+    Kind.LOAD_WARNING,
+    Kind.NEVER_USABLE,
+    Kind.NO_EFFECT,
+    Kind.NEVER_OPENS,
+}
 
 
 def finding_id(fault: Fault) -> str:
@@ -30,7 +33,7 @@ def finding_id(fault: Fault) -> str:
 
 
 def severity(kind: Kind) -> Severity:
-    return "error" if kind in _ERRORS else "warning"
+    return "warning" if kind in _WARNINGS else "error"
 
 
 def file_in(target: str) -> str:
@@ -42,6 +45,8 @@ class Check(BaseModel):
     kind: Kind
     key: str
     """Tells this failure from others of its kind. For something absent, the entity."""
+    expect: Fact | None = None
+    """For a difference from a baseline, what held there."""
 
 
 class Screenshot(BaseModel):
@@ -80,6 +85,11 @@ class Finding(BaseModel):
     def _has_what_its_check_needs(self) -> Self:
         if self.check.kind is Kind.RULE and self.rules is None:
             raise ValueError("a rule's finding needs its rules")
+        if (
+            self.check.kind in (Kind.NEW_LINK, Kind.CHANGED, Kind.UNREACHABLE)
+            and not self.check.expect
+        ):
+            raise ValueError("a difference from a baseline needs what it expects")
         return self
 
     @property
@@ -89,16 +99,7 @@ class Finding(BaseModel):
     @classmethod
     def read(cls, path: Path) -> Self:
         advice = "Give a file from the findings folder of `playprobe test`."
-        try:
-            data = orjson.loads(read_text(path, limit=MAX_BYTES))
-        except orjson.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno}: {error.msg}. {advice}") from error
-        if isinstance(data, dict) and isinstance(v := data.get("format"), int) and v > FORMAT:
-            raise InputError(f"{path}: format {v} is newer than this Playprobe. Upgrade it.")
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            raise InputError(f"{path}: {explain(error)} {advice}") from error
+        return read_stored(path, cls, limit=MAX_BYTES, advice=advice)
 
     def locate_target(self, file: Path) -> str:
         path = file_in(self.target)

@@ -1,12 +1,15 @@
 """The output folder."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import orjson
 
 from playprobe.core.errors import InputError
+from playprobe.models.efsm import Model
+from playprobe.models.files import as_lines
 from playprobe.run.result import Result
 
 DEFAULT_OUT = Path("playprobe-out")
@@ -34,14 +37,21 @@ class Folder:
         return self.path / "trace.mcap"
 
     @property
+    def model(self) -> Path:
+        return self.path / "model.json"
+
+    @property
     def findings(self) -> Path:
         return self.path / "findings"
 
-    def prepare(self, *, reading: Path | None = None) -> None:
-        """Remove an earlier run's files, so that none passes for this run's; never `reading`."""
+    def prepare(self, *, reading: Path | None = None, keeps_findings: bool = False) -> None:
+        """Remove an earlier run's files, so that none passes for this run's; never `reading`.
+
+        The model may be a baseline, so it stays until another takes its place.
+        """
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            stale = [file for file in self.findings.glob("*") if _FINDING_FILE.fullmatch(file.name)]
+            stale = [] if keeps_findings else self.finding_files()
             ours = [self.result, self.report, self.junit, self.trace, *stale]
             if reading and any(file.exists() and file.samefile(reading) for file in ours):
                 raise InputError(f"{reading} would be overwritten. Choose another --out.")
@@ -49,6 +59,20 @@ class Folder:
                 file.unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}. Choose another --out.") from error
+
+    def finding_files(self, pattern: str = "*") -> list[Path]:
+        return sorted(f for f in self.findings.glob(pattern) if _FINDING_FILE.fullmatch(f.name))
+
+    def remove_findings(self, *, except_for: Sequence[str]) -> None:
+        for file in self.finding_files():
+            if not file.name.startswith(tuple(except_for)):
+                file.unlink()
+
+    def save_model(self, model: Model | None) -> None:
+        if model:
+            self.model.write_text(as_lines(model), encoding="utf-8")
+        else:
+            self.model.unlink(missing_ok=True)
 
     def save(self, result: Result) -> None:
         self.result.write_bytes(orjson.dumps(result.as_json(), option=orjson.OPT_INDENT_2))

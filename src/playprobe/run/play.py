@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 
 from playprobe.agents.agent import Strategy
@@ -19,7 +18,7 @@ from playprobe.run.replay import ABSENCES
 from playprobe.run.result import Cost, Ended, Result, Severity
 from playprobe.run.setup import Setup
 from playprobe.run.stage import Stage
-from playprobe.run.triage import Triage
+from playprobe.run.triage import Claim, Triage
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,16 @@ class Job:
     """False for a run towards a goal, which says nothing about what it passed by."""
 
 
-def play(job: Job, folder: Folder, watcher: Watcher) -> Result:
-    with closing(job.setup.open()) as world:
-        return play_in(world, job, folder, watcher)
-
-
 def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
+    run, result, leads = explore(world, job, folder, watcher)
+    triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
+    add_findings(result, leads, triage, folder, watcher)
+    return result
+
+
+def explore(
+    world: World, job: Job, folder: Folder, watcher: Watcher
+) -> tuple[Exploration, Result, list[Lead]]:
     with TraceWriter(folder.trace) as trace:
         run = Exploration(Stage(world, job.setup, [trace.write]), job.make_agent(world.traits))
         started = time.monotonic()
@@ -52,14 +55,7 @@ def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
         draw_map(run, blueprint)
     result = sum_up(job, run, blueprint, seconds, responsive)
     leads = [*run.leads.values(), *(absences(run, blueprint) if job.explores else ())]
-    add_findings(
-        result,
-        leads,
-        Triage(run, job.setup, folder.findings, job.shrink_seconds),
-        folder,
-        watcher,
-    )
-    return result
+    return run, result, leads
 
 
 def draw_map(run: Exploration, blueprint: Blueprint) -> None:
@@ -107,6 +103,12 @@ def sum_up(
         result.timeline = judgement.timeline
         result.notes += judgement.notes
     judged = any(rule.verdict in (Verdict.PASSED, Verdict.FAILED) for rule in result.rules or ())
+    if (
+        job.explores
+        and result.rules
+        and {r.verdict for r in result.rules} == {Verdict.NOT_EXERCISED}
+    ):
+        result.doubts.append("None of the rules applied.")
     if job.explores and not (stage.interactions or touched or judged):
         result.doubts.append("Nothing was used or touched, so nothing was tested.")
     if job.explores and run.ended is Ended.BUDGET:
@@ -124,7 +126,8 @@ def add_findings(
     if len(leads) >= MAX_FINDINGS:
         result.doubts.append(f"Only the first {MAX_FINDINGS} findings are kept.")
     for index, lead in enumerate(leads[:MAX_FINDINGS]):
-        finding = None if lead.fault.kind in ABSENCES else triage.draft(lead)
+        unproven = isinstance(lead, Claim) or lead.fault.kind in ABSENCES
+        finding = None if unproven else triage.draft(lead)
         try:
             if not halted:
                 watcher(
@@ -136,6 +139,7 @@ def add_findings(
             result.doubts.append(f"Shrinking was cut short: {str(error) or 'interrupted'}.")
         if finding:
             result.findings.append(finding.write(folder.findings))
+    result.doubts += triage.doubts
     result.findings.sort(key=lambda finding: finding.severity)
     result.shrink_cost = triage.replays.cost
     result.shrink_cost.wall_seconds = round(time.monotonic() - started, 3)

@@ -11,14 +11,16 @@ from playprobe.core.action import Wait
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
 from playprobe.core.world import HasScreenshots, World
+from playprobe.run.expectations import Expectation, was_reached
 from playprobe.run.findings import Check
 from playprobe.run.ledger import Ledger, is_control
 from playprobe.run.result import Cost
 from playprobe.run.setup import Setup
 from playprobe.run.stage import Stage
-from playprobe.skills.plan import Call
+from playprobe.skills.plan import Call, Use
 
 ABSENCES = (Kind.NEVER_USABLE, Kind.NEVER_OPENS, Kind.NO_EFFECT)
+DIFFERENCES = (Kind.LOST_LINK, Kind.NEW_LINK, Kind.CHANGED, Kind.UNREACHABLE)
 _LATENCIES_TO_WATCH = 5
 _SCREENSHOTS = 6
 
@@ -47,17 +49,20 @@ class Replays:
         self.cost = Cost()
         self.deadline = math.inf
         self._world = world
+        self.seed = setup.seed
         self._setup = setup
-        self._plain_setup = replace(setup, rules=None)
 
     def run(
         self, plan: Sequence[Call], check: Check, *, pursues: bool = True, shoots: bool = False
     ) -> Outcome:
-        stage = Stage(self._world, self._setup if check.kind is Kind.RULE else self._plain_setup)
-        replayer = Replayer(stage.traits, plan, self._setup.seed, pursues=pursues)
+        stage = self._stage(judged=check.kind is Kind.RULE)
+        replayer = Replayer(stage.traits, plan, self.seed, pursues=pursues)
         outcome, used_at = Outcome(Ledger(stage)), 0
+        expectation = check.expect and Expectation(check.expect, stage)
         for _ in stage.drive(replayer):
             outcome.ledger.update()
+            if expectation:
+                expectation.update()
             outcome.done = replayer.done
             outcome.faults.update({(fault.kind, fault.key): fault for fault in stage.faults})
             used_at = len(stage.actions) if check.key in stage.now.used else used_at
@@ -70,12 +75,20 @@ class Replays:
                 break
         else:
             outcome.done = replayer.done
-            outcome.answer = self._final_answer(check, stage, outcome.done == len(plan), used_at)
+            left = plan[outcome.done :]
+            if expectation and not stage.broken:
+                outcome.answer = _compared(check, expectation, outcome.ledger, left)
+            else:
+                outcome.answer = self._final_answer(check, stage, not left, used_at)
         if shoots and check.kind not in ABSENCES:
             outcome.screenshots.pop(len(plan), None)
             self._shoot(stage, outcome, len(plan))
         self._charge(stage)
         return outcome
+
+    def _stage(self, *, judged: bool = False) -> Stage:
+        rules = self._setup.rules if judged else None
+        return Stage(self._world, replace(self._setup, seed=self.seed, rules=rules))
 
     def _early_answer(self, check: Check, outcome: Outcome) -> Answer | None:
         if (check.kind, check.key) in outcome.faults:
@@ -89,7 +102,7 @@ class Replays:
             return Answer.STUCK
         if stage.referee:
             return Answer.PASSES if stage.referee.clears(check.key) else Answer.STUCK
-        if check.kind is Kind.NO_EFFECT:
+        if check.kind in (Kind.NO_EFFECT, Kind.LOST_LINK):
             if not used_at:
                 return Answer.STUCK
             return Answer.PASSES if self._has_effect(check.key, stage, used_at) else Answer.FAILS
@@ -102,7 +115,7 @@ class Replays:
         waits = [Wait()] * round((1 + traits.latency * _LATENCIES_TO_WATCH) / traits.step_seconds)
         histories = []
         for choice in (use, Wait()):
-            stage, history = Stage(self._world, self._plain_setup), []
+            stage, history = self._stage(), []
             stage.reset()
             for action in before:
                 stage.step(action)
@@ -127,6 +140,19 @@ class Replays:
         self.cost.steps += stage.steps
         self.cost.interactions += stage.interactions
         self.cost.world_seconds = round(self.cost.world_seconds + stage.seconds, 6)
+
+
+def _compared(
+    check: Check, expectation: Expectation, ledger: Ledger, left: Sequence[Call]
+) -> Answer:
+    if check.expect and check.kind is Kind.UNREACHABLE:
+        return Answer.PASSES if was_reached(check.expect, ledger) else Answer.FAILS
+    if left:
+        # A link is gone if its cause is.
+        cause = check.key.partition("\n")[0]
+        gone = isinstance(left[0], Use) and left[0].entity == cause and cause not in ledger.entities
+        return Answer.PASSES if gone and check.kind is Kind.NEW_LINK else Answer.STUCK
+    return {True: Answer.PASSES, False: Answer.FAILS, None: Answer.STUCK}[expectation.holds()]
 
 
 def is_refuted(check: Check, ledger: Ledger) -> bool:

@@ -44,6 +44,7 @@ class FindingSummary(BaseModel):
     entities: list[str]
     interactions: int
     replay: str
+    accepted: bool = False
 
 
 class Result(BaseModel):
@@ -61,6 +62,7 @@ class Result(BaseModel):
     likely_links: list[tuple[str, str]] | None = None
     """Unconfirmed: they hold if things never seen untouched start as their like do."""
     findings: list[FindingSummary] = []
+    baseline: str | None = None
     goal: str | None = None
     outcome: Outcome | None = None
     reason: str | None = None
@@ -75,12 +77,12 @@ class Result(BaseModel):
     notes: list[str] = []
 
     def fails(self, finding: FindingSummary) -> bool:
-        return finding.severity in ("error", self.fail_on)
+        return finding.severity in ("error", self.fail_on) and not finding.accepted
 
     @property
     def exit(self) -> Exit:
         rules = self.rules or []
-        verdicts = {rule.verdict for rule in rules}
+        verdicts = {rule.verdict for rule in rules if not rule.accepted}
         if Verdict.FAILED in verdicts or any(map(self.fails, self.findings)):
             return Exit.FAILED
         if self.outcome in (Outcome.UNREACHABLE, Outcome.FAILS):

@@ -4,12 +4,13 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from playprobe.core.incident import Kind
+from playprobe.run.expectations import was_reached
 from playprobe.run.exploring import Exploration, Lead
 from playprobe.run.findings import Check, Finding, Screenshot, file_in, finding_id, severity
-from playprobe.run.ledger import Ledger
 from playprobe.run.replay import ABSENCES, Answer, Outcome, Replays, is_refuted
 from playprobe.run.setup import Setup
 from playprobe.run.shrink import shrink
@@ -25,20 +26,34 @@ class _OutOfTimeError(Exception):
     pass
 
 
+@dataclass(frozen=True, kw_only=True)
+class Claim(Lead):
+    """A lead from an earlier run, with a plan that is short already. All its replays must fail."""
+
+    check: Check
+    seed: int
+    """The earlier run's, so that what the seed decides is no difference."""
+    certain: bool = False
+    """Whether the run is in doubt unless a replay gives an answer."""
+
+
 class Triage:
     def __init__(self, run: Exploration, setup: Setup, folder: Path, seconds_each: float) -> None:
         self.replays = Replays(run.stage.world, setup)
+        self.doubts: list[str] = []
         self._run = run
         self._setup = setup
         self._folder = folder
         self._seconds_each = seconds_each
-        self._pursuit: Ledger | None = None
+        self._pursuits: dict[int, Outcome] = {}
+        """By seed."""
 
     def draft(self, lead: Lead) -> Finding:
         """The finding as it stands with no replay."""
         fault, setup = lead.fault, self._setup
         path = file_in(setup.target)
         is_path = os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a long URL
+        claim = lead if isinstance(lead, Claim) else None
         return Finding(
             id=finding_id(fault),
             severity=severity(fault.kind),
@@ -48,17 +63,20 @@ class Triage:
             target=setup.target,
             target_from_here=os.path.relpath(path, self._folder) if is_path else None,
             options=dict(setup.chosen_options),
-            seed=setup.seed,
+            seed=claim.seed if claim else setup.seed,
             rules=setup.rules.text if setup.rules and fault.kind is Kind.RULE else None,
             plan={self._run.stage.agent: as_calls(lead.actions) if lead.actions else lead.plan},
-            check=Check(kind=fault.kind, key=fault.key),
+            check=claim.check if claim else Check(kind=fault.kind, key=fault.key),
             found_at=lead.found_at,
         )
 
     def settle(self, lead: Lead) -> Finding | None:
         """None if the lead says that something is absent and a replay does not bear that out."""
         finding = self.draft(lead)
+        self.replays.seed = finding.seed
         self.replays.deadline = time.monotonic() + self._seconds_each
+        if isinstance(lead, Claim):
+            return self._bear_out(lead, finding)
         case = _Case(self.replays, finding.check)
         try:
             finding.minimal = case.reduce(list(self._candidates(lead)))
@@ -73,6 +91,23 @@ class Triage:
         if finding.check.kind in ABSENCES and not self._stays_absent(finding):
             return None
         return finding
+
+    def _bear_out(self, claim: Claim, finding: Finding) -> Finding | None:
+        finding.minimal = True
+        if (fact := claim.check.expect) and claim.check.kind is Kind.UNREACHABLE:
+            outcome = self._pursuit(finding)
+            finding.reproduced = finding.replays = 1
+            cut_short = outcome.answer in (Answer.STUCK, Answer.OUT_OF_TIME)
+            unmet = outcome.answer if cut_short else Answer.FAILS
+            answer = Answer.PASSES if was_reached(fact, outcome.ledger) else unmet
+        else:
+            answer = self._measure(finding, flaky=False, strict=True)
+        if claim.certain and answer in (Answer.STUCK, Answer.OUT_OF_TIME):
+            why = "got stuck" if answer is Answer.STUCK else "ran out of --shrink-time"
+            self.doubts.append(f"The replay that should confirm this {why}: {finding.message}")
+        if answer is not Answer.FAILS:
+            return None
+        return finding if claim.check.kind not in ABSENCES or self._stays_absent(finding) else None
 
     def _candidates(self, lead: Lead) -> Iterator[list[Call]]:
         """Plans that may show the fault, the shortest first."""
@@ -97,21 +132,23 @@ class Triage:
         if not absent:
             yield as_calls(lead.actions)
 
-    def _measure(self, finding: Finding, *, flaky: bool) -> None:
+    def _measure(self, finding: Finding, *, flaky: bool, strict: bool = False) -> Answer:
+        """Returns the last answer. With `strict`, a replay that does not fail is the last."""
         pictured = False
         while finding.replays < (_REPLAYS_IF_FLAKY if flaky else _REPLAYS):
             outcome = self.replays.run(
                 finding.calls, finding.check, pursues=False, shoots=not pictured
             )
-            if outcome.answer is Answer.OUT_OF_TIME:
-                break
             fails = outcome.answer is Answer.FAILS
+            if outcome.answer is Answer.OUT_OF_TIME or (strict and not fails):
+                break
             finding.replays += 1
             finding.reproduced += fails
             flaky |= not fails
             if fails and not pictured:
                 pictured = True
                 self._illustrate(finding, outcome)
+        return outcome.answer
 
     def _illustrate(self, finding: Finding, outcome: Outcome) -> None:
         stride = 1 + len(outcome.route) // _ROUTE_POINTS
@@ -127,13 +164,15 @@ class Triage:
             return False
         if finding.check.kind is Kind.NO_EFFECT:
             return True
-        # A pursuit explores the whole world whatever it is after, so one serves all findings.
-        if self._pursuit is None:
-            outcome = self.replays.run(finding.calls, finding.check)
-            if outcome.answer is Answer.PASSES:
-                return False
-            self._pursuit = outcome.ledger
-        return not is_refuted(finding.check, self._pursuit)
+        return not is_refuted(finding.check, self._pursuit(finding).ledger)
+
+    def _pursuit(self, finding: Finding) -> Outcome:
+        """A pursuit explores the whole world whatever it is after, so one serves all findings."""
+        seed, check = self.replays.seed, finding.check
+        outcome = self._pursuits.get(seed) or self.replays.run(finding.calls, check)
+        if not is_refuted(check, outcome.ledger):
+            self._pursuits[seed] = outcome
+        return outcome
 
 
 class _Case:

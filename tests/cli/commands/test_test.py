@@ -20,7 +20,14 @@ def test_a_run_leaves_the_files_and_keys_that_scripts_rely_on(playprobe, tmp_pat
     done = playprobe("test", "level.csv", "--out", "out", "--seed", 3, "--set", "view_distance=4")
     assert (done.returncode, "b2 has no visible effect" in done.stdout) == (0, True)
     names = {file.name for file in (tmp_path / "out").iterdir()}
-    assert names == {"result.json", "report.html", "junit.xml", "trace.mcap", "findings"}
+    assert names == {
+        "result.json",
+        "report.html",
+        "junit.xml",
+        "trace.mcap",
+        "model.json",
+        "findings",
+    }
     result = result_in(tmp_path / "out")
     expected = {"format": 1, "target": "level.csv", "agent": "auto", "seed": 3}
     assert expected.items() <= result.items()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from playprobe.agents.agent import Script, Scripted
 from playprobe.agents.auto.explorer import Explorer
+from playprobe.agents.auto.export import Learned, export
 from playprobe.agents.auto.planner import Aim
 from playprobe.core.observation import Observation
 from playprobe.core.options import Options
@@ -34,6 +35,10 @@ class Auto(Scripted):
 
     def likely_links(self) -> list[tuple[str, str]]:
         return self.player.memory.causality.likely_links()
+
+    def learned(self) -> Learned | None:
+        start = self._explorer.runner.start
+        return start and export(self.player.memory, start)
 
     def way_to(self, call: Call) -> list[Call] | None:
         memory, runner = self.player.memory, self._explorer.runner

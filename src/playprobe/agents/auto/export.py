@@ -4,9 +4,9 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from playprobe.agents.auto.laws import Law, law_of
+from playprobe.agents.auto.laws import Law, law_of, untested
 from playprobe.agents.auto.regions import Regions
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
@@ -16,19 +16,27 @@ from playprobe.skills.causality import START, UNHEARD_OF
 from playprobe.skills.memory import Memory
 from playprobe.skills.parity import bits
 from playprobe.skills.plan import GoTo, Use, rounded
-from playprobe.skills.variables import Subject
+from playprobe.skills.variables import Reading, Subject
 from playprobe.skills.witness import BLOCKS, PRESENT
 
 
-def export(memory: Memory, start: Point) -> tuple[Model, list[Aspect]]:
+class Learned(NamedTuple):
+    model: Model
+    aspects: list[Aspect]
+    assumed: dict[tuple[str, str], Reading]
+    """For aspects that rest on it: how a property that was never seen untouched starts."""
+
+
+def export(memory: Memory, start: Point) -> Learned:
     """What no law explains is left out, and so is each way or use that depends on it."""
     facts = _Facts(memory)
-    return _Map(memory, facts, start).model(), list(facts.aspects.values())
+    return Learned(_Map(memory, facts, start).model(), [*facts.aspects.values()], facts.assumed)
 
 
 class _Facts:
     def __init__(self, memory: Memory) -> None:
         self.aspects: dict[tuple[str, str], Aspect] = {}
+        self.assumed: dict[tuple[str, str], Reading] = {}
         self.variables: dict[str, Variable] = {}
         self.effects: dict[str, dict[str, str]] = defaultdict(dict)
         """By cause."""
@@ -60,10 +68,14 @@ class _Facts:
         # Properties before "(blocks)", so that a door's variable is called `open`.
         for own in sorted(subject.variables, key=lambda own: (own.startswith("("), own)):
             trusted = (subject.kind, own) in self._trusted
-            found = law_of(self._causality, subject, subject.variables[own], trusted=trusted)
+            variable = subject.variables[own]
+            found = law_of(self._causality, subject, variable, trusted=trusted)
             if found and (stays or own in (PRESENT, BLOCKS)):
                 start, law = found
+                apart = untested(self._causality, variable, start, law) if law.changed_by else None
                 initial = start if isinstance(start, bool) else None
+                if variable.initial is None and (initial is None or law.changed_by):
+                    self.assumed[subject.entity, own] = start
                 self.aspects[subject.entity, own] = Aspect(
                     entity=subject.entity,
                     property=own,
@@ -71,7 +83,7 @@ class _Facts:
                     variable=self._variable(subject.entity, own, initial, law),
                     listed=listed,
                     lasting=law.lasting,
-                    unsure=unsure,
+                    unsure=unsure if apart is None else [[cause] for cause in apart],
                 )
 
     def _variable(self, entity: str, own: str, initial: bool | None, law: Law) -> str | None:

@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from playprobe.skills.causality import START, Causality
+from playprobe.skills.causality import Causality
 from playprobe.skills.variables import Reading, Subject, Variable
 
 
@@ -36,9 +36,8 @@ class Law(NamedTuple):
 def law_of(
     causality: Causality, subject: Subject, variable: Variable, *, trusted: bool
 ) -> tuple[Reading, Law] | None:
-    """With its value at the start. `trusted` says that its like are known to flip."""
-    guessed_start = subject.span.reduce(START)[0] and not isinstance(variable.first, bool)
-    if variable.spontaneous or variable.first is None or guessed_start:
+    """With its likeliest value at the start. `trusted` says that its like are known to flip."""
+    if variable.spontaneous or variable.first is None:
         return None
     if variable.flips and not variable.outcomes:
         return variable.first, Law()
@@ -46,8 +45,6 @@ def law_of(
     flips = Law(flipped_by=frozenset(causality.named(forecast.flipped_by)))
     if variable.flips and trusted:
         return forecast.initial, flips
-    if variable.initial is None and not variable.flips:
-        return None
     record = _Record(causality.history, variable, forecast.initial)
     causes = frozenset(variable.reproduced())
     restorers = frozenset(filter(record.always_restores, causes))
@@ -55,7 +52,19 @@ def law_of(
     lasting = [law for law in (flips, sets) if law.flipped_by <= causes and record.fits(law)]
     # If both fit, a second use was never watched, and so nothing is said of it.
     law = lasting[0] if len(lasting) == 1 else sets._replace(lasting=False)
-    return (forecast.initial, law) if record.fits(law) else None
+    has_causes = law.flipped_by or law.changed_by
+    return (forecast.initial, law) if has_causes and record.fits(law) else None
+
+
+def untested(causality: Causality, variable: Variable, start: Reading, law: Law) -> list[str]:
+    """The causes that may change it too, since it was never seen unchanged after them."""
+    unchanged, known = variable.moments.get(start, 0), {*law.changed_by, *law.restored_by}
+    pending: set[str] = set()
+    for moment, cause in enumerate(causality.history, 1):
+        pending = set() if cause is None or cause in law.restored_by else pending | {cause}
+        if unchanged >> moment & 1:
+            known |= pending
+    return sorted(causality.bits.keys() - known)
 
 
 class _Record:

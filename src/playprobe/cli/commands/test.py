@@ -1,5 +1,6 @@
 """`playprobe test`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,6 +18,12 @@ from playprobe.run.folder import Folder
 @click.argument("target", required=False)
 @click.option("--agent", metavar="NAME", help="Who plays.  [default: auto]")
 @options.rules
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The --out folder of an earlier run. Behaviour that differs from it is an error.",
+)
 @options.out
 @options.seed
 @options.steps
@@ -40,6 +47,8 @@ def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) ->
             out=chosen.out,
             agent=chosen.agent,
             rules=chosen.rules,
+            baseline=chosen.baseline,
+            accepted=chosen.accepted,
             seed=chosen.seed,
             steps=chosen.steps,
             seconds=chosen.time,

@@ -1,0 +1,192 @@
+"""Holds a run against the model of an earlier one."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from playprobe.core.errors import InputError
+from playprobe.core.incident import Fault, Kind
+from playprobe.core.world import HasTruth, World
+from playprobe.models.efsm import AT_THE_START, Aspect, Fact, Model
+from playprobe.models.files import read_model
+from playprobe.run.expectations import SEEN, TOUCHED, USED, was_reached
+from playprobe.run.exploring import Exploration, Lead
+from playprobe.run.findings import Check
+from playprobe.run.folder import Folder
+from playprobe.run.regression.build import Build
+from playprobe.run.regression.contrast import Contrast, Difference
+from playprobe.run.result import Ended, Result
+from playprobe.run.setup import Setup
+from playprobe.run.stage import Stage
+from playprobe.run.triage import Claim
+from playprobe.skills.plan import Call, LookAt, Pursue
+
+_NAMES_TO_LIST = 10
+_ADVICE = "Give the --out folder of an earlier `playprobe test` of this target, or its model.json."
+_LOSSES = {USED: "used", TOUCHED: "reached", SEEN: "seen"}
+
+
+class Baseline:
+    def __init__(self, path: Path) -> None:
+        self.file = file_of(path)
+        if not self.file.is_file():
+            raise InputError(f"{self.file}: there is no such baseline. {_ADVICE}")
+        model = read_model(self.file, _ADVICE)
+        if model.evidence is None:
+            raise InputError(f"{self.file}: this model was not learned by a run. {_ADVICE}")
+        self.build = Build(model)
+
+    def refuse_a_stranger(self, world: World, setup: Setup) -> None:
+        if isinstance(world, HasTruth) and (known := self.build.evidence.entities):
+            stage = Stage(world, setup)
+            stage.reset()
+            if stage.entities and known.keys().isdisjoint(stage.entities):
+                problem = f"none of its entities, such as {min(known)}, is in {setup.target}."
+                raise InputError(f"{self.file}: {problem} {_ADVICE}")
+
+
+def file_of(baseline: Path) -> Path:
+    return (
+        baseline if baseline.suffix == ".json" and not baseline.is_dir() else Folder(baseline).model
+    )
+
+
+class Comparison:
+    """Makes claims for replays to bear out, and tells the result what it could not compare."""
+
+    def __init__(self, baseline: Baseline, run: Exploration, result: Result) -> None:
+        self._old, self._run, self._result = baseline.build, run, result
+
+    def claims(self, model: Model | None, leads: list[Lead], seconds: float) -> list[Claim]:
+        doubts = self._result.doubts
+        if not self._old.evidence.complete:
+            doubts.append("The baseline's run was cut short, so the comparison is incomplete.")
+        if model is None or self._run.ended is not Ended.SATURATED:
+            doubts.append("Exploring did not finish, so the comparison is incomplete.")
+        if model is None or self._run.ended is Ended.INTERRUPTED:
+            return []
+        new = Build(model)
+        self._note_the_rest(new)
+        changes = {claim.fault.key: claim for claim in self._changes(new, seconds)}
+        named = {name for claim in changes.values() for name in claim.fault.entities}
+        affected = {claim.fault.entities[-1] for claim in changes.values()}
+        return [*changes.values(), *self._dead_ends(leads, named), *self._losses(affected)]
+
+    def _changes(self, new: Build, seconds: float) -> Iterator[Claim]:
+        # Reversed, so that a property has the last word over "(blocks)", which tells the same.
+        for key, was in reversed(self._old.aspects.items()):
+            if (now := new.aspects.get(key)) and (was.initial is None) == (now.initial is None):
+                contrast = Contrast(self._old, new, was, now)
+                try:
+                    for difference in contrast.differences(time.monotonic() + seconds):
+                        yield self._change(difference, was, new)
+                except TimeoutError:
+                    if contrast.is_proven:
+                        self._result.doubts.append(
+                            f"{'.'.join(key)} differs from the baseline in a way that no plan "
+                            "was found for."
+                        )
+
+    def _change(self, difference: Difference, was: Aspect, new: Build) -> Claim:
+        name, suspects = was.entity, difference.suspects
+        causes = [cause for cause in suspects if cause != AT_THE_START]
+        fact = Fact(
+            entity=name,
+            property=was.property,
+            value=difference.expected,
+            changed=was.initial is None,
+        )
+        look: list[Call] = [] if was.listed else [LookAt(entity=name, near=self._place(name, new))]
+        # Without ground truth, only a look tells how it starts.
+        blind = fact.changed and not isinstance(self._run.stage.world, HasTruth)
+        return self._claim(
+            Fault(
+                difference.kind,
+                "\n".join([*suspects, name]),
+                f"{_headline(difference.kind, causes, name)} After these steps, "
+                f"{_in_words(fact)} in the baseline, but not now.",
+                (*(cause for cause in causes if cause != name), name),
+            ),
+            [*look * blind, *difference.calls, *look],
+            fact,
+            certain=difference.certain,
+        )
+
+    def _dead_ends(self, leads: list[Lead], named: set[str]) -> Iterator[Claim]:
+        """Things that do nothing now, and whose links no law of the old model covers."""
+        for lead in leads:
+            name = lead.fault.key
+            targets = [target for cause, target in self._old.evidence.links if cause == name]
+            if lead.fault.kind is Kind.NO_EFFECT and targets and name not in named:
+                message = f"{name} no longer acts on {_listed(targets)}. It has no visible effect."
+                plan = [*(self._run.agent.way_to(lead.plan[-1]) or lead.plan[:-1]), lead.plan[-1]]
+                yield self._claim(Fault(Kind.LOST_LINK, name, message, (name, *targets)), plan)
+
+    def _losses(self, explained: set[str]) -> Iterator[Claim]:
+        run, lost = self._run, dict[str, Fact]()
+        for fact in self._old.evidence.reached:
+            is_told = fact.entity in explained and fact.property not in _LOSSES
+            if not (is_told or was_reached(fact, run.ledger)):
+                lost.setdefault(fact.entity, fact)
+        if run.ended is not Ended.SATURATED:
+            return
+        if lost and not run.agent.exhaustive:
+            self._result.doubts.append(
+                f"The baseline got further with {_listed(lost)}, but not all ways were tried."
+            )
+            return
+        for name, fact in lost.items():
+            if how := _LOSSES.get(fact.property):
+                message = f"{name} can no longer be {how}."
+            else:
+                message = f"In the baseline {_in_words(fact)} at times, but never now."
+            fault = Fault(Kind.UNREACHABLE, f"{name}\n{fact.property}", message, (name,))
+            yield self._claim(fault, [Pursue(entity=name, near=self._place(name))], fact)
+
+    def _note_the_rest(self, new: Build) -> None:
+        old, notes = self._old, self._result.notes
+        if added := new.uses.keys() - old.evidence.entities.keys():
+            notes.append(f"New since the baseline: {_listed(sorted(added))}.")
+        sighted = {entity for entity, _ in new.aspects}
+        keys = [key for key in old.aspects if key not in new.aspects and key[0] in sighted]
+        if keys and self._run.ended is Ended.SATURATED:
+            names = _listed([".".join(key) for key in keys])
+            notes.append(
+                f"Not compared with the baseline, since this run cannot foretell them: {names}."
+            )
+
+    def _claim(
+        self, fault: Fault, plan: list[Call], fact: Fact | None = None, *, certain: bool = True
+    ) -> Claim:
+        return Claim(
+            fault,
+            plan,
+            found_at=self._run.world_seconds,
+            check=Check(kind=fault.kind, key=fault.key, expect=fact),
+            seed=self._old.evidence.seed,
+            certain=certain,
+        )
+
+    def _place(self, name: str, build: Build | None = None) -> tuple[float, float, float] | None:
+        return (build or self._old).evidence.entities.get(name)
+
+
+def _headline(kind: Kind, causes: list[str], name: str) -> str:
+    if not causes:
+        return f"{name} starts differently."
+    if kind is Kind.CHANGED:
+        return f"{name} responds differently to {' or '.join(causes)}."
+    how = "now" if kind is Kind.NEW_LINK else "no longer"
+    return f"{causes[0]} {how} acts on {'itself' if name in causes else name}."
+
+
+def _in_words(fact: Fact) -> str:
+    subject = f"{fact.entity}.{fact.property.strip('()')}"
+    if fact.changed:
+        return f"{subject} {'had changed' if fact.value else 'was as at the start'}"
+    return f"{subject} was {str(fact.value).lower()}"
+
+
+def _listed(names: list[str] | dict[str, Fact]) -> str:
+    more = f" and {len(names) - _NAMES_TO_LIST} more" * (len(names) > _NAMES_TO_LIST)
+    return ", ".join([*names][:_NAMES_TO_LIST]) + more

@@ -1,0 +1,59 @@
+"""The model that a run leaves behind."""
+
+from collections.abc import Iterator
+from typing import Protocol, runtime_checkable
+
+from playprobe.agents.auto.export import Learned
+from playprobe.core.entity import Affordance
+from playprobe.core.world import HasTruth
+from playprobe.models.efsm import Aspect, Evidence, Fact, Model
+from playprobe.run.expectations import SEEN, TOUCHED, USED, was_reached
+from playprobe.run.exploring import Exploration
+from playprobe.run.result import Ended
+from playprobe.skills.plan import rounded
+from playprobe.skills.witness import PRESENT
+
+
+@runtime_checkable
+class Learner(Protocol):
+    def learned(self) -> Learned | None:
+        """None if it never got to stand anywhere."""
+
+
+def learned_model(run: Exploration, seed: int) -> Model | None:
+    if not (isinstance(run.agent, Learner) and (learned := run.agent.learned())):
+        return None
+    firsts = run.ledger.entities if isinstance(run.stage.world, HasTruth) else {}
+    unfounded = {
+        (name, own)
+        for (name, own), start in learned.assumed.items()
+        if name not in firsts or firsts[name].properties.get(own) != start
+    }
+    model = learned.model
+    aspects = [each for each in learned.aspects if (each.entity, each.property) not in unfounded]
+    model.evidence = Evidence(
+        seed=seed,
+        complete=run.ended is Ended.SATURATED,
+        entities={name: rounded(entity.box.centre) for name, entity in run.ledger.entities.items()},
+        reached=[fact for fact in _goals(run, model, aspects) if was_reached(fact, run.ledger)],
+        links=run.agent.links(),
+        aspects=aspects,
+    )
+    return model
+
+
+def _goals(run: Exploration, model: Model, aspects: list[Aspect]) -> Iterator[Fact]:
+    """Only what the model accounts for, since the rest may have been met by luck."""
+    for name in sorted({each.uses for each in model.transitions if each.uses}):
+        yield Fact(entity=name, property=USED)
+    accounted = {aspect.entity for aspect in aspects if aspect.property == PRESENT}
+    for name, entity in run.ledger.entities.items():
+        steady = run.stage.now.listing is None or name in accounted
+        if steady and Affordance.TRIGGER in entity.affordances:
+            yield Fact(entity=name, property=TOUCHED)
+    changing = [aspect for aspect in aspects if aspect.variable]
+    for name in sorted({aspect.entity for aspect in changing}):
+        yield Fact(entity=name, property=SEEN)
+    for aspect in changing:
+        for value in () if aspect.initial is None else (True, False):
+            yield Fact(entity=aspect.entity, property=aspect.property, value=value)

@@ -1,0 +1,70 @@
+"""The findings that the last run on the same target left in the output folder."""
+
+import os
+from dataclasses import dataclass, field, replace
+
+from playprobe.core.errors import Exit, InputError
+from playprobe.core.incident import Fault, Kind
+from playprobe.core.world import World
+from playprobe.run.exploring import Progress, Watcher
+from playprobe.run.findings import Finding, file_in
+from playprobe.run.folder import Folder
+from playprobe.run.replay import ABSENCES, DIFFERENCES
+from playprobe.run.retest import retest
+from playprobe.run.setup import Setup
+from playprobe.run.triage import Claim
+
+
+@dataclass
+class Saved:
+    still_there: list[Finding] = field(default_factory=list)
+    absences: list[Claim] = field(default_factory=list)
+    """Not tried yet. That takes as long as exploring, which may settle them anyway."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """By id, on the others."""
+
+
+def try_saved(
+    world: World, setup: Setup, folder: Folder, seconds: float, watcher: Watcher
+) -> Saved:
+    saved, findings = Saved(), _findings(setup, folder)
+    for index, finding in enumerate(findings):
+        watcher(Progress("Trying saved findings", index, len(findings), len(saved.still_there)))
+        if finding.check.kind in ABSENCES:
+            fault = Fault(
+                finding.check.kind, finding.check.key, finding.message, (*finding.entities,)
+            )
+            saved.absences.append(
+                Claim(fault, finding.calls, check=finding.check, seed=finding.seed)
+            )
+            continue
+        outcome = retest(finding, world, replace(setup, seed=finding.seed), seconds)
+        if outcome.exit is Exit.FAILED:
+            finding.options, finding.found_at = dict(setup.chosen_options), 0.0
+            finding.rules = setup.rules.text if finding.rules and setup.rules else None
+            saved.still_there.append(finding)
+        else:
+            saved.notes[finding.id] = (
+                f"{finding.id} of the last run was replayed. {outcome.message}"
+            )
+    return saved
+
+
+def _findings(setup: Setup, folder: Folder) -> list[Finding]:
+    """Not the differences from a baseline, which may since have been replaced."""
+    findings = []
+    for file in folder.finding_files("*.json"):
+        try:
+            finding = Finding.read(file)
+        except InputError:
+            continue
+        kind, target = finding.check.kind, finding.locate_target(file)
+        applies = kind not in DIFFERENCES and (kind is not Kind.RULE or setup.rules)
+        if applies and finding.id == file.stem and _identity(target) == _identity(setup.target):
+            findings.append(finding)
+    return findings
+
+
+def _identity(target: str) -> str:
+    path = file_in(target)
+    return target.replace(path, os.path.realpath(path), 1) if os.path.exists(path) else target  # noqa: PTH110

@@ -1,0 +1,66 @@
+"""A run of `playprobe test`: saved findings first, then exploring, then the baseline."""
+
+from collections.abc import Collection
+from contextlib import closing
+
+from playprobe.core.incident import Kind
+from playprobe.models.efsm import Model
+from playprobe.oracle import Verdict
+from playprobe.run.exploring import Watcher
+from playprobe.run.findings import Finding, finding_id
+from playprobe.run.folder import Folder
+from playprobe.run.play import Job, add_findings, explore
+from playprobe.run.regression.baseline import Baseline, Comparison
+from playprobe.run.regression.learning import learned_model
+from playprobe.run.regression.saved import try_saved
+from playprobe.run.result import Ended, Result
+from playprobe.run.triage import Triage
+
+
+def run_test(
+    job: Job, folder: Folder, watcher: Watcher, baseline: Baseline | None, accepted: Collection[str]
+) -> Result:
+    with closing(job.setup.open()) as world:
+        if baseline:
+            baseline.refuse_a_stranger(world, job.setup)
+        saved = try_saved(world, job.setup, folder, job.shrink_seconds, watcher)
+        run, result, leads = explore(world, job, folder, watcher)
+        model = learned_model(run, job.setup.seed)
+        _store(model, folder, result, baseline)
+        if baseline:
+            result.baseline = str(baseline.file)
+            leads += Comparison(baseline, run, result).claims(model, leads, job.shrink_seconds)
+        if run.ended is not Ended.SATURATED:
+            leads += saved.absences
+        met = {finding_id(lead.fault) for lead in leads}
+        kept = [finding for finding in saved.still_there if finding.id not in met]
+        folder.remove_findings(except_for=[finding.id for finding in kept])
+        result.findings += [finding.write(folder.findings) for finding in kept]
+        result.notes += [note for name, note in saved.notes.items() if name not in met]
+        triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
+        add_findings(result, leads, triage, folder, watcher)
+    _accept(result, accepted, folder)
+    return result
+
+
+def _store(model: Model | None, folder: Folder, result: Result, baseline: Baseline | None) -> None:
+    if baseline and folder.model.exists() and folder.model.samefile(baseline.file):
+        result.notes.append(f"{folder.model} is the baseline, so it was left as it is.")
+    else:
+        folder.save_model(model)
+
+
+def _accept(result: Result, accepted: Collection[str], folder: Folder) -> None:
+    verdicts: dict[str, set[bool]] = {}
+    for finding in result.findings:
+        finding.accepted = finding.id in accepted
+        if finding.kind is Kind.RULE:
+            rule = Finding.read(folder.path / finding.replay).check.key.partition("\n")[0]
+            verdicts.setdefault(rule, set()).add(finding.accepted)
+    result.findings.sort(key=lambda finding: finding.accepted)
+    for each in result.rules or ():
+        each.accepted = each.verdict is Verdict.FAILED and verdicts.get(each.name) == {True}
+    finished = result.ended is Ended.SATURATED and not result.doubts
+    advice = "It can be taken off the list." if finished else "The run may have missed it."
+    for name in sorted(set(accepted).difference(finding.id for finding in result.findings)):
+        result.notes.append(f"{name} is accepted but did not occur. {advice}")
