@@ -101,7 +101,9 @@ class Ledger:
         """In doubt a use gets the credit, since that raises no false alarm."""
         stage = self._stage
         since = stage.now.seconds - stage.traits.latency - 1e-6
-        users = [name for name, at in self._recent.items() if at >= since]
+        # Uses follow each other closely, so an earlier one would get credit for every neighbour.
+        latest = max(self._recent.values(), default=since)
+        users = [name for name, at in self._recent.items() if at == latest >= since]
         if self._recent and not users:
             return
         aspects = {aspect for change in stage.changes for aspect in _aspects(change)}
