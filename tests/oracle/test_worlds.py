@@ -122,8 +122,9 @@ def test_margins_show_how_near_each_rule_is_to_failing():
     [
         ("not dor1.open", "inconclusive", "Did you mean 'door1.open'?"),
         ("door1.opne -> true", "inconclusive", "Did you mean 'door1.open'?"),
-        ("for all d in dor: d.open", "not_exercised", "Did you mean 'door'?"),
-        ("not exists d in dor: d.open", "not_exercised", "Did you mean 'door'?"),
+        ("for all m in monster: m.awake", "not_exercised", "no entity of the kind"),
+        ("for all d in dor: d.open", "inconclusive", "Did you mean 'door'?"),
+        ("not exists d in dor: d.open", "inconclusive", "Did you mean 'door'?"),
         ("for all d in door: not d.opne", "inconclusive", "Did you mean 'door1.open'?"),
     ],
 )

@@ -105,5 +105,3 @@ class WorldKind:
     open: Callable[[str, Any], World]
     """Takes the target and an instance of `options`."""
     needs: Callable[[], Sequence[Need]] = tuple
-    under_test: bool = False
-    """Whether the world's own code is the target, so that an exception from a step is a bug."""

@@ -78,6 +78,9 @@ class Record:
         first, rule = tally.first, tally.rule
         if self.start_ns is None:
             return "No message came on the topics that the rules read."
+        misspelt = frozenset(kind for kind in rule.kinds if suggest(kind, self.kinds))
+        if absent := self.absent(misspelt):
+            return absent[0]
         for source in rule.formula.awaited:
             if source not in self.heard:
                 advice = suggest(source.label, self.names - {source.label})

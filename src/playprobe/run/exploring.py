@@ -89,6 +89,8 @@ class Exploration:
                 return Ended.CRASHED
             now = time.monotonic()
             if stage.steps >= budget.steps or now >= deadline:
+                for _ in stage.let_deadlines_pass():
+                    self.take_note()
                 return Ended.BUDGET
             if now >= next_update:
                 next_update = now + _SECONDS_BETWEEN_UPDATES

@@ -2,7 +2,7 @@
 
 import json
 
-from playprobe.core.event import NS_PER_SECOND, Event
+from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.core.incident import Fault, Kind
 from playprobe.oracle import Alarm, Judgement, Monitor, Rules, Verdict
 
@@ -17,9 +17,12 @@ class Referee:
         self._monitor = Monitor(rules)
         self._alarms: list[Alarm] = []
         self._failed: set[str] = set()
+        self._met: set[str] = set()
 
     def feed(self, event: Event) -> None:
         self._alarms += self._monitor.feed(event)
+        if event.topic in (Topic.ENTITY, Topic.AGENT):
+            self._met.add(event.data["id"])
 
     def faults(self, time_ns: int) -> list[Fault]:
         """Those that are new, now that all events up to this time are in."""
@@ -36,9 +39,11 @@ class Referee:
         return self._monitor.finish()
 
     def clears(self, key: str) -> bool:
-        """End the run, and tell whether the rule of a fault had the data to be judged by."""
+        """End the run, and tell whether it had the entities and the data to judge a fault by."""
         return any(
-            f"{key}\n".startswith(f"{rule.name}\n") and rule.verdict is not Verdict.INCONCLUSIVE
+            f"{key}\n".startswith(f"{rule.name}\n")
+            and rule.verdict is not Verdict.INCONCLUSIVE
+            and self._met.issuperset(key.removeprefix(rule.name).split("\n")[1:])
             for rule in self.finish().rules
         )
 

@@ -1,17 +1,14 @@
 """A world under watch: what each step changed, and what went wrong in it."""
 
 import math
-import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from playprobe.agents.agent import Agent, Request
 from playprobe.core.action import Action, Press, Wait
 from playprobe.core.entity import Entity
-from playprobe.core.errors import PlayprobeError, TargetError
 from playprobe.core.event import NS_PER_SECOND, Event, Topic
-from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
+from playprobe.core.incident import Effect, Fault, Kind, Note
 from playprobe.core.messages import agent_data, entity_data
 from playprobe.core.observation import Observation
 from playprobe.core.text import printable
@@ -19,7 +16,6 @@ from playprobe.core.world import HasTruth, World
 from playprobe.run.referee import Referee
 from playprobe.run.setup import Setup
 
-Answer = TypeVar("Answer")
 Change = tuple[Entity | None, Entity | None]
 """An entity before and after."""
 
@@ -83,7 +79,7 @@ class Stage:
             yield
 
     def reset(self) -> None:
-        self._ask(self.world.reset, self._setup.seed)
+        self.world.reset(self._setup.seed)
         self.entities, self._last_truth, self.broken = {}, None, False
         self.changes, self.faults, self.effects, self.actions = [], [], [], []
         # An episode starts just after the last one, so that no instant belongs to both.
@@ -98,7 +94,7 @@ class Stage:
         self.steps += 1
         self.time_ns += self._step_ns
         was_broken = self.broken
-        for incident in () if was_broken else self._incidents(actions):
+        for incident in () if was_broken else self.world.step(actions):
             match incident:
                 case Fault():
                     self.faults.append(_made_printable(incident))
@@ -119,24 +115,6 @@ class Stage:
         for listener in self._listeners:
             listener(event)
 
-    def _incidents(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
-        try:
-            return self.world.step(actions)
-        except Exception as error:
-            if isinstance(error, PlayprobeError) or not self._setup.kind.under_test:
-                raise
-            return [_crash(error)]
-
-    def _ask(self, method: Callable[..., Answer], *arguments: object) -> Answer:
-        try:
-            return method(*arguments)
-        except Exception as error:
-            if isinstance(error, PlayprobeError) or not self._setup.kind.under_test:
-                raise
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            place = f"{where.filename}, line {where.lineno}"
-            raise TargetError(f"{place}: {type(error).__name__}: {error}") from error
-
     def _go_dark(self, actions: Mapping[str, Action]) -> None:
         for name, view in self.views.items():
             used = (action.entity,) if isinstance(action := actions.get(name), Press) else ()
@@ -147,10 +125,10 @@ class Stage:
     def _look(self, actions: Mapping[str, Action]) -> None:
         views = self.views
         for name in self.team:
-            views[name] = self._ask(self.world.observe, name)
+            views[name] = self.world.observe(name)
         if actions:
             self._catch_up(views[self.agent].seconds - self.now.seconds)
-        current = self._ask(self._truth) if self._truth else self._perceived()
+        current = self._truth() if self._truth else self._perceived()
         if current is not self._last_truth:
             self._last_truth = current
             self._compare(current)
@@ -184,7 +162,7 @@ class Stage:
             if (before := known.get(entity.id)) is not entity:
                 known[entity.id] = entity
                 self.changes.append((before, entity))
-                if math.isnan(sum(entity.box.low) + sum(entity.box.high)):
+                if not math.isfinite(sum(entity.box.low) + sum(entity.box.high)):
                     self.faults.append(_nan_position(entity.id))
         if self._truth and len(known) > len(current):
             gone = known.keys() - {entity.id for entity in current}
@@ -200,9 +178,3 @@ def _made_printable(fault: Fault) -> Fault:
 
 def _nan_position(name: str) -> Fault:
     return Fault(Kind.NAN_POSITION, name, f"The position of {name} is not a number.", (name,))
-
-
-def _crash(error: Exception) -> Fault:
-    name, where = type(error).__name__, traceback.extract_tb(error.__traceback__)[-1].name
-    detail = "".join(traceback.format_exception(error))
-    return Fault(Kind.CRASH, f"{name} in {where}", f"{name}: {error}", detail=detail)

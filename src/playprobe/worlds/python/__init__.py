@@ -13,6 +13,7 @@ from pydantic import ConfigDict, create_model
 from playprobe.core.errors import InputError, PlayprobeError, TargetError, suggest
 from playprobe.core.options import Options, parse_options
 from playprobe.core.world import World, WorldKind
+from playprobe.worlds.python.guard import FAILURES, Guarded
 
 _SCHEME = "python:"
 _CONTRACT = ("traits", "reset", "observe", "step", "close")
@@ -39,11 +40,11 @@ def _open(target: str, options: FactoryOptions) -> World:
         world: World = make(**_arguments(make, options.model_dump()))
     except PlayprobeError:
         raise
-    except Exception as error:
+    except FAILURES as error:
         raise TargetError(f"{target} would not start: {type(error).__name__}: {error}") from error
     if missing := [name for name in _CONTRACT if not hasattr(world, name)]:
         raise InputError(f"{target} made a world without {', '.join(missing)}. See docs/worlds.md.")
-    return world
+    return Guarded(world)
 
 
 def _arguments(make: Callable[..., object], values: dict[str, Any]) -> dict[str, Any]:
@@ -76,5 +77,4 @@ KIND = WorldKind(
     accepts=lambda target: target.startswith(_SCHEME),
     options=FactoryOptions,
     open=_open,
-    under_test=True,
 )
