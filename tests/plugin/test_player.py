@@ -36,6 +36,22 @@ ROUND_THE_CORNER = """
     #......1#
     #########
 """
+GAME = """
+from types import SimpleNamespace
+from tests.levels import world_of
+
+def make():
+    lab, told, shuts_at = world_of({!r}), {}, {}
+
+    def step(actions):
+        if lab._state.step == shuts_at:
+            lab._state.active -= {{"dA"}}
+            lab._refresh(["dA"])
+        return lab.step(actions)
+
+    names = ["traits", "reset", "observe", "close", *["truth", "blueprint"] * told]
+    return SimpleNamespace(step=step, **{{name: getattr(lab, name) for name in names}})
+"""
 
 
 @pytest.fixture
@@ -51,9 +67,13 @@ def play(out):
 
 @pytest.fixture
 def level(tmp_path):
-    def write(*arguments):
+    def write(*arguments, told=True, shuts_at=None):
+        """Unless `told`, the world has no ground truth. At step `shuts_at` door A shuts."""
         (file := tmp_path / "level.csv").write_text(drawn(*arguments))
-        return file
+        if told and shuts_at is None:
+            return file
+        (file := tmp_path / "game.py").write_text(GAME.format(drawn(*arguments), told, shuts_at))
+        return f"python:{file}:make"
 
     return write
 
@@ -86,26 +106,45 @@ def test_a_failure_says_what_was_expected_and_seen_and_where_the_trace_is(play, 
     assert "<failure" in (out / "junit.xml").read_text()
 
 
-def test_expect_goes_to_look_and_trusts_no_memory(play, level):
-    file = level(ROUND_THE_CORNER, "b1,dA")
-    with pytest.raises(AssertionError, match=r"it did not hold.*open = true"), play(file) as player:
+@pytest.mark.parametrize(
+    ("told", "said"),
+    [(True, "open = false. In fact dA has open = true"), (False, "last seen at .* open = true")],
+)
+def test_expect_trusts_no_memory(play, level, told, said):
+    file = level(ROUND_THE_CORNER, "b1,dA", told=told)
+    with play(file) as player:
         player.expect("not dA.open")
         player.use("b1")
         assert not player.memory["dA"].properties["open"]
-        player.expect("not dA.open")
+        with pytest.raises(AssertionError, match=f"it did not hold.*{said}"):
+            player.expect("not dA.open")
 
 
-def test_what_was_seen_before_a_wait_does_not_count(play, level):
-    with play(level(ROUND_THE_CORNER)) as player:
+def test_truth_judges_what_is_out_of_sight(play, level):
+    with play(level(ROUND_THE_CORNER, "b1,dA")) as player:
+        player.achieve("dA.open")
+        player.expect("dA.open and b1.on", within=0)
+        assert not player.memory["dA"].properties["open"]
+
+
+def test_with_no_truth_only_what_is_seen_from_now_on_counts(play, level):
+    with play(level(ROUND_THE_CORNER, told=False)) as player:
+        with pytest.raises(AssertionError, match="not known to hold"):
+            player.expect("not known(b1)", within=0)
         player.go_to("b1")
-        with pytest.raises(AssertionError, match=r"it was not seen to hold.*dA was last seen at 0"):
+        with pytest.raises(AssertionError, match=r"not known to hold.*dA was last seen at 0"):
             player.expect("not dA.open", within=0.2)
         player.expect("not dA.open and not b1.on")
 
 
-def test_out_of_sight_is_not_gone(play, level):
-    with pytest.raises(AssertionError, match="Expected"), play(level(ROUND_THE_CORNER)) as player:
-        player.expect("not known(b1)")
+@pytest.mark.parametrize("told", [True, False])
+def test_a_door_that_swings_shut_out_of_sight_is_not_achieved(play, level, told):
+    with play(level(ROUND_THE_CORNER, "b1,dA", told=told, shuts_at=100)) as player:
+        player.achieve("dA.open")
+        player.go_to("b1")
+        player.wait(10)
+        player.achieve("dA.open")
+        player.expect("dA.open and not b1.on")
 
 
 def test_within_is_kept_to_the_step(play):
@@ -170,7 +209,7 @@ def test_a_budget_ends_a_solver(play):
 def test_any_solver_can_be_named(play, solver):
     with play(VAULT) as player:
         player.achieve("door3.open", solver=solver)
-        assert player.memory["door3"].properties["open"]
+        player.go_to("lever")
 
 
 @pytest.mark.parametrize(("first", "resets"), [(wait(1), True), (use("b1"), False)])
@@ -254,6 +293,13 @@ def test_a_door_that_a_mate_opened_out_of_sight_is_tried(play, tmp_path):
         bob.use("b1")
         mate.go_to("Finish")
         mate.expect("agent.gameover")
+
+
+def test_a_player_is_of_no_use_after_its_block(play):
+    with play(VAULT) as player:
+        pass
+    with pytest.raises(playprobe.InputError, match="inside the `with` block"):
+        player.expect("not door1.open")
 
 
 def test_a_goal_that_was_only_started_must_still_be_met(play):

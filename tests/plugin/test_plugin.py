@@ -81,7 +81,7 @@ def test_each_failure_gets_a_report_also_under_xdist(run_pytest, tmp_path):
     assert {name: (r["seed"], r["reason"].split("\n")[0][:25]) for name, r in results.items()} == {
         "test_expects[a/b]": (7, "Expected door1.open, but "),
         "test_expects[a:b]": (7, "Expected door1.open, but "),
-        "test_afterwards": (3, "assert False"),
+        "test_afterwards": (3, "AssertionError: assert Fa"),
         "test_in_fixture": (7, "Failed: by hand"),
         "test_rule": (7, "At 0.1 s: 'Stays shut' fa"),
     }

@@ -2,12 +2,14 @@
 
 from playprobe.agents.solvers import check_name, solve
 from playprobe.agents.solvers.task import Outcome
+from playprobe.core.action import Wait
 from playprobe.core.errors import InputError
 from playprobe.core.geometry import Point
 from playprobe.skills.conditions import Condition
-from playprobe.skills.goals.attempt import Attempt, Effort, Goal
+from playprobe.skills.goals.assertions import correction, evidence, is_so
+from playprobe.skills.goals.attempt import Attempt, Effort, Goal, until
 from playprobe.skills.goals.basics import of_call
-from playprobe.skills.goals.watching import account, misspelt_property, watch
+from playprobe.skills.goals.watching import watch
 from playprobe.skills.plan import Pursue
 
 
@@ -15,25 +17,35 @@ def achieve(condition: str, *, solver: str = "auto") -> Goal:
     """Explore and use whatever it takes to make a condition hold."""
     if not isinstance(condition, str):
         raise InputError(f'{condition!r:.60} is no goal, and no condition such as "door.open".')
-    wanted = Condition(condition)
+    # Two, since each remembers its last judgement.
+    wanted, judged = Condition(condition), Condition(condition)
     check_name(solver)
 
     def body(attempt: Attempt) -> Effort:
         actor = attempt.actor
-        while True:
+        while not is_so(actor, judged):
             start = actor.steps
-            outcome, reason = yield from solve(
+            search = solve(
                 actor.player, wanted, solver=solver, seed=actor.seed, resets=actor.may_reset
             )
-            if outcome is not Outcome.MET:
-                hint = misspelt_property(actor, wanted)
-                return attempt.fail(f"Could not achieve {condition}. {reason}{hint}")
+            solution = yield from until(search, lambda: is_so(actor, judged))
+            if solution is None or is_so(actor, judged):
+                break
             # The solver goes by memory, and a door may have swung shut behind its back.
-            if (yield from watch(actor, wanted)) is not False:
-                return True
-            yield from attempt.take_time(start)
+            if solution.outcome is Outcome.MET and (yield from watch(actor, wanted)) is False:
+                yield from attempt.take_time(start)
+            elif solution.outcome is Outcome.MET and is_so(actor, judged) is not False:
+                break
+            else:
+                why = solution.reason or wanted.last_seen(actor.memory)
+                return attempt.fail(
+                    f"Could not achieve {condition}. {why}{correction(actor, judged)}"
+                )
+        while not (actor.memory.settled or attempt.is_spent):
+            yield Wait()
+        return True
 
-    return Goal(f"achieve({condition})", body, _account=lambda actor: account(actor, wanted))
+    return Goal(f"achieve({condition})", body, _account=lambda actor: evidence(actor, judged))
 
 
 def pursue(entity: str, *, near: Point | None = None) -> Goal:

@@ -49,13 +49,13 @@ class Condition:
         return None if margin is None else -margin
 
     def would_hold(self, entities: Iterable[Entity], now: Observation) -> bool | None:
-        return _truth(self._judge(entities, now))
+        return _truth(self._judge(list(entities), now))
 
     def last_seen(self, memory: Memory) -> str:
         """What the agent knows of each thing that is named, as a sentence."""
         accounts = [_account(name, memory) for name in self.entities]
         if self.about_agent:
-            accounts.append(f"The agent has {_listed(memory.now.properties.items())}.")
+            accounts.append(f"The agent has {listed(memory.now.properties.items())}.")
         return " ".join(accounts)
 
     def misspelling(self, entities: Iterable[Entity]) -> str:
@@ -71,20 +71,18 @@ class Condition:
         return ""
 
     def _judged(self, memory: Memory, is_fresh: Callable[[str], bool]) -> Judgement:
-        now = memory.now
-        entities = [memory.seen[name] for name in self.entities if is_fresh(name)]
+        return self._judge([memory.seen[n] for n in self.entities if is_fresh(n)], memory.now)
+
+    def _judge(self, entities: list[Entity], now: Observation) -> Judgement:
         grounds = entities, now.used, self.about_agent and (now.position, now.properties)
         if self._result is None or grounds != self._grounds:
-            self._grounds, self._result = grounds, self._judge(entities, now)
+            events = [
+                Event(0, Topic.RESET.value, {}),
+                *(Event(0, Topic.ENTITY.value, entity_data(None, each)) for each in entities),
+                Event(0, Topic.AGENT.value, agent_data(AGENT, now, None)),
+            ]
+            self._grounds, self._result = grounds, judge(self._rules, events)
         return self._result
-
-    def _judge(self, entities: Iterable[Entity], now: Observation) -> Judgement:
-        events = [
-            Event(0, Topic.RESET.value, {}),
-            *(Event(0, Topic.ENTITY.value, entity_data(None, entity)) for entity in entities),
-            Event(0, Topic.AGENT.value, agent_data(AGENT, now, None)),
-        ]
-        return judge(self._rules, events)
 
 
 def _as_rules(text: str) -> Rules:
@@ -122,10 +120,10 @@ def _truth(judgement: Judgement) -> bool | None:
 def _account(name: str, memory: Memory) -> str:
     if name not in memory.seen:
         return f"{name} was never seen.{suggest(name, memory.entities.keys() - {name})}"
-    state = _listed(memory.seen[name].properties.items())
+    state = listed(memory.seen[name].properties.items())
     return f"{name} was last seen at {memory.seen_at[name]:.1f} s with {state}."
 
 
-def _listed(properties: Iterable[tuple[str, object]]) -> str:
+def listed(properties: Iterable[tuple[str, object]]) -> str:
     pairs = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in properties)
     return ", ".join(pairs) or "no properties"

@@ -52,6 +52,7 @@ class Session:
     def _sum_up(self, run: Exploration, team: Team, seconds: float) -> Result:
         job, world, responsive = self._job, run.stage.world, not run.stage.broken
         blueprint = world.blueprint() if responsive and isinstance(world, HasTruth) else Blueprint()
+        team.is_over = True
         draw_map(run, blueprint)
         result = self.result = sum_up(job, run, blueprint, seconds, responsive)
         result.ended = None

@@ -6,8 +6,10 @@ from enum import Enum
 from typing import NamedTuple, NoReturn
 
 from playprobe.core.action import Action, Wait
+from playprobe.core.errors import InputError
 from playprobe.core.event import Topic
 from playprobe.core.text import printable
+from playprobe.core.world import HasTruth
 from playprobe.run.exploring import Exploration
 from playprobe.run.findings import severity
 from playprobe.run.folder import Folder
@@ -39,7 +41,9 @@ class Team:
         }
         self.fault = ""
         """Once there is one, the test fails, even if it catches the error."""
+        self.is_over = False
         self._run, self._job, self._folder = run, job, folder
+        self._has_truth = isinstance(stage.world, HasTruth)
         self._attempts: list[Attempt] = []
         self._work: dict[str, _Work] = {}
         self._calls: dict[str, Call] = {}
@@ -56,6 +60,8 @@ class Team:
         self._proceed([(attempt, attempt.run())])
 
     def finish(self, name: str) -> None:
+        if self.is_over:
+            raise InputError("The world is closed. Play inside the `with` block.")
         self._heed_fault()
         while name in self._work:
             self._heed_budget()
@@ -110,6 +116,7 @@ class Team:
             used = (view.used for mate, view in stage.views.items() if mate != name)
             actor.perceive(stage.views[name], sum(used, ()))
             actor.may_reset = len(self.actors) == 1 and not stage.interactions
+            actor.truth = stage.entities if self._has_truth else None
             plan = actor.player.plan
             if name != stage.agent and plan and plan[-1] is not self._calls.get(name):
                 self._calls[name] = plan[-1]

@@ -69,6 +69,8 @@ class Actor:
         self.seed = seed
         self.steps = self.uses = 0
         self.may_reset = False
+        self.truth: Mapping[str, Entity] | None = None
+        """Where the world tells it. It judges outcomes, and never guides the player."""
 
     def perceive(self, now: Observation, used_by_mates: tuple[str, ...] = ()) -> None:
         """A team tells each other what they use, since that outdates what each has seen."""

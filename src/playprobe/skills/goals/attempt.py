@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from enum import Enum
+from typing import TypeVar, cast
 
 from playprobe.core.action import Action, Wait
 from playprobe.core.errors import InputError
@@ -13,6 +14,8 @@ from playprobe.skills.plan import Call
 
 Effort = Generator[Action | Enum, None, bool]
 """Like a skill, but a solver may also yield its request for a reset."""
+
+Outcome = TypeVar("Outcome")
 
 _DEEPEST = 100
 _PARTS_TO_SHOW = 20
@@ -51,15 +54,15 @@ def as_goal(given: object) -> Goal:
 
 
 def until(
-    effort: Effort, stop: Callable[[], object]
-) -> Generator[Action | Enum, None, bool | None]:
+    effort: Generator[Action | Enum, None, Outcome], stop: Callable[[], object]
+) -> Generator[Action | Enum, None, Outcome | None]:
     """Its outcome, or None if `stop` held when it wanted another step."""
     with closing(effort):
         while True:
             try:
                 decision = next(effort)
             except StopIteration as end:
-                return bool(end.value)
+                return cast(Outcome, end.value)
             if stop():
                 return None
             yield decision

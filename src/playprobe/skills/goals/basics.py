@@ -1,4 +1,4 @@
-"""The goals that one skill meets, and the assertion."""
+"""The goals that one skill meets."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,10 +9,9 @@ from playprobe.core.entity import Affordance
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.geometry import Point
 from playprobe.core.options import explain
-from playprobe.skills.conditions import Condition
 from playprobe.skills.goals.actor import Actor
 from playprobe.skills.goals.attempt import Attempt, Effort, Goal
-from playprobe.skills.goals.watching import account, perform, watch
+from playprobe.skills.goals.watching import perform
 from playprobe.skills.plan import Call, GoTo, LookAt, Use, describe
 from playprobe.skills.walking import travel
 
@@ -49,29 +48,6 @@ def wait(seconds: float) -> Goal:
 def do(action: str, *, entity: str = "", towards: Point = (0, 0, 0), steps: int = 1) -> Goal:
     """A primitive action: move or turn `towards` a point, aim at or press an `entity`, or wait."""
     return of_call(skill="do", action=action, entity=entity, towards=towards, steps=steps)
-
-
-def expect(condition: str, *, within: float | None = None) -> Goal:
-    """Assert that a condition is seen to hold, from now on and `within` so many world seconds."""
-    if not isinstance(condition, str):
-        raise InputError(
-            f'expect takes a condition as text, such as "door.open", not {condition!r:.60}.'
-        )
-    if within is not None and not (isinstance(within, int | float) and within >= 0):
-        raise InputError(f"'within' is a number of seconds, not {within!r:.60}.")
-    parsed = Condition(condition)
-    wanted = condition if within is None else f"{condition} within {within:g} s"
-
-    def body(attempt: Attempt) -> Effort:
-        actor, since = attempt.actor, attempt.actor.memory.now.seconds
-        attempt.is_assertion = True
-        if verdict := (yield from watch(actor, parsed, within)):
-            return True
-        what = "it was not seen to hold" if verdict is None else "it did not hold"
-        when = f"from {since:.1f} s to {actor.memory.now.seconds:.1f} s"
-        return attempt.fail(f"Expected {wanted}, but {what} {when}. {account(actor, parsed)}")
-
-    return Goal(f"expect({wanted})", body, _account=lambda actor: account(actor, parsed))
 
 
 def of_call(body: Callable[[Attempt, Any], Effort] | None = None, **fields: object) -> Goal:

@@ -10,6 +10,7 @@ from playprobe.core.action import Action, Wait
 from playprobe.core.errors import InputError
 from playprobe.skills.conditions import Condition
 from playprobe.skills.goals.actor import Actor, Recollection
+from playprobe.skills.memory import Memory
 from playprobe.skills.plan import Call, LookAt, rounded
 from playprobe.skills.walking import Skill, land
 
@@ -37,11 +38,9 @@ class Guard:
         return bool(value)
 
     def account(self, actor: Actor) -> str:
-        return account(actor, self._test) if isinstance(self._test, Condition) else ""
-
-
-def account(actor: Actor, condition: Condition) -> str:
-    return condition.last_seen(actor.memory) + misspelt_property(actor, condition)
+        if not isinstance(self._test, Condition):
+            return ""
+        return self._test.last_seen(actor.memory) + misspelt_property(actor, self._test)
 
 
 def misspelt_property(actor: Actor, condition: Condition) -> str:
@@ -73,11 +72,15 @@ def watch(actor: Actor, condition: Condition, seconds: float | None = None) -> A
         while not (verdict := condition.holds(memory, partial(_was_seen, actor, since))):
             if (action := next(rounds)) is None and seconds is None:
                 deadline = min(deadline, memory.now.seconds + memory.traits.latency)
-            # The next sighting would come too late. The margin is for rounding.
-            if memory.now.seconds + memory.traits.step_seconds > deadline + 1e-6:
+            if not has_time(memory, deadline):
                 break
             yield action or Wait()
     return verdict
+
+
+def has_time(memory: Memory, deadline: float) -> bool:
+    """For one more step. The margin is for rounding."""
+    return memory.now.seconds + memory.traits.step_seconds <= deadline + 1e-6
 
 
 def _rounds(actor: Actor, names: list[str], since: float) -> Generator[Action | None, None, None]:
@@ -87,7 +90,7 @@ def _rounds(actor: Actor, names: list[str], since: float) -> Generator[Action | 
         for name in names:
             if not (_was_seen(actor, since, name) or memory.is_missing(name)):
                 known = memory.entities.get(name)
-                near = known and rounded(known.box.centre)
+                near = rounded(known.box.centre) if known else None
                 yield from perform(actor, LookAt(entity=name, near=near))
         yield None
         since = memory.now.seconds
