@@ -168,3 +168,18 @@ def test_the_trace_gives_the_verdict_of_the_run(play, tmp_path):
     played = judged(play, tmp_path, "blue.uses > 0 -> red.uses > 0")
     checked = playprobe.check(tmp_path / "rules.toml", tmp_path / "trace.mcap", out=tmp_path / "2")
     assert checked.rules == played.rules
+
+
+def test_a_deadline_is_judged_even_if_the_budget_ends_first(play, tmp_path):
+    result = judged(play, tmp_path, "red.used -> eventually[0s, 9s] red.uses > 50", steps=20)
+    assert (result.ended, result.exit) == ("budget", 1)
+
+
+def test_rules_that_never_applied_are_no_answer(play, tmp_path):
+    assert judged(play, tmp_path, "for all m in monster: m.awake").exit == 3
+
+
+def test_a_replay_is_no_pass_for_an_entity_that_is_gone(play, tmp_path):
+    result = judged(play, tmp_path, "for all s in switch: s.uses > 0", steps=5)
+    (file,) = (tmp_path / each.replay for each in result.findings if each.entities == ["red"])
+    assert playprobe.replay(file, options={"without": "red"}).exit == 3
