@@ -76,11 +76,13 @@ class Ledger:
         return not self._sequels[name] <= self._spontaneous or self._may_act_unseen(name)
 
     def _may_act_unseen(self, name: str) -> bool:
-        """Without ground truth, nothing shows what a use did out of sight, or to a character."""
-        return name in self._in_sight_of and any(
-            (entity.properties or entity.affordances & _CHANGEABLE) and not is_control(entity)
-            for entity in self.entities.values()
-            if entity.id not in self._in_sight_of[name]
+        """Without ground truth, what is out of sight, shut away or alive may change unnoticed."""
+        if (in_sight := self._in_sight_of.get(name)) is None:
+            return False
+        shut = (e for e in self.entities.values() if e.id not in self.opened)
+        unseen = (e for e in self.entities.values() if e.id not in in_sight and not is_control(e))
+        return any(Affordance.OPENS in e.affordances for e in shut) or any(
+            e.properties or e.affordances & _CHANGEABLE for e in unseen
         )
 
     def _note(self, before: Entity | None, after: Entity | None) -> None:

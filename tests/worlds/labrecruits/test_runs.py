@@ -81,14 +81,19 @@ def test_the_trace_and_the_cost_go_by_the_clock(play, clock, tmp_path):
 
 
 @pytest.mark.parametrize("jitter", [0, 0.05])
-def test_what_is_absent_is_found_and_a_fix_passes(play, clock, saved, tmp_path, jitter):
+@pytest.mark.parametrize(
+    ("links", "expected"), [([], ("never_opens", "dA")), (["b1,dA"], ("no_effect", "b2"))]
+)
+def test_what_is_absent_is_found_and_a_fix_passes(
+    play, clock, saved, tmp_path, jitter, links, expected
+):
     clock.jitter = jitter
-    result = play(drawn(ONE_ROOM.replace("2", ".")))
-    assert sorted(found(result)) == [("never_opens", "dA"), ("no_effect", "b1")]
-    files = [tmp_path / "out" / finding.replay for finding in result.findings]
-    assert {playprobe.replay(file).exit for file in files} == {Exit.FAILED}
-    saved(drawn(ONE_ROOM, "b1,dA"))
-    assert {playprobe.replay(file).exit for file in files} == {Exit.PASSED}
+    result = play(drawn(ONE_ROOM, *links))
+    assert found(result) == [expected]
+    file = tmp_path / "out" / result.findings[0].replay
+    assert playprobe.replay(file).exit == Exit.FAILED
+    saved(drawn(ONE_ROOM, "b1,dA", "b2,dA"))
+    assert playprobe.replay(file).exit == Exit.PASSED
 
 
 def test_a_finding_is_shrunk_and_replays(play, clock, tmp_path):

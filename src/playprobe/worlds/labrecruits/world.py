@@ -62,29 +62,11 @@ class GameWorld:
         self._started = self._seconds = 0.0
 
     def reset(self, seed: int) -> None:
-        options, level = self._options, self._level
-        advice = (
-            f"Check that the game can read {level} on its own machine; only its log says why not."
-        )
-        try:
-            mesh = self._client.load(
-                seed=seed % 2**31,
-                level_path=level,
-                level_name=Path(level).stem,
-                agent_speed=options.agent_speed,
-                view_distance=options.view_distance,
-                light_intensity=0.6,
-            )
-        except (SilenceError, LostError) as error:
-            raise TargetError(f"{error} It was asked to load a level. {advice}") from error
-        self._started, self._seconds = time.monotonic(), 0.0
-        if not mesh.indices:
-            raise TargetError(f"The game loaded nothing to walk on. {advice}")
-        if self._ground is None or self._ground.source != mesh:
-            self._ground = Ground(mesh, options.view_distance)
-        self._scene.restart()
-        self._avatars, self._pressed_at = {}, {}
-        self._avatar(self.traits.agents[0])
+        if self._ground is None:
+            # Finding the places takes a while and the game does not wait, so load it twice.
+            self._load(seed)
+            self.observe(self.traits.agents[0])
+        self._load(seed)
 
     def observe(self, agent: str) -> Observation:
         assert self._ground, "reset comes first"
@@ -120,6 +102,31 @@ class GameWorld:
 
     def close(self) -> None:
         self._client.close()
+
+    def _load(self, seed: int) -> None:
+        options, level = self._options, self._level
+        advice = (
+            f"Check that the game can read {level} on its own machine; only its log says why not."
+        )
+        try:
+            mesh = self._client.load(
+                seed=seed % 2**31,
+                level_path=level,
+                level_name=Path(level).stem,
+                agent_speed=options.agent_speed,
+                view_distance=options.view_distance,
+                light_intensity=0.6,
+            )
+        except (SilenceError, LostError) as error:
+            raise TargetError(f"{error} It was asked to load a level. {advice}") from error
+        self._started, self._seconds = time.monotonic(), 0.0
+        if not mesh.indices:
+            raise TargetError(f"The game loaded nothing to walk on. {advice}")
+        if self._ground is None or self._ground.source != mesh:
+            self._ground = Ground(mesh, options.view_distance)
+        self._scene.restart()
+        self._avatars, self._pressed_at = {}, {}
+        self._avatar(self.traits.agents[0])
 
     def _clock(self) -> float:
         return (time.monotonic() - self._started) * self._options.time_scale
