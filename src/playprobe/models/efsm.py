@@ -57,6 +57,9 @@ class Aspect(BaseModel):
     """Groups of causes whose part in it is not known. Where uses only flip it, it is a guess while
     any group was used an odd number of times in all; otherwise, once any was used."""
 
+    def is_a_guess(self) -> bool:
+        return [AT_THE_START] in self.unsure
+
 
 class Fact(BaseModel):
     entity: str

@@ -85,6 +85,9 @@ class Ledger:
             e.properties or e.affordances & _CHANGEABLE for e in unseen
         )
 
+    def changes_itself(self, name: str) -> bool:
+        return any(entity == name for entity, _, _ in self._sequels[name] - self._spontaneous)
+
     def _note(self, before: Entity | None, after: Entity | None) -> None:
         if after is None or Affordance.BLOCKS not in after.affordances:
             self.opened.update(entity.id for entity in (before, after) if entity)

@@ -37,8 +37,8 @@ class Auto(Scripted):
         return self.player.memory.causality.likely_links()
 
     def learned(self) -> Learned | None:
-        start = self._explorer.runner.start
-        return start and export(self.player.memory, start)
+        memory, start = self.player.memory, self._explorer.runner.start
+        return export(memory, start) if start in memory.terrain.places else None
 
     def way_to(self, call: Call) -> list[Call] | None:
         memory, runner = self.player.memory, self._explorer.runner

@@ -17,6 +17,7 @@ from playprobe.skills.memory import Memory
 from playprobe.skills.parity import bits
 from playprobe.skills.plan import GoTo, Use, rounded
 from playprobe.skills.variables import Reading, Subject
+from playprobe.skills.variables import Variable as Sightings
 from playprobe.skills.witness import BLOCKS, PRESENT
 
 
@@ -72,7 +73,6 @@ class _Facts:
             found = law_of(self._causality, subject, variable, trusted=trusted)
             if found and (stays or own in (PRESENT, BLOCKS)):
                 start, law = found
-                apart = untested(self._causality, variable, start, law) if law.changed_by else None
                 initial = start if isinstance(start, bool) else None
                 if variable.initial is None and (initial is None or law.changed_by):
                     self.assumed[subject.entity, own] = start
@@ -83,7 +83,7 @@ class _Facts:
                     variable=self._variable(subject.entity, own, initial, law),
                     listed=listed,
                     lasting=law.lasting,
-                    unsure=unsure if apart is None else [[cause] for cause in apart],
+                    unsure=self._gaps(variable, start, law) if law.changed_by else unsure,
                 )
 
     def _variable(self, entity: str, own: str, initial: bool | None, law: Law) -> str | None:
@@ -105,6 +105,10 @@ class _Facts:
                 self.effects[cause][name] = effect
         return name
 
+    def _gaps(self, variable: Sightings, start: Reading, law: Law) -> list[list[str]]:
+        causes = untested(self._causality, variable, start, law) if law.fits else [AT_THE_START]
+        return [[cause] for cause in causes]
+
     def _unsure(self, subject: Subject) -> list[list[str]]:
         groups = defaultdict(list)
         for cause, bit in sorted({AT_THE_START: START, **self._causality.bits}.items()):
@@ -117,8 +121,10 @@ class _Map:
     def __init__(self, memory: Memory, facts: _Facts, start: Point) -> None:
         self._memory, self._facts, self._regions = memory, facts, Regions(memory)
         self._places: dict[int, list[Point]] = defaultdict(list)
+        within_reach = self._regions.reach(self._regions.holding([start]), open_gates=-1)
         for place in (start, *sorted(memory.terrain.places)):
-            self._places[self._regions.of[place]].append(place)
+            if (region := self._regions.of.get(place, 0)) & within_reach:
+                self._places[region].append(place)
         self._ids = {region: f"area{number}" for number, region in enumerate(self._places, 1)}
         self._middles = {region: _middle(places) for region, places in self._places.items()}
 

@@ -1,5 +1,6 @@
-"""The simplest law that fits every sighting of a variable, if there is one."""
+"""The simplest law that fits every sighting of a variable."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
@@ -17,6 +18,8 @@ class Law(NamedTuple):
     restored_by: frozenset[str] = frozenset()
     lasting: bool = True
     """If false, it holds only up to the first change."""
+    fits: bool = True
+    """If false, it only names the causes that were seen to act."""
 
     def foretell(self, history: Sequence[str | None]) -> Iterator[bool | None]:
         """Whether it differs from its start at each moment, or None where the law is silent."""
@@ -46,14 +49,18 @@ def law_of(
     if variable.flips and trusted:
         return forecast.initial, flips
     record = _Record(causality.history, variable, forecast.initial)
-    causes = frozenset(variable.reproduced())
-    restorers = frozenset(filter(record.always_restores, causes))
-    sets = Law(changed_by=causes - restorers, restored_by=restorers)
-    lasting = [law for law in (flips, sets) if law.flipped_by <= causes and record.fits(law)]
+    changers, restorers = record.turns(to=True), record.turns(to=False)
+    repeated = {cause for cause, count in (changers + restorers).items() if count > 1}
+    if not (changers and repeated):
+        return None
+    sets = Law(changed_by=frozenset(changers), restored_by=frozenset(restorers.keys() - changers))
+    laws = [flips, sets] if variable.flips and flips.flipped_by <= repeated else [sets]
+    fitting = list(filter(record.fits, laws))
     # If both fit, a second use was never watched, and so nothing is said of it.
-    law = lasting[0] if len(lasting) == 1 else sets._replace(lasting=False)
-    has_causes = law.flipped_by or law.changed_by
-    return (forecast.initial, law) if has_causes and record.fits(law) else None
+    if len(fitting) == 1:
+        return forecast.initial, fitting[0]
+    first_change = sets._replace(lasting=False)
+    return forecast.initial, first_change._replace(fits=record.fits(first_change))
 
 
 def untested(causality: Causality, variable: Variable, start: Reading, law: Law) -> list[str]:
@@ -79,9 +86,16 @@ class _Record:
             if (same ^ other) >> moment & 1
         }
 
-    def always_restores(self, cause: str) -> bool:
-        sightings = self._differed.items()
-        return not any(differed and self._history[at - 1] == cause for at, differed in sightings)
+    def turns(self, *, to: bool) -> Counter[str]:
+        """How often each use was seen to make it differ from its start, or cease to."""
+        # Each episode starts alike, seen or not.
+        starts = {at: False for at, cause in enumerate([None, *self._history]) if cause is None}
+        differed = starts | self._differed
+        return Counter(
+            cause
+            for at, cause in enumerate(self._history, 1)
+            if cause is not None and (differed.get(at - 1), differed.get(at)) == (not to, to)
+        )
 
     def fits(self, law: Law) -> bool:
         foretold = list(law.foretell(self._history))

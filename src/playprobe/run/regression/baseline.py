@@ -75,7 +75,8 @@ class Comparison:
     def _changes(self, new: Build, seconds: float) -> Iterator[Claim]:
         # Reversed, so that a property has the last word over "(blocks)", which tells the same.
         for key, was in reversed(self._old.aspects.items()):
-            if (now := new.aspects.get(key)) and (was.initial is None) == (now.initial is None):
+            now = None if was.is_a_guess() else new.aspects.get(key)
+            if now and (was.initial is None) == (now.initial is None):
                 contrast = Contrast(self._old, new, was, now)
                 try:
                     for difference in contrast.differences(time.monotonic() + seconds):
@@ -118,9 +119,10 @@ class Comparison:
             name = lead.fault.key
             targets = [target for cause, target in self._old.evidence.links if cause == name]
             if lead.fault.kind is Kind.NO_EFFECT and targets and name not in named:
-                message = f"{name} no longer acts on {_listed(targets)}. It has no visible effect."
+                others = [target for target in targets if target != name]
+                message = f"{name} no longer acts on {_listed(others) or 'itself'}, or on anything."
                 plan = [*(self._run.agent.way_to(lead.plan[-1]) or lead.plan[:-1]), lead.plan[-1]]
-                yield self._claim(Fault(Kind.LOST_LINK, name, message, (name, *targets)), plan)
+                yield self._claim(Fault(Kind.LOST_LINK, name, message, (name, *others)), plan)
 
     def _losses(self, explained: set[str]) -> Iterator[Claim]:
         run, lost = self._run, dict[str, Fact]()
@@ -148,7 +150,12 @@ class Comparison:
         if added := new.uses.keys() - old.evidence.entities.keys():
             notes.append(f"New since the baseline: {_listed(sorted(added))}.")
         sighted = {entity for entity, _ in new.aspects}
-        keys = [key for key in old.aspects if key not in new.aspects and key[0] in sighted]
+        known = {key for key, aspect in new.aspects.items() if not aspect.is_a_guess()}
+        keys = [
+            key
+            for key, aspect in old.aspects.items()
+            if key[0] in sighted and not (key in known or aspect.is_a_guess())
+        ]
         if keys and self._run.ended is Ended.SATURATED:
             names = _listed([".".join(key) for key in keys])
             notes.append(

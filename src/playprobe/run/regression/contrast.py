@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import reduce
-from operator import xor
+from operator import or_, xor
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -60,8 +60,8 @@ class Contrast:
         self._old, self._new, self._was, self._now = old, new, was, now
         before, after = old.responses(was), new.responses(now)
         self._is_linear = {*before.values(), *after.values()} <= {FLIP}
-        self._lasting = was.lasting and now.lasting
-        compared = 1 + self._lasting
+        self._add_doubt = xor if self._is_linear else or_
+        compared = 2 if was.lasting and now.lasting else 1
         self._disputed = {
             cause
             for cause in before.keys() | after.keys()
@@ -82,7 +82,7 @@ class Contrast:
     @property
     def is_proven(self) -> bool:
         """Whether the sightings of the two runs contradict each other, whatever was guessed."""
-        return self._may_show(self._disputed, self._now.unsure)
+        return not self._now.is_a_guess() and self._may_show(self._disputed, self._now.unsure)
 
     def _may_show(self, causes: set[str], more_unsure: Iterable[list[str]] = ()) -> bool:
         """False if these make a difference only where the value is a guess."""
@@ -156,11 +156,10 @@ class Contrast:
         for build, aspect, stance in ((old, self._was, node.old), (new, self._now, node.new)):
             if not aspect.lasting and build.has_changed(aspect, stance.values):
                 return None
-        doubt = _doubt(self._was, move.cause)
         after = _Node(
             old.after(move.old, node.old),
             new.after(move.new, node.new),
-            node.doubt ^ doubt if self._is_linear else node.doubt | doubt,
+            self._add_doubt(node.doubt, _doubt(self._was, move.cause)),
             node.blame,
             (*node.moves, move),
         )
@@ -219,7 +218,7 @@ class Contrast:
             expected=self._values(end)[0],
             suspects=suspects,
             kind=self._kind(suspects),
-            certain=not reduce(xor, (_doubt(self._now, cause) for cause in used)),
+            certain=not reduce(self._add_doubt, (_doubt(self._now, cause) for cause in used)),
         )
 
     def _suspects(self, blame: frozenset[str], used: set[str]) -> list[str]:

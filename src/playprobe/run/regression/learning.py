@@ -36,7 +36,7 @@ def learned_model(run: Exploration, seed: int) -> Model | None:
         complete=run.ended is Ended.SATURATED,
         entities={name: rounded(entity.box.centre) for name, entity in run.ledger.entities.items()},
         reached=[fact for fact in _goals(run, model, aspects) if was_reached(fact, run.ledger)],
-        links=run.agent.links(),
+        links=run.agent.links() + [(n, n) for n in run.ledger.used if run.ledger.changes_itself(n)],
         aspects=aspects,
     )
     return model
@@ -46,6 +46,7 @@ def _goals(run: Exploration, model: Model, aspects: list[Aspect]) -> Iterator[Fa
     """Only what the model accounts for, since the rest may have been met by luck."""
     for name in sorted({each.uses for each in model.transitions if each.uses}):
         yield Fact(entity=name, property=USED)
+    aspects = [aspect for aspect in aspects if not aspect.is_a_guess()]
     accounted = {aspect.entity for aspect in aspects if aspect.property == PRESENT}
     for name, entity in run.ledger.entities.items():
         steady = run.stage.now.listing is None or name in accounted
