@@ -11,7 +11,7 @@ from playprobe.core.action import Wait
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
 from playprobe.core.world import HasScreenshots, World
-from playprobe.run.expectations import Expectation, was_reached
+from playprobe.run.expectations import TOUCHED, Expectation, was_reached
 from playprobe.run.findings import Check
 from playprobe.run.ledger import Ledger, is_control
 from playprobe.run.result import Cost
@@ -159,4 +159,7 @@ def is_refuted(check: Check, ledger: Ledger) -> bool:
     """Whether what a check says never happens has happened."""
     if check.kind is Kind.NEVER_USABLE:
         return check.key in ledger.used
+    if check.kind is Kind.UNREACHABLE and check.expect:
+        # A touch is too slow to check at every step, so it waits for the end.
+        return check.expect.property != TOUCHED and was_reached(check.expect, ledger)
     return check.kind is Kind.NEVER_OPENS and check.key in ledger.opened

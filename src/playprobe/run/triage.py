@@ -96,9 +96,10 @@ class Triage:
         finding.minimal = True
         if (fact := claim.check.expect) and claim.check.kind is Kind.UNREACHABLE:
             outcome = self._pursuit(finding)
-            finding.reproduced = finding.replays = 1
-            cut_short = outcome.answer in (Answer.STUCK, Answer.OUT_OF_TIME)
-            unmet = outcome.answer if cut_short else Answer.FAILS
+            finished = outcome.answer not in (Answer.STUCK, Answer.OUT_OF_TIME)
+            finding.reproduced = finding.replays = int(finished)
+            # With the same seed, the run itself was as good as a pursuit.
+            unmet = Answer.FAILS if finished or claim.seed == self._setup.seed else outcome.answer
             answer = Answer.PASSES if was_reached(fact, outcome.ledger) else unmet
         else:
             answer = self._measure(finding, flaky=False, strict=True)

@@ -17,7 +17,7 @@ class Panel(Corridor):
         self.show("lamp", colour=self.dark)
 
     def show(self, name, **properties):
-        self.things[name] = replace(thing(name, 5, **properties), affordances=frozenset())
+        self.things[name] = replace(thing(name, 12, **properties), affordances=frozenset())
 
     def use(self, name):
         incidents = super().use(name)

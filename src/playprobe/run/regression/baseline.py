@@ -1,7 +1,7 @@
 """Holds a run against the model of an earlier one."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from playprobe.core.errors import InputError
@@ -28,7 +28,8 @@ _LOSSES = {USED: "used", TOUCHED: "reached", SEEN: "seen"}
 
 class Baseline:
     def __init__(self, path: Path) -> None:
-        self.file = file_of(path)
+        is_file = path.suffix == ".json" and not path.is_dir()
+        self.file = path if is_file else Folder(path).model
         if not self.file.is_file():
             raise InputError(f"{self.file}: there is no such baseline. {_ADVICE}")
         model = read_model(self.file, _ADVICE)
@@ -43,12 +44,6 @@ class Baseline:
             if stage.entities and known.keys().isdisjoint(stage.entities):
                 problem = f"none of its entities, such as {min(known)}, is in {setup.target}."
                 raise InputError(f"{self.file}: {problem} {_ADVICE}")
-
-
-def file_of(baseline: Path) -> Path:
-    return (
-        baseline if baseline.suffix == ".json" and not baseline.is_dir() else Folder(baseline).model
-    )
 
 
 class Comparison:
@@ -67,26 +62,27 @@ class Comparison:
             return []
         new = Build(model)
         self._note_the_rest(new)
-        changes = {claim.fault.key: claim for claim in self._changes(new, seconds)}
-        named = {name for claim in changes.values() for name in claim.fault.entities}
-        affected = {claim.fault.entities[-1] for claim in changes.values()}
-        return [*changes.values(), *self._dead_ends(leads, named), *self._losses(affected)]
+        changes = self._changes(new, seconds)
+        named = {name for claim in changes for name in claim.fault.entities}
+        affected = {claim.fault.entities[-1] for claim in changes}
+        return [*changes, *self._dead_ends(leads, named), *self._losses(affected)]
 
-    def _changes(self, new: Build, seconds: float) -> Iterator[Claim]:
-        # Reversed, so that a property has the last word over "(blocks)", which tells the same.
-        for key, was in reversed(self._old.aspects.items()):
+    def _changes(self, new: Build, seconds: float) -> list[Claim]:
+        claims, contradicted = dict[str, Claim](), []
+        for key, was in self._old.aspects.items():
             now = None if was.is_a_guess() else new.aspects.get(key)
             if now and (was.initial is None) == (now.initial is None):
                 contrast = Contrast(self._old, new, was, now)
-                try:
-                    for difference in contrast.differences(time.monotonic() + seconds):
-                        yield self._change(difference, was, new)
-                except TimeoutError:
-                    if contrast.is_proven:
-                        self._result.doubts.append(
-                            f"{'.'.join(key)} differs from the baseline in a way that no plan "
-                            "was found for."
-                        )
+                contradicted += [".".join(key)] * contrast.is_proven
+                for difference in contrast.differences(time.monotonic() + seconds):
+                    claim = self._change(difference, was, new)
+                    claims.setdefault(claim.fault.key, claim)
+        if contradicted and not claims:
+            doubt = (
+                f"No plan was found to show how {_listed(contradicted)} differ from the baseline."
+            )
+            self._result.doubts.append(doubt)
+        return list(claims.values())
 
     def _change(self, difference: Difference, was: Aspect, new: Build) -> Claim:
         name, suspects = was.entity, difference.suspects
@@ -97,7 +93,9 @@ class Comparison:
             value=difference.expected,
             changed=was.initial is None,
         )
-        look: list[Call] = [] if was.listed else [LookAt(entity=name, near=self._place(name, new))]
+        look: list[Call] = (
+            [] if was.listed else [LookAt(entity=name, near=new.evidence.entities.get(name))]
+        )
         # Without ground truth, only a look tells how it starts.
         blind = fact.changed and not isinstance(self._run.stage.world, HasTruth)
         return self._claim(
@@ -143,7 +141,8 @@ class Comparison:
             else:
                 message = f"In the baseline {_in_words(fact)} at times, but never now."
             fault = Fault(Kind.UNREACHABLE, f"{name}\n{fact.property}", message, (name,))
-            yield self._claim(fault, [Pursue(entity=name, near=self._place(name))], fact)
+            attempt = Pursue(entity=name, near=self._old.evidence.entities.get(name))
+            yield self._claim(fault, [attempt], fact)
 
     def _note_the_rest(self, new: Build) -> None:
         old, notes = self._old, self._result.notes
@@ -174,9 +173,6 @@ class Comparison:
             certain=certain,
         )
 
-    def _place(self, name: str, build: Build | None = None) -> tuple[float, float, float] | None:
-        return (build or self._old).evidence.entities.get(name)
-
 
 def _headline(kind: Kind, causes: list[str], name: str) -> str:
     if not causes:
@@ -194,6 +190,6 @@ def _in_words(fact: Fact) -> str:
     return f"{subject} was {str(fact.value).lower()}"
 
 
-def _listed(names: list[str] | dict[str, Fact]) -> str:
+def _listed(names: Collection[str]) -> str:
     more = f" and {len(names) - _NAMES_TO_LIST} more" * (len(names) > _NAMES_TO_LIST)
     return ", ".join([*names][:_NAMES_TO_LIST]) + more

@@ -23,7 +23,7 @@ from playprobe.skills.parity import Span
 from playprobe.skills.plan import Call
 
 # States that bring nothing new wait for all others, and only so many of them are tried.
-_STALE_STATES = 20_000
+_STALE_STATES = 5_000
 _CALLS = TypeAdapter(list[Call])
 
 
@@ -70,7 +70,7 @@ class Contrast:
         self._acted, self._acts = before.keys(), after.keys()
 
     def differences(self, deadline: float) -> Iterator[Difference]:
-        """A short plan for each thing that differs. Raises TimeoutError at a bound."""
+        """A short plan for each thing that differs. The search is bounded."""
         left = set(self._disputed)
         for node in self._search(deadline) if self._may_show(left) else ():
             if node.blame & left and self._tells_apart(node):
@@ -112,10 +112,8 @@ class Contrast:
         seen: set[object] = set()
         facts_by_region: dict[str, set[object]] = {}
         tried = 0
-        while fresh or stale:
+        while (fresh or stale) and tried < _STALE_STATES and time.monotonic() < deadline:
             tried += not fresh
-            if tried > _STALE_STATES or time.monotonic() > deadline:
-                raise TimeoutError
             node = (fresh or stale).popleft()
             for after in (each for cause in causes for each in self._successors(node, cause)):
                 gates = old.gates(after.old.values) + new.gates(after.new.values)
@@ -123,11 +121,7 @@ class Contrast:
                 key = after.old.reach, after.new.reach, gates, outlook, after.doubt
                 if key not in seen:
                     seen.add(key)
-                    facts = {
-                        *enumerate(gates),
-                        outlook,
-                        *((*each, outlook) for each in enumerate(gates)),
-                    }
+                    facts = {(*fact, outlook) for fact in enumerate((None, *gates))}
                     known = [facts_by_region.setdefault(each, set()) for each in after.new.reach]
                     novel = [each for each in known if not facts <= each]
                     for each in novel:
