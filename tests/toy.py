@@ -96,4 +96,7 @@ class Corridor:
             "fleeting": name == "spark",
             "interrupt": name == "red",
         }
+        throws["renamed"] = throws["order"]
+        if self.bug == "reworded" and throws["order"]:
+            return [Fault(Kind.EXCEPTION, self.bug, "Bang")]
         return [Fault(Kind.EXCEPTION, self.bug, "Boom <b> \ud83d")] if throws.get(self.bug) else []

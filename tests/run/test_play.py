@@ -183,3 +183,13 @@ def test_a_replay_is_no_pass_for_an_entity_that_is_gone(play, tmp_path):
     result = judged(play, tmp_path, "for all s in switch: s.uses > 0", steps=5)
     (file,) = (tmp_path / each.replay for each in result.findings if each.entities == ["red"])
     assert playprobe.replay(file, options={"without": "red"}).exit == 3
+
+
+def test_a_bug_in_another_form_is_not_taken_for_fixed(play, tmp_path):
+    file = only_finding(play("order"), tmp_path)
+    assert playprobe.replay(file, options={"bug": "renamed"}).exit == 1
+    assert playprobe.replay(file, options={"bug": "reworded"}).exit == 3
+
+
+def test_a_warning_that_there_was_no_time_to_confirm_is_no_pass(play):
+    assert play("dead", fail_on="warning", shrink_seconds=1e-9).exit == 3

@@ -14,6 +14,7 @@ from playprobe.core.incident import Fault, Kind
 
 MAX_BYTES = 20 * MEGABYTE
 MAX_LAYERS = 200
+MAX_THINGS = 500_000
 
 KINDS = {
     "f": "floor",
@@ -85,6 +86,10 @@ def parse_level(text: str, origin: str) -> Level:
     for y, rows in enumerate(sections):
         for z, row in enumerate(rows):
             level.things.extend(_things(level, row, y, z))
+            if len(level.things) > MAX_THINGS:
+                raise InputError(
+                    f"{origin}: more than the limit of {MAX_THINGS:,} things in cells."
+                )
     _read_links(level, table, _make_ids_unique(level))
     if not any(thing.kind == "agent" for thing in level.things):
         raise InputError(

@@ -76,6 +76,8 @@ class Finding(BaseModel):
     """None were made if the run was cut short."""
     minimal: bool = False
     """Whether no call can be dropped."""
+    also: list[str] = []
+    """The ids of the other faults that its replays met."""
     found_at: float = 0.0
     route: list[Point] = []
     """Where the replay walks."""

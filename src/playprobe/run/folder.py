@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import orjson
 
@@ -51,6 +52,8 @@ class Folder:
         """
         try:
             self.path.mkdir(parents=True, exist_ok=True)
+            # Better now than after the run.
+            TemporaryFile(dir=self.findings if self.findings.exists() else self.path).close()
             stale = [] if keeps_findings else self.finding_files()
             ours = [self.result, self.report, self.junit, self.trace, *stale]
             if reading and any(file.exists() and file.samefile(reading) for file in ours):

@@ -140,6 +140,7 @@ def add_findings(
         if finding:
             result.findings.append(finding.write(folder.findings))
     result.doubts += triage.doubts
+    (result.doubts if result.fail_on == "warning" else result.notes).extend(triage.undecided)
     result.findings.sort(key=lambda finding: finding.severity)
     result.shrink_cost = triage.replays.cost
     result.shrink_cost.wall_seconds = round(time.monotonic() - started, 3)

@@ -5,10 +5,10 @@ import time
 from dataclasses import dataclass
 
 from playprobe.core.errors import Exit
-from playprobe.core.incident import Fault
+from playprobe.core.incident import Fault, Kind
 from playprobe.core.world import World
-from playprobe.run.findings import MAX_REPLAYS, Finding
-from playprobe.run.replay import Answer, Outcome, Replays
+from playprobe.run.findings import MAX_REPLAYS, Finding, finding_id
+from playprobe.run.replay import ABSENCES, DIFFERENCES, Answer, Outcome, Replays
 from playprobe.run.setup import Setup
 from playprobe.skills.plan import describe
 
@@ -33,11 +33,23 @@ def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Rete
             break
     own = outcome.faults.pop((finding.check.kind, finding.check.key), None)
     others = tuple(outcome.faults.values())
-    if outcome.answer is Answer.FAILS:
+    strangers = [fault for fault in others if _may_stand_in(fault, finding)]
+    if outcome.answer is Answer.FAILS or any(f.message == finding.message for f in strangers):
         return Retest(Exit.FAILED, f"Still there: {(own or finding).message}", finding, others)
     if doubt := _doubt(finding, outcome):
         return Retest(Exit.NO_ANSWER, f"No answer: {doubt}", finding, others)
+    if strangers:
+        doubt = f"it may have changed into, or be hidden by, a new fault: {strangers[0].message}"
+        return Retest(Exit.NO_ANSWER, f"No answer: {doubt}", finding, others)
     return Retest(Exit.PASSED, f"Fixed. It was: {finding.message}", finding, others)
+
+
+def _may_stand_in(fault: Fault, finding: Finding) -> bool:
+    """A renamed function changes a fault's key, and a script that fails to load hides it."""
+    kind = finding.check.kind
+    if kind in (*ABSENCES, *DIFFERENCES) or finding_id(fault) in finding.also:
+        return False
+    return fault.kind is Kind.EXCEPTION or (fault.kind is kind and kind is not Kind.RULE)
 
 
 def _tries(finding: Finding) -> int:

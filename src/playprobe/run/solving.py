@@ -60,6 +60,8 @@ def _refuse_misspelt(goal: Condition, world: World, setup: Setup) -> None:
     """Only a world that knows its wiring knows at the start which entities there will be."""
     if isinstance(world, HasTruth):
         Stage(world, setup).reset()
+        if set(goal.entities) & set(world.traits.agents):
+            return
         if world.blueprint().links is not None and (problem := goal.misspelling(world.truth())):
             raise InputError(f"'{goal.text}': {problem}")
 

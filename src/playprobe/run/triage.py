@@ -20,6 +20,7 @@ _REPLAYS = 3
 _REPLAYS_IF_FLAKY = 10
 _TRIES_IF_FLAKY = 5
 _ROUTE_POINTS = 500
+_UNCONFIRMED = "The --shrink-time ran out before a replay could confirm this:"
 
 
 class _OutOfTimeError(Exception):
@@ -41,6 +42,8 @@ class Triage:
     def __init__(self, run: Exploration, setup: Setup, folder: Path, seconds_each: float) -> None:
         self.replays = Replays(run.stage.world, setup)
         self.doubts: list[str] = []
+        self.undecided: list[str] = []
+        """On the absences that there was no time to confirm."""
         self._run = run
         self._setup = setup
         self._folder = folder
@@ -82,6 +85,8 @@ class Triage:
             finding.minimal = case.reduce(list(self._candidates(lead)))
         except _OutOfTimeError:
             finding.minimal = False
+            if case.plan is None and finding.check.kind in ABSENCES:
+                self.undecided.append(f"{_UNCONFIRMED} {finding.message}")
         if case.plan is None:
             finding.replays = min(case.refusals, _REPLAYS_IF_FLAKY)
             return None if finding.check.kind in ABSENCES else finding
@@ -146,6 +151,8 @@ class Triage:
             finding.replays += 1
             finding.reproduced += fails
             flaky |= not fails
+            met = {*finding.also, *map(finding_id, outcome.faults.values())}
+            finding.also = sorted(met - {finding.id})
             if fails and not pictured:
                 pictured = True
                 self._illustrate(finding, outcome)
@@ -161,6 +168,8 @@ class Triage:
             finding.screenshots.append(Screenshot(after_calls=after_calls, file=name))
 
     def _stays_absent(self, finding: Finding) -> bool:
+        if not finding.replays:
+            self.undecided.append(f"{_UNCONFIRMED} {finding.message}")
         if finding.reproduced < finding.replays or not finding.replays:
             return False
         if finding.check.kind is Kind.NO_EFFECT:

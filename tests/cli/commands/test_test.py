@@ -70,6 +70,7 @@ def test_flags_overrule_the_settings_file(playprobe, tmp_path):
         ("test level.csv --set view_distance=far", {}, "view_distance: Input should be"),
         ("test level.csv --time nan", {}, "not a number of seconds"),
         ("test level.csv --out level.csv/x", {}, "Choose another --out"),
+        ("test level.csv --out .", {"findings": ""}, "Choose another --out"),
         ("test level.csv --rules r.toml", {"r.toml": "[[rules]"}, "r.toml"),
         ("test level.csv", {"playprobe.toml": "sede = 1"}, "Did you mean 'seed'?"),
         ("test python:game.py:mak", {"game.py": "make = 1"}, "Did you mean 'make'?"),

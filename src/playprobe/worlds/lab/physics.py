@@ -88,6 +88,10 @@ class Physics:
         floor, _ = self._ground(x, clears, z)
         return x, floor if walking and y - floor <= CLIMB else max(floor, y - STRIDE), z
 
+    def is_clear(self, feet: Point) -> bool:
+        """Whether nothing solid stands in this cell or those around it."""
+        return not self._near(*feet)
+
     def floor_below(self, feet: Point) -> float:
         """The height at which a body would come to rest; minus infinity over the void."""
         return self._ground(feet[0], feet[1] + CLIMB, feet[2])[0]
