@@ -45,8 +45,18 @@ def pytest_runtest_makereport(
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     if report.failed and call.excinfo and "_playprobe_test" in getattr(item, "fixturenames", ()):
+        from playprobe.core.errors import InputError
+
         item.stash[_FAILURE] = call.excinfo.exconly()
-        report.sections.append(("playprobe", f"Output: {_folder(item)}"))
+        if call.excinfo.errisinstance(InputError) and not item.config.getoption("fulltrace"):
+            # Bad input is explained by its message and its place in the test.
+            lines = [
+                entry.lineno + 1 for entry in call.excinfo.traceback if entry.path == item.path
+            ]
+            place = f"{item.path}:{lines[-1]}" if lines else item.nodeid
+            report.longrepr = f"InputError: {call.excinfo.value}\n{place}"
+        if (folder := _folder(item)).exists():
+            report.sections.append(("playprobe", f"Output: {folder}"))
     return report
 
 

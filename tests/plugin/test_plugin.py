@@ -39,6 +39,9 @@ def test_afterwards(play):
         pass
     assert player.memory["door1"].properties["open"]
 
+def test_bad_input(ann):
+    ann.expect("door1.open &")
+
 def test_in_fixture(ann):
     pytest.fail("by hand")
 
@@ -70,7 +73,7 @@ def test_each_failure_gets_a_report_also_under_xdist(run_pytest, tmp_path):
         '[[rules]]\nname = "Stays shut"\nrequire = "not door1.open"'
     )
     done = run_pytest("suite", "-n", "2", "--playprobe-seed", "7", "--playprobe-out", "out")
-    assert "= 5 failed, 1 passed" in done.stdout, done.stdout
+    assert "= 6 failed, 1 passed" in done.stdout, done.stdout
     assert "src/playprobe" not in done.stdout
     results = {}
     for folder in (tmp_path / "out").iterdir():
@@ -82,6 +85,7 @@ def test_each_failure_gets_a_report_also_under_xdist(run_pytest, tmp_path):
         "test_expects[a/b]": (7, "Expected door1.open, but "),
         "test_expects[a:b]": (7, "Expected door1.open, but "),
         "test_afterwards": (3, "AssertionError: assert Fa"),
+        "test_bad_input": (7, "playprobe.core.errors.Inp"),
         "test_in_fixture": (7, "Failed: by hand"),
         "test_rule": (7, "At 0.1 s: 'Stays shut' fa"),
     }

@@ -46,7 +46,7 @@ class _Settings(Options):
     seconds: float = Field(default=DEFAULT_SECONDS, gt=0)
 
 
-@dataclass
+@dataclass(repr=False)
 class ScriptedTest:
     """All the worlds that one test plays."""
 

@@ -37,7 +37,10 @@ def _arguments(finding: Finding, target: str, rules_file: str | None) -> Iterato
     yield "plan=["
     yield from (f"{_MARGIN}{_call(call)}," for call in finding.calls)
     yield "],"
-    yield f"check={_literal(finding.check.model_dump(mode='json', exclude_defaults=True))},"
+    yield "check={"
+    check = finding.check.model_dump(mode="json", exclude_defaults=True)
+    yield from (f"{_MARGIN}{_literal(key)}: {_literal(value)}," for key, value in check.items())
+    yield "},"
     if rules_file:
         yield f"rules={_literal(rules_file)},"
     elif finding.rules is not None:

@@ -16,7 +16,7 @@ from playprobe.oracle.language.terms import Filter, Term, Undeclared
 from playprobe.oracle.observing.entities import AGENT
 from playprobe.skills.memory import Memory
 
-_BUILT_IN = ("position", "kind", "id", "used", "box", "x", "y", "z")
+_BUILT_IN = ("position", "kind", "id", "used", "box")
 
 
 class Condition:
