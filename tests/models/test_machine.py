@@ -60,6 +60,7 @@ def test_a_written_model_reads_back_the_same(read, tmp_path):
     [
         ({"guard": "__import__('os')"}, "transition 'pay': .* cannot stand in a model"),
         ({"guard": "always coins > 0"}, "cannot stand in a model"),
+        ({"guard": "iff(true, true, true)"}, "transition 'pay'"),
         ({"guard": "coin > 0"}, "Did you mean 'coins'"),
         ({"guard": "coins"}, "'coins' is of type number, not boolean"),
         ({"guard": "mode == 1"}, "'1' is of type number, not text"),

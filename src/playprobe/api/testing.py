@@ -77,7 +77,10 @@ def replay(
     stored = Finding.read(path)
     name = stored.locate_target(path) if target is None else os.fspath(target)
     kind = kind_of(name)
-    (world_options,) = parse_options({**stored.options, **(options or {})}, kind.options)
+    # Another kind of world, such as the simulator for the real game, has other options.
+    known = kind.options.model_fields if target and kind.options.model_fields else stored.options
+    kept = {key: value for key, value in stored.options.items() if key in known}
+    (world_options,) = parse_options({**kept, **(options or {})}, kind.options)
     judged_by = load_rules(Path(rules)) if rules else None
     if judged_by is None and stored.rules is not None:
         judged_by = parse_rules(stored.rules, f"{path}, rules")

@@ -63,10 +63,14 @@ def _term(node: Expression, variables: Mapping[str, Term]) -> Term:
         case Apply(op="negative", args=(part,)):
             number = _typed(part, "number", variables).value
             return Term("number", lambda values: -number(values))
-        # A call such as `iff(a)` gives the same node as the operator, with any number of arguments.
-        case Apply(op=op, args=(first, *rest)) if op in _OPERATORS and (rest or op == "not"):
+        case Apply(op=op, args=(first, *rest)) if _is_operator(op, 1 + len(rest)):
             takes, gives, function = _OPERATORS[op]
             head = _typed(first, takes, variables)
             each = [head.value, *(_typed(part, head.type, variables).value for part in rest)]
             return Term(gives, lambda values: function(*[part(values) for part in each]))
     raise ExpressionError(f"'{node.text}' cannot stand in a model. Use {', '.join(_OPERATORS)}.")
+
+
+def _is_operator(op: str, arguments: int) -> bool:
+    """A call such as `iff(a)` gives the operator's node too, with any number of arguments."""
+    return op in ("and", "or") or (op in _OPERATORS and arguments == (1 if op == "not" else 2))

@@ -104,10 +104,12 @@ class Finding(BaseModel):
         return read_stored(path, cls, limit=MAX_BYTES, advice=advice)
 
     def locate_target(self, file: Path) -> str:
-        path = file_in(self.target)
-        if self.target_from_here is None or os.path.exists(path):  # noqa: PTH110
+        """The one that it was found in, if that is still where it was from the finding's file."""
+        if self.target_from_here is None:
             return self.target
-        return self.target.replace(path, os.path.normpath(file.parent / self.target_from_here), 1)
+        path = os.path.normpath(file.parent / self.target_from_here)
+        found = os.path.exists(path)  # noqa: PTH110 - it never raises
+        return self.target.replace(file_in(self.target), path, 1) if found else self.target
 
     def write(self, folder: Path) -> FindingSummary:
         folder.mkdir(exist_ok=True)

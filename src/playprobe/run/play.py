@@ -32,6 +32,7 @@ class Job:
     fail_on: Severity
     explores: bool = True
     """False for a run towards a goal, which says nothing about what it passed by."""
+    until: Callable[[Stage], bool] | None = None
 
 
 def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
@@ -47,7 +48,7 @@ def explore(
     with TraceWriter(folder.trace) as trace:
         run = Exploration(Stage(world, job.setup, [trace.write]), job.make_agent(world.traits))
         started = time.monotonic()
-        run.run(job.budget, watcher)
+        run.run(job.budget, watcher, job.until)
         seconds = time.monotonic() - started
         # A call that was cut off may have left the world unable to answer another.
         responsive = run.ended is not Ended.INTERRUPTED and not run.stage.broken

@@ -18,6 +18,7 @@ HALL = """
     ###############
 """
 LINKS = "b1,dA", "b3,dB"
+LOOP = {"id": "loop", "source": "area1", "target": "area1"}
 TOY = f"python:{Path(__file__).parents[2] / 'toy.py'}:Corridor"
 PANEL = f"python:{Path(__file__).with_name('panel.py')}:Panel"
 
@@ -162,6 +163,7 @@ def test_a_baseline_that_is_the_output_folder_survives(builds):
         (None, "there is no such baseline"),
         ({"format": 2}, "newer than this Playprobe"),
         ({"evidence": None}, "not learned by a run"),
+        ({"transitions": [LOOP | {"calls": [{"skill": "fly"}]}]}, "a transition's call"),
         ({"states": 5}, "states: .* Give the --out folder"),
         ({"evidence": {"seed": 0, "complete": True, "entities": {"cat": None}}}, "such as cat"),
     ],

@@ -4,8 +4,11 @@ import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from playprobe.core.errors import InputError
 from playprobe.core.incident import Fault, Kind
+from playprobe.core.options import explain
 from playprobe.core.world import HasTruth, World
 from playprobe.models.efsm import AT_THE_START, Aspect, Fact, Model
 from playprobe.models.files import read_model
@@ -35,7 +38,10 @@ class Baseline:
         model = read_model(self.file, _ADVICE)
         if model.evidence is None:
             raise InputError(f"{self.file}: this model was not learned by a run. {_ADVICE}")
-        self.build = Build(model)
+        try:
+            self.build = Build(model)
+        except ValidationError as error:
+            raise InputError(f"{self.file}: a transition's call {explain(error)}") from error
 
     def refuse_a_stranger(self, world: World, setup: Setup) -> None:
         if isinstance(world, HasTruth) and (known := self.build.evidence.entities):

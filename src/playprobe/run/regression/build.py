@@ -3,15 +3,21 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
+from playprobe.core.geometry import Point
 from playprobe.expressions import Name, parse
 from playprobe.models.efsm import AT_THE_START, Aspect, Model
 from playprobe.models.machine import Machine, Step
 from playprobe.models.terms import Values
+from playprobe.skills.plan import Call, GoTo
 
 Response = tuple[bool, bool]
 """Whether an aspect differs from its start after a use: if it did not before, and if it did."""
 
 NO_RESPONSE, FLIP = (False, True), (True, False)
+
+_CALLS = TypeAdapter(list[Call])
 
 
 class Stance(NamedTuple):
@@ -24,6 +30,7 @@ class Build:
         assert model.evidence
         self.evidence = model.evidence
         self.aspects = {(each.entity, each.property): each for each in model.evidence.aspects}
+        self.calls = {each.id: _CALLS.validate_python(each.calls) for each in model.transitions}
         self.uses: dict[str, list[Step]] = defaultdict(list)
         self._machine = machine = Machine(model)
         self._ways: dict[str, list[Step]] = defaultdict(list)
@@ -45,6 +52,11 @@ class Build:
     def gates(self, values: Values) -> Values:
         """The values that decide where one can go and what one can use."""
         return tuple([values[index] for index in self._gates])
+
+    def spot(self, use: Step) -> Point | None:
+        """Where to stand, for what is in reach from several areas."""
+        first = self.calls[use.transition.id][0]
+        return first.position if isinstance(first, GoTo) else None
 
     def opens_ways(self, cause: str) -> bool:
         return any(step.effects.keys() & self._gates for step in self.uses.get(cause, ()))

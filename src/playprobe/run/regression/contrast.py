@@ -12,8 +12,7 @@ from functools import reduce
 from operator import or_, xor
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
+from playprobe.core.geometry import Point
 from playprobe.core.incident import Kind
 from playprobe.models.efsm import AT_THE_START, Aspect
 from playprobe.models.machine import Step
@@ -24,7 +23,6 @@ from playprobe.skills.plan import Call
 
 # States that bring nothing new wait for all others, and only so many of them are tried.
 _STALE_STATES = 5_000
-_CALLS = TypeAdapter(list[Call])
 
 
 class Difference(NamedTuple):
@@ -134,14 +132,18 @@ class Contrast:
         return _Node(self._old.start, self._new.start, _doubt(self._was, AT_THE_START), blame)
 
     def _successors(self, node: _Node, cause: str) -> Iterator[_Node]:
-        olds = self._old.uses.get(cause, [])
+        at_hand = self._old.at_hand(cause, node.old)
         for step in self._new.at_hand(cause, node.new):
-            # With the same walls, it must be used from the same side of them.
-            alike = [each for each in olds if _spot(each) and _spot(each) == _spot(step)]
-            at_hand = [s for s in self._old.at_hand(cause, node.old) if s in (alike or olds)]
-            twin = min(at_hand, key=lambda each: _apart(each, step), default=None)
+            # It must be used from the same side of a wall in both.
+            nearest = self._nearest(self._old.uses.get(cause, []), self._new.spot(step))
+            twin = next((each for each in nearest if each in at_hand), None)
             if after := self._after(node, _Move(cause, twin, step)):
                 yield after
+
+    def _nearest(self, olds: list[Step], spot: Point | None) -> list[Step]:
+        if spot is None or not olds:
+            return olds
+        return [min(olds, key=lambda each: math.dist(self._old.spot(each) or spot, spot))]
 
     def _after(self, node: _Node, move: _Move) -> _Node | None:
         old, new = self._old, self._new
@@ -199,16 +201,16 @@ class Contrast:
             )
             # Where to stand matters only if the use cuts that side off from another.
             ways = [
-                step.transition.calls[:-1]
+                build.calls[step.transition.id][:-1]
                 for build, step, here, there in sides
                 for other in build.at_hand(move.cause, here)
                 if step and build.after(other, here).reach != there.reach
             ]
-            calls += [*next(iter(ways), []), move.new.transition.calls[-1]]
+            calls += [*next(iter(ways), []), self._new.calls[move.new.transition.id][-1]]
         used = [AT_THE_START, *(move.cause for move in end.moves)]
         suspects = self._suspects(end.blame, {cause for cause in used if used.count(cause) % 2})
         return Difference(
-            _CALLS.validate_python(calls),
+            calls,
             expected=self._values(end)[0],
             suspects=suspects,
             kind=self._kind(suspects),
@@ -236,12 +238,3 @@ class Contrast:
 
 def _doubt(aspect: Aspect, cause: str) -> int:
     return sum(1 << index for index, group in enumerate(aspect.unsure) if cause in group)
-
-
-def _spot(step: Step) -> list[float] | None:
-    return step.transition.calls[0].get("position")
-
-
-def _apart(first: Step, second: Step) -> float:
-    here, there = _spot(first), _spot(second)
-    return math.dist(here, there) if here and there else 0.0
