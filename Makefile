@@ -7,7 +7,7 @@ demo: .venv/base
 	$(BIN)/playprobe demo
 
 test: lint
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check

@@ -18,6 +18,16 @@ ROOMS = """
     #...#...#...#...#
     #################
 """
+SECRETIVE = """
+from playprobe.core.world import Blueprint
+from tests.toy import Corridor, thing
+
+class World(Corridor):
+    blueprint = Blueprint
+
+    def truth(self):
+        return (thing("red", 1, armed="blue" in self.history),)
+"""
 CHAIN = drawn(ROOMS, "b2,dA", "b3,dB", "b4,dC")
 
 
@@ -115,3 +125,9 @@ def test_the_published_example_that_sa2_cannot_solve(shared, tmp_path):
     level = shared / "levels" / "iv4xrdemo" / "buttons_doors_1.csv"
     result = playprobe.solve(level, "door3.open", out=tmp_path)
     assert uses(result) == ["use(button1)", "use(button3)", "use(button4)"]
+
+
+def test_a_goal_about_what_no_player_sees_is_judged_by_the_truth(tmp_path):
+    (tmp_path / "secretive.py").write_text(SECRETIVE)
+    result = playprobe.solve(f"python:{tmp_path}/secretive.py:World", "red.armed", out=tmp_path)
+    assert (result.outcome, uses(result)) == ("met", ["use(blue)"])

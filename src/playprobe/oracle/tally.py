@@ -91,7 +91,8 @@ class Record:
             advice = "" if names in self.names else suggest(names, self.names)
             return f"At {when}, {names} was missing, stale, NaN or of the wrong type.{advice}"
         unfinished = rule.table.unfinished or file.unfinished
-        if OPEN in first and (unfinished or ("ignore" if self.played else "")) != "ignore":
+        usual = "ignore" if self.played and TRUE in first else ""
+        if OPEN in first and (unfinished or usual) != "ignore":
             return (
                 f"The run ended before the instant at {self._when(first[OPEN])} could be judged. "
                 'Record for longer, or set unfinished = "ignore" or "fail".'

@@ -88,8 +88,8 @@ def tally(result: Result) -> str:
         severities = Counter(
             "accepted finding" if f.accepted else f.severity for f in result.findings
         )
-        counts = [count(number, severity) for severity, number in severities.items()]
-        sentences.append(f"{' and '.join(counts) or 'No findings'}.")
+        *first, last = [count(n, severity) for severity, n in severities.items()] or ["No findings"]
+        sentences.append(f"{', '.join(first)} and {last}." if first else f"{last}.")
     if result.baseline:
         sentences.append(f"Baseline: {one_line(result.baseline, 200)}.")
     if result.rules:

@@ -67,9 +67,11 @@ class Exploration:
     def world_seconds(self) -> float:
         return self.stage.seconds
 
-    def run(self, budget: Budget, watcher: Watcher) -> None:
+    def run(
+        self, budget: Budget, watcher: Watcher, until: Callable[[Stage], bool] | None = None
+    ) -> None:
         try:
-            self.ended = self._play(budget, watcher)
+            self.ended = self._play(budget, watcher, until)
         except KeyboardInterrupt:
             self.ended = Ended.INTERRUPTED
             self.doubts.append("The run was interrupted.")
@@ -79,7 +81,9 @@ class Exploration:
             self.ended = Ended.CRASHED
             self.doubts.append(f"The target stopped working: {error}")
 
-    def _play(self, budget: Budget, watcher: Watcher) -> Ended:
+    def _play(
+        self, budget: Budget, watcher: Watcher, until: Callable[[Stage], bool] | None
+    ) -> Ended:
         stage, ledger = self.stage, self.ledger
         deadline, next_update = time.monotonic() + budget.seconds, 0.0
         for _ in stage.drive(self.agent):
@@ -87,6 +91,8 @@ class Exploration:
             if self._crashes >= _FRUITLESS_CRASHES:
                 self.doubts.append("The target broke down before anything could be used.")
                 return Ended.CRASHED
+            if until and until(stage):
+                return Ended.GOAL
             now = time.monotonic()
             if stage.steps >= budget.steps or now >= deadline:
                 for _ in stage.let_deadlines_pass():

@@ -20,6 +20,7 @@ class Retest:
     exit: Exit
     message: str
     finding: Finding
+    target: str
     others: tuple[Fault, ...] = ()
     """The other faults that the replay ran into."""
 
@@ -35,13 +36,12 @@ def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Rete
     others = tuple(outcome.faults.values())
     strangers = [fault for fault in others if _may_stand_in(fault, finding)]
     if outcome.answer is Answer.FAILS or any(f.message == finding.message for f in strangers):
-        return Retest(Exit.FAILED, f"Still there: {(own or finding).message}", finding, others)
-    if doubt := _doubt(finding, outcome):
-        return Retest(Exit.NO_ANSWER, f"No answer: {doubt}", finding, others)
-    if strangers:
-        doubt = f"it may have changed into, or be hidden by, a new fault: {strangers[0].message}"
-        return Retest(Exit.NO_ANSWER, f"No answer: {doubt}", finding, others)
-    return Retest(Exit.PASSED, f"Fixed. It was: {finding.message}", finding, others)
+        status, message = Exit.FAILED, f"Still there: {(own or finding).message}"
+    elif doubt := _doubt(finding, outcome, strangers):
+        status, message = Exit.NO_ANSWER, f"No answer: {doubt}"
+    else:
+        status, message = Exit.PASSED, f"Fixed. It was: {finding.message}"
+    return Retest(status, message, finding, setup.target, others)
 
 
 def _may_stand_in(fault: Fault, finding: Finding) -> bool:
@@ -60,7 +60,7 @@ def _tries(finding: Finding) -> int:
     return min(MAX_REPLAYS, math.ceil(math.log(_RISK_OF_A_LUCKY_PASS, missed)))
 
 
-def _doubt(finding: Finding, outcome: Outcome) -> str:
+def _doubt(finding: Finding, outcome: Outcome, strangers: list[Fault]) -> str:
     calls, done = finding.calls, outcome.done
     if outcome.answer is Answer.OUT_OF_TIME:
         return "the time ran out. Allow more with --time."
@@ -68,6 +68,8 @@ def _doubt(finding: Finding, outcome: Outcome) -> str:
         return f"the plan no longer applies. Step {done + 1}, {describe(calls[done])}, failed."
     if outcome.answer is Answer.STUCK:
         return "the plan was carried out, but something else kept its check from being made."
+    if strangers:
+        return f"it may have changed into, or be hidden by, a new fault: {strangers[0].message}"
     if not finding.reproduced:
         return "the replay passes, but no replay of this finding has ever failed."
     return ""

@@ -3,6 +3,7 @@
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from playprobe.agents.replayer import Replayer
 from playprobe.agents.solvers.agent import Solver
@@ -17,6 +18,7 @@ from playprobe.run.setup import Setup
 from playprobe.run.shrink import shrink
 from playprobe.run.stage import Stage
 from playprobe.skills.conditions import Condition
+from playprobe.skills.memory import Memory
 from playprobe.skills.plan import Call, LookAt, Use, rounded
 
 
@@ -43,10 +45,11 @@ def solve(quest: Quest, folder: Folder, watcher: Watcher) -> Result:
             quest.shrink_seconds,
             "error",
             explores=False,
+            until=partial(_holds_unseen, goal, agent.player.memory),
         )
         result = play_in(world, job, folder, watcher)
         result.goal, memory = goal.text, agent.player.memory
-        if agent.solution and agent.solution.outcome is Outcome.MET:
+        if result.ended is Ended.GOAL or agent.solution == (Outcome.MET, ""):
             watcher(Progress("Shortening the plan", 0, 1, len(result.findings)))
             result.outcome, result.ended = Outcome.MET, Ended.GOAL
             _add_plan(result, quest, world, agent)
@@ -54,6 +57,18 @@ def solve(quest: Quest, folder: Folder, watcher: Watcher) -> Result:
     spent = f"The budget was spent. {goal.last_seen(memory)}"
     result.outcome, result.reason = agent.solution or (Outcome.BUDGET, spent)
     return result
+
+
+def _holds_unseen(goal: Condition, memory: Memory, stage: Stage) -> bool:
+    """Ground truth judges a goal about what no player can see, such as an object's `userData`."""
+    truth = [stage.entities[name] for name in goal.entities if name in stage.entities]
+    hidden = (
+        (entity.id, name)
+        for entity in truth
+        if entity.id in memory.seen
+        for name in entity.properties.keys() - memory.seen[entity.id].properties.keys()
+    )
+    return not set(goal.properties).isdisjoint(hidden) and bool(goal.would_hold(truth, stage.now))
 
 
 def _refuse_misspelt(goal: Condition, world: World, setup: Setup) -> None:
@@ -84,12 +99,13 @@ def _add_plan(result: Result, quest: Quest, world: World, agent: Solver) -> None
             if time.monotonic() > deadline:
                 raise TimeoutError
             if stage.actions and replayer.done >= len(plan) - 1:
-                met = met or bool(quest.goal.holds(replayer.player.memory))
+                seen = replayer.player.memory
+                met = met or quest.goal.holds(seen) or _holds_unseen(quest.goal, seen, stage)
         best = plan if met else best
         return met
 
     played = list(agent.plan)
-    pressed = [call for call in played if isinstance(call, Use)][: len(memory.causality.uses)]
+    pressed = [call for call in played if isinstance(call, Use)]
     with suppress(TimeoutError, KeyboardInterrupt):
         if works([*pressed, *looks]) or works([*played, *looks]):
             shrink(best or [], works)

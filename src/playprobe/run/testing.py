@@ -29,7 +29,11 @@ def run_test(
         _store(model, folder, result, baseline)
         if baseline:
             result.baseline = str(baseline.file)
-            leads += Comparison(baseline, run, result).claims(model, leads, job.shrink_seconds)
+            try:
+                leads += Comparison(baseline, run, result).claims(model, leads, job.shrink_seconds)
+            except KeyboardInterrupt:
+                result.ended = Ended.INTERRUPTED
+                result.doubts.append("The comparison with the baseline was interrupted.")
         if run.ended is not Ended.SATURATED:
             leads += saved.absences
         met = {finding_id(lead.fault) for lead in leads}

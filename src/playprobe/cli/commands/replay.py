@@ -38,6 +38,7 @@ def command(
     """
     seconds = seconds or DEFAULT_SECONDS
     retest = replay(finding, target=target, rules=rules, options=assignments, seconds=seconds)
+    click.echo(f"On {printable(retest.target)}:")
     for number, call in list(enumerate(retest.finding.calls, 1))[-_STEPS_TO_SHOW:]:
         click.echo(f"{number:3}. {describe(call)}")
     for other in retest.others:

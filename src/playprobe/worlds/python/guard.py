@@ -18,6 +18,7 @@ from playprobe.core.world import Traits, World
 FAILURES = Exception, SystemExit
 """A game's way to quit is `sys.exit`, which must not end the test with the game's status."""
 
+_JSON_BITS = 63
 _OPTIONAL = ("blueprint", "screenshot", "function_coverage", "snapshot", "restore")
 
 
@@ -105,6 +106,8 @@ def _values(properties: Mapping[str, Any]) -> dict[str, Value]:
         name: each.item() if hasattr(each, "item") else each for name, each in properties.items()
     }
     for name, each in plain.items():
+        if isinstance(each, int) and each.bit_length() > _JSON_BITS:
+            plain[name] = float(each)
         if not isinstance(each, Value | None):
             raise InputError(
                 f"The property '{name}' is {each!r:.60}. Give a number, text or a Boolean."
