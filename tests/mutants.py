@@ -24,10 +24,19 @@ class Original:
         self.doors = [thing.id for thing in layout.fixtures if thing.kind == "door"]
         self.rooms = Rooms(layout, self.doors)
         buttons = [thing for thing in layout.fixtures if thing.kind == "button"]
-        self.at_hand = {thing.id: self.rooms.around(thing.cell, REACH) for thing in buttons}
+        self.buttons = {thing.id: thing.cell for thing in buttons}
+        # A button can be pressed through a wall, but only by a player who has seen it.
+        self.at_hand, reached = {}, set()
+        while news := set().union(*(reach for reach, _, _ in self.states())) - reached:
+            reached |= news
+            self.at_hand = {
+                name: self.rooms.around(cell, REACH)
+                for name, cell in self.buttons.items()
+                if self.rooms.around(cell, 0.5) & reached
+            }
 
     def mutants(self):
-        return [self.mutant(button, door) for button in self.at_hand for door in self.doors]
+        return [self.mutant(button, door) for button in self.buttons for door in self.doors]
 
     def mutant(self, button, door):
         links = sorted({*self.links} ^ {(button, door)})
@@ -37,20 +46,22 @@ class Original:
 
     def shows(self, mutant):
         """Whether the door can be seen after an odd number of presses of the button."""
+        return any(
+            odd and self.rooms.shows(mutant.door, reach, opened)
+            for reach, opened, odd in self.states(mutant.button)
+        )
+
+    def states(self, counted=None):
+        """The rooms in reach, the open doors, and whether a button's presses are odd."""
         start = self.layout.start()
         feet = next(iter(start.players.values())).feet
         first = self.rooms.of[self.layout.floorplan.place_at(feet)], frozenset(start.active), False
         todo, seen = deque([first]), {first}
         while todo:
             room, opened, odd = todo.popleft()
-            reach = self.rooms.reach(room, opened)
-            if odd and self.rooms.shows(mutant.door, reach, opened):
-                return True
+            yield (reach := self.rooms.reach(room, opened)), opened, odd
             for button, rooms in self.at_hand.items():
                 flipped = {d for source, d in self.links if source == button and d in self.doors}
-                after = {
-                    (r, opened ^ flipped, odd ^ (button == mutant.button)) for r in rooms & reach
-                }
+                after = {(r, opened ^ flipped, odd ^ (button == counted)) for r in rooms & reach}
                 todo += after - seen
                 seen |= after
-        return False
