@@ -158,7 +158,7 @@ class Explorer:
             for name in names
         }
         most = None if len(names) <= _ALL_PAIRS_UP_TO else _PARTNERS + 1
-        todo = {
+        pending = {
             a: [b for b in partners[a][:most] if b != a and (a, b) not in self._paired]
             for a in names
         }
@@ -166,15 +166,15 @@ class Explorer:
         def chain(first: str, _: list[Point]) -> Skill:
             if not (yield from self._player.use(first)):
                 return False
-            while todo[first] and memory.now.alive:
-                second = todo[first].pop(0)
+            while pending[first] and memory.now.alive:
+                second = pending[first].pop(0)
                 self._paired.add((first, second))
                 if self.runner.is_safe(second) and (yield from self._player.use(second)):
                     first = second
             return True
 
         def errands() -> Iterator[Errand]:
-            for name in filter(todo.get, names):
+            for name in filter(pending.get, names):
                 if self._is_at_hand(name):
                     yield Errand(("pair", name), memory.spots_to_use(name), partial(chain, name))
 
@@ -248,16 +248,16 @@ class Explorer:
 
     def _use(self, *names: str) -> Script:
         """Use each once, the nearest first, opening the way if need be."""
-        todo, token = list(names), object()
+        pending, token = list(names), object()
 
         def use(name: str, _: list[Point]) -> Skill:
             done = yield from self._player.use(name)
             if done:
-                todo.remove(name)
+                pending.remove(name)
             return done
 
         def errands() -> Iterator[Errand]:
-            for name in filter(self._is_at_hand, todo):
+            for name in filter(self._is_at_hand, pending):
                 yield Errand((token, name), self._memory.spots_to_use(name), partial(use, name))
 
         return self.runner.run(self.discovery.chases, errands, resets=False)

@@ -28,15 +28,15 @@ class Regions:
         self.of: dict[Point, int] = {}
         crossings: list[Edge] = []
         for number, seed in enumerate(place for place in terrain.costs if place not in self.of):
-            self.of[seed], todo = 1 << number, [seed]
-            while todo:
-                start = todo.pop()
+            self.of[seed], pending = 1 << number, [seed]
+            while pending:
+                start = pending.pop()
                 for end in exits.get(start, ()):
                     if (start, end) in gated or start not in exits.get(end, ()):
                         crossings.append((start, end))
                     elif end not in self.of:
                         self.of[end] = 1 << number
-                        todo.append(end)
+                        pending.append(end)
         self.portals: dict[int, set[tuple[int, int]]] = defaultdict(set)
         for start, end in crossings:
             self.portals[self.of[start]].add((self.of[end], gated.get((start, end), 0)))
@@ -46,12 +46,12 @@ class Regions:
 
     def reach(self, regions: int, open_gates: int, avoiding: int = 0) -> int:
         """The regions that can be walked to."""
-        closed, todo = ~open_gates, list(bits(regions))
-        while todo:
-            for region, gates in self.portals.get(todo.pop(), ()):
+        closed, pending = ~open_gates, list(bits(regions))
+        while pending:
+            for region, gates in self.portals.get(pending.pop(), ()):
                 if not (gates & closed or region & (regions | avoiding)):
                     regions |= region
-                    todo.append(region)
+                    pending.append(region)
         return regions
 
     def beyond(self, regions: int, gates: Iterable[int]) -> dict[int, int]:

@@ -138,12 +138,12 @@ class Steering:
 
     def _close_in(self, approach: Callable[[Point], _Trial], spot: Point, lowest: float) -> Script:
         """Try a spot and, whenever that beats the lowest margin, the places next to it."""
-        todo, tried = [spot], set()
-        while todo:
-            tried.add(spot := todo.pop())
+        pending, tried = [spot], set()
+        while pending:
+            tried.add(spot := pending.pop())
             if (margin := (yield from approach(spot))) < lowest - _NOISE:
                 lowest = margin
-                todo = [place for place in self._next_to(spot) if place not in tried]
+                pending = [place for place in self._next_to(spot) if place not in tried]
 
     def _approach(self, rule: str, use: str | None, delay: float, spot: Point) -> _Trial:
         yield from self._runner.restart()

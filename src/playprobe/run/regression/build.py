@@ -97,11 +97,11 @@ class Build:
 
     def _stance(self, state: str, values: Values) -> Stance:
         if (key := (state, self.gates(values))) not in self._reaches:
-            reached, todo = {state}, [state]
-            while todo:
-                for step in self._ways[todo.pop()]:
+            reached, pending = {state}, [state]
+            while pending:
+                for step in self._ways[pending.pop()]:
                     if (end := step.transition.target) not in reached and step.is_enabled(values):
                         reached.add(end)
-                        todo.append(end)
+                        pending.append(end)
             self._reaches[key] = frozenset(reached)
         return Stance(self._reaches[key], values)

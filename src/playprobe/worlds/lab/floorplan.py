@@ -19,11 +19,11 @@ class Floorplan:
     def __init__(self, physics: Physics, starts: Iterable[Point]) -> None:
         self._physics = physics
         sides: dict[Point, list[Point]] = {}
-        todo = [start for start in map(self._landing, starts) if start[1] > -math.inf]
-        while todo:
-            if (place := todo.pop()) not in sides:
+        pending = [start for start in map(self._landing, starts) if start[1] > -math.inf]
+        while pending:
+            if (place := pending.pop()) not in sides:
                 sides[place] = [end for side in _SIDES if (end := self._walk(place, *side))]
-                todo.extend(end for end in sides[place] if end[1] > -math.inf)
+                pending.extend(end for end in sides[place] if end[1] > -math.inf)
         self.places = {place: _place(place, sides) for place in sides}
         self._graph = {
             point: {end: math.dist(point, end) for end in place.exits}
@@ -46,12 +46,12 @@ class Floorplan:
         return min(near, key=lambda place: math.dist(place, feet)) if near and standing else None
 
     def reachable(self, starts: Iterable[Point]) -> list[Point]:
-        todo = [start for start in map(self._landing, starts) if start in self.places]
+        pending = [start for start in map(self._landing, starts) if start in self.places]
         reached = set()
-        while todo:
-            if (place := todo.pop()) not in reached:
+        while pending:
+            if (place := pending.pop()) not in reached:
                 reached.add(place)
-                todo.extend(self.places[place].exits)
+                pending.extend(self.places[place].exits)
         return sorted(reached)
 
     def next_hop(self, feet: Point, goal: Point) -> Point:
@@ -68,13 +68,13 @@ class Floorplan:
         """The first cell of the gap that someone falls through, to name it by."""
         voids = {(round(x), round(z)) for p in self.places.values() for x, _, z in p.ledges}
         here = round(feet[0]), round(feet[2])
-        todo = [min(voids, key=lambda void: (math.dist(void, here), void), default=here)]
-        gap = set(todo)
-        while todo:
-            x, z = todo.pop()
+        pending = [min(voids, key=lambda void: (math.dist(void, here), void), default=here)]
+        gap = set(pending)
+        while pending:
+            x, z = pending.pop()
             joined = voids.intersection(product((x - 1, x, x + 1), (z - 1, z, z + 1))) - gap
             gap |= joined
-            todo.extend(joined)
+            pending.extend(joined)
         return min(gap)
 
     def _landing(self, feet: Point) -> Point:

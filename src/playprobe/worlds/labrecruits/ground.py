@@ -72,12 +72,12 @@ class Ground:
         return sorted({_snapped(x, height, z) for height in self._mesh.heights(x, z)})
 
     def _spread(self, start: Point) -> None:
-        todo = [start]
-        while todo:
-            if (place := todo.pop()) not in self._exits:
+        pending = [start]
+        while pending:
+            if (place := pending.pop()) not in self._exits:
                 ends = (self._walk(place, *step) or self._drop(place, *step) for step in _AROUND)
                 self._exits[place] = tuple(filter(None, ends))
-                todo.extend(self._exits[place])
+                pending.extend(self._exits[place])
 
     def _walk(self, start: Point, dx: int, dz: int) -> Point | None:
         """The mesh is built for a slimmer body, so both flanks of the walk must lie on it."""

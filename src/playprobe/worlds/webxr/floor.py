@@ -133,14 +133,14 @@ class Floor:
         return feet
 
     def reachable(self, start: Point, barriers: Sequence[Box] = ()) -> list[Point]:
-        reached, todo = {start}, [start]
-        while todo:
-            here = todo.pop()
+        reached, pending = {start}, [start]
+        while pending:
+            here = pending.pop()
             walls = _widened(barriers, _STANDING_ROOM, here, 2 * SPACING)
             for end in self.places[here].exits:
                 if end not in reached and not any(wall.crosses(here, end) for wall in walls):
                     reached.add(end)
-                    todo.append(end)
+                    pending.append(end)
         return sorted(reached)
 
     def _places_unchanged_by(self, solid: frozenset[Cell]) -> dict[Point, Place]:
