@@ -1,8 +1,10 @@
 """How many of a published level's links the default agent confirms, from observations alone.
 
-Each level is played once with seed 0 and five minutes. `decidable` is the most that any player
-could confirm: tests/decidable.py searches the ground truth for every state that a player can get
-into, up to 100,000 of them. `likely` are links that the agent names apart, as unconfirmed.
+Each level is played once with seed 0 and five minutes, and its findings are not shrunk. `decidable`
+is the most that any player could confirm: tests/decidable.py searches the ground truth for every
+state that a player can get into, up to 100,000 of them. `likely` are links that the agent names
+apart, as unconfirmed.
+Name levels as arguments to play only those.
 """
 
 import sys
@@ -32,7 +34,7 @@ TARGETS = {
 
 def measure(path: Path, target: float) -> None:
     with tempfile.TemporaryDirectory() as out:
-        result = playprobe.play(path, out=out, seconds=300)
+        result = playprobe.play(path, out=out, seconds=300, shrink_seconds=0.01)
     level = read_level(path)
     truth = search_all_states(level, limit=100_000)
     wired, links, used = (
@@ -57,4 +59,5 @@ if __name__ == "__main__":
         sys.exit(f"This needs the published levels in {LEVELS}.")
     for pattern, target in TARGETS.items():
         for path in sorted(LEVELS.glob(pattern)):
-            measure(path, target)
+            if not sys.argv[1:] or path.stem in sys.argv[1:]:
+                measure(path, target)
