@@ -10,11 +10,13 @@ class Move:
     """Walk straight towards a point at full speed, sliding along what is in the way."""
 
     towards: Point
+    watching: Point | None = None
+    """Where a camera turns meanwhile. Without it, a world may turn it as it likes."""
 
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """Face a point."""
+    """Face a point, up or down too, as fast as the camera turns."""
 
     towards: Point
 

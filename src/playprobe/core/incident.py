@@ -22,6 +22,8 @@ class Kind(StrEnum):
     NEW_LINK = "new_link"
     CHANGED = "changed"
     UNREACHABLE = "unreachable"
+    DEAD_HANDLER = "dead_handler"
+    MISMATCH = "mismatch"
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,3 +43,7 @@ class Observation:
     properties: Mapping[str, Value] = field(default_factory=dict)
     """The agent's own, such as health."""
     alive: bool = True
+    facing: Point | None = None
+    """The unit vector that the camera looks along, in a world that has one."""
+    novelty: int = 0
+    """How many functions of the app ran for the first time in the last step."""

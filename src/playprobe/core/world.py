@@ -1,5 +1,6 @@
 """The world contract. What only some worlds can do is a small protocol of its own."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
@@ -26,6 +27,9 @@ class Traits:
     """From the feet to the farthest centre of an entity that can be used."""
     latency: float = 0.0
     """How many seconds an effect may take to show."""
+    turn_speed: float = math.inf
+    """In degrees a second, for a camera that takes time to turn."""
+    eye_height: float = 1.6
 
 
 class World(Protocol):

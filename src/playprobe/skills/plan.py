@@ -65,11 +65,12 @@ class Do(_Call):
     action: Literal["move", "turn", "aim", "press", "wait"]
     entity: str = ""
     towards: Point = (0, 0, 0)
+    watching: Point | None = None
     steps: int = Field(default=1, ge=1, le=1_000_000)
 
     def primitive(self) -> Action:
         actions: dict[str, Action] = {
-            "move": Move(self.towards),
+            "move": Move(self.towards, self.watching),
             "turn": Turn(self.towards),
             "aim": Aim(self.entity),
             "press": Press(self.entity),
