@@ -3,6 +3,7 @@
 from rich.console import Console
 
 from playprobe.core.errors import Exit
+from playprobe.models.efsm import Model
 from playprobe.report import write_reports
 from playprobe.report.bugs import read_bugs
 from playprobe.report.terminal import summary
@@ -10,9 +11,9 @@ from playprobe.run.folder import Folder
 from playprobe.run.result import Result
 
 
-def finish(result: Result, folder: Folder) -> Exit:
+def finish(result: Result, folder: Folder, model: Model | None = None) -> Exit:
     """Write the result and its reports, and print the summary."""
-    write_reports(result, folder)
+    write_reports(result, folder, model)
     return summarise(result, folder)
 
 

@@ -15,6 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from playprobe.core.text import printable
+from playprobe.models.efsm import Model
 from playprobe.report import graph, wording
 from playprobe.report.atlas import read_atlas
 from playprobe.report.bugs import Bug
@@ -32,7 +33,7 @@ _SCRIPTS = ("common", "scene", "painter", "map", "plots", "timeline", "main")
 _IMPORT = re.compile(r"^import [^;]+;\n", re.MULTILINE)
 
 
-def html_report(result: Result, bugs: list[Bug], folder: Folder) -> str:
+def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | None = None) -> str:
     atlas = read_atlas(folder.trace) if result.agent is not None else None
     timeline = result.timeline and timeline_data(result.timeline, result.rules or [])
     links = graph.all_links(result.links or [], result.likely_links or [])

@@ -1,5 +1,6 @@
 """The output folder."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import orjson
 from playprobe.core.errors import InputError
 from playprobe.models.efsm import Model
 from playprobe.models.files import as_lines
+from playprobe.models.suite import Suite
 from playprobe.run.result import Result
 
 DEFAULT_OUT = Path("playprobe-out")
@@ -42,13 +44,17 @@ class Folder:
         return self.path / "model.json"
 
     @property
+    def suite(self) -> Path:
+        return self.path / "suite.json"
+
+    @property
     def findings(self) -> Path:
         return self.path / "findings"
 
     def prepare(self, *, reading: Path | None = None, keeps_findings: bool = False) -> None:
         """Remove an earlier run's files, so that none passes for this run's; never `reading`.
 
-        The model may be a baseline, so it stays until another takes its place.
+        The model and the suite are input to later runs, so they stay until others replace them.
         """
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -76,6 +82,11 @@ class Folder:
             self.model.write_text(as_lines(model), encoding="utf-8")
         else:
             self.model.unlink(missing_ok=True)
+
+    def save_suite(self, suite: Suite) -> None:
+        data = {"format": suite.format, **suite.model_dump(mode="json", exclude_defaults=True)}
+        data["model"]["format"] = suite.model.format
+        self.suite.write_text(json.dumps(data), encoding="utf-8")
 
     def save(self, result: Result) -> None:
         self.result.write_bytes(orjson.dumps(result.as_json(), option=orjson.OPT_INDENT_2))

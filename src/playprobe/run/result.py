@@ -47,6 +47,18 @@ class FindingSummary(BaseModel):
     accepted: bool = False
 
 
+class Trial(BaseModel):
+    """A test that was run, or a mutant that a suite was run on."""
+
+    name: str
+    verdict: Literal["passed", "failed", "killed", "survived", "equivalent", "undecided"]
+    message: str = ""
+
+    @property
+    def fails(self) -> bool:
+        return self.verdict in ("failed", "survived")
+
+
 class Result(BaseModel):
     format: Literal[1] = 1
     target: str
@@ -64,11 +76,22 @@ class Result(BaseModel):
     findings: list[FindingSummary] = []
     baseline: str | None = None
     goal: str | None = None
-    outcome: Outcome | None = None
+    formula: str | None = None
+    outcome: Outcome | Literal["holds", "fails", "bound"] | None = None
     reason: str | None = None
-    """Why the goal was not met."""
+    """Why the goal was not met, or what the formula's outcome rests on."""
     plan: list[Call] | None = None
     """The calls that meet the goal from a fresh start."""
+    witness: list[str] | None = None
+    loop: int | None = None
+    """The index in `witness` from which it repeats for ever."""
+    witness_states: list[str] | None = None
+    """In words: the start, and where each step of `witness` leads."""
+    criterion: str | None = None
+    algorithm: str | None = None
+    tests: list[list[str]] | None = None
+    runs: list[Trial] | None = None
+    mutants: list[Trial] | None = None
     rules: list[RuleResult] | None = None
     score: float | None = None
     timeline: Timeline | None = None
@@ -80,20 +103,36 @@ class Result(BaseModel):
         return finding.severity in ("error", self.fail_on) and not finding.accepted
 
     @property
+    def trials(self) -> list[Trial]:
+        return [*(self.runs or []), *(self.mutants or [])]
+
+    @property
     def exit(self) -> Exit:
         rules = self.rules or []
         verdicts = {rule.verdict for rule in rules if not rule.accepted}
         if Verdict.FAILED in verdicts or any(map(self.fails, self.findings)):
             return Exit.FAILED
-        if self.outcome in (Outcome.UNREACHABLE, Outcome.FAILS):
+        if self.outcome in (Outcome.UNREACHABLE, "fails") or any(t.fails for t in self.trials):
             return Exit.FAILED
         if any(rule.required and rule.verdict is Verdict.NOT_EXERCISED for rule in rules):
             return Exit.FAILED
-        nothing_judged = self.agent is None and Verdict.PASSED not in verdicts
-        undecided = Verdict.INCONCLUSIVE in verdicts or self.outcome is Outcome.BUDGET
-        if self.doubts or undecided or nothing_judged:
+        undecided = (
+            Verdict.INCONCLUSIVE in verdicts
+            or self.outcome in (Outcome.BUDGET, "bound")
+            or any(trial.verdict == "undecided" for trial in self.trials)
+        )
+        if self.doubts or undecided or not self._judged_anything:
             return Exit.NO_ANSWER
         return Exit.PASSED
+
+    @property
+    def _judged_anything(self) -> bool:
+        if self.mutants is not None:
+            return any(mutant.verdict == "killed" for mutant in self.mutants)
+        if self.runs is not None:
+            return bool(self.runs)
+        passed = any(r.verdict is Verdict.PASSED and not r.accepted for r in self.rules or [])
+        return self.agent is not None or passed or self.outcome == "holds" or bool(self.tests)
 
     def as_json(self) -> dict[str, Any]:
         return {
