@@ -13,25 +13,48 @@ AT_THE_START = ""
 """Stands among the causes for the state that an entity starts in, as if used once."""
 
 
+NOWHERE = ""
+"""Where a walk is before a model's `first` transition, which need have no other source."""
+
+
 class Variable(BaseModel):
     type: Type
     initial: Value
+    entity: str | None = None
+    property: str | None = None
+    """With `entity`: what in a world always has the variable's value."""
+    part: str = ""
 
 
-class State(BaseModel):
+class Element(BaseModel):
     id: str
+    name: str = ""
+    """Of the method that a test class has for it. Names may repeat."""
+    part: str = ""
+    requirements: list[str] = []
+    """Covered by passing it."""
+    effects: dict[str, str] = {}
+    """New values by variable, all worked out from the values before. A state's apply on entry."""
+    properties: dict[str, Any] = {}
+
+
+class State(Element):
     position: Point | None = None
     shows: list[str] = []
     """The entities that can be seen from here."""
+    shared: str = ""
+    """States with the same tag offer each other's transitions."""
 
 
-class Transition(BaseModel):
-    id: str
+class Transition(Element):
     source: str
     target: str
     guard: str = "true"
-    effects: dict[str, str] = {}
-    """New values by variable, all worked out from the values before."""
+    parameters: dict[str, list[Value]] = {}
+    """The values that a test may choose from, by the name that the guard and effects use."""
+    weight: float = Field(default=0, ge=0, le=1)
+    """Its probability in a weighted walk. Those without one share what is left."""
+    dependency: int = Field(default=0, ge=0, le=100)
     calls: list[dict[str, Any]] = []
     """The skill calls that take it on a world."""
 
@@ -83,10 +106,27 @@ class Evidence(BaseModel):
     aspects: list[Aspect] = []
 
 
+class Part(BaseModel):
+    """One of the models in a GraphWalker file. Its name is that of its test class."""
+
+    name: str
+    generator: str = ""
+    path: list[str] = []
+    """The transitions that the generator `predefined_path` takes."""
+    requirements: list[str] = []
+
+
 class Model(BaseModel):
     format: Literal[1] = 1
-    start: str
+    name: str = ""
+    start: str = NOWHERE
+    first: str | None = None
+    """In place of `start`: the transition that every test begins with."""
     states: list[State] = Field(min_length=1)
     variables: dict[str, Variable] = {}
     transitions: list[Transition] = []
+    parts: list[Part] = []
+    seed: int | None = None
+    left_out: list[str] = []
+    """What its source has and it lacks, in sentences. Coverage is not counted against these."""
     evidence: Evidence | None = None

@@ -1,7 +1,9 @@
 """Turns a guard or an effect into a function of the variables' values, checking its types."""
 
+import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from playprobe.core.entity import Value
@@ -11,18 +13,25 @@ from playprobe.models.efsm import Type
 
 Values = tuple[Value, ...]
 """Of all variables, in the model's order."""
+Function = Callable[[Values], Any]
 
 
 class Term(NamedTuple):
     type: Type
-    value: Callable[[Values], Any]
+    value: Function
 
 
-# The type of the arguments (None for any, if all alike), that of the result, and the function.
-_OPERATORS: dict[str, tuple[Type | None, Type, Callable[..., Value]]] = {
-    "not": ("boolean", "boolean", operator.not_),
-    "and": ("boolean", "boolean", lambda *parts: all(parts)),
-    "or": ("boolean", "boolean", lambda *parts: any(parts)),
+def _quotient(left: float, right: float) -> float:
+    return left / right if right else left * math.inf
+
+
+def _remainder(left: float, right: float) -> float:
+    """With the sign of the left side, as in JavaScript."""
+    return math.fmod(left, right) if right and math.isfinite(left) else math.nan
+
+
+# The type of the two arguments (None for any, if alike), that of the result, and the function.
+_BINARY: dict[str, tuple[Type | None, Type, Callable[[Any, Any], Value]]] = {
     "implies": ("boolean", "boolean", operator.le),
     "iff": ("boolean", "boolean", operator.eq),
     "==": (None, "boolean", operator.eq),
@@ -34,6 +43,10 @@ _OPERATORS: dict[str, tuple[Type | None, Type, Callable[..., Value]]] = {
     "+": ("number", "number", operator.add),
     "-": ("number", "number", operator.sub),
     "*": ("number", "number", operator.mul),
+    "/": ("number", "number", _quotient),
+    "%": ("number", "number", _remainder),
+    "min": ("number", "number", min),
+    "max": ("number", "number", max),
 }
 
 
@@ -41,11 +54,37 @@ def type_of(value: Value) -> Type:
     return "boolean" if isinstance(value, bool) else "text" if isinstance(value, str) else "number"
 
 
-def compile_term(text: str, wanted: Type, variables: Mapping[str, Term]) -> Callable[[Values], Any]:
-    return _typed(parse(text), wanted, variables).value
+def plain(value: Value) -> Value:
+    """A whole number without its `.0`."""
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    return int(value) if whole else value
 
 
-def _typed(node: Expression, wanted: Type | None, variables: Mapping[str, Term]) -> Term:
+def name_of(node: Name) -> str:
+    return ".".join(node.parts)
+
+
+def written(name: str) -> str:
+    """In backticks, unless it is read as the same name without."""
+    try:
+        same = isinstance(node := parse(name), Name) and name_of(node) == name
+    except ExpressionError:
+        same = False
+    return name if same else f"`{name}`"
+
+
+def substitute(node: Expression, trees: Mapping[str, Expression]) -> Expression:
+    """With each of the names replaced by its tree."""
+    if trees and isinstance(node, Apply):
+        return replace(node, args=tuple(substitute(part, trees) for part in node.args))
+    return trees.get(name_of(node), node) if isinstance(node, Name) else node
+
+
+def compile_term(text: str, wanted: Type, variables: Mapping[str, Term]) -> Function:
+    return compile_tree(parse(text), wanted, variables).value
+
+
+def compile_tree(node: Expression, wanted: Type | None, variables: Mapping[str, Term]) -> Term:
     term = _term(node, variables)
     if wanted not in (None, term.type):
         raise ExpressionError(f"'{node.text}' is of type {term.type}, not {wanted}.")
@@ -53,24 +92,42 @@ def _typed(node: Expression, wanted: Type | None, variables: Mapping[str, Term])
 
 
 def _term(node: Expression, variables: Mapping[str, Term]) -> Term:
+    def function(part: Expression, wanted: Type) -> Function:
+        return compile_tree(part, wanted, variables).value
+
     match node:
         case Constant(value=constant):
             return Term(type_of(constant), lambda _: constant)
-        case Name(parts=parts):
-            if (name := ".".join(parts)) not in variables:
+        case Name():
+            if (name := name_of(node)) not in variables:
                 raise ExpressionError(f"'{name}' is no variable.{suggest(name, variables)}")
             return variables[name]
         case Apply(op="negative", args=(part,)):
-            number = _typed(part, "number", variables).value
+            number = function(part, "number")
             return Term("number", lambda values: -number(values))
-        case Apply(op=op, args=(first, *rest)) if _is_operator(op, 1 + len(rest)):
-            takes, gives, function = _OPERATORS[op]
-            head = _typed(first, takes, variables)
-            each = [head.value, *(_typed(part, head.type, variables).value for part in rest)]
-            return Term(gives, lambda values: function(*[part(values) for part in each]))
-    raise ExpressionError(f"'{node.text}' cannot stand in a model. Use {', '.join(_OPERATORS)}.")
+        case Apply(op="not", args=(part,)):
+            truth = function(part, "boolean")
+            return Term("boolean", lambda values: not truth(values))
+        case Apply(op="and" | "or" as op, args=parts):
+            return Term("boolean", _joined(op, [function(part, "boolean") for part in parts]))
+        case Apply(op="if", args=(condition, then, otherwise)):
+            kind, yes = _term(then, variables)
+            test, no = function(condition, "boolean"), function(otherwise, kind)
+            return Term(kind, lambda values: yes(values) if test(values) else no(values))
+        case Apply(op=op, args=(first, second)) if op in _BINARY:
+            takes, gives, combine = _BINARY[op]
+            kind, left = compile_tree(first, takes, variables)
+            right = function(second, kind)
+            return Term(gives, lambda values: combine(left(values), right(values)))
+    known = ", ".join(["not", "and", "or", "if", *_BINARY])
+    raise ExpressionError(f"'{node.text}' cannot stand in a model. Use {known}.")
 
 
-def _is_operator(op: str, arguments: int) -> bool:
-    """A call such as `iff(a)` gives the operator's node too, with any number of arguments."""
-    return op in ("and", "or") or (op in _OPERATORS and arguments == (1 if op == "not" else 2))
+def _joined(op: str, parts: Sequence[Function]) -> Function:
+    """In halves, so that a long chain makes no deep calls."""
+    if len(parts) == 1:
+        return parts[0]
+    left, right = _joined(op, parts[: len(parts) // 2]), _joined(op, parts[len(parts) // 2 :])
+    if op == "and":
+        return lambda values: left(values) and right(values)
+    return lambda values: left(values) or right(values)
