@@ -1,0 +1,87 @@
+"""Rays among boxes that may be turned any way."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from playprobe.core.geometry import Box, Point
+from playprobe.navigation.sight import Floats
+
+Axes = tuple[Point, Point, Point]
+UPRIGHT: Axes = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+
+# Stands in for a zero component of a ray, so that no slab test divides by zero.
+_TINY = 1e-12
+
+
+class Block(NamedTuple):
+    centre: Point
+    size: Point
+    axes: Axes = UPRIGHT
+    """The unit vectors along which `size` is measured."""
+
+    @property
+    def bounds(self) -> Box:
+        if self.axes == UPRIGHT:
+            return Box.around(self.centre, self.size)
+        return Box.around(self.centre, as_point(np.array(self.size) @ np.abs(self.axes)))
+
+
+def as_point(vector: Floats) -> Point:
+    x, y, z = vector.tolist()
+    return x, y, z
+
+
+class Blocks:
+    """Many blocks, tested at once."""
+
+    def __init__(self, centres: Floats, halves: Floats, axes: Floats) -> None:
+        self.centres, self.halves, self.axes = centres, halves, axes
+        # All first axes, then all second and third ones: each slab is then one run of memory.
+        self._normals = axes.transpose(1, 0, 2).reshape(-1, 3)
+        self._middles = (axes @ centres[:, :, None]).transpose(1, 0, 2).reshape(-1, 1)
+        self._widths = halves.T.reshape(-1, 1)
+
+    @classmethod
+    def of(cls, blocks: Sequence[Block]) -> Self:
+        centres = np.array([block.centre for block in blocks], float).reshape(-1, 3)
+        sizes = np.array([block.size for block in blocks], float).reshape(-1, 3)
+        return cls(centres, sizes / 2, np.array([b.axes for b in blocks], float).reshape(-1, 3, 3))
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def __getitem__(self, which: NDArray[np.bool_ | np.intp]) -> "Blocks":
+        return Blocks(self.centres[which], self.halves[which], self.axes[which])
+
+    @property
+    def extents(self) -> Floats:
+        """Half the size of each one's bounds."""
+        return (self.halves[:, None] @ np.abs(self.axes))[:, 0]
+
+    def swollen(self, half: Point) -> "Blocks":
+        """Where the centre of an upright box of this half size cannot be."""
+        return Blocks(self.centres, self.halves + np.abs(self.axes) @ half, self.axes)
+
+    def spans(self, starts: ArrayLike, rays: ArrayLike) -> tuple[Floats, Floats]:
+        """The shares of each ray at which its line enters and leaves each block (blocks, rays).
+
+        The line misses where it enters later than it leaves. One start may serve all rays.
+        """
+        offsets = self._middles - self._normals @ np.atleast_2d(starts).T
+        rates = self._normals @ np.atleast_2d(rays).T
+        rates[np.abs(rates) < _TINY] = _TINY
+        middles, widths = offsets / rates, self._widths / np.abs(rates)
+        shape = 3, len(self), middles.shape[1]
+        enter, leave = (middles - widths).reshape(shape), (middles + widths).reshape(shape)
+        return enter.max(axis=0), leave.min(axis=0)
+
+    def hits(self, starts: ArrayLike, rays: ArrayLike) -> Floats:
+        """The share of each ray at which it hits each block, or infinity (blocks, rays).
+
+        As in game engines, a block that holds the start is not hit.
+        """
+        enter, leave = self.spans(starts, rays)
+        return np.where((enter > 0) & (enter <= leave), enter, np.inf)

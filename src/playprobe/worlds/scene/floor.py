@@ -1,0 +1,143 @@
+"""Where the player can walk: a grid of places on the ground and on top of what is solid."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playprobe.core.geometry import Box, Point, flat_distance
+from playprobe.core.observation import Place
+from playprobe.navigation.blocks import Blocks
+from playprobe.navigation.sight import Floats
+
+SPACING = 0.5
+RADIUS = 0.2
+HEIGHT = 1.7
+EYE_HEIGHT = 1.6
+CLIMB = 0.3
+"""What is lower is stepped onto."""
+
+# Agents expect to pass at half their radius, so the body must stop a little nearer than that.
+_CLEARANCE = 0.4 * RADIUS
+_PASSING_ROOM = 0.6 * RADIUS
+_WAIST = np.array([0, (HEIGHT + CLIMB) / 2, 0])
+_DOWN = 0.0, -1.0, 0.0
+_TILE = 16 * SPACING
+_ONWARD = (1, 0), (1, 1), (0, 1), (-1, 1)
+
+Cell = tuple[int, int]
+
+
+def barriers(solids: Blocks, margin: float = _CLEARANCE) -> Blocks:
+    """Where the waist cannot be."""
+    return solids.swollen((margin, (HEIGHT - CLIMB) / 2, margin))
+
+
+class Floor:
+    def __init__(self, ground: Box, solids: Blocks) -> None:
+        self._ground, self._solids = ground, solids
+        self._cells: dict[Cell, list[Point]] = defaultdict(list)
+        for point in self._standing_room():
+            self._cells[_cell(point)].append(point)
+        exits: dict[Point, list[Point]] = {p: [] for points in self._cells.values() for p in points}
+        for start, end in self._open_steps():
+            exits[start].append(end)
+            exits[end].append(start)
+        self.places = {point: Place(point, tuple(ends)) for point, ends in exits.items()}
+        self._barriers = barriers(solids)
+
+    def reachable(self, start: Point) -> list[Point]:
+        reached, pending = {start}, [start]
+        while pending:
+            fresh = [end for end in self.places[pending.pop()].exits if end not in reached]
+            reached.update(fresh)
+            pending += fresh
+        return sorted(reached)
+
+    def place_at(self, feet: Point) -> Point | None:
+        """The nearest place on the player's side of any wall."""
+        column, row = _cell(feet)
+        for place in self._cells.get((column, row), ()):
+            if math.dist(place, feet) < RADIUS + _CLEARANCE:
+                return place
+        cells = product(range(column - 2, column + 3), range(row - 2, row + 3))
+        near = [place for cell in cells for place in self._cells.get(cell, ())]
+        near.sort(key=lambda place: math.dist(place, feet))
+        free = (place for place in near if not _is_barred(self._barriers, feet, place))
+        return next(free, near[0] if near else None)
+
+    def stride(self, feet: Point, goal: Point, length: float, movers: Blocks | None) -> Point:
+        """Where a stride towards a goal ends, sliding along what is in the way."""
+        x, y, z = feet
+        share = min(1.0, length / (flat_distance(feet, goal) or length))
+        dx, dz = (goal[0] - x) * share, (goal[2] - z) * share
+        slides = [(dx, 0.0), (0.0, dz)] if abs(dx) > abs(dz) else [(0.0, dz), (dx, 0.0)]
+        for east, south in [(dx, dz), *slides, (dx / 2, dz / 2)]:
+            end = (east or south) and self._footing((x + east, y, z + south))
+            if end and not any(_is_barred(b, feet, end) for b in (self._barriers, movers) if b):
+                return end
+        return feet
+
+    def _footing(self, point: Point) -> Point | None:
+        x, y, z = point
+        (x0, _, z0), (x1, level, z1) = self._ground
+        if not (x0 <= x <= x1 and z0 <= z <= z1):
+            return None
+        drop = float(self._solids.hits((x, y + CLIMB, z), _DOWN).min(initial=np.inf))
+        height = max(level, round(y + CLIMB - drop, 4))
+        return (x, height, z) if height >= y - CLIMB else None
+
+    def _standing_room(self) -> Iterator[Point]:
+        (x0, _, z0), (x1, level, z1) = self._ground
+        xs, zs = (
+            np.arange(math.ceil(low / SPACING), math.floor(high / SPACING) + 1) * SPACING
+            for low, high in ((x0, x1), (z0, z1))
+        )
+        grid = np.array(list(product(xs, [level], zs)), float).reshape(-1, 3)
+        for which, near in self._by_tile(grid):
+            columns = grid[which]
+            enter, leave = near.spans(columns, _DOWN)
+            blocks, under = np.nonzero((enter <= leave) & (enter < 0))
+            tops = columns[under]
+            tops[:, 1] = (level - enter[blocks, under]).round(4)
+            points = np.unique(np.concatenate([columns, tops]), axis=0)
+            enter, leave = barriers(near, RADIUS).spans(points + _WAIST, _DOWN)
+            crowded = ((enter < 0) & (leave > 0)).any(axis=0)
+            buried = (near.hits(points + np.array([0, CLIMB, 0]), _DOWN) < CLIMB - 1e-3).any(axis=0)
+            yield from ((x, y, z) for x, y, z in points[~(crowded | buried)].tolist())
+
+    def _open_steps(self) -> Iterator[tuple[Point, Point]]:
+        steps = [
+            (start, end)
+            for (column, row), starts in self._cells.items()
+            for east, south in _ONWARD
+            for start, end in product(starts, self._cells.get((column + east, row + south), ()))
+            if abs(start[1] - end[1]) <= CLIMB
+        ]
+        ends = np.array(steps, float).reshape(-1, 2, 3)
+        for which, near in self._by_tile(ends[:, 0]):
+            starts, rays = ends[which, 0] + _WAIST, ends[which, 1] - ends[which, 0]
+            barred = (barriers(near, _PASSING_ROOM).hits(starts, rays) < 1).any(axis=0)
+            yield from (steps[index] for index in which[~barred].tolist())
+
+    def _by_tile(self, points: Floats) -> Iterator[tuple[NDArray[np.intp], Blocks]]:
+        """The indices of the points in each tile, with the solids that matter there."""
+        tiles = np.floor(points[:, ::2] / _TILE)
+        order = np.lexsort(tiles.T)
+        firsts = np.flatnonzero(np.diff(tiles[order], axis=0, prepend=np.nan).any(axis=1))
+        ranges = self._solids.extents[:, ::2] + _TILE / 2 + 2 * SPACING
+        for which in np.split(order, firsts)[1:]:
+            away = np.abs(self._solids.centres[:, ::2] - (tiles[which[0]] + 0.5) * _TILE)
+            yield which, self._solids[(away <= ranges).all(axis=1)]
+
+
+def _cell(point: Point) -> Cell:
+    return round(point[0] / SPACING), round(point[2] / SPACING)
+
+
+def _is_barred(walls: Blocks, start: Point, end: Point) -> bool:
+    """One that has closed on the player lets go."""
+    return bool((walls.hits(start + _WAIST, np.subtract(end, start)) <= 1).any())
