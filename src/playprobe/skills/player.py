@@ -135,7 +135,8 @@ class Player:
 
     def _press(self, name: str) -> Skill:
         memory = self.memory
-        for _ in range(_STEPS_TO_AIM):
+        turning = math.ceil(360 / (memory.traits.turn_speed * memory.traits.step_seconds))
+        for _ in range(_STEPS_TO_AIM + turning):
             if name in memory.now.ready or memory.is_missing(name):
                 break
             centre = memory.entities[name].box.centre

@@ -10,13 +10,13 @@ from urllib.parse import urlsplit
 from playprobe.core.action import Action, Aim, Move, Press, Turn
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
-from playprobe.core.geometry import Point, flat_distance
+from playprobe.core.geometry import Point
 from playprobe.core.incident import Effect, Fault, Incident, Kind
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.webxr.chromium import Chromium
 from playprobe.worlds.webxr.coverage import FunctionCoverage
-from playprobe.worlds.webxr.floor import CELL, RADIUS
+from playprobe.worlds.webxr.floor import CELL, EYE_HEIGHT, RADIUS
 from playprobe.worlds.webxr.grounds import RANGE, Grounds
 from playprobe.worlds.webxr.journal import Json
 from playprobe.worlds.webxr.mirrors import Mirrors
@@ -62,6 +62,7 @@ class WebXRWorld:
         self._scene = Scene()
         self._grounds = Grounds()
         self._feet: Point = (0, 0, 0)
+        self._facing: Point = (0, 0, -1)
         self._bottom = 0.0
         self._steps = 0
         self._ready: tuple[str, ...] = ()
@@ -100,6 +101,7 @@ class WebXRWorld:
             ready=self._ready,
             used=self._used,
             alive=self._is_alive,
+            facing=self._facing,
         )
 
     def step(self, actions: Mapping[str, Action]) -> list[Incident]:
@@ -153,22 +155,20 @@ class WebXRWorld:
 
     def _command(self, action: Action | None) -> dict[str, Any]:
         match action:
-            case Move(towards=goal):
+            case Move(towards=goal, watching=watching):
                 length = self.traits.speed * self.traits.step_seconds
                 end = self._grounds.floor.stride(self._feet, goal, length, self._scene.barriers)
                 stride = [to - at for at, to in zip(self._feet, end, strict=True)]
-                return {"stride": stride, "heading": self._heading(goal)}
+                ahead = goal[0], self._feet[1] + EYE_HEIGHT, goal[2]
+                heading = _heading(end, watching) if watching else _heading(self._feet, ahead)
+                return {"stride": stride, "heading": heading}
             case Turn(towards=goal):
-                return {"heading": self._heading(goal)}
+                return {"heading": _heading(self._feet, goal)}
             case Aim(entity=name):
                 return {"aimAt": name}
             case Press(entity=name):
                 return {"pressOn": name}
         return {}
-
-    def _heading(self, goal: Point) -> Point | None:
-        (x, _, z), length = self._feet, flat_distance(self._feet, goal)
-        return ((goal[0] - x) / length, 0, (goal[2] - z) / length) if length > 0 else None
 
     def _read(self, report: Json, tab: Tab) -> None:
         if "crowd" in report:
@@ -189,7 +189,7 @@ class WebXRWorld:
         elif self._steps and feet[1] < self._bottom - _ABYSS:
             self._die(Kind.FELL_OUT, "The player fell out of the world", ())
         else:
-            self._feet = feet
+            self._feet, self._facing = feet, point_of(report["facing"])
             self._grounds.update(report, feet, self._scene.listing, self._scene.barriers)
 
     def _die(self, kind: Kind, what: str, pressed: tuple[str, ...]) -> None:
@@ -197,3 +197,10 @@ class WebXRWorld:
         self._is_alive, self._ready, self._used = False, (), pressed
         when = f" when {pressed[0]} was used" if pressed else ""
         self._tab.journal.add(Fault(kind, "".join(pressed), f"{what}{when}.", pressed))
+
+
+def _heading(feet: Point, goal: Point) -> list[float] | None:
+    """The unit vector from the eyes to a goal."""
+    eyes = feet[0], feet[1] + EYE_HEIGHT, feet[2]
+    length = math.dist(eyes, goal)
+    return [(to - at) / length for at, to in zip(eyes, goal, strict=True)] if length > 0 else None

@@ -28,7 +28,7 @@ import { labels, readPanels } from "./panels.js";
 import { report } from "./report.js";
 import { photograph, stage, watchStage } from "./stage.js";
 import { scenery, survey } from "./things.js";
-import { add, distance, scale, transformDirection, unit } from "./vectors.js";
+import { add, distance, scale, subtract, transformDirection, unit } from "./vectors.js";
 
 const FRAMES_IN_A_STEP = 6;
 const FRAMES_HELD = 3;
@@ -150,6 +150,7 @@ const commands = {
       ...report(game.settings),
       ready: game.ready ? [aim.id] : [],
       used: [...game.used],
+      facing: unit(subtract(aimedPoint() ?? focus(), whereIs(limbs.head))),
     };
   },
 
