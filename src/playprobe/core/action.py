@@ -1,4 +1,4 @@
-"""The primitive actions. Each lasts one step of the world."""
+"""The primitive actions. Each lasts one step, and a world that lacks one takes it for waiting."""
 
 from dataclasses import dataclass
 
@@ -36,11 +36,51 @@ class Press:
 
 
 @dataclass(frozen=True, slots=True)
+class Grab:
+    """Use an entity that is ready, and keep hold of it. `Observation.holding` says if it worked."""
+
+    entity: str
+
+
+@dataclass(frozen=True, slots=True)
+class Bring:
+    """Move what is held towards a point at walking speed, as far as the arm goes."""
+
+    towards: Point
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """Let go of what is held, which counts as a use of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Steer:
+    """Move towards a point with the app's thumbstick, where `Move` would walk."""
+
+    towards: Point
+
+
+@dataclass(frozen=True, slots=True)
+class Teleport:
+    """Ask the app for a teleport to a point on the floor."""
+
+    towards: Point
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """Press and release one of `Controls.keys`."""
+
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
 class Wait:
     pass
 
 
-Action = Move | Turn | Aim | Press | Wait
+Action = Move | Turn | Aim | Press | Grab | Bring | Release | Steer | Teleport | Key | Wait
 
 
 def name_of(action: Action) -> str:

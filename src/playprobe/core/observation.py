@@ -22,6 +22,16 @@ class Place:
     """Points one step away where nothing stops the player and no floor is to be seen."""
 
 
+@dataclass(frozen=True, slots=True)
+class Controls:
+    """What the app may heed, besides walking and using things."""
+
+    steers: bool = False
+    teleports: bool = False
+    keys: tuple[str, ...] = ()
+    """Keys and buttons that are aimed at nothing."""
+
+
 @dataclass(slots=True)
 class Observation:
     seconds: float
@@ -45,5 +55,7 @@ class Observation:
     alive: bool = True
     facing: Point | None = None
     """The unit vector that the camera looks along, in a world that has one."""
+    holding: str | None = None
+    controls: Controls = Controls()
     novelty: int = 0
     """How many functions of the app ran for the first time in the last step."""

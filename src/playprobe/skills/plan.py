@@ -3,16 +3,19 @@
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from itertools import groupby
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from playprobe.core.action import Action, Aim, Move, Press, Turn, Wait, name_of
+from playprobe.core.action import Action, name_of
 from playprobe.core.geometry import Point
 
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
+Metres = Annotated[float, Field(ge=-100, le=100)]
+
+_ACTIONS = {kind.__name__.lower(): kind for kind in get_args(Action)}
 
 
 class _Call(BaseModel):
@@ -26,6 +29,40 @@ class Use(_Call):
     """Where to search first."""
     patience: Seconds = 0.0
     """How long to wait for it if it is not there."""
+
+
+class Drag(_Call):
+    """Take hold of an entity, pull it along a vector, and let go."""
+
+    skill: Literal["drag"] = "drag"
+    entity: str
+    by: tuple[Metres, Metres, Metres]
+    near: Point | None = None
+
+
+class Carry(_Call):
+    """Pick an entity up, and let go of it at another."""
+
+    skill: Literal["carry"] = "carry"
+    entity: str
+    to: str
+    near: Point | None = None
+    to_near: Point | None = None
+
+
+class PressKey(_Call):
+    skill: Literal["press_key"] = "press_key"
+    key: str
+
+
+class SteerTo(_Call):
+    skill: Literal["steer_to"] = "steer_to"
+    position: Point
+
+
+class TeleportTo(_Call):
+    skill: Literal["teleport_to"] = "teleport_to"
+    position: Point
 
 
 class LookAt(_Call):
@@ -62,39 +99,60 @@ class Do(_Call):
     """A primitive action, for a failure that no skill brings about."""
 
     skill: Literal["do"] = "do"
-    action: Literal["move", "turn", "aim", "press", "wait"]
+    action: Literal[
+        "move",
+        "turn",
+        "aim",
+        "press",
+        "grab",
+        "bring",
+        "release",
+        "steer",
+        "teleport",
+        "key",
+        "wait",
+    ]
     entity: str = ""
+    key: str = ""
     towards: Point = (0, 0, 0)
     watching: Point | None = None
     steps: int = Field(default=1, ge=1, le=1_000_000)
 
     def primitive(self) -> Action:
-        actions: dict[str, Action] = {
-            "move": Move(self.towards, self.watching),
-            "turn": Turn(self.towards),
-            "aim": Aim(self.entity),
-            "press": Press(self.entity),
-        }
-        return actions.get(self.action, Wait())
+        kind = _ACTIONS[self.action]
+        action: Action = kind(*(getattr(self, field.name) for field in fields(kind)))
+        return action
 
 
-Call = Annotated[Use | LookAt | GoTo | StepOff | Pause | Pursue | Do, Field(discriminator="skill")]
+Handling = Use | Drag | Carry
+"""The calls that do something to an entity."""
+Interaction = Handling | PressKey
+Call = Annotated[
+    Interaction | LookAt | GoTo | SteerTo | TeleportTo | StepOff | Pause | Pursue | Do,
+    Field(discriminator="skill"),
+]
 
 
 def describe(call: Call) -> str:
     """A call as people read it, such as `use(lever2)`."""
     match call:
-        case Use(entity=name) | LookAt(entity=name) | Pursue(entity=name):
+        case Use(entity=name) | LookAt(entity=name) | Pursue(entity=name) | PressKey(key=name):
             argument = _quoted(name)
-        case GoTo(position=point) | StepOff(towards=point):
-            argument = _coordinates(point)
+        case Drag():
+            argument = f"{_quoted(call.entity)}, by {_coordinates(call.by)}"
+        case Carry():
+            argument = f"{_quoted(call.entity)}, {_quoted(call.to)}"
+        case GoTo() | SteerTo() | TeleportTo():
+            argument = _coordinates(call.position)
+        case StepOff():
+            argument = _coordinates(call.towards)
         case Pause(seconds=seconds):
             argument = f"{seconds:g} s"
         case Do():
             aim = (
                 _coordinates(call.towards)
-                if call.action in ("move", "turn")
-                else _quoted(call.entity)
+                if hasattr(call.primitive(), "towards")
+                else _quoted(call.entity or call.key)
             )
             return f"{call.action}({aim})" + f" for {call.steps} steps" * (call.steps > 1)
     return f"{call.skill}({argument})"
@@ -109,7 +167,9 @@ def as_calls(actions: Iterable[Action]) -> list[Call]:
 
 def interactions(plan: Iterable[Call]) -> int:
     return sum(
-        call.steps if isinstance(call, Do) and call.action == "press" else isinstance(call, Use)
+        call.steps
+        if isinstance(call, Do) and call.action in ("press", "grab", "key")
+        else isinstance(call, Interaction)
         for call in plan
     )
 

@@ -4,12 +4,31 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-from playprobe.core.action import Action, Aim, Move, Press, Wait
+from playprobe.core.action import Action, Aim, Grab, Key, Move, Press, Wait
+from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
 from playprobe.core.world import Traits
+from playprobe.skills.handling import bring, let_go
 from playprobe.skills.memory import Memory
-from playprobe.skills.plan import Call, Do, GoTo, LookAt, Pause, StepOff, Use, rounded
-from playprobe.skills.walking import Skill, land, travel, walk
+from playprobe.skills.plan import (
+    Call,
+    Carry,
+    Do,
+    Drag,
+    GoTo,
+    Handling,
+    Interaction,
+    LookAt,
+    Pause,
+    PressKey,
+    SteerTo,
+    StepOff,
+    TeleportTo,
+    Use,
+    rounded,
+)
+from playprobe.skills.riding import steer_to, teleport_to
+from playprobe.skills.walking import Skill, land, path_to, travel, walk
 
 PATIENCE_SECONDS = 30.0
 """How long to wait for something that comes and goes."""
@@ -17,6 +36,7 @@ PATIENCE_SECONDS = 30.0
 _SPOTS_TO_TRY = 12
 _STEPS_TO_AIM = 8
 _SAME_SPOT = 1.0
+_AT_HAND = 0.6
 
 
 class Player:
@@ -60,7 +80,7 @@ class Player:
         skill = skill or self._skill_for(call)
         self.plan.append(call)
         uses = len(self.memory.causality.uses)
-        interruptible = not isinstance(call, Use | StepOff)
+        interruptible = not isinstance(call, Interaction | StepOff)
         while self.memory.now.alive:
             try:
                 yield next(skill)
@@ -70,7 +90,7 @@ class Player:
                 return bool(end.value)
             if interruptible and self.distracted():
                 return False
-        if isinstance(call, Use) and len(self.memory.causality.uses) > uses:
+        if isinstance(call, Handling) and len(self.memory.causality.uses) > uses:
             self.deaths[call.entity] += 1
         return isinstance(call, StepOff)
 
@@ -78,6 +98,17 @@ class Player:
         match call:
             case Use():
                 return self._use(call)
+            case Drag():
+                return self._drag(call)
+            case Carry():
+                return self._carry(call)
+            case PressKey():
+                return self._press_key(call.key)
+            case SteerTo():
+                return steer_to(self.memory, call.position)
+            case TeleportTo():
+                hint = call.position if self.searches else None
+                return teleport_to(self.memory, call.position, hint)
             case LookAt():
                 return self._look_at(call)
             case GoTo():
@@ -96,7 +127,7 @@ class Player:
         known = self.memory.entities.get(name)
         return known.box.centre if known else near or self.memory.now.position
 
-    def _use(self, call: Use) -> Skill:
+    def _use(self, call: Use, *, holds: bool = False) -> Skill:
         memory, name = self.memory, call.entity
         deadline = memory.now.seconds + call.patience + memory.traits.latency
         memory.misses.pop(name, None)
@@ -112,28 +143,72 @@ class Player:
                 yield Wait()
             if name not in memory.misses:
                 self.waylaid.add(name)
-            if not (yield from self._approach(name, call.near)):
+            if not (yield from self._approach(name, call.near, closely=holds)):
                 return False
             self.waylaid.discard(name)
-            if (yield from self._press(name)):
+            if (yield from self._press(name, holds=holds)):
                 return True
             if not memory.is_missing(name):
                 memory.misses[name].update(memory.terrain.near(memory.now.position, _SAME_SPOT))
         return False
 
-    def _approach(self, name: str, near: Point | None) -> Skill:
+    def _drag(self, call: Drag) -> Skill:
         memory = self.memory
+        if not (yield from self._use(Use(entity=call.entity, near=call.near), holds=True)):
+            return False
+        (x, y, z), (dx, dy, dz) = memory.entities[call.entity].box.centre, call.by
+        yield from bring(memory, call.entity, (x + dx, y + dy, z + dz))
+        return (yield from let_go(memory))
+
+    def _carry(self, call: Carry) -> Skill:
+        memory = self.memory
+        if not (yield from self._use(Use(entity=call.entity, near=call.near), holds=True)):
+            return False
+        if arrived := (yield from self._get_to(call.to, call.to_near)):
+            yield from bring(memory, call.entity, memory.entities[call.to].box.centre)
+        yield from let_go(memory)
+        return arrived
+
+    def _get_to(self, name: str, near: Point | None) -> Skill:
+        """Stand beside it, on the side of any wall that it is on."""
+        memory = self.memory
+        memory.misses.pop(name, None)
+        for _ in range(_SPOTS_TO_TRY):
+            if not (yield from self._approach(name, near, closely=True)) or memory.is_missing(name):
+                break
+            if memory.sees(name):
+                return True
+            memory.misses[name].update(memory.terrain.near(memory.now.position, _SAME_SPOT))
+        return False
+
+    def _press_key(self, key: str) -> Skill:
+        if key not in self.memory.now.controls.keys:
+            return False
+        yield Key(key)
+        return (yield from land(self.memory))
+
+    def _approach(self, name: str, near: Point | None, *, closely: bool) -> Skill:
+        memory = self.memory
+        known = memory.entities.get(name)
+        closely |= known is not None and Affordance.CLOSE in known.affordances
+
+        def spots() -> set[Point]:
+            if closely and name in memory.entities:
+                for gap in (_AT_HAND, 2 * _AT_HAND):
+                    beside = memory.spots_beside(name, gap) - memory.misses.get(name, set())
+                    if path_to(memory, beside):
+                        return beside
+            return memory.spots_to_use(name)
 
         def no_need_to_go_on() -> bool:
-            if memory.is_missing(name) or name in memory.misses or not memory.sees(name):
+            if closely or memory.is_missing(name) or name in memory.misses or not memory.sees(name):
                 return memory.is_missing(name)
             centre = memory.entities[name].box.centre
             return math.dist(memory.now.position, centre) < memory.traits.reach / 2
 
-        hint = self._hint(name, near)
-        return travel(memory, lambda: memory.spots_to_use(name), hint, no_need_to_go_on)
+        return travel(memory, spots, self._hint(name, near), no_need_to_go_on)
 
-    def _press(self, name: str) -> Skill:
+    def _press(self, name: str, *, holds: bool) -> Skill:
         memory = self.memory
         turning = math.ceil(360 / (memory.traits.turn_speed * memory.traits.step_seconds))
         for _ in range(_STEPS_TO_AIM + turning):
@@ -145,7 +220,9 @@ class Player:
             if name in memory.now.used:
                 break
         if name in memory.now.ready:
-            yield Press(name)
+            yield Grab(name) if holds else Press(name)
+        if holds:
+            return memory.now.holding == name
         if name not in memory.now.used:
             return False
         while not memory.settled:
