@@ -65,6 +65,10 @@ class Player:
     def use(self, name: str) -> Skill:
         return self.perform(self.call_to_use(name))
 
+    def use_from_here(self, name: str) -> Skill:
+        """Without seeking a better spot."""
+        return self.perform(self.call_to_use(name), self._press(name, holds=False))
+
     def look_at(self, name: str) -> Skill:
         near = rounded(self.memory.entities[name].box.centre)
         return self.perform(LookAt(entity=name, near=near))

@@ -54,7 +54,7 @@ def test_a_hang_becomes_a_finding_and_the_run_goes_on(run, tmp_path):
     script = buttons(spins="for (;;);", fine="count(mesh);")
     status, result, findings = run(three_page(tmp_path, script), "--set=hang_timeout=4")
     assert status == 1
-    assert [finding["check"] for finding in findings] == [{"kind": "hang", "key": "spins"}]
+    assert [(f["check"]["kind"], f["check"]["key"]) for f in findings] == [("hang", "spins")]
     assert plans(findings) == [["spins"]]
     assert result["coverage"]["interactables"]["covered"] == 2
 

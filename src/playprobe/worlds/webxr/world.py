@@ -72,16 +72,7 @@ class WebXRWorld:
         self.function_coverage()
         tab = self._usable_tab()
         self._is_alive = False
-        options = self._app.options
-        settings = {
-            "seed": seed % 2**32,
-            "avoid": [avoid_expression(pattern) for pattern in options.avoid],
-            "click": options.click,
-            "cell": CELL,
-            "range": RANGE,
-            "mostThings": MOST_THINGS,
-        }
-        report = self._chromium.run(tab.start(probe_script(settings)))
+        report = self._chromium.run(tab.start(probe_script(self._settings(seed))))
         self._scene.restart()
         self._grounds.restart()
         self._steps, self._used, self._is_alive = 0, (), True
@@ -142,6 +133,17 @@ class WebXRWorld:
     def close(self) -> None:
         self._is_alive = False
         self._cleanup.close()
+
+    def _settings(self, seed: int) -> dict[str, Any]:
+        options = self._app.options
+        return {
+            "seed": seed % 2**32,
+            "avoid": [avoid_expression(pattern) for pattern in options.avoid],
+            "click": options.click,
+            "cell": CELL,
+            "range": RANGE,
+            "mostThings": MOST_THINGS,
+        }
 
     def _usable_tab(self) -> Tab:
         if self._tab and self._is_alive and self._tab.loads < _LOADS_IN_A_TAB:

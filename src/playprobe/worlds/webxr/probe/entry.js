@@ -22,6 +22,11 @@ export const isPresenting = () =>
 /** Whether the page may still be setting up, so that a click now would be quicker than anyone's. */
 export const isEarly = () => clock.frame < (stage.renderer ? FRAMES_TO_LOOK : FRAMES_TO_SET_UP);
 
+const isForAR = (scene) =>
+  scene.hasAttribute("ar-hit-test") ||
+  scene.getAttribute("xr-mode-ui")?.XRMode === "ar" ||
+  !headset.device.supportedSessionModes.includes("immersive-vr");
+
 function invitations(selectors) {
   const labelOf = (element) => `${element.textContent} ${element.id.replace(/[-_]/g, " ")}`.trim();
   const worded = [
@@ -49,7 +54,7 @@ export function knock(selectors) {
     clickedAlready.add(fresh);
     fresh.click();
   } else if (scene?.renderStarted) {
-    scene.enterVR().catch(() => {});
+    scene.enterVR(isForAR(scene)).catch(() => {});
   } else {
     // A button may have been there before its handler was.
     return clickedAlready.clear();

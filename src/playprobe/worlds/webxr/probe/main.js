@@ -34,7 +34,7 @@ const FRAMES_IN_A_STEP = 6;
 const FRAMES_HELD = 3;
 const TELEPORT_METRES = 0.05;
 
-const game = {
+export const game = {
   settings: null,
   isPlaying: false,
   heading: [0, 0, -1],
