@@ -73,6 +73,8 @@ class Result(BaseModel):
     links: list[tuple[str, str]] | None = None
     likely_links: list[tuple[str, str]] | None = None
     """Unconfirmed: they hold if things never seen untouched start as their like do."""
+    gestures: list[str] | None = None
+    """The ways of interacting that the app was found to use."""
     findings: list[FindingSummary] = []
     baseline: str | None = None
     goal: str | None = None

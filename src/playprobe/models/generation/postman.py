@@ -1,0 +1,67 @@
+"""Adds the free edges that tests still miss, at the least cost in edges taken twice.
+
+Free edges change no value that a guard reads, so a round of them fits in wherever a test passes.
+The edges to repeat are a minimum-cost flow, as in the directed Chinese postman problem.
+"""
+
+from collections import Counter, defaultdict
+
+import networkx as nx
+
+from playprobe.models.generation.graph import Edge, Path
+from playprobe.models.generation.regions import View
+
+_ANYWHERE = -1
+
+
+def complete(view: View, paths: list[Path], goals: set[int]) -> None:
+    """Each goal lies on an inner edge of a region that some path visits."""
+    missing = goals.difference(goal for path in paths for edge in path for goal in edge.goals)
+    unused: dict[int, list[Edge]] = defaultdict(list)
+    last_in = {view.region[_end(path)]: path for path in paths}
+    for region, prizes in enumerate(view.prizes):
+        inner = [move.edge for move in prizes if move.edge in view.inner]
+        if wanted := list({e.goals: e for e in inner if missing.issuperset(e.goals)}.values()):
+            missing.difference_update(goal for edge in wanted for goal in edge.goals)
+            # A path that ends here need not come back.
+            start = _end(last_in[region]) if region in last_in else None
+            for edge in wanted + _repeats(inner, wanted, start):
+                unused[edge.source].append(edge)
+    for path in last_in.values():
+        path += _trail(_end(path), unused)
+    for path in paths:
+        rounds = [(edge, *_trail(edge.target, unused)) for edge in path]
+        path[:] = _trail(0, unused) + [edge for each in rounds for edge in each]
+
+
+def _end(path: Path) -> int:
+    return path[-1].target if path else 0
+
+
+def _repeats(inner: list[Edge], wanted: list[Edge], start: int | None) -> list[Edge]:
+    """With these, every node is left as often as it is entered, but for the ends of a trail."""
+    demand = Counter(edge.source for edge in wanted)
+    demand.subtract(edge.target for edge in wanted)
+    between = {(edge.source, edge.target): edge for edge in inner if edge.source != edge.target}
+    network: nx.DiGraph[int] = nx.DiGraph()
+    network.add_edges_from(between, weight=1)
+    if start is not None:
+        demand.update({start: -1, _ANYWHERE: 1})
+        network.add_edges_from((node, _ANYWHERE) for node in {start, *network})
+    if not any(demand.values()):
+        return []
+    nx.set_node_attributes(network, demand, "demand")
+    flow = nx.min_cost_flow(network)
+    return [edge for (source, target), edge in between.items() for _ in range(flow[source][target])]
+
+
+def _trail(start: int, unused: dict[int, list[Edge]]) -> Path:
+    """Uses up all the edges that hang together with a node, by Hierholzer's method."""
+    trail: Path = []
+    stack: Path = []
+    while (leaving := unused.get(stack[-1].target if stack else start)) or stack:
+        if leaving:
+            stack.append(leaving.pop())
+        else:
+            trail.append(stack.pop())
+    return trail[::-1]

@@ -1,0 +1,63 @@
+"""Finds a path from the start to a goal, or proves that there is none.
+
+Where the whole model has too many configurations, a goal is sought with no variable tracked. If a
+guard blocks the path found, its variables are tracked too, and the search is repeated (abstraction
+refinement, after Clarke and others, 2000). A view allows all that the model does, so a goal that
+an exhausted search of any view has not met is infeasible.
+"""
+
+from collections.abc import Iterator
+
+from playprobe.models.generation.graph import Path, Variables
+from playprobe.models.generation.job import Job
+from playprobe.models.generation.regions import View
+from playprobe.models.generation.search import Search
+
+QUICK_BOUND = 2_000
+_GROWTH = 5
+
+
+def witnesses(job: Job, whole: View) -> Iterator[Path]:
+    """Paths to open goals, which the caller covers. Goals that have none are ruled out.
+
+    All goals get a small bound before any gets a large one, so a hard one starves no other.
+    """
+    graph, budget = whole.graph, job.budget
+    searches = {whole.tracked: Search(whole, budget, 0, graph.initial)}
+
+    def seek(goals: set[int], tracked: Variables, bound: int) -> Path | None:
+        if tracked not in searches:
+            searches[tracked] = Search(View(graph, tracked), budget, 0, graph.initial)
+        search = searches[tracked]
+        if (path := search.find(goals, bound)) is None and search.is_exhausted:
+            job.rule_out(job.open - search.reached.keys())
+        return path
+
+    for bound in _bounds(budget.bound):
+        while not job.is_over and (path := seek(job.open, whole.tracked, bound)):
+            yield path
+        for goal in sorted(job.open):
+            tracked = Variables()
+            while goal in job.open and not job.is_over and (path := seek({goal}, tracked, bound)):
+                if (blocking := _blocking(whole, path)) is None:
+                    yield path
+                else:
+                    tracked = graph.with_inputs(tracked | blocking)
+
+
+def _bounds(last: int) -> Iterator[int]:
+    bound = QUICK_BOUND
+    while bound < last:
+        yield bound
+        bound *= _GROWTH
+    yield last
+
+
+def _blocking(whole: View, path: Path) -> Variables | None:
+    """The variables of the last guard that fails. Those near the goal make the smallest proofs."""
+    values, blocking = whole.graph.initial, None
+    for edge in path:
+        if edge.guard and not edge.guard.value(values):
+            blocking = edge.guard.reads
+        values = whole.moves[edge].after(values)
+    return blocking
