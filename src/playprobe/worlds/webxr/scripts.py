@@ -1,6 +1,7 @@
-"""Puts together the script that runs in the page before the app does."""
+"""Puts together the scripts that run in the page before the app does."""
 
 import json
+import posixpath
 import re
 from collections.abc import Mapping
 from graphlib import TopologicalSorter
@@ -11,7 +12,8 @@ from playprobe.worlds.webxr.packages import IWER, Packages
 PROBE_URL = "playprobe:probe.js"
 EMULATOR_URL = "playprobe:iwer.js"
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[\w./]+\.js)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:const|class|(?:async )?function\*?) (\w+))", re.MULTILINE)
 
 
 def emulator_script(packages: Packages) -> str:
@@ -20,16 +22,36 @@ def emulator_script(packages: Packages) -> str:
 
 
 def probe_script(settings: Mapping[str, object]) -> str:
-    """Modules would run after the app's scripts, so the probe's are joined in a single scope."""
-    modules = {
-        file.name: file.read_text(encoding="utf-8")
-        for file in sorted((files(__package__) / "probe").iterdir(), key=lambda file: file.name)
-        if file.name.endswith(".js")
-    }
-    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in modules.items()})
-    joined = "\n".join(_IMPORT.sub("", modules[name]) for name in order.static_order())
-    body = re.sub(r"^export ", "", joined, flags=re.MULTILINE)
+    return bundle(settings, "main.js")
+
+
+def bundle(settings: Mapping[str, object], *entries: str) -> str:
+    """One script that calls each entry's `install`. Modules would run after the app's scripts."""
+    bodies: dict[str, str] = {}
+    imports: dict[str, list[str]] = {}
+    pending = list(entries)
+    while pending:
+        if (name := pending.pop()) not in bodies:
+            bodies[name], imports[name] = _module(name)
+            pending += imports[name]
+    modules = "\n".join(bodies[name] for name in TopologicalSorter(imports).static_order())
+    calls = "\n".join(f'$modules["{name}"].install($settings);' for name in entries)
     return (
-        f'"use strict"; if (window === top) {{\n{body}\ninstall({json.dumps(settings)});\n}}\n'
-        f"//# sourceURL={PROBE_URL}"
+        '"use strict"; if (window === top) {\n'
+        f"const $modules = {{}};\nconst $settings = {json.dumps(settings)};\n{modules}\n{calls}\n"
+        f"}}\n//# sourceURL={PROBE_URL}"
     )
+
+
+def _module(name: str) -> tuple[str, list[str]]:
+    """Its code in a scope of its own, and the modules that it imports."""
+    text = (files(__package__) / "probe" / name).read_text(encoding="utf-8")
+    imported: list[str] = []
+
+    def take(match: re.Match[str]) -> str:
+        imported.append(posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2])))
+        return f'const {match[1].replace(" as ", ": ")} = $modules["{imported[-1]}"];'
+
+    exported = ", ".join(each for _, each in _EXPORT.findall(text))
+    body = _EXPORT.sub(r"\1", _IMPORT.sub(take, text))
+    return f'$modules["{name}"] = (() => {{\n{body}\nreturn {{ {exported} }};\n}})();', imported
