@@ -16,6 +16,7 @@ from playprobe.oracle.language.lowering import clauses, joined, leading_quantifi
 from playprobe.oracle.language.schema import Lines, RuleFile, RuleTable, read_tables
 from playprobe.oracle.language.terms import Field, Frame, Source, Undeclared
 from playprobe.oracle.observing.availability import check_sources
+from playprobe.oracle.packs import pack_names, pack_text
 
 LARGEST_FILE = 1 * MEGABYTE
 
@@ -101,8 +102,10 @@ class Rules:
 
 
 def load_rules(path: Path | str) -> Rules:
-    """Read a rule file. The Python files that it names are run."""
+    """Read a rule file, or a pack by its name. The Python files that it names are run."""
     path = Path(path)
+    if str(path).lower() in pack_names() and not path.is_file():
+        return parse_rules(pack_text(str(path)), f"the rule pack {path}")
     return parse_rules(read_text(path, limit=LARGEST_FILE), str(path), path.resolve().parent)
 
 

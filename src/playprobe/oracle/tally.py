@@ -55,7 +55,7 @@ class Record:
         held = TRUE in tally.first and tally.margin >= -LEAST
         has_margin = tally.margin <= LEAST if verdict is Verdict.FAILED else held
         return RuleResult(
-            **table.model_dump(exclude={"required", "unfinished"}),
+            **table.model_dump(exclude={"required", "unfinished", "merge"}),
             required=file.required if table.required is None else table.required,
             verdict=verdict,
             reason=reason,

@@ -68,6 +68,7 @@ class RuleTable(_Table):
     principle: str | None = None
     required: bool | None = None
     unfinished: Unfinished | None = None
+    merge: bool | None = None
 
 
 class RuleFile(_Table):
@@ -78,6 +79,7 @@ class RuleFile(_Table):
     stale: Nanoseconds | None = None
     required: bool = False
     unfinished: Unfinished | None = None
+    merge: bool = False
     tf_topic: str = "/tf"
     signals: dict[str, Annotated[SignalTable, BeforeValidator(_signal)]] = {}
     situations: dict[str, PhaseTable] = {}

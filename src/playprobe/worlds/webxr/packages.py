@@ -15,12 +15,18 @@ import platformdirs
 from playprobe.core.errors import TargetError
 
 IWER = "iwer", "2.5.0"
+ROOM_SCANS = "@iwer/sem", "2.4.0"
 LOCAL_COPIES = "PLAYPROBE_PACKAGES"
 """The environment variable that names a folder of archives made by `npm pack`."""
 
 # npm checks every other package against its registry's hash.
 _PINNED_SHA512 = {
-    IWER: "grq7iMyWo4s2DYnATKLPPoAByhcNuwLjMHHOILrFU9q8EGHIEzHyUuq1mz+9Xqy6+xrYPn3Ho8Z9eymZCE+D6w=="
+    IWER: (
+        "grq7iMyWo4s2DYnATKLPPoAByhcNuwLjMHHOILrFU9q8EGHIEzHyUuq1mz+9Xqy6+xrYPn3Ho8Z9eymZCE+D6w=="
+    ),
+    ROOM_SCANS: (
+        "q/+H90tilIPICgzBqOSPqNnYHMhYW2mO0jPhLpeJrRyACR6Y8iO3Knw30k1g6buQ0QM3a2+TiS41XuvYWQcGnA=="
+    ),
 }
 _FETCH_SECONDS = 300
 
