@@ -1,10 +1,11 @@
 """The topics of a live ROS system, through version 2 of the rosbridge protocol."""
 
+import asyncio
 import threading
-import time
-from collections.abc import Collection
+from collections.abc import Collection, Coroutine
+from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import orjson
@@ -17,6 +18,8 @@ from playprobe.protocol.stream import CONNECT_SECONDS, KEEPALIVE_SECONDS, RETRY_
 
 _ASK_AGAIN_SECONDS = 0.5
 _FIXED_FRAMES = "/tf_static"
+
+T = TypeVar("T")
 
 
 class RosbridgeStream(Stream):
@@ -34,31 +37,38 @@ class RosbridgeStream(Stream):
         if tls and scheme == "ws":
             raise InputError(f"{self.url} is not encrypted, but TLS was asked for. Write wss://.")
         self._context = (tls or Tls()).context() if scheme == "wss" else None
-        self._client = require("websockets.sync.client", "ros")
+        # The threaded client reads and writes one TLS socket at once, which can stall it.
+        self._client = require("websockets.asyncio.client", "ros")
         self._failures = (OSError, require("websockets.exceptions", "ros").WebSocketException)
-        self._thread = threading.Thread(target=self._follow, name="rosbridge", daemon=True)
         self._socket: Any = None
-        self._idle = threading.Event()
+        self._follower: Future[None] | None = None
         self._told: set[str] = set()
         self._frames: dict[str, Any] = {}
 
     def _open(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
         try:
-            self._connect()
+            self._call(self._connect())
         except self._failures as error:
+            self._close()
             raise TargetError(
                 f"Cannot connect to {self.url}: {error}. Check that rosbridge_websocket runs there."
             ) from error
-        self._thread.start()
+        self._follower = asyncio.run_coroutine_threadsafe(self._follow(), self._loop)
         if not self._round_trip(CONNECT_SECONDS):
-            self._closing.set()
             self._close()
             raise TargetError(f"{self.url} took the connection but does not answer.")
 
     def _close(self) -> None:
-        self._socket.close()
+        self._closing.set()
+        self._call(self._hang_up())
+        if self._prober.is_alive():
+            self._prober.join()
+        self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
-        self._socket.close()  # The thread may have made a new one meanwhile.
+        self._loop.close()
 
     def ask_retained(self, topics: Collection[str]) -> None:
         """The server repeats no latched message, so the fixed frames are kept here."""
@@ -67,18 +77,27 @@ class RosbridgeStream(Stream):
             self.inbox.put(Live.RETAINED, (_FIXED_FRAMES, frames))
 
     def _round_trip(self, timeout: float) -> bool:
-        socket = self._socket
-        try:
-            if not socket.ping(ack_on_close=True).wait(timeout) or socket.close_code is not None:
-                return False
-        except self._failures:
-            return False
-        # The library answers pings on its own thread, which may be ahead of ours.
-        self._idle.clear()
-        return self._idle.wait(timeout) and self.connected
+        return self._call(self._ping(timeout))
 
-    def _connect(self) -> None:
-        self._socket = self._client.connect(
+    def _call(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _ping(self, timeout: float) -> bool:
+        """What came before the answer has been read by then, since tasks wake in order."""
+        with suppress(*self._failures):
+            async with asyncio.timeout(timeout):
+                await (await self._socket.ping())
+            return self.connected
+        return False
+
+    async def _hang_up(self) -> None:
+        if self._follower:
+            self._follower.cancel()
+        if self._socket:
+            await self._socket.close()
+
+    async def _connect(self) -> None:
+        self._socket = await self._client.connect(
             self._address,
             ssl=self._context,
             proxy=None,
@@ -88,52 +107,41 @@ class RosbridgeStream(Stream):
             ping_timeout=KEEPALIVE_SECONDS,
             max_size=LARGEST,
         )
-        self._subscribe(self.topics)
+        await self._subscribe(self.topics)
 
-    def _subscribe(self, topics: Collection[str]) -> None:
+    async def _subscribe(self, topics: Collection[str]) -> None:
         for topic in sorted(topics):
             request = {"op": "subscribe", "id": f"playprobe:{topic}", "topic": topic}
-            self._socket.send(orjson.dumps(request).decode())
+            await self._socket.send(orjson.dumps(request).decode())
 
-    def _follow(self) -> None:
+    async def _follow(self) -> None:
         while True:
-            with suppress(*self._failures):
-                self._read()
-            if not self._closing.is_set():
-                self._lost()
-            self._idle.set()
-            if not self._reconnect():
+            silent = set(self.topics)
+            asking = asyncio.create_task(self._ask_again(silent))
+            try:
+                with suppress(*self._failures):
+                    async for frame in self._socket:
+                        silent.discard(self._receive(frame))
+            finally:
+                asking.cancel()
+            if self._closing.is_set():
                 return
+            self._lost()
+            await self._reconnect()
             self._back()
 
-    def _reconnect(self) -> bool:
-        while not self._closing.wait(RETRY_SECONDS):
-            self._socket.close()
+    async def _reconnect(self) -> None:
+        while True:
+            await asyncio.sleep(RETRY_SECONDS)
             with suppress(*self._failures):
-                self._connect()
-                return True
-        return False
+                return await self._connect()
 
-    def _read(self) -> None:
-        silent = set(self.topics)
-        asked = time.monotonic()
-        while not self._closing.is_set():
-            for frame in self._waiting():
-                silent.discard(self._receive(frame))
-            # The server turns down a topic that nobody publishes yet, since it has no type.
-            if silent and time.monotonic() - asked > _ASK_AGAIN_SECONDS:
-                self._subscribe(silent)
-                asked = time.monotonic()
-
-    def _waiting(self) -> list[str | bytes]:
-        try:
-            return [self._socket.recv(timeout=0)]
-        except TimeoutError:
-            self._idle.set()
-        try:
-            return [self._socket.recv(timeout=0.02)]
-        except TimeoutError:
-            return []
+    async def _ask_again(self, silent: set[str]) -> None:
+        """The server turns down a topic that nobody publishes yet, since it has no type."""
+        with suppress(*self._failures):
+            while silent:
+                await asyncio.sleep(_ASK_AGAIN_SECONDS)
+                await self._subscribe(silent)
 
     def _receive(self, frame: str | bytes) -> str:
         """Give the topic that the frame was on, if any."""
