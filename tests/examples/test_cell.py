@@ -24,9 +24,10 @@ def with_verdict(verdict, judgement):
     return {rule["name"] for rule in judgement["rules"] if rule["verdict"] == verdict}
 
 
-def test_each_fault_fails_its_rule_on_20_seeds_over_mosquitto(mosquitto, tmp_path):
-    status, results = run_tests(tmp_path, BROKEN_RULES, 20, "--mqtt", mosquitto.address)
-    assert (status, len(results)) == (1, 120)
+def test_each_fault_fails_its_rule_over_mosquitto(mosquitto, tmp_path):
+    """benchmarks/cell.py runs 20 seeds."""
+    status, results = run_tests(tmp_path, BROKEN_RULES, 4, "--mqtt", mosquitto.address)
+    assert (status, len(results)) == (1, 24)
     wrong = {key: each["rules"] for key, each in results.items() if not is_right(key[0], each)}
     assert not wrong
 
