@@ -3,6 +3,7 @@
 from playprobe.agents.achieving import achieve, pursue
 from playprobe.skills.goals.assertions import expect
 from playprobe.skills.goals.basics import do, go_to, look_at, step_off, use, wait
+from playprobe.skills.goals.gestures import carry, drag, press_key, steer_to, teleport_to
 from playprobe.skills.goals.structures import deploy, if_, interruptible, repeat, while_
 from playprobe.skills.goals.tactics import action, any_of, first_of, give_up, goal, sequence
 
@@ -10,8 +11,10 @@ __all__ = [
     "achieve",
     "action",
     "any_of",
+    "carry",
     "deploy",
     "do",
+    "drag",
     "expect",
     "first_of",
     "give_up",
@@ -20,10 +23,13 @@ __all__ = [
     "if_",
     "interruptible",
     "look_at",
+    "press_key",
     "pursue",
     "repeat",
     "sequence",
+    "steer_to",
     "step_off",
+    "teleport_to",
     "use",
     "wait",
     "while_",

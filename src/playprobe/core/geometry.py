@@ -48,3 +48,36 @@ class Box(NamedTuple):
                 first, second = (low - a) / (b - a), (high - a) / (b - a)
                 enter, leave = max(enter, min(first, second)), min(leave, max(first, second))
         return enter < leave
+
+
+def offset(start: Point, end: Point) -> Point:
+    return end[0] - start[0], end[1] - start[1], end[2] - start[2]
+
+
+def along(start: Point, direction: Point, length: float = 1.0) -> Point:
+    (x, y, z), (dx, dy, dz) = start, direction
+    return x + dx * length, y + dy * length, z + dz * length
+
+
+def degrees_between(a: Point, b: Point) -> float:
+    """Of two directions of any length."""
+    (ax, ay, az), (bx, by, bz) = a, b
+    across = math.hypot(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
+    return math.degrees(math.atan2(across, ax * bx + ay * by + az * bz))
+
+
+def turned(facing: Point, towards: Point, degrees: float) -> Point:
+    """A unit vector after it has turned towards a direction, by an angle at most."""
+    if not 0 < (length := math.hypot(*towards)) < math.inf:
+        return facing
+    (x, y, z), (gx, gy, gz) = facing, (part / length for part in towards)
+    along, angle = x * gx + y * gy + z * gz, math.radians(degrees)
+    if along >= math.cos(angle) - 1e-12:
+        return gx, gy, gz
+    side = gx - along * x, gy - along * y, gz - along * z
+    if math.hypot(*side) < 1e-9:
+        side = (z, 0.0, -x) if x or z else (1.0, 0.0, 0.0)
+    keep, add = math.cos(angle), math.sin(angle) / math.hypot(*side)
+    x, y, z = x * keep + side[0] * add, y * keep + side[1] * add, z * keep + side[2] * add
+    length = math.hypot(x, y, z)
+    return x / length, y / length, z / length

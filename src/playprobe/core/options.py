@@ -19,16 +19,17 @@ Texts = Annotated[
 
 
 def parse_options(values: Mapping[str, Any], *models: type[Options]) -> list[Options]:
-    """Give each value to the first model that has its key, or else to the last."""
+    """Give each value to the models that have its key, or else to the last."""
     shares: list[dict[str, Any]] = [{} for _ in models]
     known = [name for model in models for name in model.model_fields]
     for written, value in values.items():
         key = written.lower().replace("-", "_")
-        owner = next((i for i, model in enumerate(models) if key in model.model_fields), -1)
-        if key not in known and models[owner].model_config["extra"] == "forbid":
+        owners = [i for i, model in enumerate(models) if key in model.model_fields]
+        if not owners and models[-1].model_config["extra"] == "forbid":
             hint = suggest(key, known) or f" There are: {', '.join(known) or 'none'}."
             raise InputError(f"'{written}' is no option of this world or agent.{hint}")
-        shares[owner][key if key in known else written] = value
+        for owner in owners or [-1]:
+            shares[owner][key if owners else written] = value
     try:
         return [model.model_validate(share) for model, share in zip(models, shares, strict=True)]
     except ValidationError as error:

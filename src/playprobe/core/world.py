@@ -30,6 +30,8 @@ class Traits:
     turn_speed: float = math.inf
     """In degrees a second, for a camera that takes time to turn."""
     eye_height: float = 1.6
+    cycle: float = 0.0
+    """How many seconds pass before what the world does by itself repeats."""
 
 
 class World(Protocol):
@@ -87,6 +89,24 @@ class HasScreenshots(Protocol):
 class HasFunctionCoverage(Protocol):
     def function_coverage(self) -> Mapping[str, bool]:
         """Whether each function of the app has run, over all resets so far."""
+
+
+@runtime_checkable
+class HasCodeCoverage(Protocol):
+    def code_coverage(self) -> Mapping[str, Mapping[str, bool]]:
+        """By measure, such as `lines`: whether each item has run, over all resets so far."""
+
+
+@runtime_checkable
+class HasDoubts(Protocol):
+    def doubts(self) -> Sequence[str]:
+        """Why a run that has found nothing so far would still be no answer."""
+
+
+@runtime_checkable
+class HasGestures(Protocol):
+    def gestures(self) -> Sequence[str]:
+        """The ways of interacting that the app was found to use, over all resets so far."""
 
 
 @dataclass(frozen=True, slots=True)

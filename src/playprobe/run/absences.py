@@ -30,6 +30,8 @@ def absences(run: Exploration, blueprint: Blueprint) -> Iterator[Lead]:
             continue
         if name not in ledger.used and decisive:
             yield _pursuit(run, Kind.NEVER_USABLE, name, f"{name} is there but can never be used.")
+        if Affordance.GRABBABLE in affordances and name not in ledger.held:
+            continue
         if name in ledger.used and not ledger.is_effective(name):
             *way, last = run.used_by[name] or [Use(entity=name)]
             attempt = last if isinstance(last, Use) and last.entity == name else Use(entity=name)

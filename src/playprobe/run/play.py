@@ -7,11 +7,18 @@ from dataclasses import dataclass
 from playprobe.agents.agent import Strategy
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
-from playprobe.core.world import Blueprint, HasFunctionCoverage, HasTruth, Traits, World
+from playprobe.core.world import (
+    Blueprint,
+    HasDoubts,
+    HasGestures,
+    HasTruth,
+    Traits,
+    World,
+)
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Verdict
 from playprobe.run.absences import absences, is_decisive
-from playprobe.run.coverage import measure
+from playprobe.run.coverage import measure, measure_code
 from playprobe.run.exploring import MAX_FINDINGS, Budget, Exploration, Lead, Progress, Watcher
 from playprobe.run.folder import Folder
 from playprobe.run.replay import ABSENCES
@@ -71,10 +78,9 @@ def sum_up(
     job: Job, run: Exploration, blueprint: Blueprint, seconds: float, responsive: bool
 ) -> Result:
     stage, world, links = run.stage, run.stage.world, run.agent.links()
-    functions = None
-    if responsive and isinstance(world, HasFunctionCoverage):
-        functions = world.function_coverage()
-    coverage = measure(run.ledger, blueprint, links, functions, decisive=is_decisive(run))
+    coverage = measure(run.ledger, blueprint, links, decisive=is_decisive(run))
+    if responsive:
+        coverage |= measure_code(world)
     firsts = [(round(at, 6), count) for count, at in enumerate(run.ledger.used.values(), 1)]
     result = Result(
         target=job.setup.target,
@@ -92,9 +98,12 @@ def sum_up(
         progress=[(0.0, 0), *firsts],
         links=links,
         likely_links=run.agent.likely_links(),
+        gestures=list(world.gestures()) if isinstance(world, HasGestures) else None,
         doubts=run.doubts,
         notes=list(stage.notes),
     )
+    if job.explores and isinstance(world, HasDoubts):
+        result.doubts += world.doubts()
     if len(stage.team) == 1 and (others := [a for a in stage.traits.agents if a != stage.agent]):
         result.notes.append(f"{stage.agent} played alone, while {', '.join(others)} stood still.")
     touched = "triggers" in coverage and coverage["triggers"].covered

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 
 from playprobe.core.entity import Affordance, Entity
-from playprobe.core.geometry import Box, Point, flat_distance
+from playprobe.core.geometry import Box, Point, along, flat_distance, offset
 from playprobe.core.observation import Observation
 from playprobe.core.world import Traits
 from playprobe.skills.causality import Causality, Forecast
@@ -19,6 +19,7 @@ _CLOSE = 2.0
 _LEAN = 0.5
 _CLOSE_LOOK = 3.0
 _LARGEST_OBSTACLE = 1000.0
+_AT_REST: Point = 0.0, 0.0, 0.0
 
 
 def close_by(now: Observation) -> list[Point]:
@@ -50,6 +51,8 @@ class Memory:
         self.visited: set[Point] = set()
         self.inspected: set[Point] = set()
         self.steps = 0
+        self.novelty = 0
+        """How many of the app's functions have run."""
         self.hopeful = False
         """Whether a gate that may have changed out of sight is taken to be open."""
         self._glimpses: dict[str, set[Point]] = defaultdict(set)
@@ -61,6 +64,12 @@ class Memory:
         self._noticed: dict[str, Entity] = {}
         self._listing: tuple[Entity, ...] | None = None
         self._restarted = False
+        self._motions: dict[str, tuple[float, Point]] = {}
+        self._latecomers: set[str] = set()
+
+    @property
+    def eye(self) -> Point:
+        return along(self.now.position, (0, self.traits.eye_height, 0))
 
     @property
     def knowledge(self) -> int:
@@ -83,6 +92,7 @@ class Memory:
     def update(self, now: Observation) -> None:
         self.now = now
         self.steps += 1
+        self.novelty += now.novelty
         self.terrain.learn(now.places)
         if now.used or self._restarted:
             self.uses.update(now.used)
@@ -153,6 +163,18 @@ class Memory:
         subject = self.causality.subjects.get((name, True))
         return subject is not None and True in subject.variables[PRESENT].spontaneous
 
+    def may_vanish(self, name: str) -> bool:
+        """Whether it was not there at first, or has been gone before."""
+        return name in self._latecomers
+
+    def velocity(self, name: str) -> Point:
+        seconds, velocity = self._motions.get(name, (None, _AT_REST))
+        return velocity if seconds == self.now.seconds else _AT_REST
+
+    def moves(self, name: str) -> bool:
+        known = Affordance.MOVES in self.entities[name].affordances
+        return name not in self.absent and (known or self.velocity(name) != _AT_REST)
+
     def gate_subject(self, gate: str) -> Subject | None:
         subject = self.causality.subjects.get((gate, self.now.listing is not None))
         return subject if subject and BLOCKS in subject.variables else None
@@ -190,8 +212,11 @@ class Memory:
     def _read_listing(self, listing: tuple[Entity, ...]) -> list[Entity]:
         if listing is self._listing:
             return []
+        present = {entity.id for entity in listing}
+        absent = self.entities.keys() - present
+        if self._listing is not None:
+            self._latecomers |= absent | (present - self.entities.keys())
         self._listing = listing
-        absent = self.entities.keys() - {entity.id for entity in listing}
         for name in sorted(absent - self.absent):
             self._noticed.pop(name, None)
             self.terrain.obstruct(name, None)
@@ -204,6 +229,10 @@ class Memory:
         self._noticed[name] = entity
         if not math.dist(*box) < _LARGEST_OBSTACLE:  # also true of NaN
             return
+        if (last := self.entities.get(name)) and last.box != box and not self._restarted:
+            shift = offset(last.box.centre, box.centre)
+            velocity = along(_AT_REST, shift, 1 / self.traits.step_seconds)
+            self._motions[name] = self.now.seconds, velocity
         self.entities[name] = entity
         if Affordance.SELECTABLE in affordances and name not in self.interactables:
             self.interactables[name] = tuple(dict.fromkeys([*self.causality.uses, *self.now.used]))

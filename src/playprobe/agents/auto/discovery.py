@@ -1,7 +1,7 @@
 """The errands that turn up new things: places, interactables, and what they do."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from playprobe.agents.auto.errands import Errand, Runner
@@ -16,6 +16,7 @@ from playprobe.skills.witness import BLOCKS
 
 # Odd, so that a switch is left on, and more than two, for what breaks on a later use.
 _REPEATS = 3
+_MOST_REPEATS = 50
 _SAME_GAP = 1.5
 _ON_TOP = 0.5
 _UNWATCHED = frozenset({Affordance.CONTROL, Affordance.MOVES})
@@ -125,18 +126,28 @@ class Discovery:
     def _first_use(self, name: str) -> Errand:
         self._memory.misses.pop(name, None)
         spots = self._memory.spots_to_use(name)
-        return Errand(self._errand_name(name), spots, partial(self._try_out, name))
+        return Errand(
+            self._errand_name(name), spots, lambda _: self._try_out(name, self._player.use)
+        )
 
-    def _try_out(self, name: str, _: list[Point]) -> Skill:
+    def try_from_here(self, name: str) -> Skill:
+        return self._try_out(name, self._player.use_from_here)
+
+    def _try_out(self, name: str, use: Callable[[str], Skill]) -> Skill:
+        """Use it a few times, and go on for as long as that runs new code."""
         player, memory = self._player, self._memory
-        if not (yield from player.use(name)):
+        if not (yield from use(name)):
             return False
         self.tried.add(name)
         if not memory.comes_and_goes(name):
             yield from player.wait(memory.traits.latency)
-        for _repeat in range(self.repeats - 1):
-            if not (yield from player.use(name)):
+        left = self.repeats - 1
+        for _ in range(_MOST_REPEATS):
+            novelty = memory.novelty
+            if not (left and (yield from use(name))):
                 break
+            # Two more at a time, so that their number stays odd.
+            left += 1 if memory.novelty > novelty and left < self.repeats else -1
         return True
 
     def _look_at(self, name: str, _: list[Point]) -> Skill:

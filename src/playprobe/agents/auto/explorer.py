@@ -3,15 +3,19 @@
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from playprobe.agents.agent import Script
+from playprobe.agents.auto.carrying import Carrying
 from playprobe.agents.auto.discovery import Discovery
 from playprobe.agents.auto.errands import Errand, Runner, Source
+from playprobe.agents.auto.roaming import Roaming
 from playprobe.agents.auto.steering import Steering
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import Mystery
 from playprobe.skills.player import PATIENCE_SECONDS, Player
+from playprobe.skills.touring import Touring
 from playprobe.skills.walking import Skill, land
 
 _ALL_PAIRS_UP_TO = 16
@@ -34,6 +38,8 @@ class Explorer:
         self._memory = player.memory
         self._random = random.Random(seed)
         self.steering = Steering(player, self.runner, self._random)
+        self._carrying = Carrying(player, self.runner, partial(self._run, resets=False))
+        self._roaming = Roaming(player, self.runner, partial(self._run, resets=False))
         self._paired: set[tuple[str, str]] = set()
         self._revisited: set[str] = set()
         self._investigated: set[tuple[str, frozenset[str], int]] = set()
@@ -47,7 +53,10 @@ class Explorer:
         # What changes with nothing used must be known before anything is blamed.
         traits = self._memory.traits
         yield from self._player.wait(max(traits.latency, traits.step_seconds))
+        if traits.turn_speed < math.inf and not first:
+            yield from self._tour()
         phases = [*first, self._discover, self._revisit, self._experiment]
+        phases += [self._carrying.play, self._roaming.play]
         if thorough:
             phases += [self._pairs, self._reverse, self._watch]
         phases += [self._subsets, self._investigate, self._make_certain, self._sweep]
@@ -72,6 +81,7 @@ class Explorer:
         if (
             start is None
             or waylaid
+            or self._carrying.has_moved_things
             or runner.has_given_up("explore")
             or self._memory.terrain.has_given_up()
             or (self._memory.now.listing is None and self.discovery.has_lost_a_gate())
@@ -110,6 +120,18 @@ class Explorer:
                     flipping |= causality.forecast(subject, variable).flipped_by & ~own
         return [*self.runner.known_levers(), *causality.named(flipping)]
 
+    @contextmanager
+    def _undistracted(self) -> Iterator[None]:
+        distracted, self._player.distracted = self._player.distracted, lambda: False
+        yield
+        self._player.distracted = distracted
+
+    def _tour(self) -> Script:
+        """Where turning takes time, the nearest thing is seldom the one to use next."""
+        with self._undistracted():
+            touring = Touring(self._player, self._random)
+            yield from touring.visit(self.discovery.untried, self.discovery.try_from_here)
+
     def _discover(self) -> Script:
         self.discovery.second_chances()
         return self._run(self.discovery.ambushes)
@@ -124,13 +146,13 @@ class Explorer:
     def _watch(self) -> Script:
         """Give things that appear after a while their chance, and once, with nothing used."""
         if self._memory.now.listing is not None:
-            yield from self._player.wait(max(0.0, PATIENCE_SECONDS - self._memory.now.seconds))
+            patience = max(PATIENCE_SECONDS, self._memory.traits.cycle)
+            yield from self._player.wait(max(0.0, patience - self._memory.now.seconds))
             if not self._has_idled:
                 self._has_idled = True
                 yield from self.runner.restart()
-                distracted, self._player.distracted = self._player.distracted, lambda: False
-                yield from self._player.wait(PATIENCE_SECONDS)
-                self._player.distracted = distracted
+                with self._undistracted():
+                    yield from self._player.wait(patience)
 
     def _revisit(self) -> Script:
         """Repeat what once brought out a thing that went away untried."""

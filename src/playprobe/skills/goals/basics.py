@@ -45,9 +45,18 @@ def wait(seconds: float) -> Goal:
     return of_call(skill="wait", seconds=seconds)
 
 
-def do(action: str, *, entity: str = "", towards: Point = (0, 0, 0), steps: int = 1) -> Goal:
+def do(
+    action: str,
+    *,
+    entity: str = "",
+    towards: Point = (0, 0, 0),
+    watching: Point | None = None,
+    key: str = "",
+    steps: int = 1,
+) -> Goal:
     """A primitive action: move or turn `towards` a point, aim at or press an `entity`, or wait."""
-    return of_call(skill="do", action=action, entity=entity, towards=towards, steps=steps)
+    details = {"entity": entity, "towards": towards, "watching": watching, "key": key}
+    return of_call(None, skill="do", action=action, steps=steps, **details)
 
 
 def of_call(body: Callable[[Attempt, Any], Effort] | None = None, **fields: object) -> Goal:

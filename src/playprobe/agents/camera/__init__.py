@@ -1,0 +1,1 @@
+"""Strategies that move and turn a camera to click each interactable once."""

@@ -1,0 +1,150 @@
+"""Plans a camera's tour from what the agent remembers."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playprobe.core.geometry import Point, along
+from playprobe.navigation.sight import Floats, in_sight
+from playprobe.navigation.stations import Stations
+from playprobe.navigation.tours import Tours, Views
+from playprobe.skills.memory import Memory
+
+Scope = Callable[[Floats], NDArray[np.bool_]]
+"""Which of some unit vectors the camera may look along."""
+
+_TARGETS_AHEAD = 48
+_VIEWS_IN_ALL = 800
+_LEAST_VIEWS = 24
+_RESTARTS_TIMES_TARGETS = 60
+# A camera stops a little off its station, so a view must have room to spare.
+_BERTH = 0.1
+_PLENTY = 6
+# What moves may turn round at any time.
+_FORESIGHT_SECONDS = 4.0
+
+
+class Visit(NamedTuple):
+    name: str
+    station: Point
+    seconds: float
+    """How long until it is looked at."""
+
+
+class Itinerary:
+    def __init__(self, memory: Memory, random: Random, scope: Scope | None) -> None:
+        self.letdowns: dict[str, set[Point]] = defaultdict(set)
+        """Stations that did not give the view that they promised."""
+        self._memory = memory
+        self._random = random
+        self._scope = scope
+        self._stations: Stations | None = None
+        self._visits: dict[str, Visit] = {}
+        self._fixed: dict[str, Floats] = {}
+        self._viewpoints: dict[str, tuple[Point, NDArray[np.intp]]] = {}
+
+    def survey(self) -> None:
+        """Have the next plan take the map as it is now."""
+        self._stations = None
+
+    def foresee(self, name: str, seconds: float) -> Point:
+        memory = self._memory
+        centre = memory.entities[name].box.centre
+        return along(centre, memory.velocity(name), min(seconds, _FORESIGHT_SECONDS))
+
+    def plan(self, names: Sequence[str]) -> list[Visit]:
+        """Leaves out what no known place shows."""
+        now, traits = self._memory.now, self._memory.traits
+        assert now.place and now.facing
+        if self._stations is None or now.place not in self._stations.index:
+            self._stations = Stations(self._memory.terrain.costs, now.place)
+            self._viewpoints.clear()
+        stations = self._stations
+        views = self._views_of(names, stations, stations.index[now.place])
+        if not views:
+            return []
+        start = Views(np.array([stations.index[now.place]]), np.array([now.facing]))
+        pool = np.unique(np.concatenate([each.stations for each in (start, *views.values())]))
+        first, *others = (
+            each._replace(stations=pool.searchsorted(each.stations))
+            for each in (start, *views.values())
+        )
+        walking = stations.metres(pool.tolist()) / traits.speed
+        targets = list(views)
+        known = [targets.index(name) for name in self._visits if name in views]
+        restarts = 0 if len(known) == len(targets) else _RESTARTS_TIMES_TARGETS // len(targets)
+        stops = Tours(first, others, walking, traits.turn_speed).best(known, restarts, self._random)
+        self._visits = {}
+        for target, view, seconds in stops:
+            name = targets[target]
+            self._visits[name] = Visit(name, stations.places[views[name].stations[view]], seconds)
+        return [visit for visit in self._visits.values() if math.isfinite(visit.seconds)]
+
+    def _views_of(self, names: Sequence[str], stations: Stations, here: int) -> dict[str, Views]:
+        memory = self._memory
+        present = [e for name, e in memory.entities.items() if name not in memory.absent]
+        moving = {e.id: np.array(e.box) for e in present if memory.moves(e.id)}
+        self._fixed = {e.id: np.array(e.box) for e in present if e.id not in moving}
+        nearest = sorted(
+            names, key=lambda name: math.dist(memory.now.position, self.foresee(name, 0))
+        )
+        most = max(_LEAST_VIEWS, _VIEWS_IN_ALL // len(names))
+        views = {}
+        for name in nearest:
+            last = self._visits.get(name)
+            centre = self.foresee(name, last.seconds if last else 0.0)
+            found = self._find_viewpoints(name, centre, stations)[:most]
+            # Without the last choice and the spot underfoot, each plan would undo the one before.
+            kept = [stations.index[last.station]] if last and last.station in stations.index else []
+            near = self._showing(name, centre, np.array([here, *kept]), stations, 0.0)
+            banned = [stations.index[p] for p in self.letdowns[name] if p in stations.index]
+            found = np.setdiff1d(np.concatenate([near, found]), np.array(banned, dtype=np.intp))
+            eyes = self._eyes(found, stations)
+            if (clear := in_sight(centre, eyes, _boxes(moving, name))).any():
+                found, eyes = found[clear], eyes[clear]
+            if len(found):
+                views[name] = Views(found, _unit(centre - eyes))
+            if len(views) == _TARGETS_AHEAD:
+                break
+        return views
+
+    def _find_viewpoints(self, name: str, centre: Point, stations: Stations) -> NDArray[np.intp]:
+        if name not in self._viewpoints or self._viewpoints[name][0] != centre:
+            found = self._showing(name, centre, stations.spread, stations, _BERTH)
+            for berth in (_BERTH, 0.0):
+                if len(found) < _PLENTY:
+                    rest = np.concatenate([stations.spread, stations.others])
+                    more = self._showing(name, centre, rest, stations, berth)
+                    found = more[:: 1 + len(more) // (2 * _LEAST_VIEWS)]
+            self._viewpoints[name] = centre, found
+        return self._viewpoints[name][1]
+
+    def _showing(
+        self, name: str, centre: Point, among: NDArray[np.intp], stations: Stations, berth: float
+    ) -> NDArray[np.intp]:
+        memory = self._memory
+        away = np.linalg.norm(stations.positions[among] - centre, axis=1)
+        among = among[away <= memory.traits.reach - berth]
+        if self._scope:
+            among = among[self._scope(_unit(centre - self._eyes(among, stations)))]
+        boxes = _boxes(self._fixed, name)
+        # Widening must not swallow the target, since a box that holds it hides nothing.
+        gaps = np.maximum(boxes[:, 0] - centre, centre - boxes[:, 1]).max(axis=1, initial=0)
+        boxes += np.minimum(berth, gaps / 2)[:, None, None] * np.array([[-1], [1]])
+        return among[in_sight(centre, self._eyes(among, stations), boxes)]
+
+    def _eyes(self, among: NDArray[np.intp], stations: Stations) -> Floats:
+        return stations.positions[among] + (0, self._memory.traits.eye_height, 0)
+
+
+def _boxes(boxes: dict[str, Floats], except_of: str) -> Floats:
+    return np.array([box for name, box in boxes.items() if name != except_of]).reshape(-1, 2, 3)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.divide(vectors, np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9))
