@@ -2,8 +2,8 @@
 
 The scenes are 30 generated ones, the last 15 with things that move, appear and vanish, and the
 three Unity scenes. A scene's ratio is the world time that `tour` takes to reach `vrguide`'s final
-number of objects, over the time that `vrguide` took. Planning is all the CPU time that `tour` spends
-deciding up to its last click, over the world time until then. `vrmonkey` is the mean of five seeds.
+number of objects, over the time that `vrguide` took. Planning is all the CPU time that `tour`
+spends deciding up to its last click, over the world time until then. `vrmonkey` runs five seeds.
 
 `--first N` starts at another generated scene, and `--plot FILE` draws the mean curves.
 """
@@ -13,6 +13,7 @@ import math
 import statistics
 import time
 from importlib.metadata import entry_points
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -129,7 +130,7 @@ if __name__ == "__main__":
         targets["Unity scenes"] = sorted(map(str, UNITY.rglob("*.unity")))
     names = [name for name in SEEDS if name not in chosen.without]
     groups = {title: [compare(each, names) for each in group] for title, group in targets.items()}
-    for title, scenes in {**groups, "All": sum(groups.values(), [])}.items():
+    for title, scenes in {**groups, "All": [*chain(*groups.values())]}.items():
         sum_up(title, scenes)
     if chosen.plot:
         plot(groups, chosen.plot)

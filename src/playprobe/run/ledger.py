@@ -9,7 +9,6 @@ from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Kind
 from playprobe.core.world import HasTruth
 from playprobe.run.stage import Change, Stage
-from playprobe.run.surfaces import Viewpoints
 from playprobe.skills.memory import close_by
 
 # A counter or a clock would otherwise be a new state at every step.
@@ -37,7 +36,6 @@ class Ledger:
         self.visited: set[Point] = set()
         self.inspected: set[Point] = set()
         self.places: set[Point] = set()
-        self.viewpoints = Viewpoints(stage.traits.eye_height)
         self._stage = stage
         self._recent: dict[str, float] = {}
         self._spontaneous: set[Aspect] = set()
@@ -57,7 +55,6 @@ class Ledger:
             if name not in self._in_sight_of and not isinstance(stage.world, HasTruth):
                 still = (e.id for e in now.entities if Affordance.MOVES not in e.affordances)
                 self._in_sight_of[name] = {name, *still}
-        self.viewpoints.note(now)
         if now.holding:
             self.held.add(now.holding)
         for before, after in stage.changes:

@@ -18,7 +18,7 @@ from playprobe.core.world import (
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Verdict
 from playprobe.run.absences import absences, is_decisive
-from playprobe.run.coverage import measure, measure_code
+from playprobe.run.coverage import measure
 from playprobe.run.exploring import MAX_FINDINGS, Budget, Exploration, Lead, Progress, Watcher
 from playprobe.run.folder import Folder
 from playprobe.run.replay import ABSENCES
@@ -78,9 +78,7 @@ def sum_up(
     job: Job, run: Exploration, blueprint: Blueprint, seconds: float, responsive: bool
 ) -> Result:
     stage, world, links = run.stage, run.stage.world, run.agent.links()
-    coverage = measure(run.ledger, blueprint, links, decisive=is_decisive(run))
-    if responsive:
-        coverage |= measure_code(world)
+    coverage = measure(run.ledger, blueprint, links, None, decisive=is_decisive(run))
     firsts = [(round(at, 6), count) for count, at in enumerate(run.ledger.used.values(), 1)]
     result = Result(
         target=job.setup.target,
