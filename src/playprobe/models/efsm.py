@@ -87,7 +87,7 @@ class Aspect(BaseModel):
 class Fact(BaseModel):
     entity: str
     property: str
-    value: bool = True
+    value: Value = True
     changed: bool = False
     """If true, `value` is whether the property differs from its start."""
 
