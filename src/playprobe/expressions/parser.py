@@ -28,6 +28,8 @@ _UNITS = {"ns": 1, "us": 10**3, "µs": 10**3, "ms": 10**6, "s": 10**9, "min": 60
 _UNITS["h"] = 60 * _UNITS["min"]
 _SPAN = re.compile(r"([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(e[+-]?[0-9]{1,3})? ?(\D+)")
 _SPELLINGS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "**": "^"}
+_SPELLINGS |= {"u": "until", "w": "weak_until", "r": "release"}
+_LETTERS = {"G": "always", "F": "eventually", "X": "next"}
 _OPERATORS = {
     "iff": "iff",
     "implies": "implies",
@@ -126,6 +128,8 @@ class _Builder:
                 return Apply(_word(items[1]), built(items[0], items[3]), _window(items[2]), **place)
             case "temporal":
                 return Apply(_word(items[0]), built(items[2]), _window(items[1]), **place)
+            case "letter":
+                return Apply(_LETTERS[items[0]], built(items[1]), **place)
             case "every" | "some":
                 variable, kind, (body,) = str(items[0]), items[1].strip("`"), built(items[2])
                 return Quantified(tree.data == "every", variable, kind, body, **place)
