@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from playprobe.core.entity import Value
 from playprobe.core.geometry import Point
@@ -17,7 +17,12 @@ NOWHERE = ""
 """Where a walk is before a model's `first` transition, which need have no other source."""
 
 
-class Variable(BaseModel):
+class _Strict(BaseModel):
+    # A misspelt `guard` must not pass for a transition without one.
+    model_config = ConfigDict(extra="forbid")
+
+
+class Variable(_Strict):
     type: Type
     initial: Value
     entity: str | None = None
@@ -26,7 +31,7 @@ class Variable(BaseModel):
     part: str = ""
 
 
-class Element(BaseModel):
+class Element(_Strict):
     id: str
     name: str = ""
     """Of the method that a test class has for it. Names may repeat."""
@@ -106,7 +111,7 @@ class Evidence(BaseModel):
     aspects: list[Aspect] = []
 
 
-class Part(BaseModel):
+class Part(_Strict):
     """One of the models in a GraphWalker file. Its name is that of its test class."""
 
     name: str
@@ -116,7 +121,7 @@ class Part(BaseModel):
     requirements: list[str] = []
 
 
-class Model(BaseModel):
+class Model(_Strict):
     format: Literal[1] = 1
     name: str = ""
     start: str = NOWHERE

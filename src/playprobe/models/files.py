@@ -1,24 +1,74 @@
-"""Reads and writes `model.json`."""
+"""Reads and writes the files that hold models."""
 
 import json
+import tomllib
 from pathlib import Path
+from typing import Any
 
-from playprobe.core.errors import InputError
-from playprobe.core.files import MEGABYTE, read_stored
-from playprobe.models.efsm import Model
+import orjson
+from pydantic import ValidationError
+
+from playprobe.core.errors import InputError, suggest
+from playprobe.core.files import MEGABYTE, Stored, read_stored, read_text
+from playprobe.models.efsm import Model, State, Transition, Variable
 from playprobe.models.machine import Machine
+from playprobe.models.validity import naming
 
 MAX_BYTES = 100 * MEGABYTE
 _SPREAD_DEPTH = 2
+_ITEMS = {
+    "states": "state",
+    "transitions": "transition",
+    "models": "model",
+    "vertices": "vertex",
+    "edges": "edge",
+}
+_KEYS = [key for kind in (Model, State, Transition, Variable) for key in kind.model_fields]
 
 
 def read_model(path: Path, advice: str) -> Model:
+    """As Playprobe stored it."""
     model = read_stored(path, Model, limit=MAX_BYTES, advice=advice)
-    try:
+    with naming(path):
         Machine(model)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
     return model
+
+
+def read_data(path: Path) -> Any:
+    """The content of a TOML file, or else of a JSON file."""
+    text = read_text(path, limit=MAX_BYTES)
+    try:
+        return tomllib.loads(text) if path.suffix.lower() == ".toml" else orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}.") from error
+
+
+def validated(kind: type[Stored], data: Any, origin: object) -> Stored:
+    """An error names an item of a list by its id, where it has one."""
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one, which says less.
+        problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    place: list[str] = []
+    for key in problem["loc"]:
+        if isinstance(data, list) and isinstance(key, int):
+            data = data[key]
+            label = (data.get("id") or data.get("name")) if isinstance(data, dict) else None
+            name = data.get("name", label) if place[-1] == "models" and label else label
+            place[-1] = _ITEMS.get(place[-1], place[-1]) + (f" '{name}'" if name else f" {key + 1}")
+        elif isinstance(data, dict):
+            data = data.get(key)
+            place.append(str(key))
+    if problem["type"] == "extra_forbidden":
+        cause = f"there is no such key.{suggest(place[-1], _KEYS)}"
+    elif problem["type"] == "missing":
+        cause = "it is missing or empty."
+    else:
+        cause = f"{problem['msg']}, not {problem['input']!r:.60}."
+    raise InputError(f"{', '.join([str(origin), *place])}: {cause}")
 
 
 def as_lines(model: Model) -> str:

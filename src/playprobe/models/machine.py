@@ -6,8 +6,7 @@ node. Parameters and the effects of states are worked into the steps, so a searc
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -15,10 +14,18 @@ from operator import itemgetter
 
 from playprobe.core.entity import Value
 from playprobe.core.errors import InputError, suggest
-from playprobe.expressions import Constant, Expression, ExpressionError, Name, parse
+from playprobe.expressions import Constant, Expression, Name, parse
 from playprobe.models.efsm import NOWHERE, Element, Model, Transition, Type
-from playprobe.models.terms import Function, Term, Values, compile_tree, name_of, substitute
-from playprobe.models.validity import check
+from playprobe.models.terms import (
+    Function,
+    Term,
+    Values,
+    compile_tree,
+    floating,
+    name_of,
+    substitute,
+)
+from playprobe.models.validity import check, naming
 
 Trees = Mapping[str, Expression]
 
@@ -71,17 +78,17 @@ class Machine:
         self.start = self.node_of[model.start]
         self._on_entry: dict[str, Trees] = {}
         for state in model.states:
-            with _naming(f"state '{state.id}'"):
+            with naming(f"state '{state.id}'"):
                 self._on_entry[state.id] = trees = self._trees(state)
                 self._functions(trees)
-        self.initial: Values = tuple(variable.initial for variable in model.variables.values())
+        self.initial: Values = tuple(floating(each.initial) for each in model.variables.values())
         if model.first is None:
             self.initial = self.apply(self.states[model.start], self.initial)
         self.steps: dict[str, list[Step]] = {node: [] for node in self.node_of.values()}
         """By the node that they leave."""
         for transition in model.transitions:
             nodes = entered_from[transition.source] + [NOWHERE] * (transition.id == model.first)
-            with _naming(f"transition '{transition.id}'"):
+            with naming(f"transition '{transition.id}'"):
                 for choice in product(*transition.parameters.values()):
                     arguments = dict(zip(transition.parameters, choice, strict=True))
                     for node in nodes:
@@ -151,10 +158,14 @@ class Machine:
         """Those of a part are covered with any of its elements."""
         passed = [*others, *(self.states[state] for state in visits)]
         parts = [part for part in self.model.parts if any(e.part == part.name for e in passed)]
-        return frozenset().union(*(e.requirements for e in passed), *(p.requirements for p in parts))
+        return frozenset().union(
+            *(e.requirements for e in passed), *(p.requirements for p in parts)
+        )
 
     def _trees(self, element: Element, known: Trees | None = None) -> Trees:
-        return {n: substitute(self._parse(text), known or {}) for n, text in element.effects.items()}
+        return {
+            n: substitute(self._parse(text), known or {}) for n, text in element.effects.items()
+        }
 
     def _functions(self, trees: Trees) -> dict[int, Function]:
         return {self.index[n]: self._compile(tree, self.terms[n].type) for n, tree in trees.items()}
@@ -182,12 +193,4 @@ def _nodes(model: Model) -> tuple[dict[str, str], dict[str, list[str]]]:
 
 
 def _constants(arguments: Mapping[str, Value]) -> Trees:
-    return {name: Constant(value, text=name) for name, value in arguments.items()}
-
-
-@contextmanager
-def _naming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except ExpressionError as error:
-        raise InputError(f"{place}: {error}") from error
+    return {name: Constant(floating(value), text=name) for name, value in arguments.items()}

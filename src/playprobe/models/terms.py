@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from playprobe.core.entity import Value
-from playprobe.core.errors import suggest
+from playprobe.core.errors import InputError, suggest
 from playprobe.expressions import Apply, Constant, Expression, ExpressionError, Name, parse
+from playprobe.expressions.parser import LONGEST_TEXT
 from playprobe.models.efsm import Type
 
 Values = tuple[Value, ...]
@@ -28,6 +29,12 @@ def _quotient(left: float, right: float) -> float:
 def _remainder(left: float, right: float) -> float:
     """With the sign of the left side, as in JavaScript."""
     return math.fmod(left, right) if right and math.isfinite(left) else math.nan
+
+
+def _concatenation(left: str, right: str) -> str:
+    if len(left) + len(right) > LONGEST_TEXT:
+        raise InputError(f"A text of the model grows past the limit of {LONGEST_TEXT} characters.")
+    return left + right
 
 
 # The type of the two arguments (None for any, if alike), that of the result, and the function.
@@ -60,6 +67,11 @@ def plain(value: Value) -> Value:
     return int(value) if whole else value
 
 
+def floating(value: Value) -> Value:
+    """Numbers are floats, as in JavaScript, so that none grows without bound."""
+    return float(value) if type(value) is int else value
+
+
 def name_of(node: Name) -> str:
     return ".".join(node.parts)
 
@@ -86,9 +98,13 @@ def compile_term(text: str, wanted: Type, variables: Mapping[str, Term]) -> Func
 
 def compile_tree(node: Expression, wanted: Type | None, variables: Mapping[str, Term]) -> Term:
     term = _term(node, variables)
-    if wanted not in (None, term.type):
-        raise ExpressionError(f"'{node.text}' is of type {term.type}, not {wanted}.")
+    _check_type(node, term.type, wanted)
     return term
+
+
+def _check_type(node: Expression, found: Type, wanted: Type | None) -> None:
+    if wanted not in (None, found):
+        raise ExpressionError(f"'{node.text}' is of type {found}, not {wanted}.")
 
 
 def _term(node: Expression, variables: Mapping[str, Term]) -> Term:
@@ -116,7 +132,10 @@ def _term(node: Expression, variables: Mapping[str, Term]) -> Term:
             return Term(kind, lambda values: yes(values) if test(values) else no(values))
         case Apply(op=op, args=(first, second)) if op in _BINARY:
             takes, gives, combine = _BINARY[op]
-            kind, left = compile_tree(first, takes, variables)
+            kind, left = _term(first, variables)
+            if (op, kind) == ("+", "text"):
+                takes, gives, combine = "text", "text", _concatenation
+            _check_type(first, kind, takes)
             right = function(second, kind)
             return Term(gives, lambda values: combine(left(values), right(values)))
     known = ", ".join(["not", "and", "or", "if", *_BINARY])

@@ -1,11 +1,14 @@
 """The checks of a model that need no guard parsed. The errors name the element at fault."""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 
+from playprobe.core.entity import Value
 from playprobe.core.errors import InputError, suggest
-from playprobe.models.efsm import NOWHERE, Model, Transition
+from playprobe.models.efsm import NOWHERE, Model, Transition, Type
 from playprobe.models.terms import type_of
 
 MAX_STEPS = 500_000
@@ -13,14 +16,25 @@ MAX_STEPS = 500_000
 MAX_VARIABLES = 10_000
 
 
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Puts a file or an element before the message of an error."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+
+
 def check(model: Model) -> None:
     _check_size(model)
     for kind, elements in (("state", model.states), ("transition", model.transitions)):
         for name, count in Counter(element.id for element in elements).items():
-            if count > 1 or not name:
+            if not name:
+                raise InputError(f"a {kind} has an empty id.")
+            if count > 1:
                 raise InputError(f"{kind} '{name}': there are {count} with this id.")
     for name, variable in model.variables.items():
-        if type_of(variable.initial) != variable.type:
+        if _type(variable.initial) != variable.type:
             raise InputError(f"variable '{name}': {variable.initial!r} is no {variable.type}.")
     for transition in model.transitions:
         _check_parameters(transition, model)
@@ -32,6 +46,10 @@ def check(model: Model) -> None:
     for place, kind, name in _mentions(model):
         if name not in known[kind]:
             raise InputError(f"{place}: '{name}' is no {kind}.{suggest(name, known[kind])}")
+
+
+def _type(value: Value) -> Type | None:
+    return type_of(value) if isinstance(value, str) or abs(value) <= sys.float_info.max else None
 
 
 def _check_size(model: Model) -> None:
@@ -50,7 +68,8 @@ def _check_parameters(transition: Transition, model: Model) -> None:
         place = f"transition '{transition.id}': the parameter '{name}'"
         if name in model.variables:
             raise InputError(f"{place} has the name of a variable. Rename it.")
-        if len({type_of(value) for value in values}) != 1 or len(set(values)) < len(values):
+        kinds = {_type(value) for value in values}
+        if len(kinds) != 1 or None in kinds or len(set(values)) < len(values):
             raise InputError(f"{place} needs a list of different values of one type.")
 
 

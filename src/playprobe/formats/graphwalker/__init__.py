@@ -1,0 +1,1 @@
+"""GraphWalker's JSON models, read and written, and its offline output."""
