@@ -16,7 +16,7 @@ from markupsafe import Markup
 
 from playprobe.core.text import printable
 from playprobe.models.efsm import Model
-from playprobe.report import graph, wording
+from playprobe.report import diagram, graph, wording
 from playprobe.report.atlas import read_atlas
 from playprobe.report.bugs import Bug
 from playprobe.report.thinning import simplified
@@ -27,8 +27,8 @@ from playprobe.skills.plan import StepOff, describe
 
 MOST_SCREENSHOT_BYTES = 3_000_000
 _ROUTE_POINTS = 150
-_STYLES = ("base", "report", "findings", "rules", "timeline", "map", "coverage", "links")
-_SCRIPTS = ("common", "scene", "painter", "map", "plots", "timeline", "main")
+_STYLES = ("base", "report", "findings", "rules", "timeline", "map", "model", "coverage", "links")
+_SCRIPTS = ("common", "scene", "painter", "map", "plots", "timeline", "layout", "diagram", "main")
 """Each after those that it imports, since they become one module."""
 _IMPORT = re.compile(r"^import [^;]+;\n", re.MULTILINE)
 
@@ -37,12 +37,14 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | 
     atlas = read_atlas(folder.trace) if result.agent is not None else None
     timeline = result.timeline and timeline_data(result.timeline, result.rules or [])
     links = graph.all_links(result.links or [], result.likely_links or [])
+    drawn = model and diagram.diagram(model, result)
     data = {
+        "diagram": drawn,
         "atlas": atlas,
         "findings": [_on_the_map(bug) for bug in bugs] if atlas else [],
         "timeline": timeline,
         "progress": result.progress,
-        "seconds": result.cost and result.cost.world_seconds,
+        "seconds": result.cost and (result.cost.world_seconds or result.cost.wall_seconds),
     }
     script = _IMPORT.sub("", _joined(_SCRIPTS, "js"))
     return _template().render(
@@ -51,6 +53,9 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | 
         pictures=_pictures(bugs),
         atlas=atlas,
         timeline=timeline,
+        diagram=drawn,
+        paths=diagram,
+        names=diagram.names_of(model),
         links=links,
         groups=graph.groups(links),
         say=wording,

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from playprobe.core.incident import Kind
 from playprobe.core.text import printable
 from playprobe.oracle.verdicts import RuleResult
-from playprobe.report import wording
+from playprobe.report import diagram, wording
 from playprobe.report.bugs import Bug
 from playprobe.run.replay import DIFFERENCES
 from playprobe.run.result import Ended, Result
@@ -34,6 +34,9 @@ class _Case(NamedTuple):
 def junit_report(result: Result, bugs: list[Bug]) -> bytes:
     cases = [
         *_goal(result),
+        *_formula(result),
+        *_trials(result),
+        *_generated(result),
         *map(_finding, bugs),
         *map(_rule, result.rules or []),
         *_built_in_checks(result),
@@ -82,6 +85,32 @@ def _goal(result: Result) -> Iterator[_Case]:
         yield _Case("goal", result.goal, _OUTCOMES.get(tone), words, text)
 
 
+def _formula(result: Result) -> Iterator[_Case]:
+    if result.formula:
+        tone, words = wording.formula_status(result)
+        steps = (f"{number}. {step}" for number, step in enumerate(result.witness or [], 1))
+        text = "\n".join(filter(None, [result.reason, *steps, diagram.loop_words(result)]))
+        yield _Case("formula", result.formula, _OUTCOMES.get(tone), words, text)
+
+
+def _trials(result: Result) -> Iterator[_Case]:
+    for group, trials in (("tests", result.runs), ("mutants", result.mutants)):
+        for trial in trials or []:
+            tone, words = wording.trial_status(trial)
+            message = wording.one_line(trial.message, _NAME_CHARACTERS) or words
+            yield _Case(group, trial.name, _OUTCOMES.get(tone), message, trial.message)
+
+
+def _generated(result: Result) -> Iterator[_Case]:
+    """The tests themselves are no cases, since they have not run."""
+    for name, coverage in wording.measured(result).items() if result.algorithm else ():
+        missed = wording.missed(result, coverage).items()
+        lines = [f"{why}: {item}" for why, items in missed for item in items]
+        outcome: Outcome = "skipped" if coverage.undecided else None
+        share = wording.share(coverage)
+        yield _Case("coverage", name, outcome, share, "\n".join([share, *lines]))
+
+
 def _finding(bug: Bug) -> _Case:
     finding = bug.finding
     lines = [
@@ -126,13 +155,11 @@ def _built_in_checks(result: Result) -> Iterator[_Case]:
         ("No exception, crash or hang", {Kind.EXCEPTION, Kind.CRASH, Kind.HANG}, idle or crashed),
         ("No fall out of the world or NaN position", {Kind.FELL_OUT, Kind.NAN_POSITION}, idle),
         ("No console error or load warning", {Kind.CONSOLE_ERROR, Kind.LOAD_WARNING}, idle),
-        ("Nothing used is without effect", {Kind.NO_EFFECT}, unfinished or unused),
-        (
-            "Nothing seen stays unusable or shut",
-            {Kind.NEVER_USABLE, Kind.NEVER_OPENS},
-            unfinished or undecided,
-        ),
     ]
+    if not result.trials:
+        never = {Kind.NEVER_USABLE, Kind.NEVER_OPENS}
+        checks.append(("Nothing used is without effect", {Kind.NO_EFFECT}, unfinished or unused))
+        checks.append(("Nothing seen stays unusable or shut", never, unfinished or undecided))
     if result.baseline:
         checks.append(("Nothing differs from the baseline", {*DIFFERENCES}, unfinished))
     found = {finding.kind for finding in result.findings}

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from playprobe.core.text import printable
 from playprobe.oracle.verdicts import RuleResult
-from playprobe.report import wording
+from playprobe.report import diagram, wording
 from playprobe.report.bugs import Bug
 from playprobe.run.result import Result
 from playprobe.skills.plan import describe
@@ -18,6 +18,7 @@ _PLAN_STEPS = 50
 _RULES = 20
 _VIOLATIONS = 3
 _REMARKS = 10
+_MISSED = 5
 _CHARACTERS = 400
 _STYLES = {"good": "bold green", "bad": "bold red", "unsure": "bold yellow", "plain": "dim"}
 
@@ -26,7 +27,9 @@ def summary(result: Result, bugs: list[Bug], report: Path) -> Text:
     paragraphs = [
         *map(_finding, bugs[:_FINDINGS]),
         _more(len(bugs) - _FINDINGS, "finding"),
+        _trials(result),
         _rules(result),
+        _formula(result),
         _goal(result) if result.goal else _coverage(result),
         _remarks("Note", "dim", result.notes),
         _verdict(result, report),
@@ -90,11 +93,46 @@ def _goal(result: Result) -> Iterator[Text]:
     yield from _more(len(plan) - _PLAN_STEPS, "step", "  ")
 
 
+def _formula(result: Result) -> Iterator[Text]:
+    if not result.formula:
+        return
+    tone, words = wording.formula_status(result)
+    yield Text.assemble((f"{words}: ", _STYLES[tone]), (_safe(result.formula), "bold"))
+    if result.reason:
+        yield Text(f"  {_safe(result.reason)}")
+    witness, states = result.witness or [], result.witness_states or []
+    if states:
+        yield Text(f"  From {_safe(states[0])}", "dim")
+    for number, step in enumerate(witness[:_PLAN_STEPS], 1):
+        after = "".join(f"  to {_safe(state)}" for state in states[number : number + 1])
+        yield Text.assemble(f"  {number}. {_safe(step)}", (after, "dim"))
+    yield from _more(len(witness) - _PLAN_STEPS, "step", "  ")
+    if loop := diagram.loop_words(result):
+        yield Text(f"  {loop}")
+
+
+def _trials(result: Result) -> Iterator[Text]:
+    """Only those that need a look."""
+    tones = [(wording.trial_status(trial).tone, trial) for trial in result.trials]
+    worst = [(tone, trial) for tone in ("bad", "unsure") for own, trial in tones if own == tone]
+    for tone, trial in worst[:_FINDINGS]:
+        yield Text.assemble((f"{trial.verdict}: ", _STYLES[tone]), _safe(trial.name))
+        if trial.message:
+            yield Text(f"  - {_safe(trial.message)}")
+    yield from _more(len(worst) - _FINDINGS, "mutant" if result.mutants else "test")
+
+
 def _coverage(result: Result) -> Iterator[Text]:
     for name, coverage in wording.measured(result).items():
-        missed = {"unreachable": coverage.unreachable, "undecided": coverage.undecided}
-        rest = "".join(f", {len(items):,} {why}" for why, items in missed.items() if items)
+        missed = wording.missed(result, coverage)
+        rest = "".join(f", {len(items):,} {why}" for why, items in missed.items())
         yield Text.assemble(f"{name:<20}{wording.share(coverage)}", (rest, "dim"))
+        for why, items in missed.items() if result.algorithm else ():
+            yield Text(
+                f"  {why}: {_safe(', '.join(items[:_MISSED]))}{', ...' * (len(items) > _MISSED)}"
+            )
+    if result.gestures:
+        yield Text(f"Gestures: {_safe(', '.join(result.gestures))}")
 
 
 def _remarks(label: str, style: str, remarks: list[str]) -> Iterator[Text]:

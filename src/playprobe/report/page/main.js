@@ -1,6 +1,7 @@
 // Brings the sections to life.
 
 import { all, one } from "./common.js";
+import { Diagram } from "./diagram.js";
 import { drawRoute, RunMap } from "./map.js";
 import { drawProgress } from "./plots.js";
 import { Scene } from "./scene.js";
@@ -67,6 +68,11 @@ if (data.atlas) {
 if (data.timeline) {
   const timeline = new Timeline(data.timeline);
   onClick("[data-from]", ({ dataset }) => timeline.show(Number(dataset.from), Number(dataset.to)));
+}
+
+if (data.diagram) {
+  const diagram = new Diagram(data.diagram);
+  onClick("[data-path]", ({ dataset }) => diagram.trace(dataset.path));
 }
 
 if (one("#progress")) drawProgress(one("#progress"), data.progress, data.seconds);

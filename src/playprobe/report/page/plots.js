@@ -10,14 +10,14 @@ export function gridLine({ pen, colour }, [x0, y0], [x1, y1], name = "line") {
 export function drawProgress(canvas, progress, seconds) {
   drawing(canvas, (sheet) => {
     const { pen, width, height, colour } = sheet;
-    const [left, right, top, bottom] = [34, width - 16, 8, height - 20];
+    const [left, right, top, bottom] = [44, width - 16, 8, height - 20];
     const [last, most] = progress.at(-1);
     const end = Math.max(seconds, last) || 1;
     const x = (time) => left + ((right - left) * time) / end;
     const y = (count) => bottom - ((bottom - top) * count) / (most || 1);
     const label = (text, textAlign, ...where) => {
       Object.assign(pen, { fillStyle: colour("muted"), textAlign });
-      pen.fillText(text.toLocaleString("en"), ...where);
+      pen.fillText(text.toLocaleString("en", { maximumFractionDigits: 6 }), ...where);
     };
     for (const count of ticks(0, most, 5, 1)) {
       gridLine(sheet, [left, y(count)], [right, y(count)]);
