@@ -37,8 +37,9 @@ def severity(kind: Kind) -> Severity:
 
 
 def file_in(target: str) -> str:
-    """The part of a target that may be a path: all of it, or FILE in `scheme:FILE.py:name`."""
-    return match[1] if (match := re.fullmatch(r"\w+:(.+\.py):\w+", target)) else target
+    """The part of a target that may be a path: FILE in `FILE?query` or `scheme:FILE.py:name`."""
+    match = re.fullmatch(r"\w+:(.+\.py):\w+", target)
+    return match[1] if match else target.partition("?")[0]
 
 
 class Check(BaseModel):

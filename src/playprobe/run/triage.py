@@ -14,7 +14,7 @@ from playprobe.run.findings import Check, Finding, Screenshot, file_in, finding_
 from playprobe.run.replay import ABSENCES, Answer, Outcome, Replays, is_refuted
 from playprobe.run.setup import Setup
 from playprobe.run.shrink import shrink
-from playprobe.skills.plan import Call, Pause, Use, as_calls, rounded
+from playprobe.skills.plan import Call, Interaction, Pause, Use, as_calls, rounded
 
 _REPLAYS = 3
 _REPLAYS_IF_FLAKY = 10
@@ -121,7 +121,7 @@ class Triage:
         patient = self._run.patient_uses
         calls = [patient.get(c.entity, c) if isinstance(c, Use) else c for c in lead.plan]
         *earlier, last = calls or [Pause(seconds=0)]
-        uses: list[Call] = [call for call in earlier if isinstance(call, Use)]
+        uses: list[Call] = [call for call in earlier if isinstance(call, Interaction)]
         absent = lead.fault.kind in ABSENCES
         if not absent:
             yield []
@@ -131,7 +131,7 @@ class Triage:
         if not absent:
             pause = Pause(seconds=round(len(lead.actions) * self._run.stage.traits.step_seconds, 6))
             yield [*uses, last]
-            yield [*uses, *([last] if isinstance(last, Use) else []), pause]
+            yield [*uses, *([last] if isinstance(last, Interaction) else []), pause]
         else:
             yield [*uses, last]
         yield lead.plan
