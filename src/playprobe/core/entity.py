@@ -50,3 +50,5 @@ class Entity:
     box: Box
     affordances: frozenset[Affordance] = frozenset()
     properties: Mapping[str, Value] = field(default_factory=dict)
+    breed: str = ""
+    """The same for entities with the same listeners and scripts. If empty, `kind` stands for it."""

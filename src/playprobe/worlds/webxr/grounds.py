@@ -48,7 +48,10 @@ class Grounds:
             cells = [cell for outline in self._outlines.values() for cell in outline]
             self._solid = frozenset((column, row) for column, row, _ in cells)
             self._screening = frozenset((column, row) for column, row, hides in cells if hides)
-        if self._area is None or not self._area.holds(feet):
+        if not report.get("controls", {}).get("walks", True):
+            column, row = round(feet[0] / SPACING), round(feet[2] / SPACING)
+            self._area, self._solid = Area(column, row, column, row), frozenset()
+        elif self._area is None or not self._area.holds(feet):
             self._range = Area.around([feet], RANGE)
             self._area = self._first_area(feet, level, listing, walls)
             self._measured = {entity.id for entity in listing}

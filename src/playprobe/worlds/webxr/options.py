@@ -25,6 +25,10 @@ class WebXROptions(Options):
     """Never use what has this in its name, its class or its text."""
     click: Texts = ()
     """CSS selectors of what must be clicked, in order, to get into XR."""
+    startup: str | None = None
+    """A JavaScript file that gets past a login or a menu."""
+    flat: bool = False
+    """Play with keyboard and mouse, although the page has an XR mode."""
     self_signed: bool = False
     browser: str | None = None
     load_timeout: float = Field(default=60.0, gt=0, le=3600)

@@ -77,11 +77,11 @@ class Scene:
     def _read(self, record: Mapping[str, Any]) -> _Views:
         name, kind, looks = record["id"], record["kind"], record["looks"]
         box = Box(point_of(record["box"][:3]), point_of(record["box"][3:]))
-        affordances = _OFFERS[record["offer"]] | (
-            {Affordance.BLOCKS} if record["blocks"] else set()
+        affordances = _OFFERS[record["offer"]].union(
+            map(Affordance, record.get("handling", ())), [Affordance.BLOCKS] * record["blocks"]
         )
         entities = [
-            Entity(name, kind, box, affordances, properties)
+            Entity(name, kind, box, affordances, properties, record.get("breed", ""))
             for properties in ({**record["state"], **looks}, looks, {})
         ]
         if old := self._views.get(name) or self._earlier.get(name):

@@ -7,12 +7,24 @@ from contextlib import ExitStack
 from typing import Any
 from urllib.parse import urlsplit
 
-from playprobe.core.action import Action, Aim, Move, Press, Turn
+from playprobe.core.action import (
+    Action,
+    Aim,
+    Bring,
+    Grab,
+    Key,
+    Move,
+    Press,
+    Release,
+    Steer,
+    Teleport,
+    Turn,
+)
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Effect, Fault, Incident, Kind
-from playprobe.core.observation import Observation
+from playprobe.core.observation import Controls, Observation
 from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.webxr.chromium import Chromium
 from playprobe.worlds.webxr.coverage import FunctionCoverage
@@ -25,6 +37,7 @@ from playprobe.worlds.webxr.packages import Packages
 from playprobe.worlds.webxr.scene import Scene, point_of
 from playprobe.worlds.webxr.scripts import emulator_script, probe_script
 from playprobe.worlds.webxr.site import address_of
+from playprobe.worlds.webxr.startup import read_startup
 from playprobe.worlds.webxr.tab import App, CrashError, Tab
 from playprobe.worlds.webxr.traffic import origin_of
 
@@ -49,6 +62,7 @@ class WebXRWorld:
 
     def __init__(self, target: str, options: WebXROptions) -> None:
         packages = Packages()
+        self._startup = read_startup(options.startup) if options.startup else None
         with ExitStack() as stack:
             url = stack.enter_context(address_of(target))
             coverage = FunctionCoverage(origin_of(url) + "/")
@@ -64,9 +78,13 @@ class WebXRWorld:
         self._feet: Point = (0, 0, 0)
         self._facing: Point = (0, 0, -1)
         self._bottom = 0.0
-        self._steps = 0
+        self._steps = self._novelty = 0
+        self._overtime = 0.0
         self._ready: tuple[str, ...] = ()
         self._used: tuple[str, ...] = ()
+        self._holding: str | None = None
+        self._controls = Controls()
+        self._gestures: set[str] = set()
 
     def reset(self, seed: int) -> None:
         self.function_coverage()
@@ -76,6 +94,7 @@ class WebXRWorld:
         self._scene.restart()
         self._grounds.restart()
         self._steps, self._used, self._is_alive = 0, (), True
+        self._novelty, self._overtime = 0, 0.0
         self._read({**report, "effects": (), "used": ()}, tab)
         self._bottom = min([self._feet[1], *(entity.box.low[1] for entity in self._scene.listing)])
 
@@ -83,7 +102,7 @@ class WebXRWorld:
         scene, floor = self._scene, self._grounds.floor
         place = floor.place_at(self._feet, scene.barriers)
         return Observation(
-            seconds=self._steps * self.traits.step_seconds,
+            seconds=self._steps * self.traits.step_seconds + self._overtime,
             position=self._feet,
             place=place,
             entities=scene.in_sight,
@@ -93,6 +112,9 @@ class WebXRWorld:
             used=self._used,
             alive=self._is_alive,
             facing=self._facing,
+            holding=self._holding,
+            controls=self._controls,
+            novelty=self._novelty,
         )
 
     def step(self, actions: Mapping[str, Action]) -> list[Incident]:
@@ -101,8 +123,8 @@ class WebXRWorld:
         # What loading caused is no effect of any action.
         early = [each for each in self._tab.journal.drain() if not isinstance(each, Effect)]
         self._steps += 1
-        self._used = ()
-        pressed = (action.entity,) if isinstance(action, Press) else ()
+        self._used, self._novelty = (), 0
+        pressed = (action.entity,) if isinstance(action, Press | Grab) else ()
         try:
             for report in self._chromium.run(self._tab.step(self._command(action))):
                 self._read(report, self._tab)
@@ -130,6 +152,9 @@ class WebXRWorld:
             self._chromium.run(self._tab.count_functions())
         return dict(self._app.coverage.functions)
 
+    def gestures(self) -> list[str]:
+        return sorted(self._gestures)
+
     def close(self) -> None:
         self._is_alive = False
         self._cleanup.close()
@@ -140,6 +165,8 @@ class WebXRWorld:
             "seed": seed % 2**32,
             "avoid": [avoid_expression(pattern) for pattern in options.avoid],
             "click": options.click,
+            "startup": self._startup,
+            "flat": options.flat,
             "cell": CELL,
             "range": RANGE,
             "mostThings": MOST_THINGS,
@@ -158,9 +185,7 @@ class WebXRWorld:
     def _command(self, action: Action | None) -> dict[str, Any]:
         match action:
             case Move(towards=goal, watching=watching):
-                length = self.traits.speed * self.traits.step_seconds
-                end = self._grounds.floor.stride(self._feet, goal, length, self._scene.barriers)
-                stride = [to - at for at, to in zip(self._feet, end, strict=True)]
+                end, stride = self._stride(goal)
                 ahead = goal[0], self._feet[1] + EYE_HEIGHT, goal[2]
                 heading = _heading(end, watching) if watching else _heading(self._feet, ahead)
                 return {"stride": stride, "heading": heading}
@@ -170,7 +195,26 @@ class WebXRWorld:
                 return {"aimAt": name}
             case Press(entity=name):
                 return {"pressOn": name}
+            case Grab(entity=name):
+                return {"pressOn": name, "holds": True}
+            case Bring(towards=goal):
+                return {"bringTo": goal}
+            case Release():
+                return {"letGo": True}
+            case Steer(towards=goal):
+                ahead = goal[0], self._feet[1] + EYE_HEIGHT, goal[2]
+                return {"steerBy": self._stride(goal)[1], "heading": _heading(self._feet, ahead)}
+            case Teleport(towards=goal) if self._controls.teleports:
+                return {"teleportTo": goal, "heading": _heading(self._feet, goal)}
+            case Key(key=key) if key in self._controls.keys:
+                return {"key": key}
         return {}
+
+    def _stride(self, goal: Point) -> tuple[Point, list[float]]:
+        """Where it ends, and the vector to there."""
+        length = self.traits.speed * self.traits.step_seconds
+        end = self._grounds.floor.stride(self._feet, goal, length, self._scene.barriers)
+        return end, [to - at for at, to in zip(self._feet, end, strict=True)]
 
     def _read(self, report: Json, tab: Tab) -> None:
         if "crowd" in report:
@@ -181,6 +225,14 @@ class WebXRWorld:
         self._scene.update(report)
         self._ready = tuple(report["ready"])
         self._used = tuple(dict.fromkeys([*self._used, *report["used"]]))
+        controls = report["controls"]
+        self._controls = Controls(
+            controls["steers"], controls["teleports"], tuple(controls["keys"])
+        )
+        self._holding = report["holding"]
+        self._gestures.update(report["gestures"])
+        self._overtime += report.get("overtime", 0)
+        self._novelty += report.get("novelty", 0)
         for what in report["effects"]:
             tab.journal.add(Effect(what))
         for message in report["notes"]:

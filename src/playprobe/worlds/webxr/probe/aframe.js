@@ -1,12 +1,17 @@
 // What A-Frame says outright: who listens for what, and which cursors there are.
 
 import { casting } from "./casts.js";
-import { limbs } from "./headset.js";
+import { desk } from "./desk.js";
+import { FACE_BUTTONS, limbs } from "./headset.js";
 import { cached, spy } from "./hooks.js";
+
+export const PRESSES = ["click", "mousedown", "mouseup", "pointerdown", "pointerup"];
+const GRABBING = /grab|super-hands|collider/;
 
 const listeners = new WeakMap();
 /** The entities that a cursor or a hand has sent a press to. */
 export const pressedEntities = new Set();
+export const wasPressed = (el) => pressedEntities.has(el);
 
 export const aframeScene = () => document.querySelector("a-scene");
 
@@ -23,7 +28,7 @@ export function watchListeners() {
   spy(Element.prototype, "removeEventListener", (element, [type, listener]) =>
     of(element, type).delete(listener),
   );
-  for (const type of ["click", "grab-start"]) {
+  for (const type of ["click", "mousedown", "grab-start"]) {
     const notice = ({ target, detail }) => {
       // A cursor sends each event to itself as well.
       if (detail?.cursorEl || detail?.hand) pressedEntities.add(target);
@@ -31,6 +36,9 @@ export function watchListeners() {
     window.addEventListener(type, notice, { capture: true });
   }
 }
+
+/** By type of event. */
+export const listenersOf = (el) => listeners.get(el) ?? new Map();
 
 export const listensFor = (el, type) =>
   Boolean(el[`on${type}`] || listeners.get(el)?.get(type)?.size);
@@ -46,6 +54,32 @@ function limbHolding(el) {
   return undefined;
 }
 
+/** Whether a hand may pick it up: it waits for that, or the physics moves it. */
+export const isLoose = ({ el }) =>
+  Boolean(el && (listensFor(el, "grab-start") || el.body?.mass > 0));
+
+/** The hands that have a component for taking or touching things, as pointers. */
+export function grabbingHands() {
+  const hands = [...document.querySelectorAll("[tracked-controls], [tracked-controls-webxr]")];
+  const grabs = (el) => Object.keys(el.components ?? {}).some((name) => GRABBING.test(name));
+  const parts = new Set(hands.filter(grabs).map(limbHolding).filter(Boolean));
+  const finds = (thing) =>
+    isLoose(thing) || [...(thing.feels?.values() ?? [])].some(({ part }) => parts.has(part));
+  return [...parts].map((part) => ({ part, button: "squeeze", touches: true, finds }));
+}
+
+/** A-Frame itself polls every control, so only listeners and components tell what the app heeds. */
+export function aframeControls() {
+  const has = (selector) => document.querySelector(selector) !== null;
+  // Those hands listen for every button, to move their fingers.
+  const buttons = has("[hand-controls]") ? [] : Object.keys(FACE_BUTTONS);
+  return {
+    steers: desk.heard.has("thumbstickmoved") || has("[movement-controls], [smooth-locomotion]"),
+    teleports: has("[blink-controls], [teleport-controls]"),
+    keys: buttons.filter((button) => desk.heard.has(`${button[0]}buttondown`)),
+  };
+}
+
 function pointerOf(cursor) {
   const { rayOrigin, fuse, downEvents, hand } = cursor.data;
   if (rayOrigin === "mouse") return { cursor, part: limbs.head, button: "mouse" };
@@ -54,6 +88,7 @@ function pointerOf(cursor) {
   const isGrip = downEvents?.length && downEvents.every((type) => type.startsWith("grip"));
   return {
     cursor,
+    holds: !fuse,
     part: limbHolding(cursor.el),
     button: fuse ? "fuse" : isGrip ? "squeeze" : "trigger",
   };

@@ -1,7 +1,7 @@
 // Listens in on the app's own raycasts: which come from the player, what they test and hit.
 
 import { clock } from "./clock.js";
-import { headset, limbs, whereIs } from "./headset.js";
+import { forwardOf, headset, limbs, whereIs } from "./headset.js";
 import { spy } from "./hooks.js";
 import {
   distance,
@@ -17,14 +17,19 @@ import {
 
 const NEAR_A_LIMB = 0.12;
 const STILL_FRAMES = 2;
+const IN_VIEW = 0.3;
 export const STRAIGHT_AHEAD = { origin: [0, 0, 0], direction: [0, 0, -1] };
 
 export const casting = {
   /** The button that is being worked, if any. */
   button: null,
+  /** Whether casts go unheard, since they are not for choosing a thing. */
+  isMuted: false,
+  /** Above 0 inside a raycast, where three.js makes tests of distance of its own. */
+  depth: 0,
   /** Raycasters that an engine ties to a limb, so that it need not be told from the ray. */
   owners: new Map(),
-  /** By limb: the casts of the last frame with any, while idle and during a press. */
+  /** By limb: the casts of the last frame with any while idle, and of each button's last press. */
   idle: new Map(),
   pressed: new Map(),
 };
@@ -35,13 +40,17 @@ let current = null;
 let currentList = null;
 
 function limbBehind(raycaster, origin, direction) {
+  if (casting.isMuted) return undefined;
   if (casting.owners.has(raycaster)) return casting.owners.get(raycaster);
+  if (headset.isFlat) {
+    const isFromEye = distance(whereIs(limbs.head), origin) < NEAR_A_LIMB;
+    return isFromEye && dot(headset.gaze, direction) > IN_VIEW ? limbs.head : undefined;
+  }
   // A ray from the head that only feels for the ground does not follow its turns.
   return Object.values(limbs).find(
     (part) =>
       distance(whereIs(part), origin) < NEAR_A_LIMB &&
-      (clock.frame - part.movedAt <= STILL_FRAMES ||
-        dot(unit(transformDirection(headset.rig, rotate(part.turn, [0, 0, -1]))), direction) > 0.5),
+      (clock.frame - part.movedAt <= STILL_FRAMES || dot(forwardOf(part), direction) > 0.5),
   );
 }
 
@@ -65,16 +74,20 @@ function begin(raycaster) {
     part,
     far: raycaster.far,
     button: casting.button,
+    bare: headset.bare,
     tested: new Set(),
     hits: [],
     lists: [],
   };
   if (!part) return cast;
-  if (frame - part.movedAt > STILL_FRAMES) part.ray = asHeld(part, origin, direction);
+  if (frame - part.movedAt > STILL_FRAMES && !headset.isFlat)
+    part.ray = asHeld(part, origin, direction);
   const log = casting.button ? casting.pressed : casting.idle;
   const earlier = log.get(part) ?? [];
   const since = casting.button ? casting.pressedAt : frame - 1;
-  log.set(part, [...earlier.filter((other) => other.frame > since), cast]);
+  const stays = (other) =>
+    other.frame > since || other.button !== cast.button || other.bare !== cast.bare;
+  log.set(part, [...earlier.filter(stays), cast]);
   return cast;
 }
 
@@ -116,7 +129,13 @@ export function spyOnRaycast(node) {
   while (!Object.hasOwn(owner, "raycast")) owner = Object.getPrototypeOf(owner);
   owner.raycast = function (raycaster, hits) {
     const before = hits?.length;
-    const result = original.call(this, raycaster, hits);
+    let result;
+    casting.depth++;
+    try {
+      result = original.call(this, raycaster, hits);
+    } finally {
+      casting.depth--;
+    }
     if (!raycaster?.ray || !hits) return result;
     const kind = Object.getPrototypeOf(raycaster);
     if (!spiedKinds.has(kind)) spyOnLists(kind);

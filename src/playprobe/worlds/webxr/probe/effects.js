@@ -66,6 +66,6 @@ export function watchEffects(isPlaying) {
     }
   });
   // These need a real user's gesture, and the refusal would be no fault of the app.
-  Element.prototype.requestPointerLock = Element.prototype.requestFullscreen = async () => {};
+  Element.prototype.requestFullscreen = async () => {};
   Element.prototype.setPointerCapture = Element.prototype.releasePointerCapture = () => {};
 }

@@ -1,15 +1,17 @@
 // Aiming and pressing, checked against what the app's own raycasts hit.
 
-import { pressedEntities } from "./aframe.js";
+import { listensFor, pressedEntities } from "./aframe.js";
 import { STRAIGHT_AHEAD, casting } from "./casts.js";
 import { clock, fire, isPending } from "./clock.js";
-import { headset, limbs, pose, restOf, setButton } from "./headset.js";
+import { canPointAt, desk, moveMouseTo, pointsAt, sendKey, sendMouse } from "./desk.js";
+import { headset, limbs, pose, restOf, setButton, tipOf } from "./headset.js";
 import { offers } from "./offers.js";
+import { nameOfPointer } from "./pointers.js";
 import { hitThing } from "./solids.js";
-import { stage } from "./stage.js";
 import { measure, scenery, thingAt, thingDrawnAs } from "./things.js";
 import {
   add,
+  centreOf,
   compose,
   distance,
   facing,
@@ -21,13 +23,20 @@ import {
   subtract,
   transform,
   transformDirection,
+  translation,
   turnBetween,
   unit,
 } from "./vectors.js";
 
 const MARKS_ON_A_PIECE = 48;
 const MOST_PIECES = 12;
-const ARM_METRES = 1.5;
+export const ARM_METRES = 1.5;
+const BESIDE_THE_HEAD = 2.2;
+const STAND_OFF = 0.35;
+const DEEPEST_TOUCH = 0.5;
+const FOLLOW_THROUGH = 0.04;
+// A view that eases into its turns would overshoot if it were turned in every frame.
+const FRAMES_TO_TURN = 3;
 // The dot that an app puts where its ray lands must not count as in the way.
 const LEAST_OBSTACLE = 0.08;
 const FAR_AWAY = 1e4;
@@ -42,13 +51,26 @@ const NOWHERE = [
   [0, -1, 0],
 ];
 
-/** What is being aimed at. `mark` is a point of the target, in the frame of `anchor`. */
-export const aim = { target: null, pointer: null, anchor: null, mark: null, since: 0, misses: 0 };
+export const aim = {
+  target: null,
+  pointer: null,
+  /** A point of the target, in the frame of `anchor`. */
+  mark: null,
+  anchor: null,
+  /** Of a touch: 0 stands off, 1 is on the surface, 2 in the middle and 3 just past it. */
+  depth: 0,
+  since: 0,
+  misses: 0,
+};
 
 const restingPlace = (part) => transform(headset.rig, restOf(part));
 const avoidedThings = () => scenery.things.filter((thing) => thing.avoided);
 const partsOf = (target) =>
   scenery.things.filter((thing) => thing.present && thing.owner === target);
+
+/** Whether a ray passes through nothing that is to be avoided. */
+export const isClear = (origin, ray) =>
+  !avoidedThings().some((thing) => hitThing(thing, origin, ray, FAR_AWAY) < FAR_AWAY);
 
 /** Turn a limb to where it points at nothing that could be set off. Says whether that is safe. */
 export function park(part) {
@@ -58,7 +80,8 @@ export function park(part) {
     risky.filter(({ box }) => pierces(box, origin, transformDirection(headset.rig, way), FAR_AWAY));
   const harmless = (way) => !crossed(way).some((thing) => thing.avoided);
   const way = NOWHERE.find((each) => !crossed(each).length) ?? NOWHERE.find(harmless);
-  pointAlong(part, unit(way ?? NOWHERE[0]));
+  if (!headset.isFlat) pointAlong(part, unit(way ?? NOWHERE[0]));
+  else if (part === limbs.head) lookAt(add(origin, way ?? NOWHERE[0]));
   return way !== undefined;
 }
 
@@ -67,7 +90,8 @@ function pointAlong(part, direction) {
   pose(part, compose(facing(direction), held));
 }
 
-function pointAt(part, point) {
+export function pointAt(part, point) {
+  if (headset.isFlat) return moveMouseTo(point);
   const goal = transform(headset.unrig, point);
   const ray = part.ray ?? STRAIGHT_AHEAD;
   const held = turnBetween(ray.direction, STRAIGHT_AHEAD.direction);
@@ -80,6 +104,7 @@ function pointAt(part, point) {
 }
 
 export function lookAt(point) {
+  if (headset.isFlat) return moveMouseTo(desk.lock && point);
   pose(limbs.head, facing(subtract(transform(headset.unrig, point), restOf(limbs.head))));
 }
 
@@ -87,8 +112,10 @@ export function lookAt(point) {
 function landing(target, pointer, point) {
   const origin = restingPlace(pointer.part);
   const ray = unit(subtract(point, origin));
+  if (headset.isFlat && !pointer.touches && !canPointAt(point)) return null;
+  const arm = pointer.part === limbs.head ? BESIDE_THE_HEAD : ARM_METRES;
   const reach = pointer.touches
-    ? ARM_METRES
+    ? arm
     : Math.max(...(pointer.casts?.map((cast) => cast.far) ?? [FAR_AWAY]));
   const far = Math.min(reach, FAR_AWAY);
   const t = partsOf(target).reduce((least, part) => hitThing(part, origin, ray, least), far);
@@ -100,14 +127,13 @@ function landing(target, pointer, point) {
     hitThing(thing, origin, ray, t - 1e-4) < t - 1e-4;
   if (t === far || scenery.things.some(bars)) return null;
   // Some apps act on all that a ray passes through, so nothing to avoid may lie behind either.
-  const isForbidden = (thing) => hitThing(thing, origin, ray, FAR_AWAY) < FAR_AWAY;
-  return avoidedThings().some(isForbidden) ? null : add(origin, scale(ray, t));
+  return isClear(origin, ray) ? add(origin, scale(ray, t)) : null;
 }
 
-function* shots(target, label, misses) {
+function* shots(target, label, misses, pointers) {
   const parts = partsOf(target);
-  const first = misses % offers.pointers.length;
-  for (const pointer of [...offers.pointers.slice(first), ...offers.pointers.slice(0, first)]) {
+  const first = misses % pointers.length;
+  for (const pointer of [...pointers.slice(first), ...pointers.slice(0, first)]) {
     const pieces = parts
       .filter((part) => part.pointers.includes(pointer))
       .flatMap((part) => part.pieces);
@@ -123,15 +149,15 @@ function* shots(target, label, misses) {
 
 export const aimedPoint = () => aim.mark && transform(aim.anchor.matrixWorld.elements, aim.mark);
 export const dropAim = () =>
-  Object.assign(aim, { id: null, target: null, pointer: null, mark: null, misses: 0 });
+  Object.assign(aim, { id: null, target: null, pointer: null, mark: null, depth: 0, misses: 0 });
 
 /** Choose a pointer and a mark. Each time that the app's ray has missed, take the next. */
-export function takeAim(target, label) {
+export function takeAim(target, label, isFit = () => true) {
   const id = (label ?? target).id;
   if (id !== aim.id) dropAim();
   const misses = target === aim.target ? aim.misses : 0;
   let [chosen, count] = [null, 0];
-  for (const shot of shots(target, label, misses)) {
+  for (const shot of shots(target, label, misses, offers.pointers.filter(isFit))) {
     chosen = shot;
     if (count++ >= misses * misses) break;
   }
@@ -142,30 +168,13 @@ export function takeAim(target, label) {
   return Object.assign(aim, { id, target, pointer, anchor, mark, misses, tried: misses, since });
 }
 
-function sendMouse(...types) {
-  const canvas = stage.renderer.domElement;
-  const { left, top, width, height } = canvas.getBoundingClientRect();
-  const at = { clientX: left + width / 2, clientY: top + height / 2, bubbles: true, view: window };
-  for (const type of types) {
-    const details = {
-      ...at,
-      pointerType: "mouse",
-      isPrimary: true,
-      pointerId: 1,
-      buttons: Number(type.endsWith("down")),
-    };
-    canvas.dispatchEvent(new (type.startsWith("mouse") ? MouseEvent : PointerEvent)(type, details));
-  }
-}
-
 /** Pose the limbs for the next frame. The head looks at `focus` unless its gaze sets things off. */
-export function holdAim(focus) {
-  const { pointer } = aim;
-  const gazes = offers.pointers.some(
-    ({ part, button }) => part === limbs.head && button !== "mouse",
-  );
-  for (const part of Object.values(limbs)) {
-    if (part === pointer?.part) continue;
+export function holdAim(focus, busy = aim.pointer?.part) {
+  const gazes =
+    !headset.isFlat &&
+    offers.pointers.some(({ part, button }) => part === limbs.head && button !== "mouse");
+  for (const part of headset.isFlat ? [limbs.head] : Object.values(limbs)) {
+    if (part === busy) continue;
     if (part === limbs.head && !gazes) lookAt(aimedPoint() ?? focus);
     else park(part);
   }
@@ -177,10 +186,32 @@ export function followTarget() {
   if (!pointer) return;
   const point = aimedPoint();
   if (!point.every(Number.isFinite)) return;
-  if (pointer.button === "mouse" && pointer.part.movedAt < clock.frame)
-    sendMouse("pointermove", "mousemove");
-  pointAt(pointer.part, point);
-  if (pointer.touches) pose(pointer.part, pointer.part.turn, transform(headset.unrig, point));
+  const { part, button, touches } = pointer;
+  if (headset.isFlat) return clock.frame % FRAMES_TO_TURN || moveMouseTo(point);
+  if (button === "mouse" && part.movedAt < clock.frame) sendMouse("move");
+  if (!touches) return pointAt(part, point);
+  const [way, turn] = [
+    subtract(point, restingPlace(part)),
+    facing(subtract(transform(headset.unrig, point), restOf(part))),
+  ];
+  const tip = transform(headset.unrig, touchPoint(point, unit(way)));
+  pose(part, turn, subtract(tip, rotate(turn, tipOf(part))));
+}
+
+/** Apps test against a surface, a box or a middle, so a touch goes through all three. */
+function touchPoint(surface, way) {
+  const { feltAt, box } = aim.target;
+  const centre = feltAt ? translation(feltAt.matrixWorld.elements) : centreOf(box);
+  const middle =
+    distance(centre, surface) < DEEPEST_TOUCH ? centre : add(surface, scale(way, FOLLOW_THROUGH));
+  const stops = [
+    subtract(surface, scale(way, STAND_OFF)),
+    surface,
+    middle,
+    add(middle, scale(way, FOLLOW_THROUGH)),
+  ];
+  const [from, to] = [stops[Math.floor(aim.depth)], stops[Math.ceil(aim.depth)]];
+  return add(from, scale(subtract(to, from), aim.depth % 1));
 }
 
 function firstHit(cast) {
@@ -197,8 +228,10 @@ export function isReady() {
   const { target, pointer } = aim;
   if (!target?.present || !target.offer || target.avoided) return false;
   // The pointers are worked out anew in each step.
-  const same = offers.pointers.find((p) => p.part === pointer.part && p.cursor === pointer.cursor);
+  const isSame = (p) => nameOfPointer(p) === nameOfPointer(pointer) && p.cursor === pointer.cursor;
+  const same = offers.pointers.find(isSame);
   if (!same || !landing(target, same, aimedPoint())) return false;
+  if (headset.isFlat && !same.touches && !pointsAt(aimedPoint())) return false;
   aim.pointer = same;
   const { cursor, blind, button, casts, raycaster } = same;
   const tests = (cast) =>
@@ -215,18 +248,23 @@ export function isReady() {
   return isOn && (button !== "fuse" || isPending(cursor.fuseTimeout));
 }
 
-export function buttonDown({ part, button, cursor }) {
+function setDown({ part, button }, isDown) {
+  if (!button || button === "fuse" || button === "dwell") return;
+  if (button === "mouse") sendMouse(isDown ? "down" : "up");
+  else if (headset.isFlat) sendKey(button, isDown);
+  else setButton(part === limbs.head ? limbs.right : part, button, Number(isDown));
+}
+
+export function buttonDown(pointer) {
+  const { button, cursor } = pointer;
+  if (button === "mouse") sendMouse("move");
   Object.assign(casting, { button, pressedAt: clock.frame - 1 });
   // A step is too short for a fuse to burn down, so its timer is run early.
   if (button === "fuse") fire(cursor.fuseTimeout);
-  else if (button === "mouse") sendMouse("pointermove", "mousemove", "pointerdown", "mousedown");
-  else setButton(part === limbs.head ? limbs.right : part, button, 1);
+  setDown(pointer, true);
 }
 
-export function buttonUp({ part, button }) {
-  if (button === "mouse") sendMouse("pointerup", "mouseup", "click");
-  else if (button !== "fuse") setButton(part === limbs.head ? limbs.right : part, button, 0);
-}
+export const buttonUp = (pointer) => setDown(pointer, false);
 
 /** What A-Frame has sent a click to since the last call, asked for or not. */
 export function clicked() {
@@ -236,10 +274,14 @@ export function clicked() {
 }
 
 /** Whether the press just made reached the target, in an app that does its own picking. */
-export function reached(target, { part, cursor, touches }) {
-  if (cursor || (touches && target.el)) return false;
-  const casts = (casting.pressed.get(part) ?? []).filter((cast) => cast.frame > casting.pressedAt);
-  return touches || casts.some((cast) => firstHit(cast) === target);
+export function reached(target, { part, cursor, touches, finds }) {
+  if (touches) return !target.el || (Boolean(finds) && !listensFor(target.el, "grab-start"));
+  // What the mouse's last move found is what many pages act on.
+  const hovers = headset.isFlat ? (casting.idle.get(part) ?? []) : [];
+  const casts = [...hovers, ...(casting.pressed.get(part) ?? [])];
+  return (
+    !cursor && casts.some((cast) => cast.frame > casting.pressedAt && firstHit(cast) === target)
+  );
 }
 
 /** Whether the line of fire is still as safe as it was when the aim was taken. */

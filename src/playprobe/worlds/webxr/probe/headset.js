@@ -10,15 +10,42 @@ import {
   invert,
   multiply,
   poseMatrix,
+  rotate,
+  subtract,
   transform,
   transformDirection,
+  translation,
+  unit,
 } from "./vectors.js";
 
 const EYE_HEIGHT = 1.6;
 const IDENTITY = poseMatrix([0, 0, 0], [0, 0, 0, 1]);
 
-/** `rig` takes tracking space to the world; apps move it to move the player. */
-export const headset = { device: null, rig: IDENTITY, unrig: IDENTITY, refusal: "", listeners: [] };
+export const FACE_BUTTONS = {
+  "a-button": "right",
+  "b-button": "right",
+  "x-button": "left",
+  "y-button": "left",
+};
+
+export const headset = {
+  device: null,
+  /** Takes tracking space to the world; apps move it to move the player. */
+  rig: IDENTITY,
+  unrig: IDENTITY,
+  refusal: "",
+  listeners: [],
+  /** The buttons that the app reads from the gamepads, and "axes". */
+  polled: new Set(),
+  /** Whether the hands are tracked, with the controllers put down. */
+  bare: false,
+  /** The node that has been taken hold of. */
+  held: null,
+  /** Whether the page is played with no headset. Its camera then has the matrix `eye`. */
+  isFlat: false,
+  eye: null,
+  gaze: null,
+};
 
 // The hands stay close under the head, so that they cannot reach through a wall that stops it.
 const limb = (name, offset) => ({
@@ -38,13 +65,27 @@ let standing = [0, 0, 0];
 export const feet = () => transform(headset.rig, standing);
 export const restOf = (part) => add(standing, part.offset);
 export const whereIs = (part) => transform(headset.rig, part.position);
+export const forwardOf = (part) =>
+  headset.gaze ?? unit(transformDirection(headset.rig, rotate(part.turn, [0, 0, -1])));
+
+/** The point that a limb touches things with, in its own frame. */
+export function tipOf(part) {
+  const joint =
+    headset.bare && headset.device.hands[part.name].inputSource.hand.get("index-finger-tip");
+  return joint ? translation(joint[IWER.P_SPACE].offsetMatrix) : [0, 0, 0];
+}
 
 export function pose(part, turn, position = restOf(part)) {
   if (!equal(turn, part.turn) || !equal(position, part.position)) part.movedAt = clock.frame;
   Object.assign(part, { turn, position });
-  const tracked = headset.device.controllers[part.name] ?? headset.device;
-  tracked.position.set(...position);
-  tracked.quaternion.set(...turn);
+  const { device } = headset;
+  const { controllers, hands } = device;
+  for (const tracked of part === limbs.head
+    ? [device]
+    : [controllers[part.name], hands[part.name]]) {
+    tracked.position.set(...position);
+    tracked.quaternion.set(...turn);
+  }
 }
 
 export function walkBy(stride) {
@@ -55,12 +96,33 @@ export function walkBy(stride) {
 /** Work out the rig from where the app has put the eye. */
 export function locate(eyeMatrix) {
   const { position, turn } = limbs.head;
-  headset.rig = multiply(eyeMatrix, invert(poseMatrix(position, turn)));
+  if (headset.isFlat) {
+    headset.eye = [...eyeMatrix];
+    headset.gaze = unit(transformDirection(eyeMatrix, [0, 0, -1]));
+    headset.rig = poseMatrix(subtract(translation(eyeMatrix), position), [0, 0, 0, 1]);
+  } else {
+    headset.rig = multiply(eyeMatrix, invert(poseMatrix(position, turn)));
+  }
   headset.unrig = invert(headset.rig);
 }
 
 export function setButton(hand, button, value) {
-  headset.device.controllers[hand.name].updateButtonValue(button, value);
+  if (button === "pinch") headset.device.hands[hand.name].updatePinchValue(value);
+  else headset.device.controllers[hand.name].updateButtonValue(button, value);
+}
+
+function watchPolling({ inputSource: { gamepad } }) {
+  const watch = (owner, property, what) =>
+    Object.defineProperty(owner, property, {
+      get() {
+        headset.polled.add(what);
+        return Reflect.get(Object.getPrototypeOf(owner), property, owner);
+      },
+    });
+  watch(gamepad, "axes", "axes");
+  for (const [name, button] of Object.entries(gamepad[IWER.P_GAMEPAD].buttonsMap)) {
+    for (const property of ["pressed", "value"]) watch(button, property, name);
+  }
 }
 
 function mendSessions() {
@@ -130,6 +192,7 @@ export function installHeadset() {
   spy(XRSession.prototype, "addEventListener", (_session, [type]) => headset.listeners.push(type));
   for (const part of Object.values(limbs)) pose(part, part.turn);
   for (const controller of Object.values(headset.device.controllers)) {
+    watchPolling(controller);
     for (const motor of controller.inputSource.gamepad.hapticActuators) {
       spy(motor, "pulse", () => effects.add("a vibration"));
     }

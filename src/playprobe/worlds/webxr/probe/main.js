@@ -1,37 +1,28 @@
 // The probe: runs before the app's own scripts and offers `window.__playprobe` to the world.
 
-import { aframeScene, watchListeners } from "./aframe.js";
-import { casting, spyOnRaycast } from "./casts.js";
-import { installClock, tick } from "./clock.js";
+import { watchListeners } from "./aframe.js";
+import { spyOnRaycast } from "./casts.js";
+import { FRAME_MS, clock, installClock, tick } from "./clock.js";
+import { watchDesk } from "./desk.js";
 import { effects, watchEffects } from "./effects.js";
-import { isEarly, isPresenting, knock, progress } from "./entry.js";
-import {
-  aim,
-  aimedPoint,
-  buttonDown,
-  buttonUp,
-  clicked,
-  dropAim,
-  followTarget,
-  holdAim,
-  isReady,
-  isSafe,
-  park,
-  reached,
-  takeAim,
-} from "./hands.js";
+import { isEarly, isPresenting, knock, progress, watchEntry } from "./entry.js";
+import { readFeels } from "./feels.js";
+import { bring, carryAlong, grab, grasp, noticeGrasp, release } from "./grasp.js";
+import { aim, aimedPoint, clicked, dropAim, holdAim, isReady, isSafe, takeAim } from "./hands.js";
 import { feet, headset, installHeadset, limbs, walkBy, whereIs } from "./headset.js";
 import { layOut, settle, watchLoads } from "./loads.js";
-import { finishOf, watchWriting } from "./looks.js";
-import { appraise, gestures, hasCast, offers } from "./offers.js";
+import { watchWriting } from "./looks.js";
+import { appraise, offers } from "./offers.js";
 import { labels, readPanels } from "./panels.js";
 import { report } from "./report.js";
+import { controls, pressKey, soundOutDesk, steer, teleport, walkByKeys } from "./riding.js";
+import { runStartup, startup } from "./startup.js";
 import { photograph, stage, watchStage } from "./stage.js";
+import { castRays } from "./sweep.js";
 import { scenery, survey } from "./things.js";
+import { FRAMES_IN_A_STEP, bareHands, press, runFrames, soundOut, witnessed } from "./uses.js";
 import { add, distance, scale, subtract, transformDirection, unit } from "./vectors.js";
 
-const FRAMES_IN_A_STEP = 6;
-const FRAMES_HELD = 3;
 const TELEPORT_METRES = 0.05;
 
 export const game = {
@@ -40,102 +31,92 @@ export const game = {
   heading: [0, 0, -1],
   ready: false,
   used: new Set(),
+  /** The seconds that the last step took beyond its own. */
+  overtime: 0,
 };
 
 const focus = () => add(whereIs(limbs.head), scale(game.heading, 10));
 
-async function runFrames(count) {
-  for (let frame = 0; frame < count; frame++) {
-    followTarget();
-    await tick();
-  }
-}
-
 function readScene() {
   survey(spyOnRaycast);
+  readFeels();
+  noticeGrasp();
   appraise();
   readPanels();
 }
 
-async function work(pointer, whileHeld = () => {}) {
-  buttonDown(pointer);
-  await runFrames(FRAMES_HELD);
-  whileHeld();
-  buttonUp(pointer);
-  await runFrames(FRAMES_IN_A_STEP - FRAMES_HELD);
-  casting.button = null;
+async function walk(stride) {
+  if (headset.isFlat) await walkByKeys(stride);
+  else walkBy(stride);
 }
 
-async function press() {
-  const { target, pointer } = aim;
-  // What is picked up and put down again looks untouched by the end of the step.
-  const state = () => `${target.node.parent?.id} ${target.el?.states} ${finishOf(target)}`;
-  const before = state();
-  await work(pointer, () => {
-    if (state() !== before) effects.add(`${target.id} answered while held`);
-    if (pointer.button !== "fuse") return;
-    // A fuse lights again only once the gaze has been away.
-    dropAim();
-    holdAim(focus());
-  });
-  if (reached(target, pointer)) game.used.add(aim.id);
+async function actWithFullHands({ stride, bringTo, letGo }) {
+  const { id } = grasp;
+  if (stride) await walk(stride);
+  if (stride) carryAlong(stride);
+  if (grasp.pointer.part !== limbs.head) holdAim(focus(), grasp.pointer.part);
+  if (bringTo) await bring(bringTo);
+  if (letGo) await release();
+  if (letGo) game.used.add(id);
 }
 
-/** An app that casts its ray only on a press shows what it tests only when pressed: at nothing. */
-async function soundOut() {
-  // An app that listens for nothing may still poll the gamepads.
-  const buttons = gestures().length ? gestures() : ["trigger"];
-  const hands = buttons.flatMap((button) =>
-    [limbs.right, limbs.left].map((part) => ({ part, button })),
-  );
-  for (const pointer of [...hands, { part: limbs.head, button: "mouse" }]) {
-    if (pointer.button !== hands[0]?.button && hasCast()) break;
-    if (!Object.values(limbs).map(park).every(Boolean)) return;
-    await runFrames(FRAMES_HELD);
-    await work(pointer);
+async function act({ stride, heading, aimAt, pressOn, holds, steerBy, teleportTo, key }) {
+  const label = labels.get(aimAt);
+  const target = label?.panel ?? scenery.byId.get(aimAt);
+  if (target?.offer && !target.avoided) takeAim(target, label);
+  else if (heading || aimAt || key || !game.ready) dropAim();
+  if (stride) await walk(stride);
+  holdAim(focus());
+  if (aim.pointer) await bareHands(Boolean(aim.pointer.bare));
+  if (steerBy) await steer(steerBy);
+  if (teleportTo) await teleport(teleportTo);
+  if (key) await pressKey(key);
+  if (pressOn && game.ready && aim.id === pressOn && isSafe()) {
+    if (await (holds ? grab(labels.get(pressOn)) : press(focus()))) game.used.add(pressOn);
   }
-  // The second time shows whether it keeps its list.
-  const [first] = [...casting.pressed.values()].flat();
-  if (first) await work(first);
 }
 
 const commands = {
   /** One step towards an immersive session. Says how far the page has come, or null once there. */
   async enter() {
     if (isEarly() && !stage.renderer) await layOut();
-    for (let frame = 0; frame < FRAMES_IN_A_STEP && !isPresenting(); frame++) {
-      knock(game.settings.click);
+    if (game.startup) runStartup(game.startup);
+    game.startup = null;
+    const isThere = () => isPresenting() && !startup.problem;
+    for (let frame = 0; frame < FRAMES_IN_A_STEP && !isThere(); frame++) {
+      if (!startup.problem) knock(game.settings.click);
       await tick();
       await settle();
     }
-    return isPresenting() ? null : progress();
+    return isThere() ? null : progress();
   },
 
   async warmUp(isLast) {
     game.isPlaying = true;
-    game.heading = unit(transformDirection(headset.rig, [0, 0, -1]));
+    game.heading = headset.gaze ?? unit(transformDirection(headset.rig, [0, 0, -1]));
     readScene();
     holdAim(focus());
     await runFrames(FRAMES_IN_A_STEP);
-    if (isLast && !aframeScene() && !hasCast()) await soundOut();
+    if (isLast) await soundOut();
+    if (isLast && headset.isFlat) await soundOutDesk();
     await settle();
     effects.clear();
   },
 
-  async step({ stride, heading, aimAt, pressOn }) {
+  async step(order) {
+    const began = clock.frame;
     game.used.clear();
-    if (!headset.device.activeSession) knock([]);
-    const expected = add(feet(), stride ?? [0, 0, 0]);
-    if (stride) walkBy(stride);
-    if (heading) game.heading = heading;
-    const label = labels.get(aimAt);
-    const target = label?.panel ?? scenery.byId.get(aimAt);
-    if (target?.offer && !target.avoided) takeAim(target, label);
-    else if (heading || aimAt || !game.ready) dropAim();
-    holdAim(focus());
-    if (pressOn && game.ready && aim.id === pressOn && isSafe()) await press();
-    else await runFrames(FRAMES_IN_A_STEP);
-    if (distance(feet(), expected) > TELEPORT_METRES) effects.add("the player was moved");
+    knock([]);
+    const expected = add(feet(), order.stride ?? [0, 0, 0]);
+    if (order.heading) game.heading = order.heading;
+    await (grasp.id ? actWithFullHands(order) : act(order));
+    // A gesture may take longer than a step, but always a whole number of them.
+    const steps = Math.ceil((clock.frame - began) / FRAMES_IN_A_STEP) || 1;
+    await runFrames(began + steps * FRAMES_IN_A_STEP - clock.frame);
+    game.overtime = ((steps - 1) * FRAMES_IN_A_STEP * FRAME_MS) / 1000;
+    const isUnderWay = order.steerBy || order.teleportTo || (headset.isFlat && order.stride);
+    if (!isUnderWay && distance(feet(), expected) > TELEPORT_METRES)
+      effects.add("the player was moved");
     for (const thing of clicked()) game.used.add(thing === aim.target ? aim.id : thing.id);
     return commands.look();
   },
@@ -145,16 +126,24 @@ const commands = {
     readScene();
     if (scenery.things.length > game.settings.mostThings) return { crowd: scenery.things.length };
     game.ready = isReady();
-    game.lookedAt = aimedPoint() ?? (game.used.size ? game.lookedAt : null);
+    game.lookedAt = aimedPoint() ?? grasp.grip ?? (game.used.size ? game.lookedAt : null);
+    if (!grasp.id) grasp.grip = null;
+    const { overtime } = game;
+    game.overtime = 0;
     return {
       ...report(game.settings),
       ready: game.ready ? [aim.id] : [],
       used: [...game.used],
-      facing: unit(subtract(aimedPoint() ?? focus(), whereIs(limbs.head))),
+      facing: headset.gaze ?? unit(subtract(aimedPoint() ?? focus(), whereIs(limbs.head))),
+      holding: grasp.id,
+      controls: controls(),
+      gestures: [...witnessed],
+      overtime,
     };
   },
 
   settle,
+  castRays,
 
   leave() {
     sessionStorage.clear();
@@ -166,11 +155,13 @@ const commands = {
 };
 
 export function install(settings) {
-  game.settings = settings;
+  Object.assign(game, { settings, startup: settings.startup });
   offers.avoid = settings.avoid.map((source) => new RegExp(source, "u"));
   offers.range = settings.range;
   installClock(settings.seed);
+  watchDesk();
   installHeadset();
+  watchEntry(settings.flat);
   watchLoads();
   watchEffects(() => game.isPlaying);
   watchWriting();
