@@ -5,11 +5,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from playprobe.api.models import open_model
+from playprobe.api.models import ModelSource, open_model
 from playprobe.api.targets import PathLike
 from playprobe.core.errors import InputError
 from playprobe.models import generation
-from playprobe.models.efsm import Model
 from playprobe.models.generation import Generated
 from playprobe.models.generation.job import DEFAULT_BOUND, DEFAULT_SECONDS, Budget
 from playprobe.models.suite import suite_of
@@ -22,7 +21,7 @@ _PROGRESS_POINTS = 500
 
 
 def generate(
-    model: Model | PathLike | Sequence[PathLike],
+    model: ModelSource,
     *,
     out: PathLike = DEFAULT_OUT,
     criterion: str | None = None,
@@ -38,9 +37,10 @@ def generate(
     """Make a suite as `playprobe generate` does, and write it and the reports to `out`."""
     if k < 1:
         raise InputError(f"k is {k}, but a sequence has at least one transition.")
-    folder, source = Folder(Path(out)), _name_of(model)
+    folder = Folder(Path(out))
     folder.prepare(keeps_findings=True)
     machine = open_model(model, blocked=blocked)
+    source = _name_of(model) or machine.model.name or "model"
     algorithm = algorithm.strip() if "(" in algorithm else algorithm.strip().lower()
     chosen = (criterion or "transition").strip().lower()
     budget = Budget(seconds, steps or math.inf, bound)
@@ -83,10 +83,10 @@ def generate(
     return result
 
 
-def _name_of(model: Model | PathLike | Sequence[PathLike]) -> str:
-    if isinstance(model, Model):
-        return model.name or "model"
-    return " ".join(map(os.fspath, [model] if isinstance(model, str | os.PathLike) else model))
+def _name_of(model: ModelSource) -> str:
+    if isinstance(model, str | os.PathLike):
+        return os.fspath(model)
+    return " ".join(map(os.fspath, model)) if isinstance(model, Sequence) else ""
 
 
 def _doubts(made: Generated, criterion: str, algorithm: str, budget: Budget) -> list[str]:

@@ -8,14 +8,14 @@ import math
 import operator
 from collections import Counter, deque
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 from typing import NamedTuple
 
 from playprobe.core.entity import Value
 from playprobe.expressions import Apply, Constant, Expression, Name
 from playprobe.models.machine import Machine, Step
-from playprobe.models.terms import name_of
+from playprobe.models.terms import compile_tree, name_of
 
 _EXACT = 2**53
 """Past it, arithmetic rounds."""
@@ -122,6 +122,7 @@ class _Ranges:
     def __init__(self, machine: Machine) -> None:
         self._index = machine.index
         self._texts: dict[str, int] = {}
+        self._is_number = cache(lambda t: compile_tree(t, None, machine.terms).type == "number")
 
     def constant(self, value: Value) -> Range | None:
         if isinstance(value, str):
@@ -145,7 +146,7 @@ class _Ranges:
                 return _combined("-", Range(0, 0), self._range(part, box))
             case Apply(op="if", args=(_, then, otherwise)):
                 return _hull(self._range(then, box), self._range(otherwise, box))
-            case Apply(op=op, args=(left, right)) if op in _ARITHMETIC:
+            case Apply(op=op, args=(left, right)) if op in _ARITHMETIC and self._is_number(tree):
                 return _combined(op, self._range(left, box), self._range(right, box))
             case Apply(op=op, args=(left, right)) if op in _OPPOSITE:
                 return self._truths(op, self._range(left, box), self._range(right, box))

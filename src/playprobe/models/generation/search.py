@@ -12,6 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from playprobe.core.entity import Value
+from playprobe.core.errors import InputError
 from playprobe.models.generation.graph import Edge, Path
 from playprobe.models.generation.job import Budget
 from playprobe.models.generation.regions import Move, View
@@ -70,11 +71,12 @@ class Search:
         self._seen: set[tuple[int, Values]] = set()
         self._queues: list[deque[tuple[int, Values, _Trail | None]]] = [deque() for _ in range(3)]
         self._untried: dict[int, list[Move]] = {}
+        self._is_complete = True
         self._arrive(view.region[start], values, None)
 
     @property
     def is_exhausted(self) -> bool:
-        return not any(self._queues)
+        return self._is_complete and not any(self._queues)
 
     def find(self, goals: AbstractSet[int], bound: int) -> Path | None:
         """A path whose last edge has one of the goals, if it shows up within the bound."""
@@ -84,9 +86,13 @@ class Search:
                 new, checked = islice(self.reached, checked, None), len(self.reached)
                 if (goal := next(filter(goals.__contains__, new), None)) is not None:
                     return self._path(self.reached[goal])
-            if self.is_exhausted or len(self._seen) >= bound or self._budget.is_spent:
+            if not any(self._queues) or len(self._seen) >= bound or self._budget.is_spent:
                 return None
-            self._expand(*next(filter(None, self._queues)).popleft())
+            try:
+                self._expand(*next(filter(None, self._queues)).popleft())
+            except InputError:
+                # A text outgrew its limit, and what lies beyond is unknown.
+                self._is_complete = False
 
     def _expand(self, region: int, values: Values, trail: _Trail | None) -> None:
         exits, region_of = self.view.exits[region], self.view.region
@@ -102,13 +108,14 @@ class Search:
         self._queues[self._novelty.rank(region, values)].append((region, values, trail))
         if (untried := self._untried.get(region)) is None:
             untried = [move for move in self.view.prizes[region] if self._is_wanted(move.edge)]
-        self._untried[region] = blocked = []
+        blocked = []
         for move in untried:
             if move.is_enabled(values):
                 for goal in move.edge.goals:
                     self.reached.setdefault(goal, _Trail(move.edge, trail))
             else:
                 blocked.append(move)
+        self._untried[region] = blocked
 
     def _path(self, trail: _Trail | None) -> Path:
         edges = []
