@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playprobe.core.errors import install_command, require
 from playprobe.core.world import Need, World, WorldKind
-from playprobe.worlds.webxr.options import WebXROptions
+from playprobe.worlds.webxr.ar.options import AROptions
 
 GET_A_BROWSER = (
     "Install Chromium (apt install chromium, or playwright install chromium), "
@@ -26,14 +26,15 @@ def find_browser() -> str | None:
 def _accepts(target: str) -> bool:
     if "://" in target:
         return target.lower().startswith(("http://", "https://"))
-    return target.lower().endswith((".html", ".htm")) or any(Path(target).glob("*.html"))
+    path = target.partition("?")[0]
+    return path.lower().endswith((".html", ".htm")) or any(Path(path).glob("*.html"))
 
 
-def _open(target: str, options: WebXROptions) -> World:
+def _open(target: str, options: AROptions) -> World:
     require("playwright", "webxr")
-    from playprobe.worlds.webxr.world import WebXRWorld
+    from playprobe.worlds.webxr.ar.world import ARWorld
 
-    return WebXRWorld(target, options)
+    return ARWorld(target, options)
 
 
 def _needs() -> list[Need]:
@@ -54,7 +55,7 @@ def _needs() -> list[Need]:
 KIND = WorldKind(
     targets="a WebXR app (an .html file, its folder, or an http(s) URL)",
     accepts=_accepts,
-    options=WebXROptions,
+    options=AROptions,
     open=_open,
     needs=_needs,
 )

@@ -1,0 +1,78 @@
+"""The WebXR world, which swaps its headset for a phone in a room once the app turns out to be AR."""
+
+from dataclasses import replace
+from typing import Any
+
+from playprobe.core.action import Action, Press
+from playprobe.core.entity import Entity
+from playprobe.core.observation import Observation
+from playprobe.core.world import Blueprint
+from playprobe.worlds.webxr.ar.options import AROptions
+from playprobe.worlds.webxr.ar.venue import Venue, read_path
+from playprobe.worlds.webxr.ar.visit import Visit
+from playprobe.worlds.webxr.journal import Json
+from playprobe.worlds.webxr.options import avoid_expression
+from playprobe.worlds.webxr.tab import Tab
+from playprobe.worlds.webxr.world import WebXRWorld
+
+
+class ARWorld(WebXRWorld):
+    def __init__(self, target: str, options: AROptions) -> None:
+        self._ar = options
+        self._track = read_path(options)
+        self._venue: Venue | None = None
+        if options.room != "none" and (options.room or options.path):
+            self._venue = Venue(options, self._track)
+        self._wishes: Json = {}
+        """What the app asked for while it started."""
+        self._visit: Visit | None = None
+        super().__init__(target, options)
+        if self._track:
+            self.traits = replace(self.traits, cycle=self._track.duration)
+
+    def reset(self, seed: int) -> None:
+        had = self._venue, self._wishes.get("mesh", False)
+        self._visit = self._venue and Visit(self._venue, self._ar.most_placed)
+        super().reset(seed)
+        if self._wishes.get("room") and self._ar.room != "none":
+            self._venue = self._venue or Venue(self._ar, None)
+        if self._venue and had != (self._venue, self._wishes.get("mesh", False)):
+            self.reset(seed)
+        elif self._venue and self._tab:
+            for note in self._venue.notes:
+                self._tab.journal.note(note)
+
+    def observe(self, agent: str) -> Observation:
+        if self._visit is None:
+            return super().observe(agent)
+        now = self._visit.observe(self._steps * self.traits.step_seconds, self._used)
+        return now if self._is_alive else replace(now, ready=(), alive=False)
+
+    def truth(self) -> tuple[Entity, ...]:
+        things = super().truth()
+        return self._visit.truth(things) if self._visit else things
+
+    def blueprint(self) -> Blueprint:
+        return Blueprint(walls=self._venue.walls) if self._venue else super().blueprint()
+
+    def _settings(self, seed: int) -> dict[str, Any]:
+        settings = super()._settings(seed)
+        if venue := self._venue:
+            settings["ar"] = {
+                **venue.for_page(with_mesh=self._wishes.get("mesh", False)),
+                "placed": [avoid_expression(pattern) for pattern in self._ar.placed],
+            }
+        return settings
+
+    def _command(self, action: Action | None) -> dict[str, Any]:
+        if self._visit is None:
+            return super()._command(action)
+        pressed = action.entity if isinstance(action, Press) else None
+        return self._visit.advance(self._steps * self.traits.step_seconds, pressed)
+
+    def _read(self, report: Json, tab: Tab) -> None:
+        super()._read(report, tab)
+        if not self._steps:
+            self._wishes = report.get("wishes", {})
+        if self._visit:
+            self._visit.read(report["ar"])
