@@ -27,7 +27,7 @@ from playprobe.core.incident import Effect, Fault, Incident, Kind
 from playprobe.core.observation import Controls, Observation
 from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.webxr.chromium import Chromium
-from playprobe.worlds.webxr.coverage import FunctionCoverage
+from playprobe.worlds.webxr.coverage import CodeCoverage
 from playprobe.worlds.webxr.floor import CELL, EYE_HEIGHT, RADIUS
 from playprobe.worlds.webxr.grounds import RANGE, Grounds
 from playprobe.worlds.webxr.journal import Json
@@ -65,7 +65,7 @@ class WebXRWorld:
         self._startup = read_startup(options.startup) if options.startup else None
         with ExitStack() as stack:
             url = stack.enter_context(address_of(target))
-            coverage = FunctionCoverage(origin_of(url) + "/")
+            coverage = CodeCoverage(origin_of(url) + "/")
             self._app = App(target, url, options, Mirrors(options, packages), coverage)
             self._emulator = emulator_script(packages)
             self._chromium = Chromium(options, urlsplit(url).hostname or "")
@@ -87,7 +87,7 @@ class WebXRWorld:
         self._gestures: set[str] = set()
 
     def reset(self, seed: int) -> None:
-        self.function_coverage()
+        self._count_code()
         tab = self._usable_tab()
         self._is_alive = False
         report = self._chromium.run(tab.start(probe_script(self._settings(seed))))
@@ -148,9 +148,14 @@ class WebXRWorld:
         return b""
 
     def function_coverage(self) -> Mapping[str, bool]:
-        if self._tab and self._is_alive:
-            self._chromium.run(self._tab.count_functions())
-        return dict(self._app.coverage.functions)
+        return self.code_coverage()["functions"]
+
+    def code_coverage(self) -> Mapping[str, Mapping[str, bool]]:
+        self._count_code()
+        return self._app.coverage.measures()
+
+    def doubts(self) -> list[str]:
+        return self._app.soundings.doubts()
 
     def gestures(self) -> list[str]:
         return sorted(self._gestures)
@@ -158,6 +163,10 @@ class WebXRWorld:
     def close(self) -> None:
         self._is_alive = False
         self._cleanup.close()
+
+    def _count_code(self) -> None:
+        if self._tab and self._is_alive:
+            self._chromium.run(self._tab.count_functions())
 
     def _settings(self, seed: int) -> dict[str, Any]:
         options = self._app.options

@@ -58,7 +58,7 @@ function notice(a, b) {
 const nameOfFeel = ({ part, button, bare }) => `${part.name} ${button} ${bare}`;
 
 function middleOf(shape) {
-  if (!shape.min) return shape.center ?? shape;
+  if (!shape.isBox3) return shape.center ?? shape;
   const { min, max } = shape;
   return { x: (min.x + max.x) / 2, y: (min.y + max.y) / 2, z: (min.z + max.z) / 2 };
 }

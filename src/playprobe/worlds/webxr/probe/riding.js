@@ -102,7 +102,7 @@ function waysToTeleport() {
     return aframeControls().teleports ? [...sticks, ...triggers] : [];
   }
   const mayTeleport = (pointer) =>
-    pointer.touches ? !pointer.finds && pointer.button : floors().some(pointer.reaches);
+    pointer.touches ? !pointer.finds && !pointer.bare : floors().some(pointer.reaches);
   return [...offers.pointers.filter(mayTeleport), ...(headset.polled.has("axes") ? sticks : [])];
 }
 
