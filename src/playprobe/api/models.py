@@ -17,7 +17,7 @@ from playprobe.models.validity import naming
 from playprobe.models.writing import ModelBuilder, written_model
 from playprobe.run.folder import Folder
 from playprobe.worlds.lab.model import model_of_level
-from playprobe.worlds.python import _load
+from playprobe.worlds.python import load_names
 from playprobe.worlds.python.guard import FAILURES
 
 PYTHON = "python:"
@@ -56,7 +56,7 @@ def load_python(source: str) -> object:
     if not module:
         raise InputError(f"{source} names no model. Write it like python:shop.py:model.")
     try:
-        if name not in (names := _load(module)):
+        if name not in (names := load_names(module)):
             raise InputError(f"{module} has no '{name}'.{suggest(name, names)}")
         found = names[name]
         found = found() if inspect.isfunction(found) or inspect.isclass(found) else found
