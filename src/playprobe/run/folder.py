@@ -83,10 +83,10 @@ class Folder:
         else:
             self.model.unlink(missing_ok=True)
 
-    def save_suite(self, suite: Suite) -> None:
+    def save_suite(self, suite: Suite, name: str | None = None) -> None:
         data = {"format": suite.format, **suite.model_dump(mode="json", exclude_defaults=True)}
         data["model"]["format"] = suite.model.format
-        self.suite.write_text(json.dumps(data), encoding="utf-8")
+        (self.path / (name or self.suite.name)).write_text(json.dumps(data), encoding="utf-8")
 
     def save(self, result: Result) -> None:
         self.result.write_bytes(orjson.dumps(result.as_json(), option=orjson.OPT_INDENT_2))
