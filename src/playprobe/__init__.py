@@ -5,18 +5,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from playprobe.api.checking import check
+    from playprobe.api.generating import generate
     from playprobe.api.solving import solve
     from playprobe.api.testing import play, replay
     from playprobe.core.errors import Exit, InputError, PlayprobeError, TargetError
+    from playprobe.models.writing import ModelBuilder
     from playprobe.protocol.ulises_client import WatchedTest
 
 __all__ = [
     "Exit",
     "InputError",
+    "ModelBuilder",
     "PlayprobeError",
     "TargetError",
     "WatchedTest",
     "check",
+    "generate",
     "play",
     "replay",
     "solve",
@@ -26,10 +30,12 @@ __all__ = [
 _HOMES = {
     "Exit": "core.errors",
     "InputError": "core.errors",
+    "ModelBuilder": "models.writing",
     "PlayprobeError": "core.errors",
     "TargetError": "core.errors",
     "WatchedTest": "protocol.ulises_client",
     "check": "api.checking",
+    "generate": "api.generating",
     "play": "api.testing",
     "replay": "api.testing",
     "solve": "api.solving",

@@ -23,6 +23,7 @@ class Kind(StrEnum):
     CHANGED = "changed"
     UNREACHABLE = "unreachable"
     DEAD_HANDLER = "dead_handler"
+    OUT_OF_REACH = "out_of_reach"
     MISMATCH = "mismatch"
 
 

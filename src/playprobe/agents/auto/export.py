@@ -10,8 +10,8 @@ from playprobe.agents.auto.laws import Law, law_of, untested
 from playprobe.agents.auto.regions import Regions
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
-from playprobe.expressions import ExpressionError, Name, parse
 from playprobe.models.efsm import AT_THE_START, Aspect, Model, State, Transition, Variable
+from playprobe.models.terms import written
 from playprobe.skills.causality import START, UNHEARD_OF
 from playprobe.skills.memory import Memory
 from playprobe.skills.parity import bits
@@ -60,7 +60,7 @@ class _Facts:
         if aspect.variable is None:
             return "true" if aspect.initial == wanted else None
         alike = self.variables[aspect.variable].initial == aspect.initial
-        return "not " * (alike != wanted) + _written(aspect.variable)
+        return "not " * (alike != wanted) + written(aspect.variable)
 
     def _learn(self, subject: Subject, listed: bool) -> None:
         listing = self._causality.subjects.get((subject.entity, True))
@@ -97,7 +97,7 @@ class _Facts:
         self._names[entity, law] = name
         self.variables[name] = Variable(type="boolean", initial=bool(initial))
         for causes, effect in (
-            (law.flipped_by, f"not {_written(name)}"),
+            (law.flipped_by, f"not {written(name)}"),
             (law.changed_by, "false" if initial else "true"),
             (law.restored_by, "true" if initial else "false"),
         ):
@@ -192,12 +192,3 @@ def _middle(places: list[Point]) -> Point:
 
 def _stored(call: GoTo | Use) -> dict[str, Any]:
     return {"skill": call.skill, **call.model_dump(mode="json", exclude_defaults=True)}
-
-
-def _written(name: str) -> str:
-    """In backticks, unless it is read as the same name without."""
-    try:
-        plain = isinstance(node := parse(name), Name) and ".".join(node.parts) == name
-    except ExpressionError:
-        plain = False
-    return name if plain else f"`{name}`"

@@ -34,7 +34,7 @@ def _open(target: str, options: FactoryOptions) -> World:
     if not module:
         raise InputError(f"{target} names no factory. Write it like python:my_game:make_world.")
     try:
-        names = _load(module)
+        names = load_names(module)
         if not callable(make := names.get(factory)):
             raise InputError(f"{module} has no factory '{factory}'.{suggest(factory, names)}")
         world: World = make(**_arguments(make, options.model_dump()))
@@ -65,7 +65,7 @@ def _type_of(parameter: inspect.Parameter) -> Any:
     return type(parameter.default) if isinstance(parameter.default, int | float) else Any
 
 
-def _load(module: str) -> dict[str, object]:
+def load_names(module: str) -> dict[str, object]:
     # As `python file.py` and `python -m module` would, so that their own imports work.
     is_file = module.endswith(".py")
     sys.path.insert(0, str(Path(module).parent if is_file else Path.cwd()))
