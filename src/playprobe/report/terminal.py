@@ -131,6 +131,7 @@ def _coverage(result: Result) -> Iterator[Text]:
             yield Text(
                 f"  {why}: {_safe(', '.join(items[:_MISSED]))}{', ...' * (len(items) > _MISSED)}"
             )
+    yield from (Text(line, "dim") for line in wording.idle_handlers(result))
     if result.gestures:
         yield Text(f"Gestures: {_safe(', '.join(result.gestures))}")
 

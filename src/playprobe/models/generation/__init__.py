@@ -107,10 +107,26 @@ def _graphs(machine: Machine, criterion: str, k: int) -> dict[str, Graph]:
 
 
 def _walk(job: Job, generator: str | None, seed: int) -> list[str]:
+    # The walker imports this package, for its proofs.
     from playprobe.models.walking import walk
 
-    walked = walk(job.machine, generator, seed=seed, seconds=job.budget.seconds)
-    job.tests = walked.tests
+    node, test = 0, Test()
+
+    def record(step: Step | None) -> None:
+        nonlocal node, test
+        if step is None:
+            node, test = 0, []
+            return
+        if not test:
+            job.tests.append(test)
+        test.append(step)
+        edge = job.graph.by_step[node][step]
+        node, job.budget.spent = edge.target, job.budget.spent + 1
+        job.cover(edge.goals)
+
+    limits = {"max_steps": job.budget.steps, "seconds": job.budget.seconds}
+    walked = walk(job.machine, generator, seed=seed, on_step=record, **limits)
+    job.tests = [test for test in walked.tests if test]
     return walked.unmet
 
 

@@ -48,12 +48,12 @@ class Graph:
         return replace(self, leaving=leaving)
 
     @cached_property
-    def _by_step(self) -> list[dict[Step, Edge]]:
+    def by_step(self) -> list[dict[Step, Edge]]:
         return [{edge.step: edge for edge in edges} for edges in self.leaving]
 
     def follow(self, test: Iterable[Step]) -> Path:
         """Whether or not the guards let it pass."""
-        path, node, by_step = [], 0, self._by_step
+        path, node, by_step = [], 0, self.by_step
         for step in test:
             path.append(edge := by_step[node][step])
             node = edge.target

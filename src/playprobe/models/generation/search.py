@@ -75,6 +75,11 @@ class Search:
         self._arrive(view.region[start], values, None)
 
     @property
+    def size(self) -> int:
+        """What it holds, in configurations and edges."""
+        return len(self._seen) + len(self.view.moves)
+
+    @property
     def is_exhausted(self) -> bool:
         return self._is_complete and not any(self._queues)
 

@@ -15,6 +15,8 @@ from playprobe.models.generation.search import Search
 
 QUICK_BOUND = 2_000
 _GROWTH = 5
+_SEARCHES_KEPT = 2
+"""Of full size, beside the one at work. Others are begun again when they are needed."""
 
 
 def witnesses(job: Job, whole: View) -> Iterator[Path]:
@@ -23,12 +25,16 @@ def witnesses(job: Job, whole: View) -> Iterator[Path]:
     All goals get a small bound before any gets a large one, so a hard one starves no other.
     """
     graph, budget = whole.graph, job.budget
-    searches = {whole.tracked: Search(whole, budget, 0, graph.initial)}
+    searches: dict[Variables, Search] = {}
+    """The last used comes last."""
 
     def seek(goals: set[int], tracked: Variables, bound: int) -> Path | None:
-        if tracked not in searches:
-            searches[tracked] = Search(View(graph, tracked), budget, 0, graph.initial)
-        search = searches[tracked]
+        if (search := searches.pop(tracked, None)) is None:
+            view = whole if tracked == whole.tracked else View(graph, tracked)
+            search = Search(view, budget, 0, graph.initial)
+        while sum(each.size for each in searches.values()) > _SEARCHES_KEPT * budget.bound:
+            del searches[next(iter(searches))]
+        searches[tracked] = search
         if (path := search.find(goals, bound)) is None and search.is_exhausted:
             job.rule_out(job.open - search.reached.keys())
         return path
