@@ -1,14 +1,18 @@
 # The third-party JavaScript that the tests need. None of it is committed.
 
 # Libraries that pages take from CDNs; the tests offer this folder as PLAYPROBE_PACKAGES.
-LIBRARIES := iwer@2.5.0 three@0.188.0 aframe@1.8.0 aframe@1.4.1 @webxr-input-profiles/assets@1.0.20
+LIBRARIES := iwer@2.5.0 @iwer/sem@2.4.0 three@0.188.0 @webxr-input-profiles/assets@1.0.20 \
+	aframe@1.8.0 aframe@1.7.0 aframe@1.4.1 aframe@1.4.0 \
+	aframe-extras@6.1.1 aframe-environment-component@1.5.0 aframe-blink-controls@0.4.3 \
+	babylonjs@9.28.0 babylonjs-gui@9.28.0
 # Packages with example pages, which are unpacked.
-PAGES := aframe-event-set-component@5.1.0 aframe-state-component@7.1.1
+PAGES := aframe-event-set-component@5.1.0 aframe-state-component@7.1.1 \
+	super-hands@3.0.6 @c-frame/aframe-physics-system@4.2.3
 
 BUILD := build
 ROOT := ../..
 BIN := tests/npm/node_modules/.bin
-SOURCES := src/playprobe/worlds/webxr/probe examples/webxr src/playprobe/report/page/*.js
+SOURCES := src/playprobe/worlds/webxr/probe examples/webxr examples/ar src/playprobe/report/page/*.js
 
 .PHONY: all lint format
 
@@ -25,13 +29,17 @@ node_modules/.done: package.json
 	npm install --no-package-lock --no-audit --no-fund --loglevel=error
 	touch $@
 
+# The name that npm gives to a package's archive, less its ending.
+stem = $(subst /,-,$(subst @,-,$(patsubst @%,%,$(1))))
+MISSING = $(foreach each,$(LIBRARIES) $(PAGES),$(if $(wildcard $(BUILD)/packages/$(call stem,$(each)).tgz),,$(each)))
+
 $(BUILD)/packages/.done: Makefile
 	mkdir -p $(@D)
-	cd $(@D) && npm pack --ignore-scripts --loglevel=error $(LIBRARIES) $(PAGES)
+	$(if $(strip $(MISSING)),cd $(@D) && npm pack --ignore-scripts --loglevel=error $(strip $(MISSING)))
 	touch $@
 
 $(BUILD)/pages/.done: $(BUILD)/packages/.done
-	set -e; for package in $(subst @,-,$(PAGES)); do \
+	set -e; for package in $(call stem,$(PAGES)); do \
 		mkdir -p $(@D)/$${package%-*}; \
 		tar -xzf $(BUILD)/packages/$$package.tgz -C $(@D)/$${package%-*} --strip-components=1; \
 	done

@@ -9,10 +9,12 @@ from playprobe.core.errors import Exit
 from playprobe.core.event import NS_PER_SECOND
 from playprobe.core.text import printable
 from playprobe.oracle.verdicts import RuleResult, Verdict, Violation
-from playprobe.run.result import Coverage, Ended, Result
+from playprobe.report.code import File, by_file
+from playprobe.run.result import Coverage, Ended, Result, Trial
 
 Tone = Literal["good", "bad", "unsure", "plain"]
 
+_WORST_FIRST = ("bad", "unsure", "plain", "good")
 _ENDINGS = {
     Ended.SATURATED: "Explored until nothing new turned up",
     Ended.GOAL: "Reached the goal",
@@ -21,13 +23,25 @@ _ENDINGS = {
     Ended.CRASHED: "The target broke down",
 }
 _MEASURES = {
+    "states": "States visited",
+    "transitions": "Transitions taken",
+    "k_transitions": "Sequences taken",
+    "requirements": "Requirements met",
+    "effects": "Effects checked",
     "interactables": "Interactables used",
+    "object_types": "Object types used",
     "entity_states": "Entity states seen",
     "links": "Links confirmed",
     "area": "Places inspected",
     "triggers": "Triggers touched",
+    "surfaces": "Surfaces seen",
+    "handlers": "Handlers run",
     "functions": "Functions run",
+    "lines": "Lines run",
+    "branches": "Branches taken",
 }
+_OF_CODE = ("handlers", "functions", "lines", "branches")
+_HANDLERS_SHOWN = 5
 
 
 class Status(NamedTuple):
@@ -69,21 +83,45 @@ def goal_status(result: Result) -> Status:
     return Status("unsure", "Goal undecided")
 
 
+def formula_status(result: Result) -> Status:
+    if result.outcome == "holds":
+        return Status("good", "Holds")
+    return (
+        Status("bad", "Fails") if result.outcome == "fails" else Status("unsure", "Bound reached")
+    )
+
+
+def trial_status(trial: Trial) -> Status:
+    tones: dict[str, Tone] = {"undecided": "unsure", "equivalent": "plain"}
+    return Status("bad" if trial.fails else tones.get(trial.verdict, "good"), trial.verdict)
+
+
+def trials(result: Result) -> dict[str, list[Trial]]:
+    """By heading, the worst first."""
+    groups = {"Test runs": result.runs, "Mutants": result.mutants}
+    return {
+        name: sorted(group, key=lambda trial: _WORST_FIRST.index(trial_status(trial).tone))
+        for name, group in groups.items()
+        if group
+    }
+
+
 def worst_first(rules: list[RuleResult]) -> list[RuleResult]:
-    order = ["bad", "unsure", "plain", "good"]
-    return sorted(rules, key=lambda rule: order.index(rule_status(rule).tone))
+    return sorted(rules, key=lambda rule: _WORST_FIRST.index(rule_status(rule).tone))
 
 
 def is_unfinished(result: Result) -> bool:
-    return bool(result.agent and not result.goal) and result.ended not in (
-        Ended.SATURATED,
-        Ended.GOAL,
-    )
+    return explores(result) and result.ended not in (Ended.SATURATED, Ended.GOAL)
+
+
+def explores(result: Result) -> bool:
+    return bool(result.agent and not result.goal and not result.trials)
 
 
 def tally(result: Result) -> str:
     """Such as `1 error and 3 warnings. Rules: 1 failed, 4 passed.`"""
     sentences = [f"{goal_status(result).words}."] if result.goal else []
+    sentences += _of_models(result)
     if result.agent is not None or result.findings:
         severities = Counter(
             "accepted finding" if f.accepted else f.severity for f in result.findings
@@ -98,6 +136,17 @@ def tally(result: Result) -> str:
     return " ".join(sentences)
 
 
+def _of_models(result: Result) -> list[str]:
+    sentences = [f"{formula_status(result).words}."] if result.formula else []
+    if result.algorithm and result.tests is not None:
+        steps = count(sum(map(len, result.tests)), "step")
+        sentences.append(f"{count(len(result.tests), 'test')} of {steps} in all.")
+    for name, group in trials(result).items():
+        verdicts = Counter(trial.verdict for trial in group)
+        sentences.append(f"{name}: {', '.join(f'{n:,} {word}' for word, n in verdicts.items())}.")
+    return sentences
+
+
 def doubts(result: Result) -> list[str]:
     """All that keeps the run from being an answer. Never empty if it is none."""
     reasons = list(result.doubts)
@@ -105,8 +154,15 @@ def doubts(result: Result) -> list[str]:
         reasons.append(f"{count(unknown, 'rule')} could not be decided for lack of data.")
     if result.outcome is Outcome.BUDGET:
         reasons.append("The goal was neither met nor ruled out.")
+    if result.outcome == "bound":
+        reasons.append("The search reached its bound, so the formula neither holds nor fails yet.")
+    for noun, group in (("test", result.runs), ("mutant", result.mutants)):
+        if unknown := sum(trial.verdict == "undecided" for trial in group or []):
+            reasons.append(f"{count(unknown, noun)} could not be decided.")
     if result.exit is Exit.NO_ANSWER and not reasons:
-        reasons.append("No rule applied, so nothing was tested.")
+        why = "No rule applied" if result.tests is None and result.runs is None else "No test ran"
+        why = why if result.mutants is None else "No mutant differs"
+        reasons.append(f"{why}, so nothing was tested.")
     return reasons
 
 
@@ -115,6 +171,9 @@ def ending(result: Result) -> str:
         return ""
     if (cost := result.cost) is None:
         return f"{_ENDINGS[result.ended]}."
+    if result.algorithm and result.agent is None:
+        how = f"by {one_line(result.algorithm, 200)}, seed {result.seed}"
+        return f"Generated for {result.criterion} coverage {how}, in {duration(cost.wall_seconds)}."
     return (
         f"{_ENDINGS[result.ended]}: {count(cost.steps, 'step')}, "
         f"{count(cost.interactions, 'interaction')} and {duration(cost.world_seconds)} of play, "
@@ -130,6 +189,32 @@ def measured(result: Result) -> dict[str, Coverage]:
     """By name, without the measures that have nothing to count."""
     coverage = result.coverage or {}
     return {measure(key): each for key, each in coverage.items() if each.total != 0}
+
+
+def missed(result: Result, coverage: Coverage) -> dict[str, list[str]]:
+    """By the reason, where there are any."""
+    if _is_of_code(result, coverage):
+        return {"missed": coverage.undecided} if coverage.undecided else {}
+    never = "unreachable" if result.algorithm is None else "infeasible"
+    groups = {never: coverage.unreachable, "undecided": coverage.undecided}
+    return {why: items for why, items in groups.items() if items}
+
+
+def missed_by_file(result: Result, coverage: Coverage) -> list[File]:
+    return by_file(coverage.undecided) if _is_of_code(result, coverage) else []
+
+
+def _is_of_code(result: Result, coverage: Coverage) -> bool:
+    return any((result.coverage or {}).get(key) is coverage for key in _OF_CODE)
+
+
+def idle_handlers(result: Result) -> list[str]:
+    """Lines that name the first few handlers that never ran."""
+    handlers = (result.coverage or {}).get("handlers")
+    names = handlers.undecided if handlers else []
+    lines = [f"Never ran: {one_line(name, 200)}" for name in names[:_HANDLERS_SHOWN]]
+    more = len(names) - len(lines)
+    return [*lines, f"... and {count(more, 'more handler')}"] if more else lines
 
 
 def share(coverage: Coverage) -> str:

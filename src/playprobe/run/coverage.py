@@ -1,5 +1,6 @@
 """How much of a world a run has exercised."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from playprobe.core.entity import Affordance, Value
@@ -7,18 +8,15 @@ from playprobe.core.geometry import flat_distance
 from playprobe.core.world import Blueprint
 from playprobe.run.ledger import Ledger
 from playprobe.run.result import Coverage
+from playprobe.run.surfaces import surfaces_seen
 
 _TOUCHING = 0.5
 _BODY_HEIGHT = 2.0
+_OPAQUE = 0.9
 
 
 def measure(
-    ledger: Ledger,
-    blueprint: Blueprint,
-    links: Collection[tuple[str, str]],
-    functions: Mapping[str, bool] | None,
-    *,
-    decisive: bool,
+    ledger: Ledger, blueprint: Blueprint, links: Collection[tuple[str, str]], *, decisive: bool
 ) -> dict[str, Coverage]:
     """With `decisive`, what was not reached counts as unreachable rather than undecided."""
 
@@ -43,8 +41,10 @@ def measure(
     all_states = None if blueprint.states is None else [_state(*s) for s in blueprint.states]
     all_links = None if blueprint.links is None else map(" -> ".join, blueprint.links)
     places = ledger.places if blueprint.places is None else set(blueprint.places)
+    interactables = of(ledger.used, [*ledger.interactables, *ledger.used], decisive)
     coverage = {
-        "interactables": of(ledger.used, [*ledger.interactables, *ledger.used], decisive),
+        "interactables": _with_guesses_undecided(interactables, ledger),
+        "object_types": _by_type(ledger),
         "entity_states": of(states, all_states, decisive),
         "links": of([" -> ".join(link) for link in links], all_links, decided=False),
         "area": Coverage(
@@ -55,10 +55,52 @@ def measure(
     if triggers := [n for n, e in ledger.entities.items() if Affordance.TRIGGER in e.affordances]:
         touched = [name for name in triggers if was_touched(name, ledger)]
         coverage["triggers"] = of(touched, triggers, decisive)
-    if functions:
-        ran = [name for name, has_run in functions.items() if has_run]
-        coverage["functions"] = of(ran, functions, decided=False)
+    if ledger.viewpoints:
+        coverage["surfaces"] = _surfaces(ledger, blueprint)
     return coverage
+
+
+def measure_code(measures: Mapping[str, Mapping[str, bool]]) -> dict[str, Coverage]:
+    return {
+        name: Coverage(
+            covered=sum(items.values()),
+            total=len(items),
+            undecided=[item for item, has_run in items.items() if not has_run],
+        )
+        for name, items in measures.items()
+        if items
+    }
+
+
+def _with_guesses_undecided(coverage: Coverage, ledger: Ledger) -> Coverage:
+    guesses = {n for n, e in ledger.interactables.items() if Affordance.GUESSED in e.affordances}
+    coverage.undecided += [name for name in coverage.unreachable if name in guesses]
+    coverage.unreachable = [name for name in coverage.unreachable if name not in guesses]
+    return coverage
+
+
+def _by_type(ledger: Ledger) -> Coverage:
+    """A type is covered once any object of it has been used."""
+    types: dict[str, list[str]] = defaultdict(list)
+    for name, entity in sorted(ledger.interactables.items()):
+        types[entity.breed or entity.kind].append(name)
+    missed = [
+        f"{first} and {len(others)} like it" if others else first
+        for first, *others in types.values()
+        if ledger.used.keys().isdisjoint([first, *others])
+    ]
+    return Coverage(covered=len(types) - len(missed), total=len(types), undecided=missed)
+
+
+def _surfaces(ledger: Ledger, blueprint: Blueprint) -> Coverage:
+    fixed, loose = list(blueprint.walls), []
+    for name, entity in ledger.entities.items():
+        opacity = entity.properties.get("opacity")
+        is_clear = isinstance(opacity, int | float) and opacity < _OPAQUE
+        is_hidden = entity.properties.get("visible") is False
+        if not is_hidden or name in ledger.noticed:
+            (loose if is_clear or is_hidden or name in ledger.stirred else fixed).append(entity.box)
+    return surfaces_seen(ledger.viewpoints, fixed, loose, blueprint.places or ledger.places)
 
 
 def _state(entity: str, name: str, value: Value) -> str:

@@ -9,6 +9,7 @@ from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Kind
 from playprobe.core.world import HasTruth
 from playprobe.run.stage import Change, Stage
+from playprobe.run.surfaces import Viewpoints
 from playprobe.skills.memory import close_by
 
 # A counter or a clock would otherwise be a new state at every step.
@@ -36,6 +37,9 @@ class Ledger:
         self.visited: set[Point] = set()
         self.inspected: set[Point] = set()
         self.places: set[Point] = set()
+        self.viewpoints = Viewpoints(stage.traits.eye_height)
+        self.stirred: set[str] = set()
+        """What has moved or gone."""
         self._stage = stage
         self._recent: dict[str, float] = {}
         self._spontaneous: set[Aspect] = set()
@@ -64,6 +68,7 @@ class Ledger:
         if stage.actions and (stage.changes or stage.effects or certain):
             self._credit(certain=certain)
         self._position = now.position
+        self.viewpoints.note(now)
         if now.place and now.place not in self.visited:
             self.visited.add(now.place)
             self.inspected.update(close_by(now))
@@ -95,10 +100,12 @@ class Ledger:
         if after is None or Affordance.BLOCKS not in after.affordances:
             self.opened.update(entity.id for entity in (before, after) if entity)
         if after is None:
+            self.stirred.update([before.id] if before else ())
             return
         first = self.entities.setdefault(after.id, after)
         if not after.box.contains(first.box.centre):
             self.opened.add(after.id)
+            self.stirred.add(after.id)
         if Affordance.SELECTABLE in after.affordances:
             self.interactables[after.id] = after
         for name, value in after.properties.items():

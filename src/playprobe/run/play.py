@@ -9,6 +9,7 @@ from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.world import (
     Blueprint,
+    HasCodeCoverage,
     HasDoubts,
     HasGestures,
     HasTruth,
@@ -18,7 +19,7 @@ from playprobe.core.world import (
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Verdict
 from playprobe.run.absences import absences, is_decisive
-from playprobe.run.coverage import measure
+from playprobe.run.coverage import measure, measure_code
 from playprobe.run.exploring import MAX_FINDINGS, Budget, Exploration, Lead, Progress, Watcher
 from playprobe.run.folder import Folder
 from playprobe.run.replay import ABSENCES
@@ -78,7 +79,9 @@ def sum_up(
     job: Job, run: Exploration, blueprint: Blueprint, seconds: float, responsive: bool
 ) -> Result:
     stage, world, links = run.stage, run.stage.world, run.agent.links()
-    coverage = measure(run.ledger, blueprint, links, None, decisive=is_decisive(run))
+    coverage = measure(run.ledger, blueprint, links, decisive=is_decisive(run))
+    if responsive and isinstance(world, HasCodeCoverage):
+        coverage |= measure_code(world.code_coverage())
     firsts = [(round(at, 6), count) for count, at in enumerate(run.ledger.used.values(), 1)]
     result = Result(
         target=job.setup.target,

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from playprobe.core.incident import Fault, Incident, Kind, Note
-from playprobe.worlds.webxr.coverage import LONGEST_MINIFIED_NAME, is_library
+from playprobe.worlds.webxr.script import LONGEST_MINIFIED_NAME, is_library
 
 Json = Mapping[str, Any]
 

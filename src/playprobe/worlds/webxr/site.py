@@ -22,7 +22,8 @@ def address_of(target: str) -> Iterator[str]:
     if "://" in target:
         yield _checked(target)
         return
-    page = _page_in(Path(target))
+    path, mark, query = target.partition("?")
+    page = _page_in(Path(path))
     root = _root_for(page)
     with _Server(root, page.parent) as server:
         threading.Thread(
@@ -31,7 +32,7 @@ def address_of(target: str) -> Iterator[str]:
         # A router inside the app expects / and not /index.html.
         path = re.sub(r"(^|/)index\.html$", r"\1", page.relative_to(root).as_posix())
         try:
-            yield f"http://localhost:{server.server_port}/{quote(path)}"
+            yield f"http://localhost:{server.server_port}/{quote(path)}{mark}{query}"
         finally:
             server.shutdown()
 

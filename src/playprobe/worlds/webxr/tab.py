@@ -4,16 +4,18 @@ import asyncio
 import json
 from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
 
 from playprobe.core.errors import TargetError
-from playprobe.worlds.webxr.coverage import FunctionCoverage
+from playprobe.core.geometry import Point
+from playprobe.worlds.webxr.coverage import CodeCoverage, Reading
 from playprobe.worlds.webxr.journal import SCRIPT, Journal, Json
 from playprobe.worlds.webxr.mirrors import Mirrors
 from playprobe.worlds.webxr.options import WebXROptions
+from playprobe.worlds.webxr.sweep import PATCHES, Soundings, Sweep
 from playprobe.worlds.webxr.traffic import Traffic, origin_of
 
 T = TypeVar("T")
@@ -22,10 +24,14 @@ _STEPS_TO_ENTER = 300
 _WARM_UP_STEPS = 3
 _ROUNDS_OF_LOADS = 20
 _STUCK_AT = {
-    "nothing": "it shows no three.js or A-Frame scene. If it needs a build, give the built app",
+    "nothing": (
+        "it shows no three.js, A-Frame or Babylon.js scene and started no XR session. If it needs "
+        "a build, give the built app; if a button starts it, add --set click=SELECTOR"
+    ),
     "renderer": "it never started an XR session. If a button does that, add --set click=SELECTOR",
     "session": "it started an XR session but never drew a scene in it",
-    "foreign": "it draws without three.js, so its scene cannot be read",
+    "foreign": "it started an XR session but never drew with WebGL in it",
+    "startup": "its start-up script {problem}",
     "refused": "it requires {features}, which the headset emulator lacks",
 }
 
@@ -40,7 +46,8 @@ class App:
     url: str
     options: WebXROptions
     mirrors: Mirrors
-    coverage: FunctionCoverage
+    coverage: CodeCoverage
+    soundings: Soundings = field(default_factory=Soundings)
 
 
 class Tab:
@@ -55,6 +62,7 @@ class Tab:
         self._app = app
         self._crashed = asyncio.Event()
         self._probe: str | None = None
+        self._sweep: Sweep | None = None
 
     async def open(self, browser: Browser, emulator: str) -> None:
         options = self._app.options
@@ -86,7 +94,8 @@ class Tab:
         """Load the page afresh and get it into XR. Returns the probe's first report."""
         seconds = self._app.options.load_timeout
         try:
-            return await self._within(seconds, self._start(probe))
+            report = await self._within(seconds, self._start(probe))
+            return await self._within(seconds, self._begin_play(report))
         except TimeoutError as error:
             problem = f"it did not start within {seconds:g} s. If it is slow, raise load_timeout"
             raise self._failure(problem) from error
@@ -95,17 +104,25 @@ class Tab:
 
     async def step(self, command: Json) -> list[Json]:
         """The probe's reports. Raises TimeoutError if the page hangs, and CrashError."""
-        return await self._within(self._app.options.hang_timeout, self._step(command))
+        seconds = self._app.options.hang_timeout
+        name = command.get("aimAt") or command.get("pressOn")
+        if self._sweep and name in PATCHES:
+            swept = await self._sweep.use(name) if "pressOn" in command else {}
+            *earlier, last = await self._within(seconds, self._step({}))
+            return [*earlier, {**last, "ready": [name], **swept}]
+        *earlier, last = await self._within(seconds, self._step(command))
+        if any(report.get("used") for report in (*earlier, last)):
+            last = {**last, "novelty": (await self._within(seconds, self._count())).novelty}
+        return [*earlier, last]
 
     async def photograph(self) -> str:
         with suppress(TimeoutError, CrashError, TargetError):
             return str(await self._within(self._app.options.load_timeout, self._call("photograph")))
         return ""
 
-    async def count_functions(self) -> None:
+    async def count_code(self) -> None:
         with suppress(TimeoutError, CrashError):
-            counting = self._app.coverage.collect(self._session, self._page)
-            await self._within(self._app.options.load_timeout, counting)
+            await self._within(self._app.options.load_timeout, self._count())
 
     async def close(self) -> None:
         if self._context:
@@ -155,6 +172,31 @@ class Tab:
         if await self._settle():
             reports.append(await self._call("look"))
         return reports
+
+    async def _count(self) -> Reading:
+        return await self._app.coverage.collect(self._session, self._page)
+
+    async def _cast(self, rays: list[Point]) -> Reading:
+        async def cast() -> Reading:
+            await self._call("castRays", rays)
+            await self._settle()
+            return await self._count()
+
+        return await self._within(self._app.options.hang_timeout, cast())
+
+    async def _begin_play(self, report: Json) -> Json:
+        """What ran at the start is counted now, so that it is no novelty of the first use."""
+        self._sweep = None
+        if not report.get("isBlind"):
+            if self.loads == 1:
+                await self._count()
+            return report
+        if self._app.options.avoid:
+            raise self._failure(
+                "its scene cannot be read, so `avoid` could not be kept. Leave that option out"
+            )
+        self._sweep = Sweep(self._cast, self._app.soundings, await self._count())
+        return self._sweep.first_report(report)
 
     async def _wipe(self) -> None:
         """Forget the last load. The browser's caches stay, which makes the next one fast."""

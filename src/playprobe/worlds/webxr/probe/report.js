@@ -1,5 +1,6 @@
 // What has changed since the last report, in the form that the Python side reads.
 
+import { breedOf } from "./breeds.js";
 import { effects, notes } from "./effects.js";
 import { feet, limbs, whereIs } from "./headset.js";
 import { finishOf, looksOf, stateOf } from "./looks.js";
@@ -37,7 +38,9 @@ function recordOf(thing, solidity) {
     opaque,
     box: thing.box.map(millimetres),
     blocks: solidity === "box",
+    breed: offer ? breedOf(thing) : "",
     offer: avoided ? null : offer,
+    handling: avoided ? [] : (thing.handling ?? []),
     looks: looksOf(thing),
     state: stateOf(thing),
   };
@@ -109,6 +112,7 @@ export function report({ cell, range }) {
   const seen = equal(sight, told.sight) ? null : (told.sight = sight);
   return {
     feet: [x, y, z].map(millimetres),
+    isBlind: stage.isBlind,
     level: told.level,
     changed,
     gone,

@@ -1,7 +1,7 @@
 // Finds the app's renderer and scene, and saves the cost of drawing it.
 
-import { clock, generator } from "./clock.js";
-import { locate } from "./headset.js";
+import { clock, generator, tick } from "./clock.js";
+import { headset, locate } from "./headset.js";
 import { cached, spy, withValues, wrap } from "./hooks.js";
 import { facing, poseMatrix, subtract } from "./vectors.js";
 
@@ -22,6 +22,10 @@ export const stage = {
   renderer: null,
   scene: null,
   camera: null,
+  /** For an engine other than three.js: `refresh()` for its scene, and `draw(eye, focus)`. */
+  adapter: null,
+  /** Whether the app draws with no engine that can be read. Its scene is then empty. */
+  isBlind: false,
   /** The frame in which the scene was last shown in the headset. */
   shownAt: -1,
   /** The nodes that follow the controllers. */
@@ -30,7 +34,7 @@ export const stage = {
   rehearse: true,
 };
 // Rendering makes objects with random ids; that must not shift the numbers that the app draws.
-const drawing = { on: false, random: generator(0) };
+const drawing = { on: false, random: generator(0), picture: "" };
 const firstUses = new WeakMap();
 const plainRenders = new WeakMap();
 
@@ -71,7 +75,9 @@ function onRender(render, renderer, [scene, camera]) {
   if (drawing.on) return render();
   if (isFirstUse && scene !== stage.scene) return withValues(drawing, { on: true }, render);
   if (!scene.isScene) return render();
-  const isView = renderer.xr?.isPresenting && camera.isPerspectiveCamera && !isOffScreen;
+  // A page with no XR mode often draws through a composer, so off screen counts there.
+  const isView =
+    camera.isPerspectiveCamera && (headset.isFlat || (renderer.xr?.isPresenting && !isOffScreen));
   if (isView && (stage.shownAt < clock.frame || weight(scene) > weight(stage.scene))) {
     Object.assign(stage, { renderer, scene, camera, shownAt: clock.frame });
   }
@@ -79,13 +85,13 @@ function onRender(render, renderer, [scene, camera]) {
   if (stage.rehearse) renderAll(scene, render);
   else renderNothing(scene, render);
   stage.rehearse = false;
-  const eye = renderer.xr.getCamera(camera).cameras[0];
+  const eye = headset.isFlat ? camera : renderer.xr.getCamera(camera).cameras[0];
   if (eye) locate(eye.matrixWorld.elements);
 }
 
 function adopt(renderer) {
   plainRenders.set(renderer, renderer.render);
-  stage.renderer ??= renderer;
+  if (!stage.renderer || stage.isBlind) Object.assign(stage, { renderer, isBlind: false });
   wrap(renderer, "render", onRender);
   for (const getter of ["getController", "getControllerGrip", "getHand"]) {
     wrap(renderer.xr, getter, (call) => {
@@ -96,11 +102,18 @@ function adopt(renderer) {
   }
 }
 
+function onDraw(draw, { canvas }) {
+  if (!stage.renderer && headset.device.activeSession) {
+    const scene = { children: [], visible: true };
+    Object.assign(stage, { renderer: { domElement: canvas }, scene, isBlind: true });
+  }
+  if (stage.isBlind) stage.shownAt = clock.frame;
+  if (drawing.on) draw();
+}
+
 export function watchStage(onScene) {
   for (const context of [WebGLRenderingContext, WebGL2RenderingContext]) {
-    for (const name of DRAW_CALLS) {
-      wrap(context.prototype, name, (call) => (drawing.on ? call() : undefined));
-    }
+    for (const name of DRAW_CALLS) wrap(context.prototype, name, onDraw);
   }
   window.__THREE_DEVTOOLS__ = new EventTarget();
   spy(window.__THREE_DEVTOOLS__, "dispatchEvent", (_hub, [{ detail }]) => {
@@ -109,26 +122,55 @@ export function watchStage(onScene) {
   });
 }
 
-/** A JPEG in base64, drawn with a camera of its own so that no frame has to pass. */
-export function photograph(eye, focus) {
-  const { renderer, scene, camera } = stage;
-  const canvas = renderer.domElement;
+function drawn(draw) {
+  return withValues(clock, { random: drawing.random }, () =>
+    withValues(drawing, { on: true }, draw),
+  );
+}
+
+/** Have `run(render)` draw a three.js scene onto the canvas, unnoticed by the app. */
+export function drawAside(run) {
+  const { renderer, scene } = stage;
   const target = renderer.getRenderTarget();
   const silent = { onBeforeRender() {}, onAfterRender() {} };
-  const draw = () => {
-    const lens = new camera.constructor();
-    const { near, far } = camera;
-    Object.assign(lens, { fov: VIEW_DEGREES, aspect: canvas.width / canvas.height, near, far });
-    lens.layers.mask = camera.layers.mask;
-    lens.updateProjectionMatrix();
-    lens.matrix.fromArray(poseMatrix(eye, facing(subtract(focus, eye))));
-    lens.matrix.decompose(lens.position, lens.quaternion, lens.scale);
-    renderer.setRenderTarget(null);
+  const render = (lens) =>
     withValues(scene, silent, () => plainRenders.get(renderer).call(renderer, scene, lens));
+  const draw = () => {
+    renderer.setRenderTarget(null);
+    const result = run(render);
     renderer.setRenderTarget(target);
+    return result;
   };
-  withValues(clock, { random: drawing.random }, () =>
-    withValues(drawing, { on: true }, () => withValues(renderer.xr, { enabled: false }, draw)),
-  );
-  return canvas.toDataURL("image/jpeg", JPEG_QUALITY).split(",")[1];
+  return drawn(() => withValues(renderer.xr, { enabled: false }, draw));
+}
+
+function lensAt(eye, focus) {
+  const { camera, renderer } = stage;
+  const { width, height } = renderer.domElement;
+  const lens = new camera.constructor();
+  const { near, far } = camera;
+  Object.assign(lens, { fov: VIEW_DEGREES, aspect: width / height, near, far });
+  lens.layers.mask = camera.layers.mask;
+  lens.updateProjectionMatrix();
+  lens.matrix.fromArray(poseMatrix(eye, facing(subtract(focus, eye))));
+  lens.matrix.decompose(lens.position, lens.quaternion, lens.scale);
+  return lens;
+}
+
+const canvasAsJpeg = () =>
+  stage.renderer.domElement.toDataURL("image/jpeg", JPEG_QUALITY).split(",")[1];
+
+/** A scene that cannot be read can only be drawn by letting a frame pass. */
+export async function keepPicture() {
+  drawing.on = true;
+  await tick();
+  Object.assign(drawing, { on: false, picture: canvasAsJpeg() });
+}
+
+/** A JPEG in base64, drawn with a camera of its own so that no frame has to pass. */
+export function photograph(eye, focus) {
+  if (stage.isBlind) return drawing.picture;
+  if (stage.adapter) drawn(() => stage.adapter.draw(eye, focus));
+  else drawAside((render) => render(lensAt(eye, focus)));
+  return canvasAsJpeg();
 }

@@ -40,7 +40,7 @@ const entityAt = (node) =>
 
 function isWorn(node, el) {
   const follows = (input) => [input.targetRaySpace, input.gripSpace].includes(node.xrSpace);
-  if (node.isCamera || stage.grips.has(node)) return true;
+  if (node.isCamera || node.isWorn || stage.grips.has(node)) return true;
   // react-three-fiber names the space that a group follows.
   if (node.xrSpace) return headset.device.inputSources.some(follows);
   return el !== null && Object.keys(el.components).some((name) => WORN_COMPONENT.test(name));
@@ -50,7 +50,8 @@ function collect(node, above, found) {
   const el = entityAt(node);
   const isDrawable = node.geometry?.attributes?.position && node.material;
   const shown = above.shown && node.visible;
-  const worn = above.worn || isWorn(node, el);
+  // What the player has picked up stays a thing, although it hangs from a controller.
+  const worn = node !== headset.held && (above.worn || isWorn(node, el));
   let { thing } = above;
   if (el || (isDrawable && !thing?.el)) {
     const parent = thing ?? null;
@@ -128,6 +129,7 @@ function relist(things) {
 
 /** Read the scene anew. `visit` is shown each node. */
 export function survey(visit) {
+  stage.adapter?.refresh();
   const found = { things: [], lights: [], visit };
   collect(stage.scene, { shown: true, worn: false }, found);
   const all = found.things.filter((thing) => thing.drawn.length || textComponents(thing.el).length);

@@ -1,0 +1,199 @@
+"""The functions, statements and branches in a script.
+
+The browser tells only of blocks that ran more or less often than what holds them, and nothing of
+what lies inside a function that never ran. So the totals must come from the text.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
+
+_PATTERNS = """
+[(function_declaration) (function_expression) (generator_function_declaration)
+ (generator_function) (arrow_function) (method_definition)] @function
+[(expression_statement) (variable_declarator) (return_statement) (throw_statement)
+ (break_statement) (continue_statement) (if_statement) (switch_statement) (try_statement)
+ (for_statement) (for_in_statement) (while_statement) (do_statement)] @statement
+(sequence_expression (expression) @statement)
+(arrow_function body: (expression) @statement)
+[(if_statement) (ternary_expression) (switch_case) (switch_default)] @fork
+(binary_expression operator: ["&&" "||" "??"]) @fork
+(arguments [(identifier) (member_expression) (call_expression)] @reference)
+(assignment_expression right: [(identifier) (member_expression) (call_expression)] @reference)
+(pair value: [(identifier) (member_expression)] @reference)
+"""
+_FUNCTIONS = {"function_expression", "generator_function", "arrow_function"}
+_LISTENS = re.compile(
+    r"(?:^|\.)(?:addEventListener|addListener|on|once|subscribe|registerAction)$"
+    r"|Observable\.add(?:Once)?$"
+)
+_HANDLER_NAME = re.compile(
+    r"_?(?:on|handle)[A-Z_]\w*|\w+(?:Handler|Listener)"
+    r"|on(?:click|select|squeeze|pointer|mouse|key|touch|message|change|input|error|load|end)\w*"
+)
+_TABLES_OF_HANDLERS = {"events", "handlers", "listeners"}
+_LONGEST_LABEL = 60
+_UNIT = 2
+
+
+class Site(NamedTuple):
+    """Offsets count UTF-16 units, as the browser does."""
+
+    start: int
+    counted_at: int
+    """Where the browser's count is that of this site."""
+    label: str = ""
+    named_at: int | None = None
+    """Where the label stands in the text, if it is an identifier."""
+    fork_at: int | None = None
+    """For the way past a branch, which has no text: it was taken if the count here is higher."""
+
+
+class Outline(NamedTuple):
+    functions: list[Site]
+    handlers: list[Site]
+    lines: list[Site]
+    branches: list[Site]
+
+
+def outline(source: str, stretches: Iterable[tuple[int, int]]) -> Outline:
+    """Of the given stretches of a script, and a little around them."""
+    text = source.encode("utf-16-le", "replace")
+    language, query = _grammar()
+    root = Parser(language).parse(text, encoding="utf16le").root_node
+    found: dict[str, dict[Node, None]] = {
+        name: {} for name in ("function", "statement", "fork", "reference")
+    }
+    for start, end in stretches:
+        cursor = QueryCursor(query)
+        cursor.set_byte_range(start * _UNIT, end * _UNIT)
+        for name, nodes in cursor.captures(root).items():
+            found[name].update(dict.fromkeys(nodes))
+    reader = _Reader(text)
+    functions = {node: reader.function(node) for node in found["function"]}
+    listening = {reader.last_name(node) for node in found["reference"] if reader.event_of(node)}
+    branches = [site for node in found["fork"] for site in _branches(node)]
+    lines = [Site(_at(n), _at(n)) for n in found["statement"] if n.type not in _FUNCTIONS]
+    return Outline(
+        functions=list(functions.values()),
+        handlers=[
+            site
+            for node, site in functions.items()
+            if site.label in listening - {""}
+            or _HANDLER_NAME.fullmatch(site.label)
+            or reader.event_of(node)
+        ],
+        # A minifier turns statements into the arms of expressions.
+        lines=lines + [site for site in branches if site.fork_at is None],
+        branches=branches,
+    )
+
+
+@cache
+def _grammar() -> tuple[Language, Query]:
+    language = Language(tree_sitter_javascript.language())
+    return language, Query(language, _PATTERNS)
+
+
+def _at(node: Node) -> int:
+    return node.start_byte // _UNIT
+
+
+def _token(node: Node, *kinds: str) -> Node | None:
+    return next((child for child in node.children if child.type in kinds), None)
+
+
+def _branches(fork: Node) -> Iterator[Site]:
+    """An arm of an expression is counted from its operator on."""
+    field = fork.child_by_field_name
+    arms: list[tuple[Node | None, Node | None]]
+    match fork.type:
+        case "if_statement":
+            other = field("alternative")
+            bodies = [field("consequence"), *(other.children[-1:] if other else [])]
+            arms = [(body, body) for body in bodies]
+        case "ternary_expression":
+            arms = [(field("consequence"), _token(fork, "?"))]
+            arms += [(field("alternative"), _token(fork, ":"))]
+        case "binary_expression":
+            arms = [(field("right"), field("operator"))]
+        case _:
+            arms = [(fork, fork)]
+    for arm, counted in arms:
+        if arm and counted:
+            first = arm.named_children[:1] if arm.type == "statement_block" else []
+            start = _at(first[0] if first and first[0].type != "comment" else arm)
+            yield Site(start, _at(counted), "entered")
+            if len(arms) == 1 and arm is not fork:
+                yield Site(start, _at(counted), "skipped", fork_at=_at(fork))
+
+
+class _Reader:
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+
+    def function(self, node: Node) -> Site:
+        inside = _token(node, "=>") or node.child_by_field_name("body") or node
+        if name := self._name(node):
+            return Site(_at(node), _at(inside), self._words(name), named_at=_at(name))
+        event = self.event_of(node)
+        return Site(_at(node), _at(inside), event or "")
+
+    def last_name(self, node: Node) -> str:
+        """Of `open`, `this.open` or `this.open.bind(this)`."""
+        return self._words(node, start=True).partition(".bind(")[0].rpartition(".")[2]
+
+    def event_of(self, node: Node) -> str | None:
+        """What an expression is set to listen for, such as `on click`, if it is."""
+        holder = node.parent
+        if holder and holder.type == "arguments":
+            return self._event_in(holder)
+        key = self._key(node)
+        if key and _HANDLER_NAME.fullmatch(self._words(key)):
+            return self._words(key)
+        table = holder.parent if holder and holder.type == "pair" else holder
+        owner = table and table.type == "object" and self._key(table)
+        return "on an event" if owner and self._words(owner) in _TABLES_OF_HANDLERS else None
+
+    def _event_in(self, arguments: Node) -> str | None:
+        call = arguments.parent
+        if call and call.type == "new_expression":
+            # Babylon.js wraps a handler in an action, whose class a minifier renames.
+            outer = call.parent
+            return self._event_in(outer) if outer and outer.type == "arguments" else None
+        callee = call and call.child_by_field_name("function")
+        if not (callee and _LISTENS.search(words := self._words(callee))):
+            return None
+        first = arguments.named_children[0]
+        if first.type in ("string", "template_string"):
+            return f"on {self._words(first)}"
+        observable = re.search(r"(\w+)Observable\.", words)
+        return observable[1] if observable else "on an event"
+
+    def _name(self, function: Node) -> Node | None:
+        return function.child_by_field_name("name") or self._key(function)
+
+    def _key(self, value: Node) -> Node | None:
+        """The variable or property that something is put into."""
+        holder = value.parent
+        fields = {
+            "variable_declarator": "name",
+            "pair": "key",
+            "field_definition": "property",
+            "assignment_expression": "left",
+        }
+        if holder is None or holder.type not in fields:
+            return None
+        key = holder.child_by_field_name(fields[holder.type])
+        return key and (key.child_by_field_name("property") or key)
+
+    def _words(self, node: Node, *, start: bool = False) -> str:
+        """The end of a node's text, or its start."""
+        most = _LONGEST_LABEL * _UNIT
+        first = node.start_byte if start else max(node.start_byte, node.end_byte - most)
+        words = self._text[first : min(node.end_byte, first + most)].decode("utf-16-le", "replace")
+        return " ".join(words.strip("'\"`").split())
