@@ -1,5 +1,6 @@
 """Rays among boxes that may be turned any way."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -14,6 +15,8 @@ UPRIGHT: Axes = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
 # Stands in for a zero component of a ray, so that no slab test divides by zero.
 _TINY = 1e-12
+_MOST_SLICES = 16
+_LEAST_SLICE = 0.5
 
 
 class Block(NamedTuple):
@@ -27,6 +30,19 @@ class Block(NamedTuple):
         if self.axes == UPRIGHT:
             return Box.around(self.centre, self.size)
         return Box.around(self.centre, as_point(np.array(self.size) @ np.abs(self.axes)))
+
+    def slices(self) -> list[Box]:
+        """Upright boxes that follow a turned block closely, as its bounds do not."""
+        axes = np.array(self.axes)
+        edges = axes * np.array(self.size)[:, None]
+        slanted = np.array(self.size) * (np.abs(axes).max(axis=1) < 1 - 1e-6)
+        _, second, longest = slanted.argsort(kind="stable")
+        count = min(
+            _MOST_SLICES, math.ceil(slanted[longest] / max(slanted[second], _LEAST_SLICE)) or 1
+        )
+        edges[longest] /= count
+        size, shifts = as_point(np.abs(edges).max(axis=0)), np.arange(count) - (count - 1) / 2
+        return [Box.around(as_point(self.centre + edges[longest] * by), size) for by in shifts]
 
 
 def as_point(vector: Floats) -> Point:

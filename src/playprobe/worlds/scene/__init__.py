@@ -1,10 +1,11 @@
 """A camera among boxes: generated 3D scenes, and Unity's scene files."""
 
 import re
+from pathlib import Path
 
 from pydantic import Field
 
-from playprobe.core.errors import InputError
+from playprobe.core.errors import InputError, require
 from playprobe.core.options import Options
 from playprobe.core.world import World, WorldKind
 
@@ -27,6 +28,19 @@ def _generate(target: str, options: SceneOptions) -> World:
     return SceneWorld(generate(int(match[1]), moving=bool(match[2]), reach=options.reach), options)
 
 
+def _read(target: str, options: SceneOptions) -> World:
+    require("yaml", "unity")
+    from playprobe.worlds.scene.unity.opening import open_scene
+
+    return open_scene(Path(target), options)
+
+
+UNITY = WorldKind(
+    targets="a Unity scene saved as text (.unity)",
+    accepts=lambda target: target.lower().endswith(".unity") and "://" not in target,
+    options=SceneOptions,
+    open=_read,
+)
 GENERATED = WorldKind(
     targets="a generated 3D scene (scene:7 or scene:7/moving)",
     accepts=lambda target: target.lower().startswith("scene:"),

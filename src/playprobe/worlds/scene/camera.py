@@ -1,6 +1,5 @@
-"""Turning the camera, and what it sees."""
+"""What the camera sees."""
 
-import math
 from itertools import product
 
 import numpy as np
@@ -14,28 +13,12 @@ from playprobe.navigation.sight import Floats
 _MARKS = np.array([(0, 0, 0), *product((0.9, -0.9), repeat=3)])
 # Surfaces this near each other count as level, so that a sign flat on a wall shows.
 FLUSH = 1e-3
+_TESTS_AT_ONCE = 20_000
 
 
-def turned(facing: Point, towards: Point, degrees: float) -> Point:
-    """A unit vector after it has turned towards a direction, by an angle at most."""
-    if not 0 < (length := math.hypot(*towards)) < math.inf:
-        return facing
-    (x, y, z), (gx, gy, gz) = facing, (part / length for part in towards)
-    along, angle = x * gx + y * gy + z * gz, math.radians(degrees)
-    if along >= math.cos(angle) - 1e-12:
-        return gx, gy, gz
-    side = gx - along * x, gy - along * y, gz - along * z
-    if math.hypot(*side) < 1e-9:
-        side = (z, 0.0, -x) if x or z else (1.0, 0.0, 0.0)
-    keep, add = math.cos(angle), math.sin(angle) / math.hypot(*side)
-    x, y, z = x * keep + side[0] * add, y * keep + side[1] * add, z * keep + side[2] * add
-    length = math.hypot(x, y, z)
-    return x / length, y / length, z / length
-
-
-def marks(blocks: Blocks) -> Floats:
-    """The points of each block that are tried for a line of sight (blocks, marks, 3)."""
-    return blocks.centres[:, None] + (_MARKS * blocks.halves[:, None]) @ blocks.axes
+def marks(blocks: Blocks, which: NDArray[np.intp]) -> Floats:
+    """The points of some blocks that are tried for a line of sight (blocks, marks, 3)."""
+    return blocks.centres[which, None] + (_MARKS * blocks.halves[which, None]) @ blocks.axes[which]
 
 
 def showing(
@@ -51,17 +34,17 @@ def showing(
 
 def best_mark(blocks: Blocks, index: int, eye: Point) -> Point:
     """The centre of a block or, if only another part of it shows, that part."""
-    points = marks(blocks[np.array([index])])[0]
+    points = marks(blocks, np.array([index]))[0]
     shows = showing(blocks, np.array(eye), points, np.full(len(points), index))
     return as_point(points[shows.argmax()])
 
 
-def in_view(blocks: Blocks, eye: Point) -> NDArray[np.bool_]:
-    """Which blocks show, in whatever direction."""
-    points, origin = marks(blocks), np.array(eye)
-    seen = showing(blocks, origin, points[:, 0], np.arange(len(blocks)))
-    if len(rest := np.flatnonzero(~seen)):
-        corners = points[rest, 1:]
-        shows = showing(blocks, origin, corners.reshape(-1, 3), rest.repeat(corners.shape[1]))
-        seen[rest] = shows.reshape(len(rest), -1).any(axis=1)
+def in_view(blocks: Blocks, which: NDArray[np.intp], eye: Point) -> list[int]:
+    """Those of some blocks that show, in whatever direction."""
+    seen, size = [], 1 + _TESTS_AT_ONCE // (len(_MARKS) * len(blocks) or 1)
+    for first in range(0, len(which), size):
+        batch = which[first : first + size]
+        points = marks(blocks, batch).reshape(-1, 3)
+        shows = showing(blocks, np.array(eye), points, batch.repeat(len(_MARKS)))
+        seen += batch[shows.reshape(len(batch), -1).any(axis=1)].tolist()
     return seen

@@ -8,22 +8,22 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from playprobe.core.geometry import Box, Point, flat_distance
+from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.observation import Place
 from playprobe.navigation.blocks import Blocks
 from playprobe.navigation.sight import Floats
+from playprobe.worlds.scene.layout import Layout
 
 SPACING = 0.5
 RADIUS = 0.2
-HEIGHT = 1.7
 EYE_HEIGHT = 1.6
-CLIMB = 0.3
-"""What is lower is stepped onto."""
 
 # Agents expect to pass at half their radius, so the body must stop a little nearer than that.
 _CLEARANCE = 0.4 * RADIUS
-_PASSING_ROOM = 0.6 * RADIUS
-_WAIST = np.array([0, (HEIGHT + CLIMB) / 2, 0])
+_PASSING_ROOM = 0.55 * RADIUS
+# Bridges the seams between the tiles of a floor.
+_FOOT = 0.05, 0.0, 0.05
+_HAIR = 1e-3
 _DOWN = 0.0, -1.0, 0.0
 _TILE = 16 * SPACING
 _ONWARD = (1, 0), (1, 1), (0, 1), (-1, 1)
@@ -31,14 +31,13 @@ _ONWARD = (1, 0), (1, 1), (0, 1), (-1, 1)
 Cell = tuple[int, int]
 
 
-def barriers(solids: Blocks, margin: float = _CLEARANCE) -> Blocks:
-    """Where the waist cannot be."""
-    return solids.swollen((margin, (HEIGHT - CLIMB) / 2, margin))
-
-
 class Floor:
-    def __init__(self, ground: Box, solids: Blocks) -> None:
-        self._ground, self._solids = ground, solids
+    def __init__(self, layout: Layout) -> None:
+        solids = Blocks.of([t.block for t in layout.things if t.is_fixed and t.is_solid])
+        self._ground, self._body, self._solids = layout.ground, layout.body, solids
+        self._is_bottomless = layout.is_bottomless
+        self._waist = np.array([0, (layout.body.height + layout.body.climb) / 2, 0])
+        self._barriers, self._supports = self.barriers(solids), solids.swollen(_FOOT)
         self._cells: dict[Cell, list[Point]] = defaultdict(list)
         for point in self._standing_room():
             self._cells[_cell(point)].append(point)
@@ -47,10 +46,19 @@ class Floor:
             exits[start].append(end)
             exits[end].append(start)
         self.places = {point: Place(point, tuple(ends)) for point, ends in exits.items()}
-        self._barriers = barriers(solids)
 
-    def reachable(self, start: Point) -> list[Point]:
-        reached, pending = {start}, [start]
+    def barriers(self, solids: Blocks, margin: float = _CLEARANCE) -> Blocks:
+        """Where the waist cannot be."""
+        return solids.swollen((margin, (self._body.height - self._body.climb) / 2, margin))
+
+    def beside(self, place: Point) -> Iterator[list[Point]]:
+        """The places at all heights in each of the four neighbouring cells."""
+        column, row = _cell(place)
+        cells = (column - 1, row), (column + 1, row), (column, row - 1), (column, row + 1)
+        return (self._cells.get(cell, []) for cell in cells)
+
+    def reachable(self, *starts: Point) -> list[Point]:
+        reached, pending = set(starts), list(starts)
         while pending:
             fresh = [end for end in self.places[pending.pop()].exits if end not in reached]
             reached.update(fresh)
@@ -61,12 +69,12 @@ class Floor:
         """The nearest place on the player's side of any wall."""
         column, row = _cell(feet)
         for place in self._cells.get((column, row), ()):
-            if math.dist(place, feet) < RADIUS + _CLEARANCE:
+            if math.dist(place, feet) < self._body.room + _CLEARANCE:
                 return place
         cells = product(range(column - 2, column + 3), range(row - 2, row + 3))
         near = [place for cell in cells for place in self._cells.get(cell, ())]
         near.sort(key=lambda place: math.dist(place, feet))
-        free = (place for place in near if not _is_barred(self._barriers, feet, place))
+        free = (place for place in near if not self._is_barred(self._barriers, feet, place))
         return next(free, near[0] if near else None)
 
     def stride(self, feet: Point, goal: Point, length: float, movers: Blocks | None) -> Point:
@@ -77,7 +85,9 @@ class Floor:
         slides = [(dx, 0.0), (0.0, dz)] if abs(dx) > abs(dz) else [(0.0, dz), (dx, 0.0)]
         for east, south in [(dx, dz), *slides, (dx / 2, dz / 2)]:
             end = (east or south) and self._footing((x + east, y, z + south))
-            if end and not any(_is_barred(b, feet, end) for b in (self._barriers, movers) if b):
+            if end and not any(
+                self._is_barred(b, feet, end) for b in (self._barriers, movers) if b
+            ):
                 return end
         return feet
 
@@ -86,9 +96,14 @@ class Floor:
         (x0, _, z0), (x1, level, z1) = self._ground
         if not (x0 <= x <= x1 and z0 <= z <= z1):
             return None
-        drop = float(self._solids.hits((x, y + CLIMB, z), _DOWN).min(initial=np.inf))
-        height = max(level, round(y + CLIMB - drop, 4))
-        return (x, height, z) if height >= y - CLIMB else None
+        climb = self._body.climb
+        drop = float(self._supports.hits((x, y + climb, z), _DOWN).min(initial=np.inf))
+        height = max(-np.inf if self._is_bottomless else level, round(y + climb - drop, 4))
+        return (x, height, z) if height >= y - climb - _HAIR else None
+
+    def _is_barred(self, walls: Blocks, start: Point, end: Point) -> bool:
+        """One that has closed on the player lets go."""
+        return bool((walls.hits(start + self._waist, np.subtract(end, start)) <= 1).any())
 
     def _standing_room(self) -> Iterator[Point]:
         (x0, _, z0), (x1, level, z1) = self._ground
@@ -98,15 +113,17 @@ class Floor:
         )
         grid = np.array(list(product(xs, [level], zs)), float).reshape(-1, 3)
         for which, near in self._by_tile(grid):
-            columns = grid[which]
-            enter, leave = near.spans(columns, _DOWN)
+            columns, supports, climb = grid[which], near.swollen(_FOOT), self._body.climb
+            enter, leave = supports.spans(columns, _DOWN)
             blocks, under = np.nonzero((enter <= leave) & (enter < 0))
             tops = columns[under]
             tops[:, 1] = (level - enter[blocks, under]).round(4)
-            points = np.unique(np.concatenate([columns, tops]), axis=0)
-            enter, leave = barriers(near, RADIUS).spans(points + _WAIST, _DOWN)
+            points = np.unique(tops if self._is_bottomless else np.vstack([columns, tops]), axis=0)
+            enter, leave = self.barriers(near, self._body.room).spans(points + self._waist, _DOWN)
             crowded = ((enter < 0) & (leave > 0)).any(axis=0)
-            buried = (near.hits(points + np.array([0, CLIMB, 0]), _DOWN) < CLIMB - 1e-3).any(axis=0)
+            buried = (supports.hits(points + np.array([0, climb, 0]), _DOWN) < climb - _HAIR).any(
+                axis=0
+            )
             yield from ((x, y, z) for x, y, z in points[~(crowded | buried)].tolist())
 
     def _open_steps(self) -> Iterator[tuple[Point, Point]]:
@@ -115,12 +132,13 @@ class Floor:
             for (column, row), starts in self._cells.items()
             for east, south in _ONWARD
             for start, end in product(starts, self._cells.get((column + east, row + south), ()))
-            if abs(start[1] - end[1]) <= CLIMB
+            if abs(start[1] - end[1]) <= self._body.climb
         ]
+        margin = min(_PASSING_ROOM, 0.9 * self._body.room)
         ends = np.array(steps, float).reshape(-1, 2, 3)
         for which, near in self._by_tile(ends[:, 0]):
-            starts, rays = ends[which, 0] + _WAIST, ends[which, 1] - ends[which, 0]
-            barred = (barriers(near, _PASSING_ROOM).hits(starts, rays) < 1).any(axis=0)
+            starts, rays = ends[which, 0] + self._waist, ends[which, 1] - ends[which, 0]
+            barred = (self.barriers(near, margin).hits(starts, rays) < 1).any(axis=0)
             yield from (steps[index] for index in which[~barred].tolist())
 
     def _by_tile(self, points: Floats) -> Iterator[tuple[NDArray[np.intp], Blocks]]:
@@ -136,8 +154,3 @@ class Floor:
 
 def _cell(point: Point) -> Cell:
     return round(point[0] / SPACING), round(point[2] / SPACING)
-
-
-def _is_barred(walls: Blocks, start: Point, end: Point) -> bool:
-    """One that has closed on the player lets go."""
-    return bool((walls.hits(start + _WAIST, np.subtract(end, start)) <= 1).any())

@@ -16,9 +16,8 @@ from playprobe.core.errors import InputError
 from playprobe.core.geometry import Box, Point
 from playprobe.navigation.blocks import Block, Blocks
 from playprobe.worlds.scene.camera import showing
-from playprobe.worlds.scene.floor import EYE_HEIGHT
+from playprobe.worlds.scene.floor import EYE_HEIGHT, Floor
 from playprobe.worlds.scene.layout import Layout, Patrol, Thing
-from playprobe.worlds.scene.world import floor_of
 
 SIDE = 24.0
 
@@ -72,7 +71,7 @@ class _Draft:
 
     def choose_start(self) -> None:
         """Anywhere on the largest stretch of floor."""
-        floor = floor_of(self.layout())
+        floor = Floor(self.layout())
         left = {point for point in floor.places if point[1] == 0}
         walkable: list[Point] = []
         while len(left) > len(walkable):

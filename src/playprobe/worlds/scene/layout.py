@@ -10,6 +10,15 @@ from playprobe.navigation.blocks import Block
 
 
 @dataclass(frozen=True, slots=True)
+class Body:
+    room: float = 0.2
+    """How far a place keeps from what is solid."""
+    climb: float = 0.3
+    """What is lower is stepped onto."""
+    height: float = 1.7
+
+
+@dataclass(frozen=True, slots=True)
 class Patrol:
     """To and fro along a straight line, at a steady speed."""
 
@@ -34,6 +43,13 @@ class Thing:
     patrol: Patrol | None = None
     appears: float = 0.0
     vanishes: float = math.inf
+    breed: str = ""
+    is_terrain: bool = False
+    """Whether it is solid without `BLOCKS`, which would tell agents to keep off its bounds."""
+
+    @property
+    def is_solid(self) -> bool:
+        return self.is_terrain or Affordance.BLOCKS in self.affordances
 
     @property
     def is_fixed(self) -> bool:
@@ -50,3 +66,6 @@ class Layout:
     facing: Point
     incidents: tuple[Incident, ...] = ()
     """What the first step reports."""
+    body: Body = Body()
+    is_bottomless: bool = False
+    """Whether only solids can be stood on, so that `ground` is a mere limit."""

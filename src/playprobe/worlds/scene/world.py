@@ -1,57 +1,52 @@
 """A camera that walks and turns among blocks, and clicks what it looks at."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress
+from itertools import chain, compress
 from math import dist
 
 import numpy as np
 
 from playprobe.core.action import Action, Aim, Move, Press, Turn
 from playprobe.core.entity import Affordance, Entity
-from playprobe.core.geometry import Point
+from playprobe.core.geometry import Point, turned
 from playprobe.core.incident import Effect, Incident
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint, Traits
-from playprobe.navigation.blocks import Block, Blocks
+from playprobe.navigation.blocks import UPRIGHT, Block, Blocks
 from playprobe.worlds.scene import SceneOptions
-from playprobe.worlds.scene.camera import FLUSH, best_mark, in_view, turned
-from playprobe.worlds.scene.floor import EYE_HEIGHT, HEIGHT, RADIUS, Floor, barriers
+from playprobe.worlds.scene.camera import FLUSH, best_mark, in_view
+from playprobe.worlds.scene.floor import EYE_HEIGHT, RADIUS, Floor
 from playprobe.worlds.scene.layout import Layout, Thing
 
 PLAYER = "camera"
 STEP_SECONDS = 0.1
 
-
-def floor_of(layout: Layout) -> Floor:
-    solids = (t for t in layout.things if t.is_fixed and Affordance.BLOCKS in t.affordances)
-    return Floor(layout.ground, Blocks.of([thing.block for thing in solids]))
+_NEAREST_SCENERY = 100
 
 
 class SceneWorld:
-    def __init__(self, layout: Layout, options: SceneOptions) -> None:
+    def __init__(self, layout: Layout, options: SceneOptions, floor: Floor | None = None) -> None:
         self.traits = Traits(
             (PLAYER,),
             STEP_SECONDS,
             speed=options.move_speed,
             radius=RADIUS,
-            height=HEIGHT,
+            height=layout.body.height,
             reach=options.reach,
             turn_speed=options.turn_speed,
             eye_height=EYE_HEIGHT,
         )
         self.layout = layout
-        self._floor = floor_of(layout)
+        self._floor = floor or Floor(layout)
         start = self._floor.place_at(layout.start)
         self._walkable = self._floor.reachable(start) if start else []
         self._places = tuple(self._floor.places[point] for point in self._walkable)
         things = layout.things
         self._at_rest = Blocks.of([thing.block for thing in things])
-        self._entities = [_entity(thing, thing.block) for thing in things]
+        self._entities = [_entities(thing, thing.block) for thing in things]
         self._lively = [index for index, thing in enumerate(things) if not thing.is_fixed]
-        self._moving_solids = np.array(
-            [not thing.is_fixed and Affordance.BLOCKS in thing.affordances for thing in things],
-            bool,
-        )
+        self._is_mover = np.array([t.is_solid and not t.is_fixed for t in things], bool)
+        self._is_scenery = np.array([t.is_fixed and not _is_usable(t) for t in things], bool)
         self._listing: tuple[Entity, ...] = ()
         self.reset(0)
 
@@ -59,12 +54,13 @@ class SceneWorld:
         self._steps = 0
         self._feet, self._facing = self.layout.start, self.layout.facing
         self._used: tuple[str, ...] = ()
+        self._place: Point | None = None
+        self._scenery: list[int] = []
         self._arrange()
 
     def observe(self, agent: str) -> Observation:
         if self._seen_from != self._feet:
-            self._seen_from, self._place = self._feet, self._floor.place_at(self._feet)
-            self._seen = tuple(compress(self._listing, in_view(self._blocks, self._eye).tolist()))
+            self._look_around()
         return Observation(
             seconds=self._seconds,
             position=self._feet,
@@ -87,8 +83,7 @@ class SceneWorld:
             self._arrange()
         match action:
             case Move(towards, watching):
-                length = self.traits.speed * STEP_SECONDS
-                self._feet = self._floor.stride(self._feet, towards, length, self._movers)
+                self._walk(towards)
                 if watching:
                     self._turn(watching)
             case Turn(towards):
@@ -122,13 +117,26 @@ class SceneWorld:
 
     def _ready(self) -> tuple[str, ...]:
         hits = self._blocks.hits(self._eye, self._facing)[:, 0]
-        first = hits.min(initial=np.finfo(float).max)
+        first = self._present[hits <= hits.min(initial=np.finfo(float).max) + FLUSH]
+        hit = (self._entities[index][0] for index in first.tolist())
         return tuple(
             entity.id
-            for entity in compress(self._listing, (hits <= first + FLUSH).tolist())
-            if Affordance.SELECTABLE in entity.affordances
-            and dist(self._feet, entity.box.centre) <= self.traits.reach
+            for entity in hit
+            if _is_usable(entity) and dist(self._feet, entity.box.centre) <= self.traits.reach
         )
+
+    def _look_around(self) -> None:
+        """Scenery is most of the work, so only the nearest is looked for, once at each place."""
+        self._seen_from, eye = self._feet, self._eye
+        if (place := self._floor.place_at(self._feet)) != self._place:
+            self._place, rest = place, self._at_rest
+            gaps = np.maximum(0, np.abs(rest.centres - eye) - rest.extents).max(axis=1)
+            order = gaps.argsort(kind="stable")
+            near = order[self._is_scenery[order]][:_NEAREST_SCENERY]
+            self._scenery = near[in_view(rest[near], np.arange(len(near)), eye)].tolist()
+        others = in_view(self._blocks, np.flatnonzero(~self._is_scenery[self._present]), eye)
+        seen = sorted(self._scenery + self._present[others].tolist())
+        self._seen = tuple(entity for index in seen for entity in self._entities[index])
 
     def _arrange(self) -> None:
         """Put everything where it is at this time."""
@@ -140,15 +148,31 @@ class SceneWorld:
             if thing.patrol and present[index]:
                 (x, y, z), (dx, dy, dz) = thing.block.centre, thing.patrol.shift(seconds)
                 centres[index] = centre = x + dx, y + dy, z + dz
-                self._entities[index] = _entity(thing, thing.block._replace(centre=centre))
+                self._entities[index] = _entities(thing, thing.block._replace(centre=centre))
+        self._present = np.flatnonzero(present)
         self._blocks = Blocks(centres[present], rest.halves[present], rest.axes[present])
-        solid = self._moving_solids[present]
-        self._movers = barriers(self._blocks[solid]) if solid.any() else None
-        if (listing := tuple(compress(self._entities, present.tolist()))) != self._listing:
+        shown = list(compress(self._entities, present.tolist()))
+        if (listing := tuple(chain.from_iterable(shown))) != self._listing:
             self._listing = listing
-        self._indices = {entity.id: index for index, entity in enumerate(listing)}
+        self._indices = {entities[0].id: index for index, entities in enumerate(shown)}
         self._seen_from: Point | None = None
 
+    def _walk(self, towards: Point) -> None:
+        solid = self._is_mover[self._present]
+        movers = self._floor.barriers(self._blocks[solid]) if solid.any() else None
+        length = self.traits.speed * STEP_SECONDS
+        self._feet = self._floor.stride(self._feet, towards, length, movers)
 
-def _entity(thing: Thing, block: Block) -> Entity:
-    return Entity(thing.id, thing.kind, block.bounds, thing.affordances)
+
+def _is_usable(thing: Thing | Entity) -> bool:
+    return Affordance.SELECTABLE in thing.affordances
+
+
+def _entities(thing: Thing, block: Block) -> list[Entity]:
+    """Turned scenery comes in slices, since agents take each box to hide what is behind it."""
+    boxes = [block.bounds] if block.axes == UPRIGHT or _is_usable(thing) else block.slices()
+    names = (f"{thing.id}~{index}" if index else thing.id for index in range(len(boxes)))
+    return [
+        Entity(name, thing.kind, box, thing.affordances, breed=thing.breed)
+        for name, box in zip(names, boxes, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""Unity's text scenes and prefabs, read without Unity."""

@@ -1,0 +1,1 @@
+"""A Unity scene as it was saved, with no script running."""
