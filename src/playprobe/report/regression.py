@@ -32,42 +32,42 @@ def regression_test(finding: Finding, target: str, rules_file: str | None) -> st
 
 
 def _arguments(finding: Finding, target: str, rules_file: str | None) -> Iterator[str]:
-    yield f"{_literal(target)},"
-    yield f"bug={_literal(finding.message)},"
+    yield f"{literal(target)},"
+    yield f"bug={literal(finding.message)},"
     yield "plan=["
-    yield from (f"{_MARGIN}{_call(call)}," for call in finding.calls)
+    yield from (f"{_MARGIN}{as_goal(call)}," for call in finding.calls)
     yield "],"
     yield "check={"
     check = finding.check.model_dump(mode="json", exclude_defaults=True)
-    yield from (f"{_MARGIN}{_literal(key)}: {_literal(value)}," for key, value in check.items())
+    yield from (f"{_MARGIN}{literal(key)}: {literal(value)}," for key, value in check.items())
     yield "},"
     if rules_file:
-        yield f"rules={_literal(rules_file)},"
+        yield f"rules={literal(rules_file)},"
     elif finding.rules is not None:
         yield "rules=("
         lines = finding.rules.rstrip("\n").split("\n")
-        yield from (_MARGIN + _literal(f"{line}\n") for line in lines)
+        yield from (_MARGIN + literal(f"{line}\n") for line in lines)
         yield "),"
     if finding.options:
-        yield f"options={_literal(finding.options)},"
+        yield f"options={literal(finding.options)},"
     yield f"seed={finding.seed},"
     if finding.reproduced < finding.replays:
         yield f"reproduced=({finding.reproduced}, {finding.replays}),"
 
 
-def _call(call: Call) -> str:
+def as_goal(call: Call) -> str:
     """Each skill has a goal of its name, which takes its first field without a keyword."""
     (_, first), *rest = call.model_dump(exclude={"skill"}, exclude_defaults=True).items()
-    arguments = [_literal(first), *(f"{name}={_literal(value)}" for name, value in rest)]
+    arguments = [literal(first), *(f"{name}={literal(value)}" for name, value in rest)]
     return f"{call.skill}({', '.join(arguments)})"
 
 
-def _literal(value: object) -> str:
+def literal(value: object) -> str:
     match value:
         case str() if value.isprintable() and '"' not in value:
             return json.dumps(value, ensure_ascii=False)
         case dict():
-            return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+            return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
         case list():
-            return f"[{', '.join(map(_literal, value))}]"
+            return f"[{', '.join(map(literal, value))}]"
     return repr(value)
