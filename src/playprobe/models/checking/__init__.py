@@ -1,0 +1,1 @@
+"""Model checking: LTL formulas through Büchi automata, and dead ends."""
