@@ -81,9 +81,10 @@ class Machine:
             with naming(f"state '{state.id}'"):
                 self._on_entry[state.id] = trees = self._trees(state)
                 self._functions(trees)
-        self.initial: Values = tuple(floating(each.initial) for each in model.variables.values())
-        if model.first is None:
-            self.initial = self.apply(self.states[model.start], self.initial)
+        self.declared: Values = tuple(floating(each.initial) for each in model.variables.values())
+        """The values before the effects of the start state."""
+        start = self.states.get(model.start)
+        self.initial = self.apply(start, self.declared) if start else self.declared
         self.steps: dict[str, list[Step]] = {node: [] for node in self.node_of.values()}
         """By the node that they leave."""
         for transition in model.transitions:
@@ -129,6 +130,11 @@ class Machine:
         effects = self._functions(self._trees(element, _constants(arguments or {})))
         return tuple(effects[i](values) if i in effects else old for i, old in enumerate(values))
 
+    def allows(self, step: Step, values: Values) -> bool:
+        """By the guard alone, where the effects of a shared source have been applied."""
+        guard = substitute(self._parse(step.transition.guard), _constants(step.arguments))
+        return bool(self._compile(guard, "boolean")(values))
+
     def _step(self, transition: Transition, arguments: dict[str, Value], node: str) -> Step:
         source, target = transition.source, transition.target
         is_shared = node != NOWHERE and bool(self.states[source].shared)
@@ -138,9 +144,8 @@ class Machine:
         updates = {**before, **self._trees(transition, known)}
         updates |= {name: substitute(new, updates) for name, new in self._on_entry[target].items()}
         visits = (source, target) if is_shared else (target,)
-        chosen = ", ".join(f"{name}={json.dumps(value)}" for name, value in arguments.items())
         return Step(
-            id=f"{transition.id}({chosen})" if chosen else transition.id,
+            id=step_id(transition.id, arguments),
             transition=transition,
             arguments=arguments,
             source=node,
@@ -172,6 +177,11 @@ class Machine:
 
     def _compile_anew(self, tree: Expression, wanted: Type) -> Function:
         return compile_tree(tree, wanted, self.terms).value
+
+
+def step_id(transition: str, arguments: Mapping[str, Value]) -> str:
+    chosen = ", ".join(f"{name}={json.dumps(value)}" for name, value in arguments.items())
+    return f"{transition}({chosen})" if chosen else transition
 
 
 def _nodes(model: Model) -> tuple[dict[str, str], dict[str, list[str]]]:

@@ -38,6 +38,7 @@ def check(model: Model) -> None:
             raise InputError(f"variable '{name}': {variable.initial!r} is no {variable.type}.")
     for transition in model.transitions:
         _check_parameters(transition, model)
+    _check_parts(model)
     known = {
         "state": {state.id for state in model.states},
         "transition": {transition.id for transition in model.transitions},
@@ -71,6 +72,15 @@ def _check_parameters(transition: Transition, model: Model) -> None:
         kinds = {_type(value) for value in values}
         if len(kinds) != 1 or None in kinds or len(set(values)) < len(values):
             raise InputError(f"{place} needs a list of different values of one type.")
+
+
+def _check_parts(model: Model) -> None:
+    part_of = {state.id: state.part for state in model.states}
+    for each in model.transitions:
+        if any(part_of.get(end, each.part) != each.part for end in (each.source, each.target)):
+            raise InputError(f"transition '{each.id}': its states belong to another part.")
+    if model.parts and (strays := set(part_of.values()) - {part.name for part in model.parts}):
+        raise InputError(f"a state belongs to '{min(strays)}', which is no part.")
 
 
 def _mentions(model: Model) -> Iterator[tuple[str, str, str]]:
