@@ -7,7 +7,6 @@ from pathlib import Path
 
 from playprobe.api.models import ModelSource, open_model
 from playprobe.api.targets import PathLike
-from playprobe.core.errors import InputError
 from playprobe.models import generation
 from playprobe.models.generation import Generated
 from playprobe.models.generation.job import DEFAULT_BOUND, DEFAULT_SECONDS, Budget
@@ -35,8 +34,6 @@ def generate(
     on_progress: Watcher = lambda progress: None,
 ) -> Result:
     """Make a suite as `playprobe generate` does, and write it and the reports to `out`."""
-    if k < 1:
-        raise InputError(f"k is {k}, but a sequence has at least one transition.")
     folder = Folder(Path(out))
     folder.prepare(keeps_findings=True)
     machine = open_model(model, blocked=blocked)

@@ -8,6 +8,7 @@ from playprobe.models.generation.graph import Edge, Graph, edge_of
 from playprobe.models.machine import Machine, Step
 
 MOST_SEQUENCES = 200_000
+LONGEST_SEQUENCE = 50
 
 
 def state_graph(machine: Machine) -> Graph:
@@ -30,6 +31,7 @@ def sequence_graph(machine: Machine, k: int) -> Graph:
     A node is one of the machine with the transitions that led there, so that each sequence is an
     edge, as in a de Bruijn graph.
     """
+    _check_size(machine, k)
     keys: list[tuple[str, tuple[str, ...]]] = [(node, ()) for node in _start_first(machine)]
     numbers = {key: number for number, key in enumerate(keys)}
     sequences: dict[tuple[str, ...], int] = {}
@@ -44,13 +46,21 @@ def sequence_graph(machine: Machine, k: int) -> Graph:
             if (target := numbers.setdefault(key, len(keys))) == len(keys):
                 keys.append(key)
             leaving[-1].append(replace(plain[step], source=source, target=target, goals=goals))
-        if max(len(sequences), len(keys)) > MOST_SEQUENCES:
+    names = [" -> ".join(sequence) for sequence in sequences]
+    return Graph(leaving, machine.initial, names, wants_every_edge=True)
+
+
+def _check_size(machine: Machine, k: int) -> None:
+    if not 1 <= k <= LONGEST_SEQUENCE:
+        raise InputError(f"k is {k}, but a sequence has from 1 to {LONGEST_SEQUENCE} transitions.")
+    walks, total = dict.fromkeys(machine.steps, 1), 0
+    for _ in range(k):
+        walks = {n: sum(walks[s.target] for s in steps) for n, steps in machine.steps.items()}
+        if (total := total + sum(walks.values())) > MOST_SEQUENCES:
             raise InputError(
                 f"The model has more than {MOST_SEQUENCES:,} sequences of up to {k} transitions. "
                 "Choose a smaller --k."
             )
-    names = [" -> ".join(sequence) for sequence in sequences]
-    return Graph(leaving, machine.initial, names, wants_every_edge=True)
 
 
 def _marked(
