@@ -48,7 +48,7 @@ def diagram(model: Model, result: Result) -> dict[str, Any]:
     paths = paths_of(result)
     return {
         "states": [
-            {"lines": _lines(state), "at": at, "fate": of_state[state.id]}
+            {"lines": _lines(state), "placed": at, "fate": of_state[state.id]}
             for state, at in zip(states, _places(states), strict=True)
         ],
         "transitions": [
@@ -65,7 +65,7 @@ def diagram(model: Model, result: Result) -> dict[str, Any]:
         "start": number.get(model.start),
         "first": place.get(model.first or ""),
         "paths": [
-            {"name": name, "steps": [place.get(step) for step in path]}
+            {"name": name, "steps": [place.get(s, place.get(s.partition("(")[0])) for s in path]}
             for name, path in list(paths.items())[:MOST_PATHS]
         ],
         "incomplete": len(states) < len(model.states) or len(transitions) < len(model.transitions),
@@ -108,7 +108,7 @@ def _places(states: list[State]) -> list[tuple[float, float] | None]:
         return [None] * len(states)
     axes = [list(zip(*part.values(), strict=True)) for part in parts.values()]
     width, height = (max(max(a[n]) - min(a[n]) for a in axes) or 1 for n in (0, 1))
-    places = {}
+    places: dict[str, tuple[float, float]] = {}
     for index, (part, (xs, ys)) in enumerate(zip(parts.values(), axes, strict=True)):
         row, column = divmod(index, math.ceil(math.sqrt(len(parts))))
         left = column * width * _GAP_BETWEEN_PARTS - min(xs)

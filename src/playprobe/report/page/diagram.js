@@ -10,7 +10,19 @@ const LABEL_CELL = 7;
 export class Diagram {
   constructor({ states, transitions, shared, start, first, paths }) {
     Object.assign(this, { states, transitions, shared, start, first, paths });
-    this.#place();
+    const twins = new Map();
+    for (const each of transitions) {
+      const key = `${each.source} ${each.target}`;
+      twins.set(key, (each.twin = twins.get(key) ?? 0) + 1);
+    }
+    const spread = one("#spread");
+    if (states[0].placed) this.#place(false);
+    spread.checked = !states[0].placed || this.#isCrowded();
+    this.#place(spread.checked);
+    spread.addEventListener("change", () => {
+      this.#place(spread.checked);
+      this.#zoom(0);
+    });
     this.view = { zoom: 1, x: 0, y: 0 };
     this.pointed = null;
     this.canvas = one("#diagram");
@@ -26,15 +38,12 @@ export class Diagram {
     path.addEventListener("change", () => this.trace(path.value));
     step.addEventListener("input", () => this.#stepTo(step.valueAsNumber));
     const elements = [...states, ...transitions];
-    for (const group of all("optgroup", find)) {
-      elements.forEach((element, index) => {
-        const kind = ["infeasible", "undecided"].includes(element.fate) ? element.fate : element.at;
-        if (group.dataset.fate === kind || (!group.dataset.fate && kind instanceof Array)) {
-          group.append(new Option(element.lines[0], index));
-        }
-      });
-      group.hidden = !group.children.length;
-    }
+    const [undecided, infeasible, others] = all("optgroup", find);
+    elements.forEach(({ fate, lines }, index) => {
+      const group = { undecided, infeasible }[fate] ?? (index < states.length ? others : null);
+      group?.append(new Option(lines[0], index));
+    });
+    for (const group of all("optgroup:empty", find)) group.remove();
     find.addEventListener("change", () => find.value && this.#goTo(elements[find.value]));
     this.trace(this.canvas.dataset.traces);
   }
@@ -56,21 +65,27 @@ export class Diagram {
     this.repaint();
   }
 
-  #place() {
-    const { states, transitions } = this;
-    if (!states[0].at) {
-      const links = transitions.filter((t) => t.source !== null).map((t) => [t.source, t.target]);
-      layOut(states.length, [...links, ...this.shared]).forEach((at, n) => (states[n].at = at));
-    }
+  get #links() {
+    const links = this.transitions.map(({ source, target }) => [source ?? target, target]);
+    return links.filter(([a, b]) => a !== b);
+  }
+
+  /** As in a level, where the two sides of a door are a step apart. */
+  #isCrowded() {
+    const apart = ([a, b]) => Math.hypot(...a.at.map((value, axis) => value - b.at[axis]));
+    const lengths = this.#links.map((link) => apart(link.map((end) => this.states[end])));
+    const least = Math.max(...this.extent) / Math.sqrt(this.states.length) / 6;
+    return lengths.filter((length) => length < least).length > lengths.length / 10;
+  }
+
+  #place(spreads) {
+    const { states } = this;
+    if (spreads) this.laidOut ??= layOut(states.length, [...this.#links, ...this.shared]);
+    states.forEach((state, n) => (state.at = spreads ? this.laidOut[n] : state.placed));
     const sorted = (axis) => states.map(({ at }) => at[axis]).sort((a, b) => a - b);
     const ends = [sorted(0), sorted(1)].map((axis) => [axis[0], axis.at(-1)]);
     this.centre = ends.map(([low, high]) => (low + high) / 2);
     this.extent = ends.map(([low, high]) => high - low || 1e-9);
-    const twins = new Map();
-    for (const each of transitions) {
-      const key = `${each.source} ${each.target}`;
-      twins.set(key, (each.twin = twins.get(key) ?? 0) + 1);
-    }
   }
 
   #zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
@@ -137,12 +152,14 @@ export class Diagram {
     const scale = view.zoom * Math.min(room[0] / extent[0], room[1] / extent[1]);
     const middle = [width / 2 + view.x, height / 2 + view.y];
     this.radius = clamp((45 * view.zoom) / Math.sqrt(states.length), 2, 8);
-    for (const each of states) each.spot = each.at.map((v, n) => middle[n] + (v - centre[n]) * scale);
+    for (const each of states)
+      each.spot = each.at.map((v, n) => middle[n] + (v - centre[n]) * scale);
     for (const each of transitions) Object.assign(each, this.#curve(each));
 
     pen.setLineDash([1, 4]);
     pen.strokeStyle = colour("muted");
-    for (const [a, b] of this.shared) pen.stroke(new Path2D(`M${states[a].spot}L${states[b].spot}`));
+    for (const [a, b] of this.shared)
+      pen.stroke(new Path2D(`M${states[a].spot}L${states[b].spot}`));
     // What needs attention is drawn last, and so on top.
     const urgency = (each) =>
       2 * this.lit.has(each) + ["infeasible", "undecided"].includes(each.fate);

@@ -54,7 +54,11 @@ export function layOut(count, links) {
   const mean = (of) => points.reduce((sum, point) => sum + of(point), 0) / count;
   const [cx, cy] = [mean(([x]) => x), mean(([, y]) => y)];
   const tilt = mean(([x, y]) => 2 * (x - cx) * (y - cy));
-  const angle = Math.atan2(tilt, mean(([x, y]) => (x - cx) ** 2 - (y - cy) ** 2)) / 2;
+  const angle =
+    Math.atan2(
+      tilt,
+      mean(([x, y]) => (x - cx) ** 2 - (y - cy) ** 2),
+    ) / 2;
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   return points.map(([x, y]) => [x * cos + y * sin, y * cos - x * sin]);
 }
