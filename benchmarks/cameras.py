@@ -4,6 +4,7 @@ The scenes are 30 generated ones, the last 15 with things that move, appear and 
 three Unity scenes. A scene's ratio is the world time that `tour` takes to reach `vrguide`'s final
 number of objects, over the time that `vrguide` took. Planning is all the CPU time that `tour`
 spends deciding up to its last click, over the world time until then. `vrmonkey` runs five seeds.
+`ideal` is VRGuide without its local minima: it takes the shortest path to the nearest view.
 
 `--first N` starts at another generated scene, and `--plot FILE` draws the mean curves.
 """
@@ -13,20 +14,43 @@ import math
 import statistics
 import time
 from importlib.metadata import entry_points
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from playprobe.agents.agent import Request
+from playprobe.agents.camera.published import VRGuide
 from playprobe.agents.camera.rig import CameraOptions
 from playprobe.api.targets import kind_of
 from playprobe.core.entity import Affordance
+from playprobe.navigation.sight import in_sight
 from playprobe.run.setup import Setup
 from playprobe.run.stage import Stage
+from playprobe.skills.walking import path_to, walk
 
 UNITY = Path(__file__).parents[2] / "shared" / "unity"
 SECONDS = 300
-SEEDS = {"tour": 1, "vrguide": 1, "vrgreed": 1, "vrmonkey": 5}
+SEEDS = {"tour": 1, "ideal": 1, "vrguide": 1, "vrgreed": 1, "vrmonkey": 5}
+
+
+class Ideal(VRGuide):
+    def seek(self):
+        memory, boxes, views = self.memory, self.boxes(), set()
+        places = list(memory.terrain.places)
+        eyes = np.array(places) + np.array([0, memory.traits.eye_height, 0])
+        for name in self.targets():
+            others = np.array([box for other, box in boxes if other != name])
+            views.update(compress(places, in_sight(memory.entities[name].box.centre, eyes, others)))
+        if not (path := path_to(memory, views - {memory.now.place})):
+            return (yield from super().seek())
+        stale = memory.now.seconds + (1 if any(map(memory.moves, memory.entities)) else math.inf)
+
+        def until():
+            return memory.now.seconds >= stale or any(map(self.is_reachable, self.targets()))
+
+        return (yield from walk(memory, path, until, gives_way=False))
 
 
 class Run(NamedTuple):
@@ -43,7 +67,7 @@ class Run(NamedTuple):
 
 
 def play(setup: Setup, world, name: str, seed: int) -> Run:
-    strategy = entry_points(group="playprobe.agents")[name].load()
+    strategy = Ideal if name == "ideal" else entry_points(group="playprobe.agents")[name].load()
     agent = strategy(world.traits, seed, CameraOptions(patience=SECONDS))
     stage, clicks, objects, spent, planning = Stage(world, setup), {}, set(), 0.0, 0.0
     decision = Request.RESET
@@ -78,9 +102,9 @@ def compare(target: str, names: list[str]) -> dict[str, list[Run]]:
     return runs
 
 
-def ratio(runs: dict[str, list[Run]]) -> float:
-    count = len(runs["vrguide"][0].clicks)
-    return runs["tour"][0].time_to(count) / runs["vrguide"][0].time_to(count) if count else math.nan
+def ratio(runs: dict[str, list[Run]], rival: str = "vrguide") -> float:
+    count = len(runs[rival][0].clicks)
+    return runs["tour"][0].time_to(count) / runs[rival][0].time_to(count) if count else math.nan
 
 
 def mean_share(scenes: list[dict[str, list[Run]]], name: str, seconds: float) -> float:
@@ -88,14 +112,17 @@ def mean_share(scenes: list[dict[str, list[Run]]], name: str, seconds: float) ->
 
 
 def sum_up(title: str, scenes: list[dict[str, list[Run]]]) -> None:
-    ratios = [each for each in map(ratio, scenes) if not math.isnan(each)]
+    print(title)
+    for rival in ("vrguide", "ideal"):
+        ratios = [each for runs in scenes if not math.isnan(each := ratio(runs, rival))]
+        print(
+            f"  against {rival}: median ratio {statistics.median(ratios):.2f} (target 0.65),",
+            f"{ratios.count(math.inf)} of {len(ratios)} end with less (target 0)",
+        )
     planning = [runs["tour"][0].planning for runs in scenes]
+    print(f"  planning: {statistics.median(planning):.1%}, at most {max(planning):.1%} (target 5%)")
     finals = ", ".join(f"{name} {mean_share(scenes, name, SECONDS):.0%}" for name in scenes[0])
-    print(
-        f"{title}: median ratio {statistics.median(ratios):.2f} (target 0.65),",
-        f"{ratios.count(math.inf)} end with less; planning {statistics.median(planning):.1%},",
-        f"at most {max(planning):.1%} (target 5%); objects used: {finals}",
-    )
+    print(f"  objects used: {finals}")
 
 
 def plot(groups: dict[str, list[dict[str, list[Run]]]], file: Path) -> None:
@@ -129,7 +156,9 @@ if __name__ == "__main__":
     if UNITY.is_dir() and "unity" not in chosen.without:
         targets["Unity scenes"] = sorted(map(str, UNITY.rglob("*.unity")))
     names = [name for name in SEEDS if name not in chosen.without]
-    groups = {title: [compare(each, names) for each in group] for title, group in targets.items()}
+    groups = {
+        title: [compare(t, names) for t in group] for title, group in targets.items() if group
+    }
     for title, scenes in {**groups, "All": [*chain(*groups.values())]}.items():
         sum_up(title, scenes)
     if chosen.plot:

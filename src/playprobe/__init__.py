@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from playprobe.api.checking import check
+    from playprobe.api.classes import walk_classes
     from playprobe.api.generating import generate
     from playprobe.api.solving import solve
     from playprobe.api.testing import play, replay
@@ -24,6 +25,7 @@ __all__ = [
     "play",
     "replay",
     "solve",
+    "walk_classes",
 ]
 
 # Each is imported on first use, since pytest loads the plugin in every run of every project.
@@ -39,6 +41,7 @@ _HOMES = {
     "play": "api.testing",
     "replay": "api.testing",
     "solve": "api.solving",
+    "walk_classes": "api.classes",
 }
 
 

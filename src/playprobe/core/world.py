@@ -86,12 +86,6 @@ class HasScreenshots(Protocol):
 
 
 @runtime_checkable
-class HasFunctionCoverage(Protocol):
-    def function_coverage(self) -> Mapping[str, bool]:
-        """Whether each function of the app has run, over all resets so far."""
-
-
-@runtime_checkable
 class HasCodeCoverage(Protocol):
     def code_coverage(self) -> Mapping[str, Mapping[str, bool]]:
         """By measure, such as `lines`: whether each item has run, over all resets so far."""

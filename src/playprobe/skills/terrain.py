@@ -14,6 +14,7 @@ Tile = tuple[int, int]
 _TILE = 2.0
 _LONGEST_STEP = 2.0
 _STEP_OVER = 0.3
+_DRIFT = 0.25
 _BUMP_TOLL = 5.0
 _BUMPS_TO_GIVE_UP = 3
 
@@ -60,18 +61,25 @@ class Terrain:
 
     def edges_through(self, box: Box) -> list[Edge]:
         swollen = self._swollen(box)
+        (x0, _, z0), (x1, _, z1) = swollen
         return [
             (start, end)
             for start in self.around(swollen, _LONGEST_STEP)
-            if flat_distance(start, swollen.nearest(start)) <= _LONGEST_STEP
             for end in self.places[start].exits
-            if swollen.crosses(start, end)
+            # Most steps stay on one side of it, which is far quicker to see than a crossing.
+            if (start[0] > x0 or end[0] > x0)
+            and (start[0] < x1 or end[0] < x1)
+            and (start[2] > z0 or end[2] > z0)
+            and (start[2] < z1 or end[2] < z1)
+            and swollen.crosses(start, end)
         ]
 
     def obstruct(self, name: str, box: Box | None, toll: float = math.inf) -> None:
         """Put an obstacle that costs `toll` metres to pass, or with no box take it away."""
         obstacle = (self._swollen(box), toll) if box else None
         if obstacle == (old := self._obstacles.get(name)):
+            return
+        if old and obstacle and old[1] == toll < math.inf and _is_close(old[0], obstacle[0]):
             return
         if old:
             for tile in _tiles(self._obstacles.pop(name)[0], _LONGEST_STEP):
@@ -156,6 +164,11 @@ class Terrain:
         margin = self._traits.radius / 2
         low = x0 - margin, y0 - self._traits.height, z0 - margin
         return Box(low, (x1 + margin, y1 - _STEP_OVER, z1 + margin))
+
+
+def _is_close(a: Box, b: Box) -> bool:
+    """A toll only steers, so it need not follow every inch of what moves."""
+    return max(map(math.dist, a, b)) < _DRIFT
 
 
 def _tile(point: Point) -> Tile:

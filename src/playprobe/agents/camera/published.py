@@ -48,8 +48,11 @@ class Stepper(CameraAgent):
                 return
 
     def testing_step(self) -> Skill:
-        if reachable := list(filter(self._is_reachable, self.targets())):
+        if reachable := list(filter(self.is_reachable, self.targets())):
             return (yield from self._rotate(min(reachable, key=self.degrees_to)))
+        return (yield from self.seek())
+
+    def seek(self) -> Skill:
         distance = self.distance_function()
 
         # The paper has no way out of a local minimum, so the less visited neighbours go first.
@@ -117,9 +120,9 @@ class Stepper(CameraAgent):
         memory = self.memory
         end = along(memory.eye, self.facing, memory.traits.reach)
         hit = (n for n in self.targets() if memory.entities[n].box.crosses(memory.eye, end))
-        return next((n for n in hit if n in memory.now.ready or self._is_reachable(n)), None)
+        return next((n for n in hit if n in memory.now.ready or self.is_reachable(n)), None)
 
-    def _is_reachable(self, name: str) -> bool:
+    def is_reachable(self, name: str) -> bool:
         memory, here = self.memory, self.memory.now.position
         centre = memory.entities[name].box.centre
         return (

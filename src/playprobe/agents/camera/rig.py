@@ -104,9 +104,8 @@ class CameraAgent(Directed):
             case Turn(towards):
                 return Turn(self._turned(towards))
             case Aim(name) if name in memory.entities:
-                box = memory.entities[name].box
-                watching = self._turned(box.centre)
-                return action if box.crosses(memory.eye, watching) else Turn(watching)
+                if self.degrees_to(name) > traits.turn_speed * traits.step_seconds:
+                    return Turn(self._turned(memory.entities[name].box.centre))
         return action
 
     def _turned(self, towards: Point) -> Point:
