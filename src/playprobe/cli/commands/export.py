@@ -44,15 +44,15 @@ def command(finding: Path, out: Path, target: str | None, rules: Path | None) ->
     file = out if out.suffix == ".py" else out / f"{name_of_test(stored)}.py"
     source = regression_test(
         stored,
-        _seen_from(file, target or stored.locate_target(finding)),
-        _seen_from(file, str(rules)) if rules else None,
+        seen_from(file, target or stored.locate_target(finding)),
+        seen_from(file, str(rules)) if rules else None,
     )
-    _write(file, source.encode())
+    write_new(file, source.encode())
     click.echo(printable(f"Wrote {file}. Run it with: {shlex.join(['pytest', str(file)])}"))
     return Exit.PASSED
 
 
-def _seen_from(file: Path, target: str) -> str:
+def seen_from(file: Path, target: str) -> str:
     """So that the test and its target can move together."""
     path = file_in(target)
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a long URL
@@ -60,11 +60,11 @@ def _seen_from(file: Path, target: str) -> str:
     return target.replace(path, Path(os.path.relpath(path, file.parent)).as_posix(), 1)
 
 
-def _write(file: Path, source: bytes) -> None:
+def write_new(file: Path, source: bytes) -> None:
     try:
         if file.exists() and file.read_bytes() != source:
-            raise InputError(f"{file} exists and differs. Delete it, or choose another --out.")
+            raise InputError(f"{file} exists and differs. Delete it, or choose another file.")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(source)
     except OSError as error:
-        raise InputError(f"{file}: {error.strerror}. Choose another --out.") from error
+        raise InputError(f"{file}: {error.strerror}. Choose another file.") from error
