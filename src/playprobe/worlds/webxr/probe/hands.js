@@ -79,9 +79,11 @@ export function park(part) {
   const crossed = (way) =>
     risky.filter(({ box }) => pierces(box, origin, transformDirection(headset.rig, way), FAR_AWAY));
   const harmless = (way) => !crossed(way).some((thing) => thing.avoided);
-  const way = NOWHERE.find((each) => !crossed(each).length) ?? NOWHERE.find(harmless);
-  if (!headset.isFlat) pointAlong(part, unit(way ?? NOWHERE[0]));
-  else if (part === limbs.head) lookAt(add(origin, way ?? NOWHERE[0]));
+  // A view that looks straight up no longer tells which way it faces.
+  const ways = NOWHERE.filter(([x, , z]) => x || z || !headset.isFlat);
+  const way = ways.find((each) => !crossed(each).length) ?? ways.find(harmless);
+  if (!headset.isFlat) pointAlong(part, unit(way ?? ways[0]));
+  else if (part === limbs.head) lookAt(add(origin, way ?? ways[0]));
   return way !== undefined;
 }
 

@@ -98,7 +98,7 @@ const commands = {
     holdAim(focus());
     await runFrames(FRAMES_IN_A_STEP);
     if (isLast) await soundOut();
-    if (isLast && headset.isFlat) await soundOutDesk();
+    if (isLast && headset.isFlat) await soundOutDesk(focus());
     await settle();
     effects.clear();
   },

@@ -6,7 +6,7 @@ import { clock } from "./clock.js";
 import { feet, headset, limbs } from "./headset.js";
 import { lineage } from "./hooks.js";
 import { nameOf } from "./names.js";
-import { findPointers, heededButtons, isBuilding, listensForButtons } from "./pointers.js";
+import { findPointers, isBuilding, listensForButtons } from "./pointers.js";
 import { scenery, thingAt } from "./things.js";
 import { nearestIn, sizeOf, subtract, touch } from "./vectors.js";
 
@@ -151,5 +151,4 @@ export function appraise() {
   if (offers.avoid.length) markAvoided(things);
 }
 
-export const gestures = heededButtons;
 export const hasCast = () => casting.idle.size + casting.pressed.size > 0;

@@ -11,7 +11,7 @@ import {
   sendMouse,
   shortestTurn,
 } from "./desk.js";
-import { dropAim, isClear, pointAt } from "./hands.js";
+import { dropAim, isClear, lookAt, pointAt } from "./hands.js";
 import { FACE_BUTTONS, feet, headset, limbs, pose, setButton, whereIs } from "./headset.js";
 import { offers } from "./offers.js";
 import { stage } from "./stage.js";
@@ -150,28 +150,36 @@ export async function pressKey(key) {
   set(false);
 }
 
-/** Find out how a page without XR is walked and looked about in, and go back to the start. */
-export async function soundOutDesk() {
-  noticeHandlers();
-  for (const keys of likelyKeys().length ? WALKING_KEYS : []) {
-    const [start, gaze] = [feet(), headset.gaze];
-    holdKeys([keys[0]]);
-    await runFrames(FRAMES_IN_A_STEP);
-    const walks = dot(level(subtract(feet(), start)), level(gaze)) > BUDGED;
-    holdKeys([keys[1]]);
-    await runFrames(FRAMES_IN_A_STEP);
-    holdKeys([]);
-    if (walks) riding.keys = keys;
-    if (walks) break;
-  }
-  if (!desk.lock) return;
+async function measureMouse() {
   const before = anglesOf(headset.gaze);
-  // Down and to the right, since sounding out may have left the view looking straight up.
   sendMouse("move", [TRIAL_PIXELS, TRIAL_PIXELS]);
   await runFrames(FRAMES_IN_A_STEP);
   desk.sensitivity = anglesOf(headset.gaze).map(
     (angle, i) => shortestTurn(angle - before[i]) / TRIAL_PIXELS || desk.sensitivity[i],
   );
+}
+
+/** Goes forward and back again. */
+async function doKeysWalk([forward, back]) {
+  const start = feet();
+  holdKeys([forward]);
+  await runFrames(FRAMES_IN_A_STEP);
+  const walks = dot(level(subtract(feet(), start)), headset.gaze) > BUDGED;
+  holdKeys([back]);
+  await runFrames(FRAMES_IN_A_STEP);
+  holdKeys([]);
+  return walks;
+}
+
+/** Find out how a page without XR is looked about in and walked. */
+export async function soundOutDesk(focus) {
+  noticeHandlers();
+  if (desk.lock) await measureMouse();
+  lookAt(focus);
+  await runFrames(FRAMES_IN_A_STEP);
+  for (const keys of likelyKeys().length ? WALKING_KEYS : []) {
+    if (!riding.keys && (await doKeysWalk(keys))) riding.keys = keys;
+  }
 }
 
 export function controls() {
