@@ -182,7 +182,7 @@ def _load(text: str, path: Path, line: int) -> dict[str, Any]:
                     stack[-2].append(stack.pop())
                 case yaml.CollectionStartEvent():
                     problem = f"fields are nested deeper than the limit of {MAX_FIELD_DEPTH}"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+                    raise InputError(f"{path}, line {line}: {problem}. {RESTORE}")
                 case yaml.AliasEvent():
                     stack[-1].append(f"*{event.anchor}")
     except yaml.MarkedYAMLError as error:
@@ -191,6 +191,7 @@ def _load(text: str, path: Path, line: int) -> dict[str, Any]:
     except yaml.reader.ReaderError as error:
         line += text.encode().count(b"\n", 0, error.position)
         raise InputError(f"{path}, line {line}: {error.reason}. {RESTORE}") from error
-    if not isinstance(fields := next(iter(stack[0]), {}), dict):
+    fields = stack[0][0] if stack[0] else {}
+    if not isinstance(fields, dict):
         raise InputError(f"{path}, line {line}: the object has no fields. {RESTORE}")
     return fields

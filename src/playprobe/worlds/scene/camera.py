@@ -18,7 +18,8 @@ _TESTS_AT_ONCE = 20_000
 
 def marks(blocks: Blocks, which: NDArray[np.intp]) -> Floats:
     """The points of some blocks that are tried for a line of sight (blocks, marks, 3)."""
-    return blocks.centres[which, None] + (_MARKS * blocks.halves[which, None]) @ blocks.axes[which]
+    offsets = (_MARKS * blocks.halves[which, None]) @ blocks.axes[which]
+    return np.asarray(blocks.centres[which, None] + offsets)
 
 
 def showing(
@@ -29,7 +30,7 @@ def showing(
     hits = blocks.hits(eyes, rays)
     own = hits[owners, np.arange(len(rays))]
     slack = FLUSH / np.maximum(np.linalg.norm(rays, axis=1), FLUSH)
-    return np.logical_and(own < np.inf, own <= hits.min(axis=0) + slack)
+    return np.asarray((own < np.inf) & (own <= hits.min(axis=0) + slack))
 
 
 def best_mark(blocks: Blocks, index: int, eye: Point) -> Point:

@@ -25,6 +25,8 @@ _NEAREST_SCENERY = 100
 
 
 class SceneWorld:
+    _seen_from: Point | None
+
     def __init__(self, layout: Layout, options: SceneOptions, floor: Floor | None = None) -> None:
         self.traits = Traits(
             (PLAYER,),
@@ -155,7 +157,7 @@ class SceneWorld:
         if (listing := tuple(chain.from_iterable(shown))) != self._listing:
             self._listing = listing
         self._indices = {entities[0].id: index for index, entities in enumerate(shown)}
-        self._seen_from: Point | None = None
+        self._seen_from = None
 
     def _walk(self, towards: Point) -> None:
         solid = self._is_mover[self._present]

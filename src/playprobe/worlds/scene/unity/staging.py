@@ -91,6 +91,11 @@ def is_platform(block: Block, side: float) -> bool:
     return min(x1 - x0, z1 - z0) >= side
 
 
+def is_slab(block: Block) -> bool:
+    (x0, y0, z0), (x1, y1, z1) = block.bounds
+    return y1 - y0 < min(x1 - x0, z1 - z0) / 4
+
+
 def _floor_levels(shapes: list[Shape]) -> list[float]:
-    slabs = (shape.inner.bounds for shape in shapes if is_platform(shape.inner, _LEAST_FLOOR))
-    return [round(y1, 4) for (x0, y0, _), (x1, y1, _) in slabs if y1 - y0 < (x1 - x0) / 4]
+    broad = (shape.inner for shape in shapes if is_platform(shape.inner, _LEAST_FLOOR))
+    return [round(block.bounds.high[1], 4) for block in broad if is_slab(block)]

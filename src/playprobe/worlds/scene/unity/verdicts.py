@@ -19,7 +19,7 @@ from playprobe.navigation.blocks import Blocks, as_point
 from playprobe.navigation.sight import Floats
 from playprobe.worlds.scene.layout import Layout
 from playprobe.worlds.scene.unity.roaming import HIGHEST_EYE, Roaming
-from playprobe.worlds.scene.unity.staging import is_platform
+from playprobe.worlds.scene.unity.staging import is_platform, is_slab
 from playprobe.worlds.scene.unity.views import all_round, hiders, lattice
 
 _NO_ROOM = 0.75
@@ -88,7 +88,7 @@ class Judge:
         fixed = set(self._fixed)
         lifts = (s for s in self._solids if s not in fixed and is_platform(s.inner, _LEAST_LIFT))
         usable = {each.node for each in self._contents.interactables}
-        lift = next((shape for shape in lifts if shape.node not in usable), None)
+        lift = next((s for s in lifts if s.node not in usable or is_slab(s.inner)), None)
         return f"{lift.node.id} may move and carry the player" if lift else ""
 
     def _shut_in(self, each: Interactable) -> str:
