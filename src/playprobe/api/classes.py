@@ -14,7 +14,7 @@ from playprobe.models.writing import written_model
 from playprobe.run.classes.project import check_methods, imported
 from playprobe.run.classes.walk import Walk
 
-_HEAD = '''"""Written by Playprobe. Each test walks one path of the model through the test classes."""
+_HEAD = '''"""Written by Playprobe. Each test takes one path through the test classes."""
 
 from pathlib import Path
 

@@ -13,7 +13,7 @@ def as_dot(model: Model) -> str:
     lines = ["node [shape=box, style=rounded];", f"{_START} [shape=point];"]
     for number, part in enumerate(dict.fromkeys(state.part for state in model.states)):
         own = [
-            f"{nodes[state.id]} [label={_label(state, f'shared: {state.shared}' * bool(state.shared))}];"
+            f"{nodes[state.id]} [label={_label(state, state.shared and f'({state.shared})')}];"
             for state in model.states
             if state.part == part
         ]

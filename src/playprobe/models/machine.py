@@ -15,7 +15,7 @@ from operator import itemgetter
 from playprobe.core.entity import Value
 from playprobe.core.errors import InputError, suggest
 from playprobe.expressions import Constant, Expression, Name, parse
-from playprobe.models.efsm import NOWHERE, Element, Model, Transition, Type
+from playprobe.models.efsm import NOWHERE, Element, Model, Part, Transition, Type
 from playprobe.models.terms import (
     Function,
     Term,
@@ -97,10 +97,10 @@ class Machine:
         if model.first is None:
             del self.steps[NOWHERE]
         self._by_id = {(s.source, s.id): s for steps in self.steps.values() for s in steps}
-        self.initial_visits = () if model.first else (model.start,)
+        self.initial_visits = self._initial_visits()
         self.initial_requirements = self._requirements(self.initial_visits)
         """With `initial_visits`: what a test covers before its first step."""
-        elements = (*model.parts, *model.states, *model.transitions)
+        elements: list[Part | Element] = [*model.parts, *model.states, *model.transitions]
         self.requirements = sorted({tag for each in elements for tag in each.requirements})
 
     def enabled(self, node: str, values: Values) -> list[Step]:
@@ -134,6 +134,14 @@ class Machine:
         """By the guard alone, where the effects of a shared source have been applied."""
         guard = substitute(self._parse(step.transition.guard), _constants(step.arguments))
         return bool(self._compile(guard, "boolean")(values))
+
+    def _initial_visits(self) -> tuple[str, ...]:
+        """The source of a first transition counts only as a blank marker, with nothing to check."""
+        if self.model.first is None:
+            return (self.model.start,)
+        source = self.states.get(self.transitions[self.model.first].source)
+        is_blank = source and self.model.parts and not (source.name or source.requirements)
+        return (source.id,) if source and is_blank else ()
 
     def _step(self, transition: Transition, arguments: dict[str, Value], node: str) -> Step:
         source, target = transition.source, transition.target

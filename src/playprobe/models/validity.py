@@ -85,6 +85,8 @@ def _check_parts(model: Model) -> None:
 
 def _mentions(model: Model) -> Iterator[tuple[str, str, str]]:
     """Each place that names something, with the kind and the name."""
+    if model.first is None and model.start == NOWHERE:
+        raise InputError('there is no start. Name a state, as in start = "idle".')
     if model.first is None:
         yield "start", "state", model.start
     elif model.start != NOWHERE:

@@ -21,7 +21,7 @@ class Visit(NamedTuple):
 def visits(machine: Machine, test: Iterable[Step]) -> Iterator[Visit]:
     """A jump between shared states shows as two states in a row, and only to take an edge."""
     state = machine.model.start
-    if machine.initial_visits:
+    if machine.model.first is None:
         yield Visit(machine.states[state])
     for step in test:
         if len(step.visits) > 1 and step.transition.source != state:

@@ -72,7 +72,7 @@ def written_model(data: Any, origin: object) -> Model:
     return validated(Model, data, origin)
 
 
-def _variable(written: object) -> object:
+def _variable(written: Any) -> object:
     variable = written if isinstance(written, dict) else {"initial": written}
     return {"type": type_of(variable.get("initial", 0))} | variable
 

@@ -72,10 +72,10 @@ def _arrange(
     """The band of each room and the column of each door."""
     import networkx as nx
 
-    graph = nx.Graph(list(ends.values()))
+    graph: nx.Graph[int] = nx.Graph([(one, other) for one, other in ends.values()])
     graph.add_nodes_from(sorted(rooms))
-    is_planar, embedding = nx.check_planarity(graph)
-    if not is_planar:
+    _, embedding = nx.check_planarity(graph)
+    if not isinstance(embedding, nx.PlanarEmbedding):
         return None
     points = nx.combinatorial_embedding_to_pos(embedding)
     # A slight shear gives each room a height of its own.
@@ -86,7 +86,7 @@ def _arrange(
         share = (height - heights[one]) / (heights[other] - heights[one])
         return Fraction(points[one][0] + share * (points[other][0] - points[one][0]))
 
-    left_of = nx.DiGraph()
+    left_of: nx.DiGraph[str] = nx.DiGraph()
     left_of.add_nodes_from(ends)
     by_height = sorted(rooms, key=heights.__getitem__)
     passing: list[str] = []

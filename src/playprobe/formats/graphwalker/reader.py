@@ -51,7 +51,8 @@ class _Source:
     def __post_init__(self) -> None:
         graph = self.graph
         self._check_ids()
-        for owner in (graph, *graph.vertices, *graph.edges):
+        owners: list[Graph | Element] = [graph, *graph.vertices, *graph.edges]
+        for owner in owners:
             with naming(self.place_of(owner)):
                 self.scripts[id(owner)] = [
                     Script(self.name, parse_script(a)) for a in owner.actions

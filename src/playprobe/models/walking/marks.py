@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from playprobe.core.errors import InputError, suggest
-from playprobe.models.efsm import Element
+from playprobe.models.efsm import Element, Part
 from playprobe.models.machine import Machine, Step
 
 Kind = Literal["edge", "vertex", "requirement"]
@@ -33,7 +33,7 @@ class Scope:
         self.parts = [each for each in model.parts if self.part in (None, each.name)]
         self.vertices = [each for each in model.states if self.part in (None, each.part)]
         self.edges = [each for each in model.transitions if self.part in (None, each.part)]
-        owners = (*self.parts, *self.vertices, *self.edges)
+        owners: list[Part | Element] = [*self.parts, *self.vertices, *self.edges]
         self.marks: dict[Kind, frozenset[Mark]] = {
             "edge": marks("edge", (each.id for each in self.edges)),
             "vertex": marks("vertex", (each.id for each in self.vertices)),

@@ -1,10 +1,11 @@
 """Lets generators choose the steps, and steps in where one would walk for ever."""
 
 import math
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from random import Random
 
 from playprobe.core.errors import InputError
+from playprobe.models.efsm import Element
 from playprobe.models.machine import Machine, Step
 from playprobe.models.walking.conditions import Route
 from playprobe.models.walking.marks import Mark, marks
@@ -35,7 +36,7 @@ class Walker:
         self._node, self._values = machine.start, machine.initial
         self._at_the_start = marks("vertex", machine.initial_visits)
         self._at_the_start |= marks("requirement", machine.initial_requirements)
-        self._here, self._passed = self._at_the_start, set(self._at_the_start)
+        self._passed = set(self._at_the_start)
         every = {m for plan in plans for kind in plan[0].scope.marks.values() for m in kind}
         self._infeasible = every - self._routes.possible - self._at_the_start
         self._hopeless = set(self._infeasible)
@@ -72,7 +73,9 @@ class Walker:
     def _begin(self, phase: Phase) -> None:
         if phase.seed is not None:
             self._random.seed(phase.seed)
-        phase.condition.begin(self._passed, {m for m in self._here if m.kind == "vertex"})
+        test, start = self.tests[-1], self._machine.model.start
+        here = marks("vertex", filter(None, [test[-1].transition.target if test else start]))
+        phase.condition.begin(self._passed, here)
         self._needed = len(self.tests[-1])
 
     def _take(self, step: Step) -> None:
@@ -80,7 +83,6 @@ class Walker:
         self.tests[-1].append(step)
         self._on_step(step)
         self._node, self._values = step.target, step.after(self._values)
-        self._here = marks("vertex", step.visits[-1:])
         passed = self._routes.marks[step]
         closer = [plan[0].condition.observe(passed) for plan in self._plans if plan]
         if any(closer) or not passed <= self._passed:
@@ -112,7 +114,7 @@ class Walker:
         self.tests.append([])
         self._on_step(None)
         self._node, self._values = self._machine.start, self._machine.initial
-        self._here, self._needed, self._patience = self._at_the_start, 0, _PATIENCE
+        self._needed, self._patience = 0, _PATIENCE
         for plan in filter(None, self._plans):
             plan[0].condition.observe(self._at_the_start)
 
@@ -177,8 +179,12 @@ class Walker:
             self.unmet.append(" ".join([f"{condition.text} is not met{owner}.", *sentences]))
 
     def _listed(self, some: Set[Mark]) -> str:
+        known: dict[str, Mapping[str, Element]] = {
+            "edge": self._machine.transitions,
+            "vertex": self._machine.states,
+        }
+
         def described(mark: Mark) -> str:
-            known = {"edge": self._machine.transitions, "vertex": self._machine.states}
             name = known[mark.kind][mark.id].name if mark.kind in known else ""
             return f"{mark.kind} '{mark.id}'" + f" ({name})" * (name not in ("", mark.id))
 
