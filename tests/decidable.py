@@ -7,15 +7,12 @@ This visits every state that a player can get into and collects those patterns.
 
 import math
 from collections import defaultdict, deque
-from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from playprobe.core.geometry import Box
 from playprobe.worlds.lab import LabOptions
 from playprobe.worlds.lab.layout import Layout
-from playprobe.worlds.lab.shapes import HEIGHT
-from playprobe.worlds.lab.vision import Vision
+from playprobe.worlds.lab.rooms import Rooms
 
 REACH = 1.5
 
@@ -35,7 +32,7 @@ def search_all_states(level, limit=math.inf):
     doors = [thing.id for thing in layout.fixtures if thing.kind == "door"]
     links = {link for link in layout.blueprint().links if link[1] in doors}
     bit = {button: 2 << n for n, button in enumerate(sorted({button for button, _ in links}))}
-    rooms = Rooms(layout, doors)
+    rooms = Rooms(layout, LabOptions().view_distance)
     at_hand = {t.id: rooms.around(t.cell, REACH) for t in layout.fixtures if t.kind == "button"}
     start = layout.start()
     feet = next(iter(start.players.values())).feet
@@ -72,58 +69,3 @@ def reduced(vector, basis):
     for row in basis:
         vector = min(vector, vector ^ row)
     return vector
-
-
-class Rooms:
-    def __init__(self, layout, doors):
-        self.layout, places = layout, layout.floorplan.places
-        view_distance = LabOptions().view_distance
-        vision = Vision(layout.structure, layout.fixtures, list(places.values()), view_distance)
-        self.view = vision.view
-        self.lookouts = {
-            door: [p for p in places if math.dist(p, layout.things[door].cell) < view_distance + 2]
-            for door in doors
-        }
-        self.neighbours = {
-            door: {d for d in doors if set(self.lookouts[door]) & set(self.lookouts[d])}
-            for door in doors
-        }
-        self.seen_from = cache(self._seen_from)
-        barred = defaultdict(set)
-        for door in doors:
-            (x0, y0, z0), (x1, y1, z1) = layout.boxes[door]
-            leaf = Box((x0 - 0.1, y0 - HEIGHT, z0 - 0.1), (x1 + 0.1, y1 - 0.3, z1 + 0.1))
-            for place in self.lookouts[door]:
-                for end in places[place].exits:
-                    if leaf.crosses(place, end):
-                        barred[place, end].add(door)
-        self.of = {}
-        for seed in places:
-            todo = [seed]
-            while todo:
-                if (place := todo.pop()) not in self.of:
-                    self.of[place] = seed
-                    both_ways = (end for end in places[place].exits if place in places[end].exits)
-                    todo += [end for end in both_ways if (place, end) not in barred]
-        self.ways = defaultdict(set)
-        for place in places:
-            for end in places[place].exits:
-                self.ways[self.of[place]].add(
-                    (self.of[end], frozenset(barred.get((place, end), ())))
-                )
-
-    def around(self, point, distance):
-        return {room for place, room in self.of.items() if math.dist(place, point) <= distance}
-
-    def reach(self, room, opened):
-        reached = [room]
-        for room in reached:
-            reached += {end for end, doors in self.ways[room] if doors <= opened} - set(reached)
-        return set(reached)
-
-    def shows(self, door, reach, opened):
-        return bool(reach & self.seen_from(door, opened & self.neighbours[door]))
-
-    def _seen_from(self, door, opened):
-        lookouts = self.lookouts[door]
-        return {self.of[p] for p in lookouts if door in self.view(p, opened, {}).things}

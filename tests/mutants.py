@@ -4,8 +4,10 @@ from collections import deque
 from typing import NamedTuple
 
 from playprobe.formats.level import parse_level
+from playprobe.worlds.lab import LabOptions
 from playprobe.worlds.lab.layout import Layout
-from tests.decidable import REACH, Rooms
+from playprobe.worlds.lab.rooms import Rooms
+from tests.decidable import REACH
 
 
 class Mutant(NamedTuple):
@@ -22,7 +24,7 @@ class Original:
         self.layout = layout = Layout(level)
         self.links = sorted(set(level.links))
         self.doors = [thing.id for thing in layout.fixtures if thing.kind == "door"]
-        self.rooms = Rooms(layout, self.doors)
+        self.rooms = Rooms(layout, LabOptions().view_distance)
         buttons = [thing for thing in layout.fixtures if thing.kind == "button"]
         self.buttons = {thing.id: thing.cell for thing in buttons}
         # A button can be pressed through a wall, but only by a player who has seen it.

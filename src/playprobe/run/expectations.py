@@ -1,14 +1,20 @@
-"""Whether what a baseline saw holds in another run."""
+"""Whether what a model says, or a baseline saw, holds in a run."""
+
+import math
 
 from playprobe.core.entity import Affordance, Entity
+from playprobe.core.world import HasTruth
 from playprobe.models.efsm import Fact
+from playprobe.oracle.observing.entities import AGENT
 from playprobe.run.coverage import was_touched
 from playprobe.run.ledger import Ledger
 from playprobe.run.stage import Stage
 from playprobe.skills.plan import rounded
+from playprobe.skills.variables import Reading
 from playprobe.skills.witness import BLOCKS, POSITION, PRESENT
 
 USED, TOUCHED, SEEN = "(used)", "(touched)", "(seen)"
+_ROUNDING = 1e-9
 
 
 def was_reached(fact: Fact, ledger: Ledger) -> bool:
@@ -25,36 +31,71 @@ def was_reached(fact: Fact, ledger: Ledger) -> bool:
     return fact.value in ledger.values.get((name, fact.property), ())
 
 
-class Expectation:
-    """A fact that is to hold at the end of a replay."""
+class Expectations:
+    """Judges facts about the present moment of an episode."""
 
-    def __init__(self, fact: Fact, stage: Stage) -> None:
-        self._fact = fact
+    def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._untouched: Entity | None = None
+        self._has_truth = isinstance(stage.world, HasTruth)
+        self._interactions = stage.interactions
+        self._first: dict[str, Entity] = {}
+        self._first_listed: dict[str, Entity] = {}
+        """As they were before anything was used, or else when they turned up."""
+        self._listing: tuple[Entity, ...] | None = None
+        self._listed: dict[str, Entity] = {}
+        self._seen_late: set[str] = set()
 
     def update(self) -> None:
-        if self._untouched is None or not self._stage.interactions:
-            self._untouched = self._entity()
+        stage = self._stage
+        untouched = stage.interactions == self._interactions
+        for _, entity in stage.changes:
+            if entity and (untouched or entity.id not in self._first):
+                self._first[entity.id] = entity
+                if not (untouched or self._has_truth):
+                    self._seen_late.add(entity.id)
+        if stage.now.listing is not self._listing:
+            self._listing = stage.now.listing
+            self._listed = {entity.id: entity for entity in self._listing or ()}
+            first = self._first_listed
+            self._first_listed = first | self._listed if untouched else self._listed | first
 
-    def holds(self) -> bool | None:
-        """None if the entity or its property is not there to be judged."""
-        fact, now, before = self._fact, self._entity(), self._untouched
-        if fact.property == PRESENT:
-            return (now is not None) == fact.value
-        if fact.property == BLOCKS:
-            at_home = now is not None and now.box.contains((before or now).box.centre)
-            return bool(now and at_home and Affordance.BLOCKS in now.affordances) == fact.value
-        if now is None or before is None or (reading := self._reading(now)) is None:
+    def holds(self, fact: Fact) -> bool | None:
+        """None if the entity or its property is not there to be judged, or is out of sight."""
+        if (now := self.reading(fact)) is None:
             return None
-        return (reading != self._reading(before) if fact.changed else reading) == fact.value
+        if not fact.changed:
+            if isinstance(now, int | float) and isinstance(fact.value, int | float):
+                return math.isclose(now, fact.value, abs_tol=_ROUNDING)
+            return now == fact.value
+        if fact.entity in self._seen_late and not self._is_listed(fact):
+            return None
+        return (now != _property(self._before(fact), fact.property)) == fact.value
 
-    def _entity(self) -> Entity | None:
-        name, listing = self._fact.entity, self._stage.now.listing
-        if listing is not None and self._fact.property in (PRESENT, POSITION, BLOCKS):
-            return next((entity for entity in listing if entity.id == name), None)
-        return self._stage.entities.get(name)
+    def reading(self, fact: Fact) -> Reading:
+        stage, name = self._stage, fact.entity
+        if name == AGENT and name not in stage.entities:
+            return stage.now.properties.get(fact.property)
+        if self._is_listed(fact):
+            now = self._listed.get(name)
+        elif self._has_truth or any(entity.id == name for entity in stage.now.entities):
+            now = stage.entities.get(name)
+        else:
+            return None
+        if fact.property == PRESENT:
+            return now is not None
+        if fact.property == BLOCKS:
+            at_home = now is not None and now.box.contains((self._before(fact) or now).box.centre)
+            return bool(now and at_home and Affordance.BLOCKS in now.affordances)
+        return _property(now, fact.property)
 
-    def _reading(self, entity: Entity) -> object:
-        own = self._fact.property
-        return rounded(entity.box.centre) if own == POSITION else entity.properties.get(own)
+    def _is_listed(self, fact: Fact) -> bool:
+        return self._listing is not None and fact.property in (PRESENT, POSITION, BLOCKS)
+
+    def _before(self, fact: Fact) -> Entity | None:
+        return (self._first_listed if self._is_listed(fact) else self._first).get(fact.entity)
+
+
+def _property(entity: Entity | None, name: str) -> Reading:
+    if entity is None:
+        return None
+    return rounded(entity.box.centre) if name == POSITION else entity.properties.get(name)

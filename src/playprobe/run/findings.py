@@ -25,7 +25,9 @@ _WARNINGS = {
     Kind.NEVER_USABLE,
     Kind.NO_EFFECT,
     Kind.NEVER_OPENS,
+    Kind.OUT_OF_REACH,
 }
+_EXPECTING = {Kind.NEW_LINK, Kind.CHANGED, Kind.UNREACHABLE, Kind.MISMATCH}
 
 
 def finding_id(fault: Fault) -> str:
@@ -47,7 +49,7 @@ class Check(BaseModel):
     key: str
     """Tells this failure from others of its kind. For something absent, the entity."""
     expect: Fact | None = None
-    """For a difference from a baseline, what held there."""
+    """For a difference from a baseline or a model, what holds there."""
 
 
 class Screenshot(BaseModel):
@@ -88,11 +90,8 @@ class Finding(BaseModel):
     def _has_what_its_check_needs(self) -> Self:
         if self.check.kind is Kind.RULE and self.rules is None:
             raise ValueError("a rule's finding needs its rules")
-        if (
-            self.check.kind in (Kind.NEW_LINK, Kind.CHANGED, Kind.UNREACHABLE)
-            and not self.check.expect
-        ):
-            raise ValueError("a difference from a baseline needs what it expects")
+        if self.check.kind in _EXPECTING and not self.check.expect:
+            raise ValueError("a difference from a baseline or a model needs what it expects")
         return self
 
     @property

@@ -11,7 +11,7 @@ from playprobe.core.action import Wait
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
 from playprobe.core.world import HasScreenshots, World
-from playprobe.run.expectations import TOUCHED, Expectation, was_reached
+from playprobe.run.expectations import TOUCHED, Expectations, was_reached
 from playprobe.run.findings import Check
 from playprobe.run.ledger import Ledger, is_control
 from playprobe.run.result import Cost
@@ -20,7 +20,8 @@ from playprobe.run.stage import Stage
 from playprobe.skills.plan import Call, Use
 
 ABSENCES = (Kind.NEVER_USABLE, Kind.NEVER_OPENS, Kind.NO_EFFECT)
-DIFFERENCES = (Kind.LOST_LINK, Kind.NEW_LINK, Kind.CHANGED, Kind.UNREACHABLE)
+DIFFERENCES = (Kind.LOST_LINK, Kind.NEW_LINK, Kind.CHANGED, Kind.UNREACHABLE, Kind.MISMATCH)
+"""From a baseline or a model."""
 _LATENCIES_TO_WATCH = 5
 _SCREENSHOTS = 6
 
@@ -58,11 +59,11 @@ class Replays:
         stage = self._stage(judged=check.kind is Kind.RULE)
         replayer = Replayer(stage.traits, plan, self.seed, pursues=pursues)
         outcome, used_at = Outcome(Ledger(stage)), 0
-        expectation = check.expect and Expectation(check.expect, stage)
+        expectations = Expectations(stage) if check.expect else None
         for _ in stage.drive(replayer):
             outcome.ledger.update()
-            if expectation:
-                expectation.update()
+            if expectations:
+                expectations.update()
             outcome.done = replayer.done
             outcome.faults.update({(fault.kind, fault.key): fault for fault in stage.faults})
             used_at = len(stage.actions) if check.key in stage.now.used else used_at
@@ -76,8 +77,8 @@ class Replays:
         else:
             outcome.done = replayer.done
             left = plan[outcome.done :]
-            if expectation and not stage.broken:
-                outcome.answer = _compared(check, expectation, outcome.ledger, left)
+            if expectations and not stage.broken:
+                outcome.answer = _compared(check, expectations, outcome.ledger, left)
             else:
                 outcome.answer = self._final_answer(check, stage, not left, used_at)
         if shoots and check.kind not in ABSENCES:
@@ -143,16 +144,18 @@ class Replays:
 
 
 def _compared(
-    check: Check, expectation: Expectation, ledger: Ledger, left: Sequence[Call]
+    check: Check, expectations: Expectations, ledger: Ledger, left: Sequence[Call]
 ) -> Answer:
-    if check.expect and check.kind is Kind.UNREACHABLE:
+    assert check.expect
+    if check.kind is Kind.UNREACHABLE:
         return Answer.PASSES if was_reached(check.expect, ledger) else Answer.FAILS
     if left:
         # A link is gone if its cause is.
         cause = check.key.partition("\n")[0]
         gone = isinstance(left[0], Use) and left[0].entity == cause and cause not in ledger.entities
         return Answer.PASSES if gone and check.kind is Kind.NEW_LINK else Answer.STUCK
-    return {True: Answer.PASSES, False: Answer.FAILS, None: Answer.STUCK}[expectation.holds()]
+    answers = {True: Answer.PASSES, False: Answer.FAILS, None: Answer.STUCK}
+    return answers[expectations.holds(check.expect)]
 
 
 def is_refuted(check: Check, ledger: Ledger) -> bool:

@@ -3,7 +3,8 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from playprobe.run.expectations import was_reached
 from playprobe.run.exploring import Exploration, Lead
 from playprobe.run.findings import Check, Finding, Screenshot, file_in, finding_id, severity
 from playprobe.run.replay import ABSENCES, Answer, Outcome, Replays, is_refuted
+from playprobe.run.result import Severity
 from playprobe.run.setup import Setup
 from playprobe.run.shrink import shrink
 from playprobe.skills.plan import Call, Interaction, Pause, Use, as_calls, rounded
@@ -20,6 +22,9 @@ _REPLAYS = 3
 _REPLAYS_IF_FLAKY = 10
 _TRIES_IF_FLAKY = 5
 _ROUTE_POINTS = 500
+_BUDGETS_IN_ALL: dict[Severity, int] = {"error": 5, "warning": 1}
+"""Past so many times the budget for one finding, the rest are confirmed but not cut."""
+_CALLS_BEFORE_A_WAIT = 3
 _UNCONFIRMED = "The --shrink-time ran out before a replay could confirm this:"
 
 
@@ -38,6 +43,15 @@ class Claim(Lead):
     """Whether the run is in doubt unless a replay gives an answer."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Mismatch(Lead):
+    """A lead whose check depends on its plan, so that only its model can cut it."""
+
+    check: Check
+    cut: Callable[[Callable[["Mismatch"], bool]], bool] | None
+    """Offers ever shorter ones to a test of whether they fail. False if none did."""
+
+
 class Triage:
     def __init__(self, run: Exploration, setup: Setup, folder: Path, seconds_each: float) -> None:
         self.replays = Replays(run.stage.world, setup)
@@ -48,6 +62,7 @@ class Triage:
         self._setup = setup
         self._folder = folder
         self._seconds_each = seconds_each
+        self._seconds_left = {each: seconds_each * times for each, times in _BUDGETS_IN_ALL.items()}
         self._pursuits: dict[int, Outcome] = {}
         """By seed."""
 
@@ -69,22 +84,37 @@ class Triage:
             seed=claim.seed if claim else setup.seed,
             rules=setup.rules.text if setup.rules and fault.kind is Kind.RULE else None,
             plan={self._run.stage.agent: as_calls(lead.actions) if lead.actions else lead.plan},
-            check=claim.check if claim else Check(kind=fault.kind, key=fault.key),
+            check=(
+                lead.check
+                if isinstance(lead, Claim | Mismatch)
+                else Check(kind=fault.kind, key=fault.key)
+            ),
             found_at=lead.found_at,
         )
 
     def settle(self, lead: Lead) -> Finding | None:
         """None if the lead says that something is absent and a replay does not bear that out."""
-        finding = self.draft(lead)
+        finding, started = self.draft(lead), time.monotonic()
         self.replays.seed = finding.seed
-        self.replays.deadline = time.monotonic() + self._seconds_each
+        self.replays.deadline = started + self._seconds_each
         if isinstance(lead, Claim):
             return self._bear_out(lead, finding)
+        cut_until = started + min(self._seconds_each, self._seconds_left[finding.severity])
+        try:
+            if isinstance(lead, Mismatch):
+                return self._settle_mismatch(lead, cut_until)
+            return self._settle_fault(lead, finding, cut_until)
+        finally:
+            self._seconds_left[finding.severity] -= time.monotonic() - started
+
+    def _settle_fault(self, lead: Lead, finding: Finding, cut_until: float) -> Finding | None:
         case = _Case(self.replays, finding.check)
         try:
-            finding.minimal = case.reduce(list(self._candidates(lead)))
+            if case.reproduce(list(self._candidates(lead))):
+                self.replays.deadline = cut_until
+                case.cut(self._whole_episode(lead))
+                finding.minimal = True
         except _OutOfTimeError:
-            finding.minimal = False
             if case.plan is None and finding.check.kind in ABSENCES:
                 self.undecided.append(f"{_UNCONFIRMED} {finding.message}")
         if case.plan is None:
@@ -95,6 +125,23 @@ class Triage:
         self._measure(finding, flaky=case.tries > 1)
         if finding.check.kind in ABSENCES and not self._stays_absent(finding):
             return None
+        return finding
+
+    def _settle_mismatch(self, mismatch: Mismatch, cut_until: float) -> Finding:
+        failing, minimal = [mismatch], False
+
+        def fails(shorter: Mismatch) -> bool:
+            if failed := _replay_fails(self.replays, shorter.plan, shorter.check):
+                failing.append(shorter)
+            return failed
+
+        self.replays.deadline = cut_until
+        with suppress(_OutOfTimeError):
+            minimal = bool(mismatch.cut and mismatch.cut(fails))
+        finding = self.draft(failing[-1])
+        finding.minimal = minimal
+        self.replays.deadline = time.monotonic() + self._seconds_each
+        self._measure(finding, flaky=False)
         return finding
 
     def _bear_out(self, claim: Claim, finding: Finding) -> Finding | None:
@@ -129,19 +176,26 @@ class Triage:
         if way := self._run.agent.way_to(last):
             yield [*way, last]
         if not absent:
-            pause = Pause(seconds=round(len(lead.actions) * self._run.stage.traits.step_seconds, 6))
             yield [*uses, last]
-            yield [*uses, *([last] if isinstance(last, Interaction) else []), pause]
+            yield [
+                *uses,
+                *([last] if isinstance(last, Interaction) else []),
+                self._whole_episode(lead),
+            ]
         else:
             yield [*uses, last]
         yield lead.plan
         if not absent:
             yield as_calls(lead.actions)
 
+    def _whole_episode(self, lead: Lead) -> Pause:
+        return Pause(seconds=round(len(lead.actions) * self._run.stage.traits.step_seconds, 6))
+
     def _measure(self, finding: Finding, *, flaky: bool, strict: bool = False) -> Answer:
         """Returns the last answer. With `strict`, a replay that does not fail is the last."""
         pictured = False
-        while finding.replays < (_REPLAYS_IF_FLAKY if flaky else _REPLAYS):
+        enough = _REPLAYS if strict or self._seconds_left[finding.severity] > 0 else 1
+        while finding.replays < (_REPLAYS_IF_FLAKY if flaky else enough):
             outcome = self.replays.run(
                 finding.calls, finding.check, pursues=False, shoots=not pictured
             )
@@ -196,27 +250,36 @@ class _Case:
         self._check = check
         self._passes: Counter[tuple[Call, ...]] = Counter()
 
-    def reduce(self, candidates: list[list[Call]]) -> bool:
-        """Whether a failing plan was found and cut to the end."""
+    def reproduce(self, candidates: list[list[Call]]) -> bool:
         distinct = [list(plan) for plan in dict.fromkeys(map(tuple, candidates))]
         if not any(map(self._fails, distinct)) and self._check.kind not in ABSENCES:
             self.tries = _TRIES_IF_FLAKY
             any(map(self._fails, distinct))
-        if self.plan is None:
-            return False
+        return self.plan is not None
+
+    def cut(self, wait: Pause) -> None:
+        assert self.plan is not None
         cut = len(self.plan) - (self._check.kind in ABSENCES)
         attempt = self.plan[cut:]
         shrink(self.plan[:cut], lambda calls: self._fails([*calls, *attempt]))
-        return True
+        # The last calls may do no more than let the time pass after which a rule fails.
+        if self._check.kind is Kind.RULE:
+            heads = [self.plan[:n] for n in range(1, len(self.plan) - 1)][:_CALLS_BEFORE_A_WAIT]
+            if any(self._fails([*head, wait]) for head in heads):
+                shrink(self.plan, self._fails)
 
     def _fails(self, plan: list[Call]) -> bool:
         for _ in range(self.tries - self._passes[tuple(plan)]):
-            outcome = self._replays.run(plan, self._check, pursues=False)
-            if outcome.answer is Answer.OUT_OF_TIME:
-                raise _OutOfTimeError
-            if outcome.answer is Answer.FAILS:
+            if _replay_fails(self._replays, plan, self._check):
                 self.plan = plan
                 return True
             self.refusals += 1
             self._passes[tuple(plan)] += 1
         return False
+
+
+def _replay_fails(replays: Replays, plan: list[Call], check: Check) -> bool:
+    answer = replays.run(plan, check, pursues=False).answer
+    if answer is Answer.OUT_OF_TIME:
+        raise _OutOfTimeError
+    return answer is Answer.FAILS

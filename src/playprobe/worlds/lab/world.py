@@ -22,7 +22,7 @@ from playprobe.worlds.lab.vision import Vision
 
 _TICKS_PER_STEP = 5
 _ARRIVED = math.sqrt(0.1)
-_REACH = 1.5
+REACH = 1.5
 _COOLDOWN_STEPS = 5
 _FIRE_DAMAGE = 5
 
@@ -42,7 +42,7 @@ class LabWorld:
                 f"agent '{agents[0]}' has no floor under it. Write its cell like f:a^name."
             )
         speed = STRIDE * _TICKS_PER_STEP / STEP_SECONDS
-        self.traits = Traits(tuple(agents), STEP_SECONDS, speed, RADIUS, HEIGHT, _REACH)
+        self.traits = Traits(tuple(agents), STEP_SECONDS, speed, RADIUS, HEIGHT, REACH)
         places = list(layout.floorplan.places.values())
         self._vision = Vision(layout.structure, layout.fixtures, places, options.view_distance)
         self._characters = [name for name in layout.things if name not in layout.boxes]
@@ -115,6 +115,14 @@ class LabWorld:
     def close(self) -> None:
         pass
 
+    def flip_link(self, button: str, door: str) -> None:
+        """Add a link, or remove it: a door that is flipped twice stays as it is."""
+        targets, thing = self._layout.targets[button], self._layout.things[door]
+        if thing in targets:
+            targets.remove(thing)
+        else:
+            targets.append(thing)
+
     def _refresh(self, names: Iterable[str]) -> None:
         for name in names:
             entity = self._layout.entity(name, self._state)
@@ -129,7 +137,7 @@ class LabWorld:
             thing.id
             for thing in self._layout.nearby(player.feet)
             if thing.kind == "button"
-            and math.dist(player.feet, thing.cell) <= _REACH
+            and math.dist(player.feet, thing.cell) <= REACH
             and state.step - state.pressed_at.get(thing.id, -math.inf) > _COOLDOWN_STEPS
         )
 

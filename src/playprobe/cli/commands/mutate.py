@@ -1,0 +1,44 @@
+"""`playprobe mutate`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from playprobe.cli import options
+from playprobe.cli.finish import summarise
+from playprobe.cli.progress import progress_bar
+from playprobe.core.errors import Exit
+from playprobe.run.folder import DEFAULT_OUT, Folder
+
+
+@click.command()
+@click.argument("suite", type=click.Path(path_type=Path))
+@click.argument("level")
+@click.option(
+    "--added",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="The most links to add, one at a time, drawn by the seed.  [default: 100]",
+)
+@options.out
+@options.seed
+@options.seconds
+@options.assignments
+def command(
+    suite: Path, level: str, out: Path | None, assignments: dict[str, Any], **flags: Any
+) -> Exit:
+    """Score SUITE on copies of LEVEL that each have one link removed or added.
+
+    Exits 0 if its tests notice every change that a player could, 1 if one survives, and 3 if one is
+    undecided or the suite does not pass on LEVEL itself.
+    """
+    from playprobe.api.suites import mutate
+
+    folder = Folder(out or DEFAULT_OUT)
+    given = {name: value for name, value in flags.items() if value is not None}
+    with progress_bar() as watcher:
+        result = mutate(
+            suite, level, out=folder.path, options=assignments, on_progress=watcher, **given
+        )
+    return summarise(result, folder)

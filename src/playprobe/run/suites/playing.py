@@ -1,0 +1,102 @@
+"""A run of `playprobe run`: a suite on a world, and each mismatch as a finding."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+
+from playprobe.core.errors import InputError
+from playprobe.core.world import Blueprint, HasTruth, World
+from playprobe.formats.trace import TraceWriter
+from playprobe.models.machine import Step
+from playprobe.run.exploring import Exploration, Progress, Watcher
+from playprobe.run.folder import Folder
+from playprobe.run.play import Job, add_findings, draw_map, sum_up
+from playprobe.run.result import Coverage, Ended, Result
+from playprobe.run.stage import Stage
+from playprobe.run.suites.conductor import Conductor
+from playprobe.run.suites.forecast import Forecast, named
+from playprobe.run.suites.script import Scripting
+from playprobe.run.triage import Triage
+
+AGENT = "suite"
+_NAMES_TO_LIST = 10
+
+Tests = dict[str, Sequence[Step]]
+
+
+def by_name(tests: Sequence[Sequence[Step]]) -> Tests:
+    return {f"test {number}": test for number, test in enumerate(tests, 1)}
+
+
+def scripting_for(forecast: Forecast, world: World) -> Scripting:
+    if not any(forecast.calls.values()):
+        raise InputError(
+            "No transition of this model has `calls`, so it cannot be played on a world. "
+            "Add them, or run the suite against test classes with --classes."
+        )
+    return Scripting(forecast, world.traits.latency, looks=not isinstance(world, HasTruth))
+
+
+def play_suite(
+    forecast: Forecast, tests: Tests, job: Job, folder: Folder, watcher: Watcher
+) -> Result:
+    with closing(job.setup.open()) as world:
+        scripting, started = scripting_for(forecast, world), time.monotonic()
+        with TraceWriter(folder.trace) as trace:
+            stage = Stage(world, job.setup, [trace.write])
+            conductor = Conductor(stage, scripting, tests, job.setup.seed)
+            run = Exploration(stage, conductor)
+
+            def show(progress: Progress) -> None:
+                done = sum(trial.verdict != "undecided" for trial in conductor.trials)
+                watcher(Progress("Testing", done, len(tests), len(conductor.mismatches)))
+
+            run.run(job.budget, show, conductor.watch)
+            responsive = run.ended is not Ended.INTERRUPTED and not stage.broken
+            blueprint = Blueprint()
+            if responsive and isinstance(world, HasTruth):
+                blueprint = world.blueprint()
+            draw_map(run, blueprint)
+        result = sum_up(job, run, blueprint, time.monotonic() - started, responsive)
+        _add_trials(result, conductor, forecast)
+        _add_gaps(result, conductor, scripting, run)
+        leads = [*conductor.mismatches.values(), *run.leads.values()]
+        triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
+        add_findings(result, leads, triage, folder, watcher)
+    return result
+
+
+def _add_trials(result: Result, conductor: Conductor, forecast: Forecast) -> None:
+    result.runs, result.links, result.likely_links = conductor.trials, None, None
+    result.ended = None if result.ended is Ended.SATURATED else result.ended
+    code = {key: each for key, each in (result.coverage or {}).items() if key == "functions"}
+    taken = Coverage(covered=len(conductor.taken), total=len(forecast.machine.transitions))
+    result.coverage = {"transitions": taken, **code}
+    result.notes += forecast.machine.model.left_out
+    if conductor.deaths:
+        result.notes.append(
+            f"Deaths that the model does not foresee: {conductor.deaths}. After each, the test "
+            "went on from a fresh start, by a shorter way to the same state."
+        )
+
+
+def _add_gaps(result: Result, conductor: Conductor, scripting: Scripting, run: Exploration) -> None:
+    """What the model speaks of and no test compared."""
+    forecast = scripting.forecast
+    missed = [subject for subject in forecast.subjects if subject not in conductor.compared]
+    if not forecast.subjects:
+        result.notes.append(
+            "No variable names an entity's property, so only the calls were tested."
+        )
+    elif not conductor.compared:
+        result.doubts.append("Nothing in the world was compared with the model.")
+    seen = run.ledger.entities
+    lacking = [s for s in missed if s in forecast.bound and (not scripting.looks or s[0] in seen)]
+    unseen = [subject for subject in missed if subject not in lacking]
+    for remarks, subjects, words in (
+        (result.doubts, lacking, "The model speaks of what the world does not have"),
+        (result.notes, unseen, "No test got to compare these with the model"),
+    ):
+        if subjects:
+            more = f" and {len(subjects) - _NAMES_TO_LIST} more" * (len(subjects) > _NAMES_TO_LIST)
+            remarks.append(f"{words}: {', '.join(map(named, subjects[:_NAMES_TO_LIST]))}{more}.")
