@@ -59,7 +59,7 @@ class Transition(Element):
     """The values that a test may choose from, by the name that the guard and effects use."""
     weight: float = Field(default=0, ge=0, le=1)
     """Its probability in a weighted walk. Those without one share what is left."""
-    dependency: int = Field(default=0, ge=0, le=100)
+    dependency: int = Field(default=0, ge=0)
     calls: list[dict[str, Any]] = []
     """The skill calls that take it on a world."""
 

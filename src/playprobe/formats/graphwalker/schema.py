@@ -44,7 +44,7 @@ class Edge(Element):
     target_vertex_id: str
     guard: str = ""
     weight: float = Field(default=0, ge=0, le=1)
-    dependency: int = Field(default=0, ge=0, le=100)
+    dependency: int = Field(default=0, ge=0)
 
 
 class Graph(_Record):
