@@ -12,11 +12,11 @@ PAGES := aframe-event-set-component@5.1.0 aframe-state-component@7.1.1 \
 BUILD := build
 ROOT := ../..
 BIN := tests/npm/node_modules/.bin
-SOURCES := src/playprobe/worlds/webxr/probe examples/webxr examples/ar src/playprobe/report/page/*.js
+SOURCES := src/playprobe/worlds/webxr/probe examples/webxr examples/ar examples/babylon src/playprobe/report/page/*.js
 
 .PHONY: all lint format
 
-all: $(BUILD)/packages/.done $(BUILD)/pages/.done $(BUILD)/r3f/index.html
+all: $(BUILD)/packages/.done $(BUILD)/pages/.done $(BUILD)/r3f/index.html $(BUILD)/babylon/index.html
 
 lint: node_modules/.done
 	cd $(ROOT) && $(BIN)/eslint --config tests/npm/eslint.config.js $(SOURCES)
@@ -47,3 +47,6 @@ $(BUILD)/pages/.done: $(BUILD)/packages/.done
 
 $(BUILD)/r3f/index.html: node_modules/.done $(wildcard r3f/*)
 	node_modules/.bin/vite build r3f --logLevel error
+
+$(BUILD)/babylon/index.html: node_modules/.done $(wildcard babylon/* $(ROOT)/examples/babylon/*.js)
+	node_modules/.bin/vite build babylon --logLevel error

@@ -1,5 +1,6 @@
 // Finds the app's renderer and scene, and saves the cost of drawing it.
 
+import { watchBabylon } from "./babylon/engine.js";
 import { clock, generator, tick } from "./clock.js";
 import { headset, locate } from "./headset.js";
 import { cached, spy, withValues, wrap } from "./hooks.js";
@@ -115,6 +116,7 @@ export function watchStage(onScene) {
   for (const context of [WebGLRenderingContext, WebGL2RenderingContext]) {
     for (const name of DRAW_CALLS) wrap(context.prototype, name, onDraw);
   }
+  watchBabylon(stage);
   window.__THREE_DEVTOOLS__ = new EventTarget();
   spy(window.__THREE_DEVTOOLS__, "dispatchEvent", (_hub, [{ detail }]) => {
     if (detail?.isScene) onScene(detail);

@@ -1,0 +1,124 @@
+// Finds a Babylon.js scene, also in a bundle with no global, and puts it on the stage.
+
+import { clock } from "../clock.js";
+import { notes } from "../effects.js";
+import { locate } from "../headset.js";
+import { cached, spy, withValues, wrap } from "../hooks.js";
+import { scale } from "../vectors.js";
+import { rightHanded } from "./parts.js";
+import { aimedByLaser, watchPicks } from "./picks.js";
+import { refresh, rootOf } from "./twins.js";
+
+// Each scene gives itself this property as it is made, and minifiers leave its name alone.
+const BIRTHMARK = "onAfterRenderCameraObservable";
+const FROZEN =
+  "An uncaught error stops Babylon.js's render loop, so on a headset the app would freeze there. " +
+  "Playprobe started the loop again.";
+
+const adapters = new WeakMap();
+
+const layersOver = (scene) =>
+  scene.getEngine()._virtualScenes.filter((layer) => !layer.isDisposed);
+
+function draw(scene, eye, focus) {
+  const engine = scene.getEngine();
+  const headCamera = scene.activeCamera;
+  const [rig] = headCamera.rigCameras;
+  const at = (point) => rig.position.clone().copyFromFloats(...rightHanded(point, scene));
+  const pose = {
+    parent: null,
+    position: at(eye),
+    rotation: rig.rotation.clone(),
+    rotationQuaternion: rig.rotationQuaternion.clone(),
+    upVector: at([0, 1, 0]),
+    outputRenderTarget: null,
+  };
+  withValues(rig, pose, () => {
+    rig.setTarget(at(focus));
+    engine.restoreDefaultFramebuffer();
+    engine.clear(scene.clearColor, true, true, true);
+    for (const layer of [scene, ...layersOver(scene)]) {
+      withValues(layer, { _activeCamera: rig, particlesEnabled: false }, () =>
+        layer._renderForCamera(rig, headCamera),
+      );
+    }
+  });
+}
+
+function adapterFor(scene) {
+  let aimed = [];
+  watchPicks(scene, () => aimed);
+  return {
+    refresh() {
+      refresh(scene, layersOver(scene));
+      aimed = aimedByLaser(scene, layersOver(scene));
+    },
+    draw: (eye, focus) => draw(scene, eye, focus),
+  };
+}
+
+function onRender(stage, scene, camera) {
+  const [eye, other] = camera.rigCameras;
+  const isView = camera.getClassName() === "WebXRCamera" && scene.getEngine().scenes.includes(scene);
+  if (!isView || !eye) return;
+  const adapter = cached(adapters, scene, () => adapterFor(scene));
+  Object.assign(stage, { adapter, scene: rootOf(scene), shownAt: clock.frame });
+  if (other) other._skipRendering = true;
+  const matrix = rightHanded(eye.getWorldMatrix().m, scene);
+  // A left-handed camera looks along +z.
+  if (!scene.useRightHandedSystem) matrix.splice(8, 3, ...scale(matrix.slice(8, 11), -1));
+  locate(matrix);
+}
+
+/** No real hand lies exactly in the plane of the eyes, where its place on screen is infinite. */
+function keepFinite(_scene, [, details = {}]) {
+  for (const [name, value] of Object.entries(details)) if (value === -Infinity) details[name] = 0;
+}
+
+function adopt(stage, scene) {
+  scene[BIRTHMARK].add((camera) => onRender(stage, scene, camera));
+  // The scene is not yet whole.
+  queueMicrotask(() => {
+    const engine = scene.getEngine();
+    // Shaders that compile on the side would be ready in another frame in each run.
+    engine.getCaps().parallelShaderCompile = undefined;
+    for (const phase of ["Move", "Down", "Up"]) spy(scene, `simulatePointer${phase}`, keepFinite);
+    if (!stage.renderer || stage.isBlind) {
+      Object.assign(stage, { renderer: { domElement: engine.getRenderingCanvas() }, isBlind: false });
+    }
+  });
+}
+
+/** Handlers run inside the frame, so one that throws would end the test of all the others. */
+function keepLoopAlive(stage) {
+  let requests = 0;
+  wrap(XRSession.prototype, "requestAnimationFrame", (call, session, args) => {
+    const [callback] = args;
+    requests++;
+    args[0] = (...given) => {
+      const before = requests;
+      try {
+        callback(...given);
+      } catch (error) {
+        if (stage.adapter && requests === before) {
+          notes.add(FROZEN);
+          session.requestAnimationFrame(callback);
+        }
+        throw error;
+      }
+    };
+    return call();
+  });
+}
+
+export function watchBabylon(stage) {
+  keepLoopAlive(stage);
+  Object.defineProperty(Object.prototype, BIRTHMARK, {
+    configurable: true,
+    set(value) {
+      const plain = { value, writable: true, enumerable: true, configurable: true };
+      Object.defineProperty(this, BIRTHMARK, plain);
+      if (this.getEngine && value?.add) adopt(stage, this);
+    },
+  });
+}
