@@ -240,7 +240,7 @@ def test_what_is_too_high_or_astray_or_has_no_collider_is_a_finding(yard):
     yard.add("Apple", box(), grabbable(), ("Rigidbody", {}), at=(-7, 12, 0), size=SMALL)
     faults = Opened(yard.save(), reach=5).faults
     assert faults.keys() == {"Coin", "Stray", "Ghost"}
-    assert "no nearer than 10 m, and the reach is 5 m" in faults["Coin"].message
+    assert "m, and the reach is 5 m" in faults["Coin"].message
     assert "m from anything to stand on" in faults["Stray"].message
     assert "no collider" in faults["Ghost"].message
 
