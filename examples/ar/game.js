@@ -131,5 +131,8 @@ renderer.setSize(innerWidth, innerHeight);
 renderer.setAnimationLoop(onFrame);
 document.body.append(
   renderer.domElement,
-  ARButton.createButton(renderer, { requiredFeatures: ["hit-test"], optionalFeatures: ["anchors"] }),
+  ARButton.createButton(renderer, {
+    requiredFeatures: ["hit-test"],
+    optionalFeatures: ["anchors"],
+  }),
 );

@@ -44,13 +44,13 @@ def command(target: str, out: Path, room: RoomName | None, device: bool, port: i
     if device and room:
         raise click.UsageError("A real device is in a real room. Drop --room or --device.")
     _check_writable(out)
-    with recording(target, port, None if device else room or DEFAULT_ROOM) as recorder:
-        with suppress(KeyboardInterrupt):
-            click.echo(f"Open {recorder.address} and start AR.")
-            if device:
-                forward = f"tcp:{recorder.server_port}"
-                click.echo(f"For a device on USB, first run: adb reverse {forward} {forward}")
-            recorder.done.wait()
+    room = None if device else room or DEFAULT_ROOM
+    with recording(target, port, room) as recorder, suppress(KeyboardInterrupt):
+        click.echo(f"Open {recorder.address} and start AR.")
+        if device:
+            forward = f"tcp:{recorder.server_port}"
+            click.echo(f"For a device on USB, first run: adb reverse {forward} {forward}")
+        recorder.done.wait()
     recorded = recorder.recorded
     if len(recorded.poses) < 2:
         raise TargetError("No AR session was recorded, so no file was written.")

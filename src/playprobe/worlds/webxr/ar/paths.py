@@ -55,6 +55,7 @@ class DevicePath:
     taps: list[Tap] = field(default_factory=list)
     room: str | None = None
     """The room whose coordinates it is in, if any."""
+    is_loop: bool = False
     notes: tuple[str, ...] = ()
 
     @property
@@ -62,8 +63,9 @@ class DevicePath:
         return float(self.seconds[-1])
 
     def at(self, seconds: float) -> Pose:
-        """After its end it is followed backwards, and so on, so that the device never jumps."""
-        now = self.duration - abs(seconds % (2 * self.duration) - self.duration)
+        """Unless it is a loop, it is followed backwards after its end, so that nothing jumps."""
+        lap, now = divmod(seconds, self.duration)
+        now = self.duration - now if lap % 2 and not self.is_loop else now
         index = max(1, int(self.seconds.searchsorted(now)))
         (start, end), pair = self.seconds[index - 1 : index + 1], slice(index - 1, index + 1)
         share = (now - start) / (end - start)
@@ -83,7 +85,7 @@ def from_gallery(name: str, room: Room) -> DevicePath:
         pitch = pitch_of(view) + (_LOOKING_DOWN - pitch_of(view)) * np.abs(swing)
         yaw = yaw_of(view) + _PAN * swing
         arm = rotate(about(UP, yaw), _ARM * AHEAD)
-        return DevicePath(seconds, positions + arm, level(yaw, pitch), room=room.name)
+        return DevicePath(seconds, positions + arm, level(yaw, pitch), is_loop=True)
     target = room.focus
     if name == "approach":
         way = view - _CLOSE_UP * unit(view)
@@ -92,7 +94,7 @@ def from_gallery(name: str, room: Room) -> DevicePath:
         radius = min(_LARGEST_CIRCLE, room.clearance(stand[None])[0] - _MARGIN)
         positions -= rotate(about(UP, yaw_of(view) + phase), radius * AHEAD)
         target = np.array([stand[0], room.floor, stand[2]])
-    return DevicePath(seconds, positions, facing(target - positions), room=room.name)
+    return DevicePath(seconds, positions, facing(target - positions), is_loop=True)
 
 
 def fitted(track: DevicePath, room: Room) -> DevicePath:

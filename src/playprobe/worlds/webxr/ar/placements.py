@@ -30,6 +30,8 @@ class _Placed:
         self.measured: dict[str, Value] = {}
         self.box = Box((0, 0, 0), (0, 0, 0))
         self.is_present = self.is_anchored = False
+        self.answers = False
+        """Whether a change now may be the answer to a tap."""
         self.origin: Array = np.zeros(3)
         self.entity: Entity | None = None
         self.remember()
@@ -82,8 +84,8 @@ class Placements:
             placed.is_anchored = _is_anchored(placed, anchors)
             was_in_view = eccentricity(pose, placed.spot) < _IN_VIEW and not placed.is_away
             # A tap may move or remove an object, and so may the app in plain sight.
-            is_answer = record["answers"] if record else report["tapped"]
-            if is_new or was_in_view or (has_changed and is_answer):
+            placed.answers = record["answers"] if record else placed.answers or report["tapped"]
+            if is_new or was_in_view or (has_changed and placed.answers):
                 if record is None:
                     del self._placed[number]
                     continue

@@ -113,10 +113,10 @@ class Room:
     @cached_property
     def focus(self) -> Array:
         """What a person at the stand would look at: a point well inside the nearest table top."""
-        is_top = (self.normals[:, 1] > _LEVEL) & (self.centres[:, 1] < self.floor + _HIGHEST_TABLE)
+        is_top = (self.kinds == "table") & (self.centres[:, 1] < self.floor + _HIGHEST_TABLE)
         shares = self.shares(self.stand[None])[0].clip(0.3, 0.7)
         points = self.corners + np.sum(shares[..., None] * self.sides, axis=1)
-        points = points[is_top & (self.kinds == "table")]
+        points = points[is_top]
         focus: Array = points[np.linalg.norm(points - self.stand, axis=1).argmin()]
         return focus
 
@@ -164,7 +164,9 @@ def _faces_of(item: Json) -> Iterator[Face]:
     turn = unit(_numbers(item["locatable_META"]["orientation"], *"xyzw"))
     kind = _KINDS.get(_label(item), "furniture")
     for corner, across, along in _rectangles(item):
-        yield Face(kind, position + rotate(turn, corner), rotate(turn, across), rotate(turn, along))
+        sides = rotate(turn, across), rotate(turn, along)
+        is_side = kind in ("table", "couch") and unit(np.cross(*sides))[1] < _LEVEL
+        yield Face("furniture" if is_side else kind, position + rotate(turn, corner), *sides)
 
 
 def _rectangles(item: Json) -> Iterator[tuple[Array, Array, Array]]:

@@ -17,19 +17,14 @@ _SPOTS = sorted(
     product(np.linspace(-0.8, 0.8, 7), np.linspace(-0.8, 0.8, 5)), key=lambda at: math.hypot(*at)
 )
 _RAYS = np.array([(*(_HALF_SIZE * spot), -1.0) for spot in _SPOTS])
-_LEAST_SPOTS = 2
 
 
 def tappable(room: Room, pose: Pose) -> dict[str, Array]:
     """For each kind of surface on the screen, its point that is nearest to the middle."""
     rays = rotate(pose.turn, _RAYS)
     lengths, kinds = room.cast(pose.position[None], rays)
-    found = zip(*np.unique(kinds, return_index=True, return_counts=True), strict=True)
-    return {
-        str(kind): pose.position + lengths[first] * rays[first]
-        for kind, first, count in found
-        if kind and count >= _LEAST_SPOTS
-    }
+    firsts = zip(*np.unique(kinds, return_index=True), strict=True)
+    return {str(kind): pose.position + lengths[at] * rays[at] for kind, at in firsts if kind}
 
 
 def eccentricity(pose: Pose, point: Array) -> float:

@@ -126,8 +126,8 @@ def _checked(file: Path, rows: Array) -> tuple[Array, Array, Array]:
     seconds = rows[:, 0] - rows[0, 0]
     if seconds[-1] > LONGEST_SECONDS:
         raise InputError(
-            f"{file}: it lasts {seconds[-1]:,.0f} s, and the limit is {LONGEST_SECONDS:,} s. If its "
-            "times are not seconds, put their unit in the header, as in `time (ms)`."
+            f"{file}: it lasts {seconds[-1]:,.0f} s, and the limit is {LONGEST_SECONDS:,} s. If "
+            "its times are not seconds, put their unit in the header, as in `time (ms)`."
         )
     if (is_odd := np.abs(np.linalg.norm(rows[:, 4:], axis=1) - 1) > 0.1).any():
         raise InputError(

@@ -16,6 +16,12 @@ def unit(vectors: ArrayLike) -> Array:
     return units
 
 
+def cross(a: Array, b: Array) -> Array:
+    """NumPy's own takes several times as long for single vectors."""
+    following, last = [1, 2, 0], [2, 0, 1]
+    return a[..., following] * b[..., last] - a[..., last] * b[..., following]
+
+
 def about(axis: ArrayLike, radians: ArrayLike) -> Array:
     half = np.asarray(radians, float)[..., None] / 2
     return np.concatenate([np.sin(half) * unit(axis), np.cos(half)], axis=-1)
@@ -25,7 +31,7 @@ def compose(a: Array, b: Array) -> Array:
     """The turn `b` followed by the turn `a`."""
     u, s, v, t = a[..., :3], a[..., 3:], b[..., :3], b[..., 3:]
     scalar = s * t - np.sum(u * v, axis=-1, keepdims=True)
-    return np.concatenate([s * v + t * u + np.cross(u, v), scalar], axis=-1)
+    return np.concatenate([s * v + t * u + cross(u, v), scalar], axis=-1)
 
 
 def inverse(turn: Array) -> Array:
@@ -34,8 +40,8 @@ def inverse(turn: Array) -> Array:
 
 def rotate(turn: Array, points: ArrayLike) -> Array:
     vectors = np.asarray(points, float)
-    twice = 2 * np.cross(turn[..., :3], vectors)
-    turned: Array = vectors + turn[..., 3:] * twice + np.cross(turn[..., :3], twice)
+    twice = 2 * cross(turn[..., :3], vectors)
+    turned: Array = vectors + turn[..., 3:] * twice + cross(turn[..., :3], twice)
     return turned
 
 

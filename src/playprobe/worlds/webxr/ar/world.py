@@ -1,4 +1,4 @@
-"""The WebXR world, which swaps its headset for a phone in a room once the app turns out to be AR."""
+"""The WebXR world, with a phone in a room for its headset once the app turns out to be AR."""
 
 from dataclasses import replace
 from typing import Any
@@ -27,8 +27,6 @@ class ARWorld(WebXRWorld):
         """What the app asked for while it started."""
         self._visit: Visit | None = None
         super().__init__(target, options)
-        if self._track:
-            self.traits = replace(self.traits, cycle=self._track.duration)
 
     def reset(self, seed: int) -> None:
         had = self._venue, self._wishes.get("mesh", False)

@@ -100,7 +100,8 @@ function isReadable(meshes) {
   const { isWebGL2, logarithmicDepthBuffer, reversedDepthBuffer, reverseDepthBuffer } =
     stage.renderer.capabilities;
   // What is see-through rightly writes no depth, and a skin's vertices are known only at rest.
-  const isPlain = (mesh) => !mesh.isSkinnedMesh && [mesh.material].flat().every((m) => !m.transparent);
+  const isPlain = (mesh) =>
+    !mesh.isSkinnedMesh && [mesh.material].flat().every((m) => !m.transparent);
   const isUsual = !(logarithmicDepthBuffer || reversedDepthBuffer || reverseDepthBuffer);
   return isWebGL2 && isUsual && meshes.every(isPlain);
 }

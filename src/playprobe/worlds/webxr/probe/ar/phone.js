@@ -61,6 +61,10 @@ export function installPhone(device, room, { start, degrees }, onFrame = () => {
   const finger = new Finger(device);
   const inner = device[IWER.P_DEVICE];
   inner.supportedSessionModes = ["inline", "immersive-ar"];
+  // A-Frame offers a VR session wherever it can make offers, and fails if that is turned down.
+  wrap(navigator.xr, "offerSession", (call, _system, [mode]) =>
+    mode === "immersive-ar" ? call() : new Promise(() => {}),
+  );
   inner.interactionMode = "screen-space";
   device.fovy = (degrees * Math.PI) / 180;
   device.position.set(...start[0]);

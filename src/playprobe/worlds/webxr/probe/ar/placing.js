@@ -83,7 +83,11 @@ export class Placing {
     this.patterns = patterns.map((source) => new RegExp(source, "u"));
   }
 
-  get isAnswering() {
+  get wasTapped() {
+    return this.#step === this.#tappedAt;
+  }
+
+  get #isAnswering() {
     return this.#step - this.#tappedAt <= STEPS_TO_ANSWER;
   }
 
@@ -119,8 +123,9 @@ export class Placing {
     const matrices = pieces.map((piece) => multiply(frame, piece.matrix));
     const placement = matrices.flat().map((part) => Math.round(part * 1e3) + 0);
     const hasChanged = !equal(placement, object.placement ?? []);
-    // A move that a tap began is the tap's for as long as it goes on.
-    object.answers = this.isAnswering || (object.answers && hasChanged);
+    // A move that a later tap began is that tap's for as long as it goes on.
+    const mayAnswer = this.#isAnswering && this.#tappedAt > object.since;
+    object.answers = mayAnswer || (object.answers && hasChanged);
     object.placement = placement;
     const record = { number, name: nameOf(node) ?? "", answers: Boolean(object.answers) };
     if (!hasChanged) return record;
@@ -144,7 +149,7 @@ export class Placing {
     const isEligible = this.patterns.length
       ? this.patterns.some((pattern) => pattern.test(simplified(nameOf(node) ?? "")))
       : !this.#restless.has(node);
-    if (!this.isAnswering) {
+    if (!this.#isAnswering) {
       if (before && moved > TREMOR) this.#restless.add(node);
     } else if (moved > JUMP && isEligible && !holdsPlaced()) {
       this.#candidates.set(node, { since: this.#step, stillSince: this.#step, state: null });
@@ -160,7 +165,7 @@ export class Placing {
       this.#candidates.delete(node);
       const pieces = this.#piecesOf(node);
       if (pieces.length && (this.patterns.length || !isFlat(node, pieces)))
-        this.placed.set(node, { node, number: ++this.#numbers });
+        this.placed.set(node, { node, number: ++this.#numbers, since: candidate.since });
     } else if (this.#step - candidate.since > STEPS_TO_COME_TO_REST) {
       this.#candidates.delete(node);
       this.#restless.add(node);

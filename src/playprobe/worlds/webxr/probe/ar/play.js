@@ -38,7 +38,11 @@ const JPEG_QUALITY = 0.8;
 const mix = (a, b, share) => a.map((part, i) => part + share * (b[i] - part));
 
 function between([here, first], [there, second], share) {
-  const turn = mix(first, scale(second, Math.sign(dot(first, second) + first[3] * second[3])), share);
+  const turn = mix(
+    first,
+    scale(second, Math.sign(dot(first, second) + first[3] * second[3])),
+    share,
+  );
   return [unit(turn), mix(here, there, share)];
 }
 
@@ -133,7 +137,7 @@ export function install({ ar }) {
       return {
         ...report,
         used: [],
-        ar: { placed, anchors, count: present.length, tapped: placing.isAnswering },
+        ar: { placed, anchors, count: present.length, tapped: placing.wasTapped },
       };
     },
 

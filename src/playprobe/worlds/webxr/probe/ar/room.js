@@ -1,16 +1,6 @@
 // A scanned room: rays through it, its picture, and its planes and meshes as WebXR gives them.
 
-import {
-  CORNERS,
-  add,
-  cross,
-  dot,
-  invert,
-  scale,
-  subtract,
-  transform,
-  unit,
-} from "../vectors.js";
+import { CORNERS, add, cross, dot, invert, scale, subtract, transform, unit } from "../vectors.js";
 
 const NEAR = 0.05;
 const SHELL = ["floor", "ceiling", "wall"];
@@ -98,7 +88,9 @@ export class Room {
     pen.fillStyle = "#bbb";
     pen.fillRect(0, 0, canvas.width, canvas.height);
     pen.strokeStyle = "#0004";
-    const facing = this.faces.filter(({ corner, normal }) => dot(subtract(eye, corner), normal) > 0);
+    const facing = this.faces.filter(
+      ({ corner, normal }) => dot(subtract(eye, corner), normal) > 0,
+    );
     for (const face of facing.sort((a, b) => order(a) - order(b))) {
       const { kind, corner, across, along, normal } = face;
       const corners = [[0, 0, 0], across, add(across, along), along].map((at) => add(corner, at));

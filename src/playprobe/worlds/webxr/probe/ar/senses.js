@@ -1,6 +1,6 @@
 // What an AR session senses of the room: hit tests, also for transient input, and depth.
 
-import { wrap } from "../hooks.js";
+import { spy, wrap } from "../hooks.js";
 import {
   cross,
   invert,
@@ -122,5 +122,9 @@ export function installSenses(device, room, onFrame) {
     call();
     return imageFor(matrixOf(session, device.viewerSpace), view.projectionMatrix);
   });
+  // IWER would list a deleted anchor as tracked until the next frame.
+  spy(IWER.XRAnchor.prototype, "delete", (anchor) =>
+    anchor[IWER.P_ANCHOR].session[IWER.P_SESSION].frameTrackedAnchors.delete(anchor),
+  );
   supplyHitTests(room);
 }

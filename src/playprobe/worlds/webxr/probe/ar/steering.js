@@ -34,8 +34,7 @@ export function install({ ar }) {
   const focal = () => innerHeight / 2 / Math.tan(device.fovy / 2);
   let [lastTime, dragged] = [performance.now(), null];
 
-  const turnOf = (pitch) =>
-    facing([-Math.sin(view.yaw), Math.tan(pitch), -Math.cos(view.yaw)]);
+  const turnOf = (pitch) => facing([-Math.sin(view.yaw), Math.tan(pitch), -Math.cos(view.yaw)]);
 
   function turnBy(yaw, pitch) {
     view.yaw += yaw;

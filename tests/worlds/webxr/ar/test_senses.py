@@ -1,0 +1,110 @@
+import math
+
+import pytest
+
+from playprobe.core.action import Press
+from tests.worlds.webxr.ar.phones import ar_page, placed
+
+
+def test_an_app_senses_the_room_from_where_it_started(launch, tmp_path):
+    page = ar_page(
+        tmp_path,
+        """
+        onFrame((frame, space, ahead) => {
+          const viewer = frame.getViewerPose(space);
+          const depth = frame.getDepthInformation(viewer.views[0]);
+          const labels = (found) => [...found].map((each) => each.semanticLabel).sort().join();
+          const floor = [...frame.detectedPlanes].find((each) => each.semanticLabel === "floor");
+          Object.assign(facts, {
+            inputs: frame.session.inputSources.length,
+            meshes: labels(frame.detectedMeshes),
+            floor: frame.getPose(floor.planeSpace, space).transform.position.y,
+            depth: depth.getDepthInMeters(0.5, 0.5),
+            pixel: new Float32Array(depth.data)[(depth.height + 1) * depth.width / 2],
+            x: ahead.x, y: ahead.y, z: ahead.z,
+          });
+        });
+        onTap((point) => (facts.tapped = point.y));
+        start({
+          requiredFeatures: ["plane-detection", "mesh-detection", "depth-sensing", "dom-overlay"],
+          depthSensing: { usagePreference: ["cpu-optimized"], dataFormatPreference: ["float32"] },
+        });
+        """,
+    )
+    tester = launch(page, room="office_small", path="still")
+    tester.step(Press("table"))
+    facts = tester.truth["facts"].properties
+
+    assert facts["meshes"] == "global mesh,plant,screen,table"
+    assert facts["floor"] == pytest.approx(-1.4, abs=0.01)
+    assert facts["tapped"] == pytest.approx(facts["y"])
+    assert (facts["x"], facts["y"]) == pytest.approx((0, -0.7), abs=0.01)
+    assert facts["depth"] == pytest.approx(math.hypot(facts["y"], facts["z"]), abs=0.001)
+    assert facts["pixel"] == pytest.approx(facts["depth"], abs=0.05)
+    assert facts["inputs"] == 0
+    assert not tester.faults
+
+
+def test_only_what_is_solid_and_comes_to_rest_after_a_tap_is_placed(launch, tmp_path):
+    page = ar_page(
+        tmp_path,
+        """
+        const [preview, board] = [box("preview"), new THREE.Group()];
+        scene.add(board);
+        let bullet, vase;
+        onFrame((frame, space, ahead) => {
+          preview.position.copy(ahead);
+          bullet?.translateX(0.01);
+          vase?.scale.setScalar(Math.min(1, vase.scale.x + 0.05));
+        });
+        onTap((point) => {
+          const flat = new THREE.PlaneGeometry().rotateX(-Math.PI / 2);
+          const [shadow, panel] = [new THREE.ShadowMaterial(), undefined].map(
+            (material) => new THREE.Mesh(flat, material));
+          vase = new THREE.Group().add(box("body"), shadow);
+          vase.name = "vase";
+          vase.scale.setScalar(0.01);
+          board.add(vase, panel);
+          camera.add(box("badge"));
+          const smoke = box("smoke", 0.3, { transparent: true, opacity: 0.4 });
+          bullet = box("bullet");
+          for (const each of [vase, panel, smoke, bullet]) each.position.copy(point);
+        });
+        setTimeout(() => box("timed"), 4000);
+        start();
+        """,
+    )
+    tester = launch(page, room="meeting_room", path="circle")
+    tester.wait(3)
+    tester.step(Press("floor"))
+    tester.wait(45)
+
+    assert "timed" in tester.truth
+    assert [(each["name"], each["gap"]) for each in placed(tester.world)] == [("vase", 0)]
+
+
+def test_what_goes_or_slips_unseen_is_told_from_what_a_tap_moves(launch, tmp_path):
+    page = ar_page(
+        tmp_path,
+        """
+        const things = {};
+        onTap((point) => {
+          if (things.moved) return things.moved.translateY(0.2);
+          for (const name of ["moved", "slips", "goes", "decoy"])
+            (things[name] = box(name)).position.copy(point);
+          setTimeout(() => (things.slips.translateX(0.1), things.goes.removeFromParent()), 3500);
+        });
+        start();
+        """,
+    )
+    tester = launch(page, room="office_small", placed="moved|slips|goes")
+    revisits = {}
+    for step in range(70):
+        tester.step(Press({0: "table", 20: "floor"}.get(step, "")))
+        revisits |= {each["name"]: each for each in placed(tester.world) if each["revisited"]}
+
+    assert {name: (each["drift"], each["tracked"]) for name, each in revisits.items()} == {
+        "moved": (0, True),
+        "slips": (0.1, True),
+        "goes": (0, False),
+    }
