@@ -81,7 +81,7 @@ def verify(
             result.notes.append(f"There may be a shorter path, since {_CUTS[answer.cut_by]}.")
         if machine:
             _save(witness, name, machine, folder)
-    write_reports(result, folder, machine and machine.model)
+    write_reports(result, folder, machine.model if machine else None)
     return result
 
 
@@ -91,7 +91,8 @@ def _open(model: Source, blocked: bool) -> tuple[str, Machine | ObjectSystem]:
     if isinstance(model, Model | ModelBuilder):
         machine = open_model(model)
         return machine.model.name or "model", machine
-    names = [*map(os.fspath, [model] if isinstance(model, str | os.PathLike) else model)]
+    paths = [model] if isinstance(model, str | os.PathLike) else model
+    names = [os.fspath(path) for path in paths]
     if len(names) == 1 and names[0].startswith(PYTHON):
         loaded = load_python(names[0])
         if not isinstance(loaded, Model | HasSuccessors):

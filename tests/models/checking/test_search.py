@@ -63,7 +63,7 @@ def test_a_search_that_was_cut_never_says_that_there_is_no_run(system, formula, 
     elif not answer.cut_by:
         assert not search(system, reference.text(formula)).witness
     elif bound == "depth":
-        assert None not in (loop for _, loop in reference.witnesses(system, formula, False, size))
+        assert not any(reference.witnesses(system, formula, False, size))
 
 
 @given(systems(most=7), st.integers(1, 8))

@@ -36,8 +36,8 @@ def find_dead_end(system: System, goal: Expression, bounds: Bounds) -> tuple[Ans
         saved = dead.intersection(sources[pending.pop()])
         dead -= saved
         pending += saved
-    way = [] if 0 in dead else None
-    if dead and way is None:
-        way = shortest_path(0, graph.successors, dead.__contains__)
-    witness = None if way is None else graph.witness(way)
+    witness = None
+    if dead:
+        way = [] if 0 in dead else shortest_path(0, graph.successors, dead.__contains__)
+        witness = graph.witness(way or [])
     return Answer(witness, len(graph.states), cut_by or DEPTH * bool(graph.clipped)), len(dead)

@@ -4,7 +4,6 @@ import traceback
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from enum import Enum
 from operator import attrgetter
 from typing import Any, Protocol, runtime_checkable
 
@@ -205,12 +204,11 @@ class ObjectSystem:
 
 
 def _checked(state: Any) -> Hashable:
-    by_identity = type(state).__eq__ is object.__eq__ and not isinstance(state, Enum | None)
     try:
-        hash(state)
+        recognisable = hash(state) != object.__hash__(state) or state is None
     except TypeError:
-        by_identity = True
-    if by_identity:
+        recognisable = False
+    if not recognisable:
         raise InputError(
             f"The state {state!r:.60} cannot be recognised when it is met again. Use numbers, "
             "texts, tuples, frozensets or frozen dataclasses."

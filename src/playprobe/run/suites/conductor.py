@@ -9,6 +9,7 @@ from playprobe.agents.agent import Request, Script
 from playprobe.agents.directed import Directed
 from playprobe.agents.replayer import Replayer
 from playprobe.core.action import Action
+from playprobe.core.entity import Value
 from playprobe.core.event import Topic
 from playprobe.core.observation import Observation
 from playprobe.models.checking.systems import in_words
@@ -154,17 +155,17 @@ class Conductor(Directed):
         plan, messages = [call for leg in legs for call in leg.calls], []
         for fact in wrong:
             subject, found = (fact.entity, fact.property), expectations.reading(fact)
-            instead = "is not" if fact.changed or found is None else f"is {in_words(found)}"
+            instead = f"is {in_words(found)}" if isinstance(found, Value) else "is not"
             messages.append(f"The model expects {expected(fact)}, but it {instead}.")
             look: list[Call] = []
             if scripting.looks and scripting.forecast.needs_a_look(subject):
                 near = rounded(stage.entities[fact.entity].box.centre)
                 look = [scripting.forecast.look_at(fact.entity, near)]
-            detail = f"First met in {self._name}. At {route.place(number)}: {messages[-1]}"
+            detail = f"First met in {self._name}, at {route.place(number)}. {messages[-1]}"
             cutter = Cutter(scripting, route.steps[:number], subject, look, detail, stage.seconds)
             fault = (lead := cutter.lead(plan, fact)).fault
             if self.mismatches.setdefault(name := finding_id(fault), lead) is lead:
                 data = {"finding": name, "kind": fault.kind, "message": fault.message}
                 stage.emit(Topic.FAULT, data)
-        message = f"At {route.place(number)}: {' '.join(messages)}"
+        message = f"It failed at {route.place(number)}. {' '.join(messages)}"
         return Trial(name=self._name, verdict="failed", message=message)
