@@ -44,11 +44,11 @@ def test_past_the_budget_for_all_warnings_they_are_confirmed_but_not_cut(tmp_pat
     steps, step = [], LabWorld.step
     monkeypatch.setattr(time, "monotonic", lambda: len(steps))
     monkeypatch.setattr(LabWorld, "step", lambda *given: steps.append(1) or step(*given))
-    picture = "##############\n#@1.A.2.3.4.5#\n#...#........#\n##############"
-    (level := tmp_path / "level.csv").write_text(drawn(picture, "b1,dA"))
-    result = playprobe.play(level, out=tmp_path, seconds=1e6, shrink_seconds=400)
+    picture = "################\n#@1.A.2.3.B.4.5#\n#...#.....#....#\n################"
+    (level := tmp_path / "level.csv").write_text(drawn(picture, "b1,dA", "b3,dB"))
+    result = playprobe.play(level, out=tmp_path, seconds=1e6, shrink_seconds=300)
     findings = [Finding.read(tmp_path / each.replay) for each in result.findings]
-    assert [each.entities for each in findings] == [["b2"], ["b3"], ["b4"], ["b5"]]
+    assert [each.entities for each in findings] == [["b2"], ["b4"], ["b5"]]
     first, last = findings[0], findings[-1]
     assert (first.minimal, first.reproduced, last.minimal, last.reproduced) == (True, 3, False, 1)
     assert playprobe.replay(tmp_path / result.findings[-1].replay).exit == 1
