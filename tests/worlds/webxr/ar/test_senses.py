@@ -3,6 +3,7 @@ import math
 import pytest
 
 from playprobe.core.action import Press
+from playprobe.core.errors import TargetError
 from tests.worlds.webxr.ar.phones import ar_page, placed
 
 
@@ -25,13 +26,14 @@ def test_an_app_senses_the_room_from_where_it_started(launch, tmp_path):
           });
         });
         onTap((point) => (facts.tapped = point.y));
+        setTimeout(() => box("buy", 1).position.set(0, -1, -1.2), 2500);
         start({
           requiredFeatures: ["plane-detection", "mesh-detection", "depth-sensing", "dom-overlay"],
           depthSensing: { usagePreference: ["cpu-optimized"], dataFormatPreference: ["float32"] },
         });
         """,
     )
-    tester = launch(page, room="office_small", path="still")
+    tester = launch(page, room="office_small", path="still", avoid="buy")
     tester.step(Press("table"))
     facts = tester.truth["facts"].properties
 
@@ -43,6 +45,15 @@ def test_an_app_senses_the_room_from_where_it_started(launch, tmp_path):
     assert facts["pixel"] == pytest.approx(facts["depth"], abs=0.05)
     assert facts["inputs"] == 0
     assert not tester.faults
+
+    tester.wait(25)
+    tester.step(Press("table"))
+    assert not tester.now.used
+
+
+def test_a_vr_app_is_not_passed_for_ignoring_taps(three):
+    with pytest.raises(TargetError, match="cannot be played in a room|never started an XR session"):
+        three("", room="office_small")
 
 
 def test_only_what_is_solid_and_comes_to_rest_after_a_tap_is_placed(launch, tmp_path):

@@ -68,7 +68,8 @@ class Room:
         """Where points lie over each face, from 0 to 1 along its sides: [point, face, side]."""
         scaled = self.sides / self.lengths[..., None] ** 2
         shares: Array = np.tensordot(points, scaled, (1, 2))
-        return shares - np.sum(self.corners[:, None] * scaled, axis=2)
+        shares -= np.sum(self.corners[:, None] * scaled, axis=2)
+        return shares
 
     def heights(self, points: Array) -> Array:
         """How far points lie in front of the plane of each face: [point, face]."""

@@ -1,6 +1,7 @@
 """Reads a path from a file: one that `playprobe record` made, or a table of poses."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice, product
 from pathlib import Path
 from typing import Annotated, Literal, get_args
@@ -158,7 +159,7 @@ def _convention(turns: Array, options: AROptions) -> tuple[str, str, bool]:
         score = np.mean(rotate(held, UP)[:, 1] - 3 * np.abs(rotate(held, RIGHT)[:, 1]))
         return float(score) - _RARITY * is_inverse
 
-    ups = [options.path_up] if options.path_up else get_args(Up)
-    cameras = [options.path_camera] if options.path_camera else get_args(Camera)
+    ups: Sequence[str] = [options.path_up] if options.path_up else get_args(Up)
+    cameras: Sequence[str] = [options.path_camera] if options.path_camera else get_args(Camera)
     senses = [False, True] if options.path_inverse is None else [options.path_inverse]
     return max(product(ups, cameras, senses), key=uprightness)

@@ -19,7 +19,8 @@ def unit(vectors: ArrayLike) -> Array:
 def cross(a: Array, b: Array) -> Array:
     """NumPy's own takes several times as long for single vectors."""
     following, last = [1, 2, 0], [2, 0, 1]
-    return a[..., following] * b[..., last] - a[..., last] * b[..., following]
+    crossed: Array = a[..., following] * b[..., last] - a[..., last] * b[..., following]
+    return crossed
 
 
 def about(axis: ArrayLike, radians: ArrayLike) -> Array:

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import replace
 from typing import Any
 
-from playprobe.core.entity import Entity
+from playprobe.core.entity import Entity, Value
 from playprobe.core.observation import Observation
 from playprobe.worlds.webxr.ar.placements import Json, Placements
 from playprobe.worlds.webxr.ar.screen import tappable
@@ -64,7 +64,11 @@ class Visit:
     def truth(self, things: tuple[Entity, ...]) -> tuple[Entity, ...]:
         """The room's entities, and those of the app's things whose ids these leave free."""
         venue = self._venue
-        facts = {"name": venue.room.name, "placed": self._count, "most_placed": self._most_placed}
+        facts: dict[str, Value] = {
+            "name": venue.room.name,
+            "placed": self._count,
+            "most_placed": self._most_placed,
+        }
         room = Entity(_ROOM, _ROOM, venue.room.box_of("floor"), properties=facts)
         if self._truth and room == self._truth[0]:
             room = self._truth[0]

@@ -5,6 +5,7 @@ from typing import Any
 
 from playprobe.core.action import Action, Press
 from playprobe.core.entity import Entity
+from playprobe.core.errors import TargetError
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint
 from playprobe.worlds.webxr.ar.options import AROptions
@@ -30,7 +31,7 @@ class ARWorld(WebXRWorld):
 
     def reset(self, seed: int) -> None:
         had = self._venue, self._wishes.get("mesh", False)
-        self._visit = self._venue and Visit(self._venue, self._ar.most_placed)
+        self._visit = Visit(self._venue, self._ar.most_placed) if self._venue else None
         super().reset(seed)
         if self._wishes.get("room") and self._ar.room != "none":
             self._venue = self._venue or Venue(self._ar, None)
@@ -72,5 +73,10 @@ class ARWorld(WebXRWorld):
         super()._read(report, tab)
         if not self._steps:
             self._wishes = report.get("wishes", {})
+        if self._visit and not (self._steps or self._wishes["fits"]):
+            raise TargetError(
+                f"{self._app.target}: it did not start an immersive-ar session with three.js or "
+                "A-Frame, so it cannot be played in a room. Drop the options room and path."
+            )
         if self._visit:
             self._visit.read(report["ar"])

@@ -56,6 +56,16 @@ function anchorSpaces(room, [[x, y, z], turn]) {
   });
 }
 
+/** An app for phones may require it, and must get as far as asking for a room. */
+export function allowOverlay() {
+  IWER.metaQuest3.supportedFeatures.push("dom-overlay");
+  Object.defineProperty(XRSession.prototype, "domOverlayState", {
+    get() {
+      return this.enabledFeatures.includes("dom-overlay") ? { type: "screen" } : null;
+    },
+  });
+}
+
 /** Returns the finger. */
 export function installPhone(device, room, { start, degrees }, onFrame = () => {}) {
   const finger = new Finger(device);

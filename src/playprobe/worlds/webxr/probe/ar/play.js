@@ -6,7 +6,9 @@ import { knock } from "../entry.js";
 import { headset, limbs, pose } from "../headset.js";
 import { settle } from "../loads.js";
 import { game } from "../main.js";
+import { hitThing } from "../solids.js";
 import { drawAside, stage } from "../stage.js";
+import { scenery } from "../things.js";
 import {
   CORNERS,
   dot,
@@ -27,12 +29,14 @@ import { installPhone } from "./phone.js";
 import { Placing } from "./placing.js";
 import { Room } from "./room.js";
 import { matrixOf } from "./senses.js";
+import { fitsARoom } from "./wishes.js";
 
 const FRAMES_IN_A_STEP = 6;
 const FRAMES_HELD = 3;
 const MOST_MEASURED = 24;
 const MOST_SAMPLED = 4;
 const STEPS_BETWEEN_SAMPLES = 20;
+const FAR_AWAY = 1e4;
 const JPEG_QUALITY = 0.8;
 
 const mix = (a, b, share) => a.map((part, i) => part + share * (b[i] - part));
@@ -48,6 +52,13 @@ function between([here, first], [there, second], share) {
 
 const boxInRoom = (box) =>
   CORNERS.map((corner) => transform(headset.unrig, within(box, corner))).reduce(grow, emptyBox());
+
+/** Whether a tap's ray passes through nothing that is to be avoided. */
+function isHarmless(eye, point) {
+  const [origin, end] = [eye, point].map((each) => transform(headset.rig, each));
+  const isHit = (thing) => hitThing(thing, origin, subtract(end, origin), FAR_AWAY) < FAR_AWAY;
+  return !scenery.things.some((thing) => thing.avoided && thing.present && isHit(thing));
+}
 
 function anchorPoints() {
   const session = headset.device.activeSession;
@@ -95,7 +106,7 @@ export function install({ ar }) {
       if (tap && frame === FRAMES_HELD) finger.lift();
     }
     await settle();
-    placing.watch(stage.scene, Boolean(tap));
+    if (fitsARoom()) placing.watch(stage.scene, Boolean(tap));
   }
 
   /** Depths are compared with one another, so they are all taken at one time. */
@@ -117,8 +128,9 @@ export function install({ ar }) {
 
     async step({ to, tap, used }) {
       if (!headset.device.activeSession) knock([]);
-      await runStep(to, tap);
-      return { ...(await commands.look()), used };
+      const isMade = tap && [limbs.head.position, to[0]].every((eye) => isHarmless(eye, tap));
+      await runStep(to, isMade && tap);
+      return { ...(await commands.look()), used: isMade ? used : [] };
     },
 
     async look() {

@@ -1,9 +1,8 @@
 // An emulated phone that a person steers with the keyboard and the mouse, in real time.
 
 import { add, facing, norm, poseMatrix, rotate, scale } from "../vectors.js";
-import { installPhone } from "./phone.js";
+import { allowOverlay, installPhone } from "./phone.js";
 import { Room } from "./room.js";
-import { allowOverlay } from "./wishes.js";
 
 const HELP = "W A S D walk, Q E lower and raise. Arrows or a drag turn. A click taps. Enter saves.";
 const WALKS = {

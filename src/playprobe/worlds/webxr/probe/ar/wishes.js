@@ -1,6 +1,9 @@
 // Finds out, while an app starts, whether it is meant for a real room.
 
+import { headset } from "../headset.js";
 import { spy } from "../hooks.js";
+import { stage } from "../stage.js";
+import { allowOverlay } from "./phone.js";
 
 const ROOM_FEATURES = [
   "hit-test",
@@ -11,15 +14,9 @@ const ROOM_FEATURES = [
   "dom-overlay",
 ];
 
-/** An app for phones may require it, and must get as far as asking for a room. */
-export function allowOverlay() {
-  IWER.metaQuest3.supportedFeatures.push("dom-overlay");
-  Object.defineProperty(XRSession.prototype, "domOverlayState", {
-    get() {
-      return this.enabledFeatures.includes("dom-overlay") ? { type: "screen" } : null;
-    },
-  });
-}
+export const fitsARoom = () =>
+  headset.device.activeSession?.[IWER.P_SESSION].mode === "immersive-ar" &&
+  Boolean(stage.scene?.isScene && !stage.adapter && !stage.isBlind);
 
 export function install() {
   let features = [];
@@ -39,7 +36,8 @@ export function install() {
     const report = await look();
     // Frameworks ask for every feature, also for an app that is played with controllers.
     const isForHands = !testsHits && report.changed?.some((record) => record.offer);
-    const room = features.some((feature) => ROOM_FEATURES.includes(feature)) && !isForHands;
-    return { ...report, wishes: { room, mesh: features.includes("mesh-detection") } };
+    const fits = fitsARoom();
+    const room = fits && !isForHands && features.some((each) => ROOM_FEATURES.includes(each));
+    return { ...report, wishes: { fits, room, mesh: features.includes("mesh-detection") } };
   };
 }
