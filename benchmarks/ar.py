@@ -1,11 +1,11 @@
 """Whether each fault of the AR tank game fails its own rule, in each of the five rooms.
 
 `auto` plays the game under `--rules ar` with `most_placed=2`, on the default path and with seed 0,
-offline in headless Chromium. A faulty game gets 300 steps, and the correct one 600; `--saturate`
-lifts both limits. A fault counts as caught if its own rule fails and no other does, there is one
-finding, and its replay exits 1 on the faulty game and 0 on the correct one. The correct game
-counts as passed if all six rules applied and held, with no finding. Rooms may be named as
-arguments. Run `make -C tests/npm` first.
+offline in headless Chromium. To save time a faulty game gets 150 steps, but the correct one and
+`lost`, which shows only later, get 600; `--saturate` lifts the limits. A fault counts as caught if
+its own rule fails and no other does, there is one finding, and its replay exits 1 on the faulty
+game and 0 on the correct one. The correct game counts as passed if all six rules applied and held,
+with no finding. Rooms may be named as arguments. Run `make -C tests/npm` first.
 """
 
 import os
@@ -33,7 +33,7 @@ def play(target: str, room: str, out: Path, steps: int) -> Result:
 
 
 def is_caught(fault: str, room: str, out: Path) -> bool:
-    result = play(f"{GAME}?fault={fault}", room, out, 300)
+    result = play(f"{GAME}?fault={fault}", room, out, 600 if fault == "lost" else 150)
     verdicts = zip(FAULTS, result.rules or (), strict=True)
     failed = [name for name, rule in verdicts if rule.verdict == "failed"]
     files = [out / finding.replay for finding in result.findings]

@@ -74,7 +74,8 @@ class Placements:
                 self._placed[number] = _Placed(record["name"])
             if shape := record.get("shape"):
                 self._placed[number].reshape(shape, self._room)
-        if any("shape" in each for each in records.values()) or len(records) != len(self._placed):
+        comings = (each.is_present != (n in records) for n, each in self._placed.items())
+        if any("shape" in record for record in records.values()) or any(comings):
             self._measure_overlaps([self._placed[number] for number in sorted(records)])
         for number, placed in list(self._placed.items()):
             record = records.get(number)
@@ -98,7 +99,7 @@ class Placements:
         for placed in self._placed.values():
             earlier = present[: present.index(placed)] if placed in present else []
             depth = max((overlap(placed.parts, other.parts) for other in earlier), default=0.0)
-            placed.measured["overlap"] = round(depth, 3)
+            placed.measured |= {"earlier": len(earlier), "overlap": round(depth, 3)}
 
     def _describe(self, number: int, placed: _Placed, record: Json | None, pose: Pose) -> None:
         distance, depth = (record and record["sample"]) or (0.0, 0.0)
