@@ -13,6 +13,7 @@ import argparse
 import math
 import statistics
 import time
+from functools import cache
 from importlib.metadata import entry_points
 from itertools import chain, compress
 from pathlib import Path
@@ -36,13 +37,19 @@ SEEDS = {"tour": 1, "ideal": 1, "vrguide": 1, "vrgreed": 1, "vrmonkey": 5}
 
 
 class Ideal(VRGuide):
-    def seek(self):
-        memory, boxes, views = self.memory, self.boxes(), set()
-        places = list(memory.terrain.places)
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.views_of = cache(self.views_of)
+
+    def views_of(self, name, listing):
+        memory, places = self.memory, list(self.memory.terrain.places)
         eyes = np.array(places) + np.array([0, memory.traits.eye_height, 0])
-        for name in self.targets():
-            others = np.array([box for other, box in boxes if other != name])
-            views.update(compress(places, in_sight(memory.entities[name].box.centre, eyes, others)))
+        others = np.array([box for other, box in listing if other != name])
+        return set(compress(places, in_sight(memory.entities[name].box.centre, eyes, others)))
+
+    def seek(self):
+        memory, listing = self.memory, tuple(self.boxes())
+        views = set().union(*(self.views_of(name, listing) for name in self.targets()))
         if not (path := path_to(memory, views - {memory.now.place})):
             return (yield from super().seek())
         stale = memory.now.seconds + (1 if any(map(memory.moves, memory.entities)) else math.inf)

@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from playprobe.api.classes import walk_classes
     from playprobe.api.generating import generate
     from playprobe.api.solving import solve
+    from playprobe.api.suites import mutate, run_suite
     from playprobe.api.testing import play, replay
+    from playprobe.api.verifying import verify
     from playprobe.core.errors import Exit, InputError, PlayprobeError, TargetError
     from playprobe.models.writing import ModelBuilder
     from playprobe.protocol.ulises_client import WatchedTest
@@ -22,9 +24,12 @@ __all__ = [
     "WatchedTest",
     "check",
     "generate",
+    "mutate",
     "play",
     "replay",
+    "run_suite",
     "solve",
+    "verify",
     "walk_classes",
 ]
 
@@ -38,9 +43,12 @@ _HOMES = {
     "WatchedTest": "protocol.ulises_client",
     "check": "api.checking",
     "generate": "api.generating",
+    "mutate": "api.suites",
     "play": "api.testing",
     "replay": "api.testing",
+    "run_suite": "api.suites",
     "solve": "api.solving",
+    "verify": "api.verifying",
     "walk_classes": "api.classes",
 }
 

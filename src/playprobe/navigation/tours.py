@@ -18,6 +18,7 @@ from playprobe.navigation.sight import Floats
 # Of two legs that take equally long, this prefers the one with less walking and turning.
 _THRIFT = 0.01
 _START = -1
+_LOOSE = 6
 
 
 class Views(NamedTuple):
@@ -57,10 +58,12 @@ class Tours:
         order = list(known)
         for target in others:
             _, order = self._with(order, target)
+        # What lies far ahead on a known tour was settled when it was found.
+        loose = order[:_LOOSE] if len(order) == len(known) else order
         seconds, is_better = float(self._arrivals(order)[-1].min()), True
         while is_better:
             is_better = False
-            trials = (self._with([t for t in order if t != moved], moved) for moved in list(order))
+            trials = (self._with([t for t in order if t != moved], moved) for moved in loose)
             for trial in trials:
                 if trial[0] < seconds - 1e-6:
                     (seconds, order), is_better = trial, True

@@ -3,9 +3,11 @@
 import math
 from collections import Counter, defaultdict
 
+import numpy as np
+
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Box, Point, along, flat_distance, offset
-from playprobe.core.observation import Observation
+from playprobe.core.observation import Observation, Place
 from playprobe.core.world import Traits
 from playprobe.skills.causality import Causality, Forecast
 from playprobe.skills.terrain import Terrain
@@ -22,10 +24,23 @@ _LARGEST_OBSTACLE = 1000.0
 _AT_REST: Point = 0.0, 0.0, 0.0
 
 
+class Surroundings:
+    def __init__(self) -> None:
+        self._places: tuple[Place, ...] = ()
+        self._positions = np.empty((0, 3))
+
+    def close_by(self, now: Observation) -> list[Point]:
+        """The places that are in sight and near enough to count as inspected."""
+        # Some worlds hand out their whole floor at every step.
+        if now.places is not self._places:
+            self._places = now.places
+            self._positions = np.reshape([place.position for place in now.places], (-1, 3))
+        away = np.linalg.norm(self._positions - now.position, axis=1)
+        return [now.places[index].position for index in np.flatnonzero(away <= _CLOSE_LOOK)]
+
+
 def close_by(now: Observation) -> list[Point]:
-    """The places that are in sight and near enough to count as inspected."""
-    places = (place.position for place in now.places)
-    return [place for place in places if math.dist(place, now.position) <= _CLOSE_LOOK]
+    return Surroundings().close_by(now)
 
 
 class Memory:
@@ -58,6 +73,7 @@ class Memory:
         self._glimpses: dict[str, set[Point]] = defaultdict(set)
         self._blind_spots: dict[str, set[Point]] = defaultdict(set)
         self._losses = 0
+        self._surroundings = Surroundings()
         self._beside: dict[str, tuple[object, set[Point]]] = {}
         self._homes: dict[str, Box] = {}
         self._witness = Witness(self.causality, traits.latency, self._homes)
@@ -112,7 +128,7 @@ class Memory:
         if now.place:
             if now.place not in self.visited:
                 self.visited.add(now.place)
-                self.inspected.update([now.place, *close_by(now)])
+                self.inspected.update([now.place, *self._surroundings.close_by(now)])
             if unnoted := [e for e in now.entities if now.place not in self.vantages[e.id]]:
                 self._note_vantages(now.place, unnoted)
 

@@ -32,6 +32,7 @@ class Terrain:
         """Goes up when a step becomes impossible."""
         self._traits = traits
         self._known: set[Place] = set()
+        self._latest: tuple[Place, ...] = ()
         self._tiles: dict[Tile, list[Point]] = defaultdict(list)
         self._obstacles: dict[str, tuple[Box, float]] = {}
         self._obstacles_by_tile: dict[Tile, set[str]] = defaultdict(set)
@@ -40,11 +41,12 @@ class Terrain:
         self._bumps: Counter[Edge] = Counter()
 
     def learn(self, places: tuple[Place, ...]) -> None:
-        if not self._known.issuperset(places):
+        if places is not self._latest and not self._known.issuperset(places):
             self.growth += 1
             for place in places:
                 if place not in self._known:
                     self._add(place)
+        self._latest = places
 
     def near(self, point: Point, radius: float) -> list[Point]:
         """The known places within a distance, seen from above."""
