@@ -74,7 +74,7 @@ def coin(file, *parts, at=(0, 1, 3)):
     ("path", "usable", "remark"),
     [
         ("random-blocks/Assets/Scenes/RandomBlocks.unity", 10, "level ground at y = 0 is"),
-        ("maze/Assets/Maze/Scenes/Maze.unity", 35 + 4, "does not give its shape: Crystal."),
+        ("maze/Assets/Maze/Scenes/Maze.unity", 36 + 4, "shape is a guess: Crystal."),
         ("cave/Assets/Cave/Scenes/Main.unity", 7 + 1, "inactive or disabled: Help/Panel/Button"),
     ],
 )

@@ -12,6 +12,7 @@ from playprobe.core.geometry import Box
 from playprobe.core.incident import Effect
 from playprobe.navigation.blocks import Block, Blocks
 from playprobe.worlds.scene import GENERATED, SceneOptions
+from playprobe.worlds.scene.camera import in_view
 from playprobe.worlds.scene.generator import generate
 from playprobe.worlds.scene.layout import Layout, Patrol, Thing
 from playprobe.worlds.scene.world import SceneWorld
@@ -91,6 +92,15 @@ def test_things_patrol_appear_and_vanish_alike_after_each_reset():
 def test_a_moving_solid_bars_the_way():
     screen = Thing("screen", "screen", WALL.block, SOLID, Patrol((1, 0, 0), 0.2))
     assert play(world_of(screen), Move((0, 0, 4)), 40).position[2] < 1.9
+
+
+def test_a_crowd_is_culled_without_changing_what_shows():
+    random = np.random.default_rng(0)
+    centres, halves = random.uniform(-9, 9, (300, 3)), random.uniform(0.05, 0.9, (300, 3))
+    blocks = Blocks(centres, halves, np.tile(np.eye(3), (300, 1, 1)))
+    one_by_one = [seen for i in range(300) for seen in in_view(blocks, np.array([i]), (0, 0, 0))]
+    assert in_view(blocks, np.arange(300), (0, 0, 0)) == one_by_one
+    assert 20 < len(one_by_one) < 280
 
 
 POINTS = st.tuples(*[st.integers(-30, 30).map(lambda tenths: tenths / 10 + 0.013)] * 3)

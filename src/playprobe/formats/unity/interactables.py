@@ -8,7 +8,7 @@ from enum import StrEnum
 from playprobe.formats.unity.documents import Document
 from playprobe.formats.unity.handlers import handlers, trigger_events
 from playprobe.formats.unity.hierarchy import Node, Scene
-from playprobe.formats.unity.shapes import Shape, Shapes, colliders, panel_shape
+from playprobe.formats.unity.shapes import Shape, Shapes, colliders, panel_shape, token_shape
 
 _WORLD_SPACE = "2"
 _POINTER_EVENT = re.compile("Pointer|Drag|Drop|Scroll")
@@ -25,7 +25,7 @@ class Interactable:
     node: Node
     sort: Sort
     shapes: tuple[Shape, ...] = ()
-    """The known parts that a ray may hit."""
+    """The known parts that a ray may hit, or else a token."""
     is_partly_unknown: bool = False
     off: str = ""
     """Why it is not in play when the scene starts, if it is not."""
@@ -90,4 +90,7 @@ def _interactable(
         or any(c.type.endswith(("2D", "Canvas")) for c in member.components)
         for member in family
     )
-    return Interactable(node, sort, tuple(filter(None, found)), hidden_parts or not all(found))
+    is_partly_unknown = hidden_parts or not all(found)
+    if is_partly_unknown and not any(found):
+        found = [token_shape(node)]
+    return Interactable(node, sort, tuple(filter(None, found)), is_partly_unknown)

@@ -15,6 +15,7 @@ BUILT_IN = "0000000000000000e000000000000000"
 """The GUID of Unity's own meshes."""
 
 _SHEET = 0.002
+_TOKEN = np.full(3, 0.3)
 _FARTHEST = 1e6
 _CUBE_IN_BALL, _SQUARE_IN_DISC = 1 / math.sqrt(3), 1 / math.sqrt(2)
 # The size of each, and of a box inside it.
@@ -90,6 +91,11 @@ def panel_shape(node: Node) -> Shape | None:
     corner, size = node.rect
     extent = np.abs(_scale(node) * (*size, 0))
     return _shape(node, (*(corner + size / 2), 0), extent, extent, False) if size.all() else None
+
+
+def token_shape(node: Node) -> Shape | None:
+    """Something to aim at, in place of a shape that is not known."""
+    return _shape(node, (0, 0, 0), _TOKEN, _TOKEN, False)
 
 
 def _mesh_shape(node: Node, mesh: Reference, is_solid: bool) -> Shape | None:

@@ -13,7 +13,7 @@ from playprobe.navigation.sight import Floats
 _MARKS = np.array([(0, 0, 0), *product((0.9, -0.9), repeat=3)])
 # Surfaces this near each other count as level, so that a sign flat on a wall shows.
 FLUSH = 1e-3
-_TESTS_AT_ONCE = 20_000
+_PAIRS_AT_ONCE = 20_000
 
 
 def marks(blocks: Blocks, which: NDArray[np.intp]) -> Floats:
@@ -30,7 +30,7 @@ def showing(
     hits = blocks.hits(eyes, rays)
     own = hits[owners, np.arange(len(rays))]
     slack = FLUSH / np.maximum(np.linalg.norm(rays, axis=1), FLUSH)
-    return np.asarray((own < np.inf) & (own <= hits.min(axis=0) + slack))
+    return np.asarray((own < np.inf) & (own <= hits.min(axis=0, initial=np.inf) + slack))
 
 
 def best_mark(blocks: Blocks, index: int, eye: Point) -> Point:
@@ -42,10 +42,22 @@ def best_mark(blocks: Blocks, index: int, eye: Point) -> Point:
 
 def in_view(blocks: Blocks, which: NDArray[np.intp], eye: Point) -> list[int]:
     """Those of some blocks that show, in whatever direction."""
-    seen, size = [], 1 + _TESTS_AT_ONCE // (len(_MARKS) * len(blocks) or 1)
-    for first in range(0, len(which), size):
-        batch = which[first : first + size]
-        points = marks(blocks, batch).reshape(-1, 3)
-        shows = showing(blocks, np.array(eye), points, batch.repeat(len(_MARKS)))
-        seen += batch[shows.reshape(len(batch), -1).any(axis=1)].tolist()
+    if len(blocks) * len(which) <= _PAIRS_AT_ONCE:
+        return _in_view(blocks, which, eye)
+    offsets, radii = blocks.centres - eye, np.linalg.norm(blocks.halves, axis=1)
+    squares, seen = (offsets**2).sum(axis=1), []
+    for index in which.tolist():
+        # Only a block whose sphere is near the line to this one can hide it.
+        along = offsets @ offsets[index]
+        shares = (along / (squares[index] or 1)).clip(0, 1)
+        asides = squares - shares * (2 * along - shares * squares[index])
+        near = np.flatnonzero(asides <= (radii + radii[index]) ** 2)
+        if _in_view(blocks[near], near.searchsorted([index]), eye):
+            seen.append(index)
     return seen
+
+
+def _in_view(blocks: Blocks, which: NDArray[np.intp], eye: Point) -> list[int]:
+    points = marks(blocks, which).reshape(-1, 3)
+    shows = showing(blocks, np.array(eye), points, which.repeat(len(_MARKS)))
+    return list(which[shows.reshape(-1, len(_MARKS)).any(axis=1)].tolist())

@@ -56,6 +56,8 @@ def _unresolved(scene: Scene, contents: Contents) -> Iterator[tuple[str, str]]:
     for each in contents.interactables:
         if each.shapes and each.node.guess:
             yield f"the place is a guess, as {each.node.guess}", each.node.id
+        elif each.shapes and each.is_partly_unknown:
+            yield "interactables whose shape is a guess", each.node.id
     for node in scene.nodes:
         for handler in handlers(node):
             target, guid = scene.objects.get(handler.target.id), handler.target.guid
