@@ -1,6 +1,6 @@
 """How fast and how short each algorithm's suite for transition coverage is.
 
-    python benchmarks/generation.py [--seconds 300] [--seeds 3] [--algorithms mosa nsga2 ...]
+    python benchmarks/generation.py [--seconds 300] [--seeds 1] [--algorithms mosa nsga2 ...]
 
 Times are CPU seconds of generating, from a loaded model to a measured suite. `plan` is charged its
 whole run, with proofs and shortening. Each other algorithm gets `--seconds` of wall time, by
@@ -26,7 +26,7 @@ MODELS = {
     "RL_mbt_random_large": SHARED / "levels" / "rlbt" / "RL_mbt_random_large.csv",
     "extreme": "evombt:extreme",
 }
-OTHER_SEEDS = range(1, 21)
+OTHER_SEEDS = {"large": 20, "extreme": 20, "impossible": 3}
 
 
 class Run(NamedTuple):
@@ -78,12 +78,13 @@ def main() -> None:
                 f"{theirs.steps / ours.steps:.1f} times its steps"
             )
             print(f"  {algorithm:<13}{theirs}; {ratios}", flush=True)
-    for preset in ("large", "extreme", "impossible"):
-        runs = [run(f"evombt:{preset}:{seed}") for seed in OTHER_SEEDS]
+    for preset, seeds in OTHER_SEEDS.items():
+        runs = [run(f"evombt:{preset}:{seed}") for seed in range(1, seeds + 1)]
         seconds = [each.seconds for each in runs]
         print(
             f"{preset}, {len(runs)} other seeds: {sum(not each.undecided for each in runs)} fully "
-            f"decided; median {statistics.median(seconds):.2f} s, at most {max(seconds):.2f} s",
+            f"decided, {sum(each.undecided for each in runs):g} transitions undecided in all; "
+            f"median {statistics.median(seconds):.2f} s, at most {max(seconds):.2f} s",
             flush=True,
         )
     print(f"SuperLarge.json: {run(SHARED / 'graphwalker' / 'SuperLarge.json')}")

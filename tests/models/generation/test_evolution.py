@@ -112,14 +112,16 @@ def test_each_pareto_front_is_what_nothing_left_dominates(rows):
 
 
 def test_mosa_prefers_the_best_for_each_goal_to_a_compromise():
-    scores = np.array([[1.0, 1], [0, 9], [9, 0], [0, 8], [2, 2]])
+    scores = np.array([[1.0, 1], [0, 9], [9, 0], [0, 10], [2, 2]])
 
-    assert [*map(list, ranking.preference_fronts(scores))] == [[1, 2], [0, 3], [4]]
+    fronts = ranking.preference_fronts(scores, lengths=[1, 5, 5, 4, 1])
+
+    assert [*map(list, fronts)] == [[2, 3], [0, 1], [4]]
 
 
 def test_of_one_front_the_most_crowded_goes():
     scores = np.array([[0.0, 10], [1, 9], [1.5, 8.5], [6, 4], [10, 0], [11, 11]])
     fronts = ranking.pareto_fronts(scores, np.arange(6))
 
-    assert sorted(ranking.best_first(scores, fronts, 4)) == [0, 2, 3, 4]
+    assert sorted(ranking.best_first(scores, fronts, 4, ranking.crowding)) == [0, 2, 3, 4]
     assert sorted(ranking.strength_order(scores, 4)) == [0, 2, 3, 4]

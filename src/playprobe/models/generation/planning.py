@@ -14,7 +14,7 @@ from playprobe.models.generation.witnesses import QUICK_BOUND, witnesses
 
 _CHOICES = 12
 """How many open edges nearby are weighed against each other."""
-_MOST_FOR_THE_POSTMAN = 10_000
+_MOST_FOR_THE_POSTMAN = 50_000
 """Edges of one region. Its time grows faster than their number, so larger ones are walked."""
 
 

@@ -1,6 +1,6 @@
 """Orders of merit among candidates that have many objectives."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,9 +28,10 @@ def pareto_fronts(scores: Scores, among: Indices) -> Iterator[Indices]:
         betters = np.where(front, -1, betters - dominates[front].sum(axis=0))
 
 
-def preference_fronts(scores: Scores) -> Iterator[Indices]:
-    """First the best for each objective, the earlier row winning a tie. Then the Pareto fronts."""
-    yield (preferred := np.unique(scores.argmin(axis=0)))
+def preference_fronts(scores: Scores, lengths: Sequence[int]) -> Iterator[Indices]:
+    """First the best for each objective, the shortest winning a tie. Then the Pareto fronts."""
+    by_length = np.argsort(lengths, kind="stable")
+    yield (preferred := np.unique(by_length[scores[by_length].argmin(axis=0)]))
     yield from pareto_fronts(scores, np.setdiff1d(np.arange(len(scores)), preferred))
 
 
@@ -44,11 +45,24 @@ def crowding(scores: Scores) -> NDArray[np.float64]:
     return np.bincount(order.ravel(), gaps.ravel(), len(scores)).astype(float)
 
 
-def best_first(scores: Scores, fronts: Iterable[Indices], most: int) -> list[int]:
-    """By front, and within one the least crowded first."""
+def rarity(scores: Scores) -> NDArray[np.float64]:
+    """The most rows that each beats in an objective at which it is the best. Crowding tells little
+    among many objectives, so EvoMBT's MOSA has this subvector dominance in its place."""
+    is_best = scores == scores.min(axis=0)
+    beaten: NDArray[np.float64] = (is_best * (~is_best).mean(axis=0)).max(axis=1)
+    return beaten
+
+
+def best_first(
+    scores: Scores,
+    fronts: Iterable[Indices],
+    most: int,
+    diversity: Callable[[Scores], NDArray[np.float64]],
+) -> list[int]:
+    """By front, and within one by diversity."""
     chosen: list[int] = []
     for front in fronts:
-        chosen += front[np.argsort(-crowding(scores[front]), kind="stable")].tolist()
+        chosen += front[np.argsort(-diversity(scores[front]), kind="stable")].tolist()
         if len(chosen) >= most:
             break
     return chosen[:most]
@@ -65,6 +79,9 @@ def strength_order(scores: Scores, most: int) -> list[int]:
     order = np.argsort(raw + 1 / (kth_nearest + 2), kind="stable")
     kept = order[: max(most, (raw == 0).sum())]
     while len(kept) > most:
-        nearest_first = np.sort(apart[np.ix_(kept, kept)], axis=1)
-        kept = np.delete(kept, np.lexsort(nearest_first.T[::-1])[0])
+        among = apart[kept][:, kept]
+        nearest = among.min(axis=1)
+        tied = np.flatnonzero(nearest == nearest.min())
+        nearest_first = np.sort(among[tied], axis=1).tolist()
+        kept = np.delete(kept, tied[nearest_first.index(min(nearest_first))])
     return [int(index) for index in kept]

@@ -1,4 +1,8 @@
-"""The searches, with EvoMBT's settings. A population is always sorted, the best first."""
+"""The searches, with EvoMBT's settings.
+
+Parents are chosen from a population that is sorted, the best first. The rankings are stable, so a
+shuffle beforehand lets equals take each other's places, and the search drift.
+"""
 
 import math
 from collections.abc import Callable
@@ -48,19 +52,22 @@ class Evolution:
     def mate(self, first: Candidate, second: Candidate, mutation_rate: float = 1) -> Population:
         crosses = self._random.random() < CROSSOVER_RATE
         crossed = self._operators.cross(first.path, second.path) if crosses else None
+        self.job.budget.spent += 1
         offspring = []
         for parent, path in zip((first, second), crossed or (first.path, second.path), strict=True):
             if self._random.random() < mutation_rate:
                 path = self._operators.mutate(path, None if crossed else parent.passed)
-            offspring.append(self._fitness.evaluate(path))
+            offspring.append(parent if path == parent.path else self._fitness.evaluate(path))
         return offspring
 
     def breed(self, population: Population, tournament: int, mutation_rate: float) -> Population:
+        """Without the offspring that came out the same as their parent."""
+
         def parent() -> Candidate:
             return self.tournament(population, tournament)
 
         pairs = (self.mate(parent(), parent(), mutation_rate) for _ in range(POPULATION // 2))
-        return list(chain.from_iterable(pairs))
+        return [each for each in chain.from_iterable(pairs) if each not in population]
 
 
 def random_search(evolution: Evolution) -> None:
@@ -72,10 +79,11 @@ def mosa(evolution: Evolution) -> None:
     """Panichella, Kifetew and Tonella, 2015: the objectives are the goals not yet covered."""
     union = evolution.draw(POPULATION)
     while not evolution.job.is_over:
-        union = _shortest_first(union)
+        evolution.job.random.shuffle(union)
         objectives = scores(union)[:, sorted(evolution.job.open)]
-        fronts = ranking.preference_fronts(objectives)
-        population = [union[i] for i in ranking.best_first(objectives, fronts, POPULATION)]
+        fronts = ranking.preference_fronts(objectives, [len(each.path) for each in union])
+        best = ranking.best_first(objectives, fronts, POPULATION, ranking.rarity)
+        population = [union[i] for i in best]
         offspring = evolution.breed(population, _MOSA_TOURNAMENT, mutation_rate=1)
         union = population + offspring + evolution.draw(_NEWCOMERS)
 
@@ -84,9 +92,10 @@ def nsga2(evolution: Evolution) -> None:
     """Deb and others, 2002."""
     union = evolution.draw(POPULATION)
     while not evolution.job.is_over:
-        objectives = scores(union := _shortest_first(union))
-        fronts = ranking.pareto_fronts(objectives, np.arange(len(union)))
-        population = [union[i] for i in ranking.best_first(objectives, fronts, POPULATION)]
+        evolution.job.random.shuffle(union)
+        fronts = ranking.pareto_fronts(objectives := scores(union), np.arange(len(union)))
+        best = ranking.best_first(objectives, fronts, POPULATION, ranking.crowding)
+        population = [union[i] for i in best]
         union = population + evolution.breed(population, 2, MUTATION_RATE)
 
 
@@ -94,8 +103,8 @@ def spea2(evolution: Evolution) -> None:
     """Zitzler, Laumanns and Thiele, 2001."""
     union = evolution.draw(POPULATION)
     while not evolution.job.is_over:
-        objectives = scores(union := _shortest_first(union))
-        archive = [union[i] for i in ranking.strength_order(objectives, POPULATION)]
+        evolution.job.random.shuffle(union)
+        archive = [union[i] for i in ranking.strength_order(scores(union), POPULATION)]
         union = archive + evolution.breed(archive, 2, MUTATION_RATE)
 
 
@@ -121,11 +130,6 @@ def steady_state(evolution: Evolution) -> None:
         if _least_cost(offspring) <= _least_cost(parents):
             others = [each for each in population if each not in parents]
             population = others + sorted(offspring, key=_cost)[: POPULATION - len(others)]
-
-
-def _shortest_first(candidates: Population) -> Population:
-    """The rankings are stable, so shorter tests then win ties."""
-    return sorted(candidates, key=lambda each: len(each.path))
 
 
 def _cost(candidate: Candidate) -> tuple[float, int]:
