@@ -59,3 +59,5 @@ class Observation:
     controls: Controls = Controls()
     novelty: int = 0
     """How many functions of the app ran for the first time in the last step."""
+    cycle: float = 0.0
+    """How many seconds pass before what the world does by itself repeats, if it does."""

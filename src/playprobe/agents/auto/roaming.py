@@ -10,12 +10,12 @@ from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.skills.plan import PressKey, SteerTo, TeleportTo
 from playprobe.skills.player import Player
+from playprobe.skills.walking import Skill
 
 _MOST_STOPS = 24
 _MOST_MARKS = 12
 _GAP = 2.0
 _TRIES = 3
-_BUDGED = 0.05
 _MAT_HEIGHT = 0.3
 _LARGEST_MAT = 5.0
 _ON_TOP = 0.5
@@ -58,13 +58,20 @@ class Roaming:
             stop = min(stops, key=lambda each: flat_distance(each, memory.now.position))
             stops.remove(stop)
             tries += 1
-            for action in self._player.perform(ride(position=stop)):
-                before = memory.now.position
-                yield action
-                is_riding = isinstance(action, Steer | Teleport)
-                works |= is_riding and flat_distance(before, memory.now.position) > _BUDGED
+            works |= yield from self._ride(ride(position=stop))
             yield from self._get_up()
             yield from self._explore()
+
+    def _ride(self, call: SteerTo | TeleportTo) -> Skill:
+        """Succeeds if the control took the player well on the way, walking left aside."""
+        memory, gained = self._memory, 0.0
+        for action in self._player.perform(call):
+            before = flat_distance(memory.now.position, call.position)
+            yield action
+            if isinstance(action, Steer | Teleport):
+                gained += before - flat_distance(memory.now.position, call.position)
+        is_there = flat_distance(memory.now.position, call.position) <= _ON_TOP
+        return gained > _ON_TOP and (is_there or isinstance(call, TeleportTo))
 
     def _get_up(self) -> Script:
         if not (self._memory.now.alive and self._memory.now.place):

@@ -147,9 +147,6 @@ class WebXRWorld:
             return base64.b64decode(self._chromium.run(self._tab.photograph()))
         return b""
 
-    def function_coverage(self) -> Mapping[str, bool]:
-        return self.code_coverage()["functions"]
-
     def code_coverage(self) -> Mapping[str, Mapping[str, bool]]:
         self._count_code()
         return self._app.coverage.measures()
@@ -166,7 +163,7 @@ class WebXRWorld:
 
     def _count_code(self) -> None:
         if self._tab and self._is_alive:
-            self._chromium.run(self._tab.count_functions())
+            self._chromium.run(self._tab.count_code())
 
     def _settings(self, seed: int) -> dict[str, Any]:
         options = self._app.options

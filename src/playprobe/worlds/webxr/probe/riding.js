@@ -28,6 +28,7 @@ const MOST_FRAMES_FOR_A_STRIDE = 30;
 const FRAMES_TO_LAND = 30;
 const ARRIVED = 0.04;
 const BUDGED = 0.005;
+const CREPT = 0.001;
 const LEAPT = 0.1;
 const KEY_ANGLE = Math.sin(Math.PI / 8);
 const TRIAL_PIXELS = 40;
@@ -51,17 +52,19 @@ function holdKeys(codes) {
 
 /** Make a stride by whatever means `push(right, ahead)` works. Says whether the player moved. */
 async function stride(step, forward, push) {
-  const start = feet();
-  const goal = add(start, step);
+  const goal = add(feet(), step);
+  let framesOfProgress = 0;
   for (let frame = 0; frame < MOST_FRAMES_FOR_A_STRIDE; frame++) {
     const left = level(subtract(goal, feet()));
     if (norm(left) < ARRIVED || dot(left, step) <= 0) break;
     const angle = anglesOf(left)[0] - anglesOf(forward())[0];
     push(-Math.sin(angle), Math.cos(angle));
     await runFrames(1);
+    if (norm(level(subtract(goal, feet()))) < norm(left) - CREPT) framesOfProgress++;
   }
   push(0, 0);
-  return wayFrom(start) > BUDGED;
+  // A snap turn also shifts the player, but all at once.
+  return framesOfProgress > 1;
 }
 
 function pushKeys(right, ahead) {
