@@ -7,7 +7,7 @@ the publisher, so it includes both passes through the broker. Lost messages are 
 those in the trace. The properties are spread over 12 topics, and then over a topic each.
 
 Recorded: `playprobe check` has rules on 5 of a recording's 20 signals, as CSV and as MCAP. Time is
-the CPU time of the process, less that for a recording of two rows. Memory is its peak, and is taken
+the least CPU time of three runs, less that for two rows. Memory is the peak, and is taken
 again with ten times the rows and with ten times the signals. Linux only.
 """
 
@@ -159,7 +159,8 @@ def checked(kind: str, rows: int, signals: int = 20) -> tuple[float, float]:
             rules.write_text(rules.read_text().replace("cell/0:", ""))
         record(path, rows, signals)
         command = [*PLAYPROBE, "check", rules, path, "--out", Path(scratch, "out")]
-        return usage(subprocess.run(command, capture_output=True, check=True).stderr)
+        runs = (subprocess.run(command, capture_output=True, check=True) for _ in range(3))
+        return min(usage(run.stderr) for run in runs)
 
 
 def recorded(kind: str, rows: int) -> None:

@@ -30,6 +30,8 @@ class Traits:
     turn_speed: float = math.inf
     """In degrees a second, for a camera that takes time to turn."""
     eye_height: float = 1.6
+    inert: bool = False
+    """Whether nothing that a player does can change anything, as where no script runs."""
     cycle: float = 0.0
     """How many seconds pass before what the world does by itself repeats."""
 

@@ -3,13 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import product
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playprobe.core.geometry import Point, along
+from playprobe.core.geometry import Point, along, offset
 from playprobe.navigation.sight import Floats, in_sight
 from playprobe.navigation.stations import Stations
 from playprobe.navigation.tours import Tours, Views
@@ -25,6 +26,7 @@ _RESTARTS_TIMES_TARGETS = 60
 # A camera stops a little off its station, so a view must have room to spare.
 _BERTH = 0.1
 _PLENTY = 6
+_JUST_INSIDE = 0.9
 # What moves may turn round at any time.
 _FORESIGHT_SECONDS = 4.0
 
@@ -116,13 +118,23 @@ class Itinerary:
     def _find_viewpoints(self, name: str, centre: Point, stations: Stations) -> NDArray[np.intp]:
         if name not in self._viewpoints or self._viewpoints[name][0] != centre:
             found = self._showing(name, centre, stations.spread, stations, _BERTH)
-            for berth in (_BERTH, 0.0):
-                if len(found) < _PLENTY:
-                    rest = np.concatenate([stations.spread, stations.others])
-                    more = self._showing(name, centre, rest, stations, berth)
-                    found = more[:: 1 + len(more) // (2 * _LEAST_VIEWS)]
+            if len(found) < _PLENTY:
+                found = self._find_nooks(name, centre, stations)
             self._viewpoints[name] = centre, found
         return self._viewpoints[name][1]
+
+    def _find_nooks(self, name: str, centre: Point, stations: Stations) -> NDArray[np.intp]:
+        """Among all places, and failing that the views of a mere corner."""
+        everywhere = np.concatenate([stations.spread, stations.others])
+        box = self._memory.entities[name].box
+        corners = [
+            along(centre, offset(box.centre, (x, y, z)), _JUST_INSIDE)
+            for x, y, z in product(*zip(*box, strict=True))
+        ]
+        for point, berth in [(centre, _BERTH), *((point, 0.0) for point in (centre, *corners))]:
+            if len(found := self._showing(name, point, everywhere, stations, berth)):
+                break
+        return found[:: 1 + len(found) // (2 * _LEAST_VIEWS)]
 
     def _showing(
         self, name: str, centre: Point, among: NDArray[np.intp], stations: Stations, berth: float

@@ -16,7 +16,7 @@ from playprobe.skills.walking import Skill, land, path_to, walk
 _TRIES = 6
 _SECONDS_BETWEEN_PLANS = 2.0
 _SECONDS_TO_CHASE = 120.0
-_STEPS_TO_HOME_IN = 5
+_STEPS_TO_HOME_IN = 30
 _SAME_SPOT = 0.5
 _FAR = 100.0
 
@@ -116,7 +116,7 @@ class Touring:
             assert memory.now.facing
             target = offset(memory.eye, self._itinerary.foresee(name, 0))
             seconds = degrees_between(memory.now.facing, target) / traits.turn_speed
-            if seconds > 2 * traits.step_seconds:
+            if seconds > 2 * traits.step_seconds and not aims:
                 watching = self._ahead(name, memory.now.position, seconds)
                 yield Move(visit.station, watching)
             elif (aims := aims + 1) <= _STEPS_TO_HOME_IN:

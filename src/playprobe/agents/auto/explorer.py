@@ -55,12 +55,7 @@ class Explorer:
         yield from self._player.wait(max(traits.latency, traits.step_seconds))
         if traits.turn_speed < math.inf and not first:
             yield from self._tour()
-        phases = [*first, self._discover, self._revisit, self._experiment]
-        phases += [self._carrying.play, self._roaming.play]
-        if thorough:
-            phases += [self._pairs, self._reverse, self._watch]
-        phases += [self._subsets, self._investigate, self._make_certain, self._sweep]
-        phases += [lambda: self.steering.play(self._usable())]
+        phases = [*first, *self._phases(thorough=thorough)]
         finished: dict[Callable[[], Script], tuple[int, int]] = {}
         # Each phase is due again when something new has turned up since it ended.
         while phase := next((p for p in phases if finished.get(p) != self._finds()), None):
@@ -68,6 +63,17 @@ class Explorer:
             finished[phase] = self._finds()
         yield from self._experiment()
         yield from self._discover()
+
+    def _phases(self, *, thorough: bool) -> Iterator[Callable[[], Script]]:
+        if self._memory.traits.inert:
+            yield from (self._discover, self._revisit, self._watch)
+        else:
+            yield from (self._discover, self._revisit, self._experiment)
+            yield from (self._carrying.play, self._roaming.play)
+            if thorough:
+                yield from (self._pairs, self._reverse, self._watch)
+            yield from (self._subsets, self._investigate, self._make_certain, self._sweep)
+        yield lambda: self.steering.play(self._usable())
 
     def step_off_ledges(self) -> Script:
         yield from self._run(self.discovery.ledges)

@@ -4,13 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-import numpy as np
-
 from playprobe.agents.agent import Request, Script
 from playprobe.agents.camera.rig import CameraAgent, direction_of
 from playprobe.core.action import Move, Turn, Wait
 from playprobe.core.entity import Affordance
-from playprobe.core.geometry import Box, Point, along, flat_distance, offset
+from playprobe.core.geometry import Box, Point, along, flat_distance
 from playprobe.core.options import Options
 from playprobe.core.world import Traits
 from playprobe.navigation.cuts import cuts
@@ -129,7 +127,7 @@ class Stepper(CameraAgent):
             memory.sees(name)
             and math.dist(here, centre) <= memory.traits.reach
             and (name, self._cell(here)) not in self._missed
-            and bool(self.in_scope(np.array(offset(memory.eye, centre))))
+            and self.may_face(centre)
         )
 
     def _steps_for(self, amount: float, speed: float) -> int:

@@ -49,6 +49,7 @@ class CameraAgent(Directed):
         self.settings = options
         self.memory = self.player.memory
         self.random = Random(seed)
+        self._holds_back = turn_speed < traits.turn_speed
         self._home_yaw: float | None = None
 
     @property
@@ -87,6 +88,9 @@ class CameraAgent(Directed):
         limits = self.settings
         return np.logical_and(abs(yaw) <= limits.yaw_limit, abs(pitch) <= limits.pitch_limit)
 
+    def may_face(self, point: Point) -> bool:
+        return bool(self.in_scope(np.array(offset(self.memory.eye, point))))
+
     def _angles(self, directions: Floats) -> tuple[Floats, Floats]:
         x, y, z = directions.T
         yaw = np.degrees(np.arctan2(x, z) - (self._home_yaw or 0.0))
@@ -104,8 +108,10 @@ class CameraAgent(Directed):
             case Turn(towards):
                 return Turn(self._turned(towards))
             case Aim(name) if name in memory.entities:
-                if self.degrees_to(name) > traits.turn_speed * traits.step_seconds:
-                    return Turn(self._turned(memory.entities[name].box.centre))
+                centre = memory.entities[name].box.centre
+                is_far = self.degrees_to(name) > traits.turn_speed * traits.step_seconds
+                if (is_far and self._holds_back) or not self.may_face(centre):
+                    return Turn(self._turned(centre))
         return action
 
     def _turned(self, towards: Point) -> Point:
