@@ -32,8 +32,6 @@ class Traits:
     eye_height: float = 1.6
     inert: bool = False
     """Whether nothing that a player does can change anything, as where no script runs."""
-    cycle: float = 0.0
-    """How many seconds pass before what the world does by itself repeats."""
 
 
 class World(Protocol):

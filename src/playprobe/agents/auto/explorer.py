@@ -41,6 +41,7 @@ class Explorer:
         self._carrying = Carrying(player, self.runner, partial(self._run, resets=False))
         self._roaming = Roaming(player, self.runner, partial(self._run, resets=False))
         self._paired: set[tuple[str, str]] = set()
+        self._left_alone: set[str] = set()
         self._revisited: set[str] = set()
         self._investigated: set[tuple[str, frozenset[str], int]] = set()
         self.runner.levers = self._suspects
@@ -71,7 +72,7 @@ class Explorer:
             yield from (self._discover, self._revisit, self._experiment)
             yield from (self._carrying.play, self._roaming.play)
             if thorough:
-                yield from (self._pairs, self._reverse, self._watch)
+                yield from (self._singles, self._pairs, self._reverse, self._watch)
             yield from (self._subsets, self._investigate, self._make_certain, self._sweep)
         yield lambda: self.steering.play(self._usable())
 
@@ -152,7 +153,7 @@ class Explorer:
     def _watch(self) -> Script:
         """Give things that appear after a while their chance, and once, with nothing used."""
         if self._memory.now.listing is not None:
-            patience = max(PATIENCE_SECONDS, self._memory.traits.cycle)
+            patience = max(PATIENCE_SECONDS, self._memory.now.cycle)
             yield from self._player.wait(max(0.0, patience - self._memory.now.seconds))
             if not self._has_idled:
                 self._has_idled = True
@@ -176,6 +177,17 @@ class Explorer:
                 yield from self._player.wait(memory.traits.latency)
                 errand = partial(self.discovery.first_use_of, name)
                 yield from self.runner.run(errand, resets=False)
+
+    def _singles(self) -> Script:
+        """Use each thing alone, and leave the world to go through its cycle undisturbed."""
+        cycle = min(self._memory.now.cycle, PATIENCE_SECONDS)
+        for name in self._usable() if cycle else ():
+            if name not in self._left_alone:
+                self._left_alone.add(name)
+                yield from self.runner.restart()
+                yield from self._use(name)
+                with self._undistracted():
+                    yield from self._player.wait(cycle + self._memory.traits.latency)
 
     def _pairs(self) -> Script:
         """Use each thing right after each other one or, among many, after its neighbours."""
