@@ -30,6 +30,15 @@ ROOMS = """
 USE_GREEN = {"skill": "use", "entity": "green"}
 LINKS = "b1,dA", "b2,dB", "b3,dA"
 TOY = f"python:{Path(__file__).parents[2] / 'toy.py'}:Corridor"
+BLIND = """
+from pathlib import Path
+from playprobe.formats.level import read_level
+from playprobe.worlds.lab import LabOptions
+from playprobe.worlds.lab.mutants import Rewired
+
+def make():
+    return Rewired(read_level(Path({file!r})), LabOptions(view_distance=3))
+"""
 PANEL = f"python:{Path(__file__).parents[1] / 'regression/panel.py'}:Panel"
 
 
@@ -169,6 +178,22 @@ def test_a_learned_models_suite_tells_its_world_from_a_changed_one():
     ((file, finding),) = mismatches(result).items()
     assert finding.entities == ["score"]
     assert [playprobe.replay(file, options={"change": c}).exit for c in ("plus", "")] == [1, 0]
+
+
+def test_without_ground_truth_the_player_looks_and_a_stale_sighting_proves_nothing():
+    def blind(file):
+        Path("blind.py").write_text(BLIND.format(file=file))
+        return "python:blind.py:make"
+
+    generate(level("sound.csv", *LINKS), criterion="effect", out="suite")
+    assert run_suite("suite", blind("sound.csv")).exit == 0
+    result = run_suite("suite", blind(level("changed.csv", *LINKS[:2])))
+    ((file, finding),) = mismatches(result).items()
+    assert plan_of(finding) == ["use(b1)", "use(b2)", "use(b3)", "look_at(dA)"]
+    assert playprobe.replay(file, target=blind("sound.csv")).exit == 0
+    finding.plan["p"].pop()
+    finding.write(file.parent)
+    assert playprobe.replay(file, target=blind("sound.csv")).exit == 3
 
 
 def test_a_witness_is_a_test():

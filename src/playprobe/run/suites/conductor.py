@@ -24,7 +24,17 @@ from playprobe.run.suites.forecast import Facts, Subject, expected
 from playprobe.run.suites.script import Leg, Scripting
 from playprobe.run.suites.ways import shortcut
 from playprobe.run.triage import Mismatch
-from playprobe.skills.plan import Call, describe, rounded
+from playprobe.skills.plan import Call, LookAt, describe, rounded
+from playprobe.skills.player import Player
+from playprobe.skills.walking import Skill
+
+
+class _Glancing(Player):
+    """What a learned state shows may have been seen only through a door that is shut now."""
+
+    def perform(self, call: Call, skill: Skill | None = None) -> Skill:
+        done = yield from super().perform(call, skill)
+        return done or (isinstance(call, LookAt) and self.memory.now.alive)
 
 
 class _Route(NamedTuple):
@@ -120,6 +130,8 @@ class Conductor(Directed):
         calls = [call for leg in legs for call in leg.calls]
         ends = list(accumulate(len(leg.calls) for leg in legs))
         replayer = Replayer(stage.traits, calls, self._seed, pursues=False)
+        if self._scripting.forecast.machine.model.evidence:
+            replayer.player = _Glancing(stage.traits)
         self.player, expectations, judged = replayer.player, Expectations(stage), 0
         while not stage.broken:
             # The world is still as the calls left it that end here.
@@ -152,7 +164,7 @@ class Conductor(Directed):
         self, route: _Route, legs: list[Leg], wrong: list[Fact], expectations: Expectations
     ) -> Trial:
         stage, scripting, number = self._stage, self._scripting, legs[-1].number
-        plan, messages = [call for leg in legs for call in leg.calls], []
+        plan, messages = [call for leg in legs if not leg.shown for call in leg.calls], []
         for fact in wrong:
             subject, found = (fact.entity, fact.property), expectations.reading(fact)
             instead = f"is {in_words(found)}" if isinstance(found, Value) else "is not"

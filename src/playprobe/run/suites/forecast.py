@@ -57,8 +57,8 @@ class Forecast:
         }
         """The indexes of the variables that name their place in a world."""
         self.subjects = [*self.bound, *(s for s, a in self._aspects.items() if not a.is_a_guess())]
-        hidden = {e for e, own in self.subjects if (e, own) in self.bound}
-        hidden |= {a.entity for a in self._aspects.values() if not (a.listed or a.is_a_guess())}
+        changing = (a for a in self._aspects.values() if a.variable and not a.is_a_guess())
+        hidden = {entity for entity, _ in self.bound} | {a.entity for a in changing if not a.listed}
         self.shows = {s.id: [name for name in s.shows if name in hidden] for s in model.states}
         """By state: the entities that are worth a look from there."""
         self.lookouts: dict[str, set[str]] = defaultdict(set)
