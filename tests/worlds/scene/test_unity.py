@@ -123,6 +123,12 @@ def test_stairs_and_ramps_lead_to_other_floors(yard):
     assert scene.walk_to((5, 3, 1)).position == pytest.approx((5, 3, 1))
 
 
+def test_a_ramp_of_45_degrees_is_climbed(yard):
+    yard.add("Ramp", box(), at=(0, 1, 0), size=(8**0.5, 0.02, 2), turn=about("z", 45))
+    yard.add("Deck", box(), at=(2, 1, 0), size=(2, 2, 2))
+    assert Opened(yard.save()).walk_to((2.5, 2, 0)).position == pytest.approx((2.5, 2, 0))
+
+
 def test_the_camera_starts_on_the_floor_beneath_it_and_stays_on_it(tmp_path):
     file = File(tmp_path)
     body = ("Rigidbody", {}), ("CapsuleCollider", {"m_Radius": 0.5, "m_Height": 2})

@@ -26,7 +26,7 @@ def notes(scene: Scene, contents: Contents, layout: Layout) -> Iterator[str]:
     yield from grouped(
         "Not in play,", ((e.off, e.node.id) for e in contents.interactables if e.off)
     )
-    yield from grouped("Not resolved:", _unresolved(scene, contents))
+    yield from grouped("Not resolved:", [*_unresolved(scene, contents), *_unread_targets(scene)])
 
 
 def grouped(lead: str, entries: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -58,6 +58,9 @@ def _unresolved(scene: Scene, contents: Contents) -> Iterator[tuple[str, str]]:
             yield f"the place is a guess, as {each.node.guess}", each.node.id
         elif each.shapes and each.is_partly_unknown:
             yield "interactables whose shape is a guess", each.node.id
+
+
+def _unread_targets(scene: Scene) -> Iterator[tuple[str, str]]:
     for node in scene.nodes:
         for handler in handlers(node):
             target, guid = scene.objects.get(handler.target.id), handler.target.guid
