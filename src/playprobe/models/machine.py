@@ -5,7 +5,7 @@ node. Parameters and the effects of states are worked into the steps, so a searc
 """
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -74,6 +74,7 @@ class Machine:
             for name, variable in model.variables.items()
         }
         self._parse, self._compile = cache(parse), cache(self._compile_anew)
+        self._of_parts = {part.name: part.requirements for part in model.parts}
         self.node_of, entered_from = _nodes(model)
         self.start = self.node_of[model.start]
         self._on_entry: dict[str, Trees] = {}
@@ -170,10 +171,7 @@ class Machine:
     def _requirements(self, visits: Iterable[str], *others: Element) -> frozenset[str]:
         """Those of a part are covered with any of its elements."""
         passed = [*others, *(self.states[state] for state in visits)]
-        parts = [part for part in self.model.parts if any(e.part == part.name for e in passed)]
-        return frozenset().union(
-            *(e.requirements for e in passed), *(p.requirements for p in parts)
-        )
+        return frozenset(t for e in passed for t in e.requirements + self._of_parts.get(e.part, []))
 
     def _trees(self, element: Element, known: Trees | None = None) -> Trees:
         return {
@@ -198,9 +196,12 @@ def _nodes(model: Model) -> tuple[dict[str, str], dict[str, list[str]]]:
     Where one of the states with a tag has effects, it matters which of them a walk is in. They
     then stay apart, and each offers the transitions of all.
     """
+    parts_with = Counter(tag for tag, _ in {(state.shared, state.part) for state in model.states})
     groups = defaultdict(list)
     for state in model.states:
-        groups[state.shared, "" if state.shared else state.id].append(state)
+        # GraphWalker jumps from one of its models to another, never within one.
+        joins = state.shared and (parts_with[state.shared] > 1 or not model.parts)
+        groups[state.shared, "" if joins else state.id].append(state)
     node_of, entered_from = {NOWHERE: NOWHERE}, {NOWHERE: list[str]()}
     for group in groups.values():
         apart = any(state.effects for state in group)

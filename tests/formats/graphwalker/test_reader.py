@@ -69,6 +69,13 @@ def test_a_vertex_acts_on_entry_and_after_a_jump_but_not_on_leaving():
     assert values_after(machine, "a>b", "c>c", "c>c") == {"n": 3}
 
 
+def test_there_is_no_jump_within_one_model():
+    machine = machine_of(
+        graph("a>b", "c>a", vertices={each: {"sharedState": "s"} for each in "bc"})
+    )
+    assert machine.steps[machine.node_of["b"]] == []
+
+
 def test_a_start_edge_comes_first_though_its_source_has_others():
     machine = machine_of(graph("a>b", "a>c", "b>a", start="a>b"))
     assert len(machine.follow(["a>b", "b>a", "a>c"])) == 3

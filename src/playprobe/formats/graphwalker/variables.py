@@ -65,8 +65,12 @@ class Variables:
 
     def begin_with(self, script: Script) -> None:
         """Sets initial values."""
-        terms = {n: Term(v.type, _constant(v.initial)) for n, v in self.known.items()}
-        for name, text in self.effects([script]).items():
+        effects = self.effects([script])
+        used = {
+            name: self.known[name] for name in map(self._scope(script), _names(script.statements))
+        }
+        terms = {name: Term(each.type, _constant(each.initial)) for name, each in used.items()}
+        for name, text in effects.items():
             self.known[name].initial = compile_term(text, terms[name].type, terms)(())
 
     def _scope(self, script: Script) -> Scope:

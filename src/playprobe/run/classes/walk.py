@@ -56,10 +56,10 @@ class Walk:
         self._advance(visit)
         if not method or (owner not in self._instances and not self._set_up(owner)):
             return
-        step = {"id": own_id(element), "name": method, "modelName": owner}
+        step: dict[str, Any] = {"id": own_id(element), "name": method, "modelName": owner}
         arguments = visit.step.arguments if visit.step else {}
         if all(self._call(each, "beforeStep", step, arguments) for each in ("", owner)):
-            self._call(owner, method, step, arguments)
+            step["status"] = self._call(owner, method, step, arguments)
             if self._call(owner, "afterStep", step, arguments):
                 self._call("", "afterStep", step, arguments)
 
@@ -95,7 +95,7 @@ class Walk:
         return self._call(owner, name, step, {})
 
     def _call(
-        self, owner: str, name: str, step: dict[str, str], arguments: Mapping[str, Value]
+        self, owner: str, name: str, step: dict[str, Any], arguments: Mapping[str, Value]
     ) -> bool:
         """Of a class's instance, or of the module if no class is named. Whether it went well."""
         function = getattr(self._instances[owner] if owner else self._module, name, None)
