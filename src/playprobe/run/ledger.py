@@ -10,7 +10,7 @@ from playprobe.core.incident import Kind
 from playprobe.core.world import HasTruth
 from playprobe.run.stage import Change, Stage
 from playprobe.run.surfaces import Viewpoints
-from playprobe.skills.memory import close_by
+from playprobe.skills.memory import Surroundings
 
 # A counter or a clock would otherwise be a new state at every step.
 _VALUES_PER_PROPERTY = 16
@@ -46,6 +46,8 @@ class Ledger:
         self._sequels: dict[str, set[Aspect]] = defaultdict(set)
         self._in_sight_of: dict[str, set[str]] = {}
         self._listing: object = None
+        self._places_in_sight: object = None
+        self._surroundings = Surroundings()
         self._position: Point = (0, 0, 0)
 
     def update(self) -> list[str]:
@@ -71,8 +73,10 @@ class Ledger:
         self.viewpoints.note(now)
         if now.place and now.place not in self.visited:
             self.visited.add(now.place)
-            self.inspected.update(close_by(now))
-            self.places.update([place.position for place in now.places])
+            self.inspected.update(self._surroundings.close_by(now))
+            if now.places is not self._places_in_sight:
+                self._places_in_sight = now.places
+                self.places.update([place.position for place in now.places])
         listed = now.listing if now.listing and now.listing is not self._listing else ()
         self._listing = now.listing
         news = [entity.id for entity in now.entities + listed if entity.id not in self.noticed]

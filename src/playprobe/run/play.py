@@ -21,6 +21,7 @@ from playprobe.oracle import Verdict
 from playprobe.run.absences import absences, is_decisive
 from playprobe.run.coverage import measure, measure_code
 from playprobe.run.exploring import MAX_FINDINGS, Budget, Exploration, Lead, Progress, Watcher
+from playprobe.run.findings import severity
 from playprobe.run.folder import Folder
 from playprobe.run.replay import ABSENCES
 from playprobe.run.result import Cost, Ended, Result, Severity
@@ -136,6 +137,8 @@ def add_findings(
     started, halted = time.monotonic(), result.ended is Ended.INTERRUPTED
     if len(leads) >= MAX_FINDINGS:
         result.doubts.append(f"Only the first {MAX_FINDINGS} findings are kept.")
+    # Errors go first, so that the cap and Ctrl-C hit the warnings.
+    leads = sorted(leads, key=lambda lead: severity(lead.fault.kind))
     for index, lead in enumerate(leads[:MAX_FINDINGS]):
         unproven = isinstance(lead, Claim) or lead.fault.kind in ABSENCES
         finding = None if unproven else triage.draft(lead)
