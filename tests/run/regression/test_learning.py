@@ -58,4 +58,5 @@ def test_walking_the_model_agrees_with_the_world(text, tmp_path_factory):
 def test_the_manual_names_every_key_of_a_model():
     root = Model.model_json_schema()
     keys = {key for schema in (root, *root["$defs"].values()) for key in schema["properties"]}
-    assert {key for key in keys if f"`{key}`" not in MANUAL.read_text(encoding="utf-8")} == set()
+    text = "".join(page.read_text("utf-8") for page in (MANUAL, MANUAL.with_name("models.md")))
+    assert {key for key in keys if f"`{key}`" not in text} == set()
