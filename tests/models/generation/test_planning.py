@@ -94,12 +94,30 @@ def test_an_unbounded_counter_is_counted_up_proved_or_left_undecided():
     assert measure == (["t0", "t1", "t2"], ["t3"], ["t4"])
 
 
-def test_a_number_that_squares_itself_ends_the_search():
-    rows = [("a", "a", "true", {"n": "n * n"}), ("a", "b", "n == 5")]
+@pytest.mark.parametrize(
+    ("initial", "effect", "guard"),
+    [
+        (0, "x + 0.5", "x > 0 and x < 1"),
+        (2, "x * x", "not x - x == 0"),
+        (2, "x * x", "not x * 0 == 0"),
+        (0, "x / x", "not (x < 0 or x >= 0)"),
+        (1, "(x + 2) % 5", "x == 4"),
+        (1, "if(x > 3, -x, x + 1)", "x == -4"),
+        ("a", "x + 'b'", "x == 'abb'"),
+    ],
+)
+def test_ranges_rule_out_nothing_that_odd_arithmetic_allows(initial, effect, guard):
+    _, measure = planned(
+        model_of([("a", "a", "true", {"x": effect}), ("a", "b", guard)], x=initial)
+    )
 
-    _, measure = planned(model_of(rows, n=2), bound=3_000)
+    assert measure.covered == ["t0", "t1"]
 
-    assert measure.covered == ["t0"]
+
+def test_a_text_that_outgrows_its_limit_proves_nothing():
+    rows = [("a", "a", "true", {"x": "x + x"}), ("a", "b", "x == 'aaa'")]
+
+    assert planned(model_of(rows, x="a"))[1] == (["t0"], [], ["t1"])
 
 
 def test_it_decides_goals_among_more_configurations_than_can_be_searched():
