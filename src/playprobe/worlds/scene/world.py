@@ -37,6 +37,7 @@ class SceneWorld:
             reach=options.reach,
             turn_speed=options.turn_speed,
             eye_height=EYE_HEIGHT,
+            inert=True,
         )
         self.layout = layout
         self._floor = floor or Floor(layout)
