@@ -59,6 +59,7 @@ class Visit:
             ready=tuple(self._spots),
             used=used,
             facing=tuple(rotate(self._pose.turn, AHEAD).tolist()),
+            cycle=self._venue.path.duration,
         )
 
     def truth(self, things: tuple[Entity, ...]) -> tuple[Entity, ...]:
