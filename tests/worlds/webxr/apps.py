@@ -120,11 +120,11 @@ class Tester:
                 self.step(Move(goal))
         return self.now.position
 
-    def use(self, name):
+    def use(self, name, verb=Press):
         """Whether it was used. The press is made even if the aim never comes true."""
         for _ in range(8):
             if name in self.now.ready:
                 break
             self.step(Aim(name))
-        self.step(Press(name))
+        self.step(verb(name))
         return name in self.now.used

@@ -53,7 +53,7 @@ class Carrying:
     def _undragged(self) -> Iterator[str]:
         for name, entity in self._memory.entities.items():
             is_new = name not in self._dragged and len(self._dragged) < _MOST_DRAGGED
-            if is_new and Affordance.GRABBABLE in entity.affordances:
+            if is_new and name in self._memory.uses and Affordance.GRABBABLE in entity.affordances:
                 yield name
 
     def _try_dragging(self, name: str) -> Script:

@@ -29,6 +29,10 @@ _CDNJS_THREE = re.compile(
 _AFRAME = re.compile(
     r"https?://aframe\.io/releases/(\d+\.\d+\.\d+)/aframe(\.module)?(?:\.min)?\.js"
 )
+_BABYLON = re.compile(
+    r"https?://(?:cdn|preview)\.babylonjs\.com/(?:v([\d.]+)/)?"
+    r"(?:(gui|loaders|materialsLibrary)/)?(babylon[\w.]*\.js)"
+)
 _HAND_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/hands/\w+\.glb")
 _HAND_GESTURES = ("Open", "Point", "Point + Thumb", "Fist", "Hold", "Thumb Up")
 _AFRAME_FOR_OLD_PAGES = "1.8.0"
@@ -126,6 +130,9 @@ def _published_as(url: str) -> _Published | None:
         return _Published(found["name"], version, found["path"] or "")
     if found := _CDNJS_THREE.fullmatch(url):
         return _Published("three", f"0.{found[1]}.0", f"build/{found[2]}")
+    if found := _BABYLON.fullmatch(url):
+        part = f"-{found[2].removesuffix('Library')}" if found[2] else ""
+        return _Published(f"babylonjs{part}", found[1] or "latest", found[3])
     if found := _AFRAME.fullmatch(url):
         version, note = found[1], ""
         if version.startswith("0."):

@@ -47,7 +47,8 @@ function notice(a, b) {
   if (casting.depth || pending.size > MOST_IN_A_STEP) return;
   const subjectAt = feeling.carried ? isCarried : limbAt;
   const [first, second] = [subjectAt(a), subjectAt(b)];
-  if (!first === !second) return;
+  // What is carried may be just where its socket is, but a limb is not tested against a limb.
+  if (feeling.carried ? !(first || second) : !first === !second) return;
   const { x, y, z } = first ? b : a;
   const where = keyOf([x, y, z]);
   if (feeling.carried) return void pending.set(where, { where });
@@ -91,7 +92,9 @@ function watchTests() {
 /** By position: the things that are there, each with the node whose origin it is, if one's. */
 function whereabouts() {
   const found = new Map();
-  const things = scenery.things.filter((thing) => thing.present && !isBuilding(thing));
+  const things = scenery.things.filter(
+    (thing) => thing.present && thing !== feeling.carried && !isBuilding(thing),
+  );
   const put = (point, thing, node) => {
     if (!found.has(keyOf(point))) found.set(keyOf(point), { thing, node });
   };
@@ -117,7 +120,7 @@ export function readFeels() {
         feltAt: node,
         feels: (thing.feels ?? new Map()).set(nameOfFeel(feel), feel),
       });
-    else thing.isSocket ||= thing !== feeling.carried;
+    else thing.isSocket = true;
   }
   pending.clear();
 }

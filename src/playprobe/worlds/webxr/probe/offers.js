@@ -142,11 +142,11 @@ export function appraise() {
       thing,
       holder ? offerByHandler(thing, holder, handlerOn(holder)) : offerByRays(thing, listens),
     );
+    if (!thing.pieces.some(({ shape }) => shape.count)) thing.offer = null;
     thing.handling = handlingOf(thing, holder);
   }
   for (const thing of present.filter((each) => each.offer)) {
-    if (!thing.pieces.some(({ shape }) => shape.count)) thing.offer = null;
-    else if (headset.isFlat || isRemote(thing) || isShapedByShader(thing)) thing.offer = "guess";
+    if (headset.isFlat || isRemote(thing) || isShapedByShader(thing)) thing.offer = "guess";
   }
   if (offers.avoid.length) markAvoided(things);
 }

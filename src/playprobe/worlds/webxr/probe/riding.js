@@ -110,11 +110,11 @@ function waysToTeleport() {
 }
 
 async function tryTeleport({ part, button, bare }, goal) {
-  const start = feet();
   await bareHands(Boolean(bare));
   if (!isClear(whereIs(part), subtract(goal, whereIs(part)))) return false;
   pointAt(part, goal);
   await runFrames(FRAMES_IN_A_STEP);
+  const start = feet();
   if (button === "stick") {
     setStick(part, 0, -1);
     await runFrames(FRAMES_IN_A_STEP);
