@@ -80,8 +80,10 @@ export async function openMuseum(BABYLON, GUI, isBuggy) {
   swing.content = Object.assign(new GUI.TextBlock("", "Swing"), { color: "white", fontSize: 60 });
   // Bug: there is no `width`, so the pendulum's place is no number.
   const arc = isBuggy ? { wide: 0.3 } : { width: 0.3 };
-  swing.onPointerUpObservable.add(() => (pendulum.position.z = -Math.sign(pendulum.position.z) * arc.width));
+  swing.onPointerUpObservable.add(
+    () => (pendulum.position.z = -Math.sign(pendulum.position.z) * arc.width),
+  );
 
-  await scene.createDefaultXRExperienceAsync({ floorMeshes: [floor] });
+  await BABYLON.WebXRDefaultExperience.CreateAsync(scene, { floorMeshes: [floor] });
   engine.runRenderLoop(() => scene.render());
 }

@@ -12,7 +12,7 @@ PAGES := aframe-event-set-component@5.1.0 aframe-state-component@7.1.1 \
 BUILD := build
 ROOT := ../..
 BIN := tests/npm/node_modules/.bin
-SOURCES := src/playprobe/worlds/webxr/probe examples/webxr examples/ar examples/babylon src/playprobe/report/page/*.js
+SOURCES := src/playprobe/worlds/webxr/probe examples/webxr examples/ar examples/babylon examples/webgl src/playprobe/report/page/*.js
 
 .PHONY: all lint format
 
@@ -48,5 +48,13 @@ $(BUILD)/pages/.done: $(BUILD)/packages/.done
 $(BUILD)/r3f/index.html: node_modules/.done $(wildcard r3f/*)
 	node_modules/.bin/vite build r3f --logLevel error
 
-$(BUILD)/babylon/index.html: node_modules/.done $(wildcard babylon/* $(ROOT)/examples/babylon/*.js)
+MUSEUM := node_modules/.done $(wildcard babylon/* $(ROOT)/examples/babylon/*.js)
+
+# Vite takes a minute over Babylon.js, so the tests use its bundler alone. The benchmark uses Vite.
+$(BUILD)/babylon/index.html: $(MUSEUM)
+	node_modules/.bin/esbuild babylon/main.js --bundle --format=esm --minify --sourcemap \
+		--log-level=error --outdir=$(@D)
+	cp babylon/index.html $@
+
+$(BUILD)/babylon-vite/index.html: $(MUSEUM)
 	node_modules/.bin/vite build babylon --logLevel error

@@ -137,7 +137,7 @@ def tally(result: Result) -> str:
 
 
 def _of_models(result: Result) -> list[str]:
-    sentences = [f"{formula_status(result).words}."] if result.formula else []
+    sentences = [f"Formula: {formula_status(result).words.lower()}."] if result.formula else []
     if result.algorithm and result.tests is not None:
         steps = count(sum(map(len, result.tests)), "step")
         sentences.append(f"{count(len(result.tests), 'test')} of {steps} in all.")

@@ -10,8 +10,8 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { CreateBox } from "@babylonjs/core/Meshes/Builders/boxBuilder.js";
 import { CreatePlane } from "@babylonjs/core/Meshes/Builders/planeBuilder.js";
 import { Scene } from "@babylonjs/core/scene.js";
+import { WebXRDefaultExperience } from "@babylonjs/core/XR/webXRDefaultExperience.js";
 import "@babylonjs/core/Animations/animatable.js";
-import "@babylonjs/core/Helpers/sceneHelpers.js";
 import { AdvancedDynamicTexture } from "@babylonjs/gui/2D/advancedDynamicTexture.js";
 import { Button } from "@babylonjs/gui/2D/controls/button.js";
 import { StackPanel } from "@babylonjs/gui/2D/controls/stackPanel.js";
@@ -34,6 +34,7 @@ openMuseum(
     Scene,
     StandardMaterial,
     Vector3,
+    WebXRDefaultExperience,
   },
   { AdvancedDynamicTexture, Button, Button3D, GUI3DManager, StackPanel, TextBlock },
   location.search !== "?fixed",

@@ -1,3 +1,8 @@
 export default {
-  build: { outDir: "../build/babylon", emptyOutDir: true, sourcemap: true, chunkSizeWarningLimit: 10_000 },
+  build: {
+    outDir: "../build/babylon-vite",
+    emptyOutDir: true,
+    sourcemap: true,
+    chunkSizeWarningLimit: 10_000,
+  },
 };

@@ -75,7 +75,13 @@ def outline(source: str, stretches: Iterable[tuple[int, int]]) -> Outline:
             found[name].update(dict.fromkeys(nodes))
     reader = _Reader(text)
     functions = {node: reader.function(node) for node in found["function"]}
-    listening = {reader.last_name(node) for node in found["reference"] if reader.event_of(node)}
+    references = [node for node in found["reference"] if reader.event_of(node)]
+    listening = {reader.last_name(node) for node in references}
+    takers = {
+        (site.label, index)
+        for node, site in functions.items()
+        for index in reader.parameters_that_listen(node, references)
+    }
     branches = [site for node in found["fork"] for site in _branches(node)]
     lines = [Site(_at(n), _at(n)) for n in found["statement"] if n.type not in _FUNCTIONS]
     return Outline(
@@ -86,6 +92,7 @@ def outline(source: str, stretches: Iterable[tuple[int, int]]) -> Outline:
             if site.label in listening - {""}
             or _HANDLER_NAME.fullmatch(site.label)
             or reader.event_of(node)
+            or reader.place_in_call(node) in takers
         ],
         # A minifier turns statements into the arms of expressions.
         lines=lines + [site for site in branches if site.fork_at is None],
@@ -146,6 +153,23 @@ class _Reader:
     def last_name(self, node: Node) -> str:
         """Of `open`, `this.open` or `this.open.bind(this)`."""
         return self._words(node, start=True).partition(".bind(")[0].rpartition(".")[2]
+
+    def parameters_that_listen(self, function: Node, references: list[Node]) -> Iterator[int]:
+        """A helper such as `addButton(name, onClick)` takes handlers on behalf of the app."""
+        if parameters := function.child_by_field_name("parameters"):
+            start, end = function.byte_range
+            passed_on = {self._words(n) for n in references if start < n.start_byte < end}
+            for index, name in enumerate(map(self._words, parameters.named_children)):
+                if name in passed_on or _HANDLER_NAME.fullmatch(name):
+                    yield index
+
+    def place_in_call(self, node: Node) -> tuple[str, int] | None:
+        """The name of the function that it is an argument of, and which one."""
+        arguments = node.parent
+        if not (arguments and arguments.type == "arguments" and arguments.parent):
+            return None
+        callee = self._words(arguments.parent.children[0]).rpartition(".")[2]
+        return callee, arguments.named_children.index(node)
 
     def event_of(self, node: Node) -> str | None:
         """What an expression is set to listen for, such as `on click`, if it is."""

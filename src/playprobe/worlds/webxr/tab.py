@@ -176,11 +176,11 @@ class Tab:
     async def _count(self) -> Reading:
         return await self._app.coverage.collect(self._session, self._page)
 
-    async def _cast(self, rays: list[Point]) -> Reading:
-        async def cast() -> Reading:
-            await self._call("castRays", rays)
+    async def _cast(self, rays: list[Point]) -> tuple[Reading, bool]:
+        async def cast() -> tuple[Reading, bool]:
+            erred = await self._call("castRays", rays)
             await self._settle()
-            return await self._count()
+            return await self._count(), erred
 
         return await self._within(self._app.options.hang_timeout, cast())
 
@@ -195,7 +195,8 @@ class Tab:
             raise self._failure(
                 "its scene cannot be read, so `avoid` could not be kept. Leave that option out"
             )
-        self._sweep = Sweep(self._cast, self._app.soundings, await self._count())
+        degrees = self._app.options.sweep_degrees
+        self._sweep = Sweep(self._cast, degrees, self._app.soundings, await self._count())
         return self._sweep.first_report(report)
 
     async def _wipe(self) -> None:

@@ -12,16 +12,19 @@ const mishaps = { count: 0, isWatched: false };
 
 function watchMishaps() {
   const notice = () => void mishaps.count++;
-  addEventListener("error", notice);
+  for (const type of ["error", "unhandledrejection"]) addEventListener(type, notice);
   spy(console, "error", notice);
   mishaps.isWatched = true;
 }
 
-/** Each ray takes three frames, since some apps press on what the last frame's ray hit. */
+/**
+ * Says whether there was an error. Each ray takes three frames, since some apps press on what the
+ * last frame's ray hit.
+ */
 export async function castRays(directions) {
   if (!mishaps.isWatched) watchMishaps();
   const buttons = new Set(["trigger", ...heededButtons()]);
-  let isPictured = false;
+  const atFirst = mishaps.count;
   for (const direction of directions) {
     const before = mishaps.count;
     // From where the head was at the start, so that a ray is the same in every replay.
@@ -31,10 +34,8 @@ export async function castRays(directions) {
       for (const button of buttons) setButton(limbs.right, button, value);
       await tick();
     }
-    if (mishaps.count > before && !isPictured) {
-      isPictured = true;
-      await keepPicture();
-    }
+    if (before === atFirst && mishaps.count > before) await keepPicture();
   }
   await settle();
+  return mishaps.count > atFirst;
 }

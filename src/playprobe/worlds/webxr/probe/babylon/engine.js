@@ -17,8 +17,7 @@ const FROZEN =
 
 const adapters = new WeakMap();
 
-const layersOver = (scene) =>
-  scene.getEngine()._virtualScenes.filter((layer) => !layer.isDisposed);
+const layersOver = (scene) => scene.getEngine()._virtualScenes.filter((layer) => !layer.autoClear);
 
 function draw(scene, eye, focus) {
   const engine = scene.getEngine();
@@ -59,7 +58,8 @@ function adapterFor(scene) {
 
 function onRender(stage, scene, camera) {
   const [eye, other] = camera.rigCameras;
-  const isView = camera.getClassName() === "WebXRCamera" && scene.getEngine().scenes.includes(scene);
+  const isView =
+    camera.getClassName() === "WebXRCamera" && scene.getEngine().scenes.includes(scene);
   if (!isView || !eye) return;
   const adapter = cached(adapters, scene, () => adapterFor(scene));
   Object.assign(stage, { adapter, scene: rootOf(scene), shownAt: clock.frame });
@@ -84,7 +84,10 @@ function adopt(stage, scene) {
     engine.getCaps().parallelShaderCompile = undefined;
     for (const phase of ["Move", "Down", "Up"]) spy(scene, `simulatePointer${phase}`, keepFinite);
     if (!stage.renderer || stage.isBlind) {
-      Object.assign(stage, { renderer: { domElement: engine.getRenderingCanvas() }, isBlind: false });
+      Object.assign(stage, {
+        renderer: { domElement: engine.getRenderingCanvas() },
+        isBlind: false,
+      });
     }
   });
 }

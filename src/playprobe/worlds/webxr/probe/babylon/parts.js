@@ -16,10 +16,19 @@ const SETTINGS = [
   "disableLighting",
   "pointsCloud",
 ];
-const UNIFORMS = ["_floats", "_ints", "_colors3", "_colors4", "_vectors2", "_vectors3", "_vectors4"];
+const UNIFORMS = [
+  "_floats",
+  "_ints",
+  "_colors3",
+  "_colors4",
+  "_vectors2",
+  "_vectors3",
+  "_vectors4",
+];
 
 const geometries = new WeakMap();
 const materials = new WeakMap();
+const maps = new WeakMap();
 
 /** A left-handed scene is turned right-handed by negating z. */
 export const rightHanded = (numbers, scene) =>
@@ -79,7 +88,7 @@ export const texturesOf = (material) =>
 function mapOf(texture) {
   // A GUI redraws itself at every hover, so its controls are read instead.
   const isPainted = texture.getContext && !texture.rootContainer;
-  const known = cached(materials, texture, () => {
+  const known = cached(maps, texture, () => {
     const map = { isTexture: true, id: texture.uniqueId, version: 0 };
     if (isPainted) spy(texture, "update", () => map.version++);
     return map;
@@ -92,7 +101,9 @@ function settingsOf(material) {
   return [
     ...SETTINGS.map((name) => material[name]),
     ...UNIFORMS.flatMap((name) => Object.values(material[name] ?? {})),
-    ...(material.getInputBlocks?.() ?? []).filter((b) => b.isUniform && !b.isSystemValue).map((b) => b.value),
+    ...(material.getInputBlocks?.() ?? [])
+      .filter((b) => b.isUniform && !b.isSystemValue)
+      .map((b) => b.value),
     ...material.getActiveTextures().map((texture) => texture.uniqueId),
   ];
 }
@@ -113,7 +124,9 @@ function materialOf(material, mesh, extras) {
     alphaTest: hasHoles,
     wireframe: material?.wireframe,
     map: texture && mapOf(texture),
-    uniforms: { all: { value: [...extras, ...(material ? settingsOf(material) : [])].map(digest).join() } },
+    uniforms: {
+      all: { value: [...extras, ...(material ? settingsOf(material) : [])].map(digest).join() },
+    },
   });
 }
 

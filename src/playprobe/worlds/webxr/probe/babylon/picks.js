@@ -1,6 +1,7 @@
 // Tells of Babylon's picks as the raycasts that the probe listens in on.
 
 import { casting } from "../casts.js";
+import { headset } from "../headset.js";
 import { lineage, spy, wrap } from "../hooks.js";
 import { buttonAt, buttonsIn, guiOn } from "./gui.js";
 import { rightHanded } from "./parts.js";
@@ -20,7 +21,9 @@ class Pick {
     this.ray = { origin: vector(origin), direction: vector(direction.normalizeToNew()) };
     this.far = length;
     const bodyAt = (hit) => bodyOf(buttonAt(hit) ?? hit.pickedMesh);
-    this.distances = new Map(hits.filter((hit) => hit?.hit).map((hit) => [bodyAt(hit), hit.distance]));
+    this.distances = new Map(
+      hits.filter((hit) => hit?.hit).map((hit) => [bodyAt(hit), hit.distance]),
+    );
   }
 
   test(twins) {
@@ -92,7 +95,9 @@ export function watchPicks(scene, aimed) {
     const laser = new Pick(pick.ray, scene, [pick]);
     // Babylon has cut the ray off where it landed.
     laser.far = Infinity;
-    if (SELECTS.includes(casting.button)) laser.test(aimed());
+    // The laser shines even if the controller's profile did not load, and then no press arrives.
+    const isWired = headset.bare || headset.polled.has("trigger");
+    if (isWired && SELECTS.includes(casting.button)) laser.test(aimed());
   });
   watchOwnPicks(scene);
   watchMeshTests(scene);

@@ -4,7 +4,14 @@
 // Babylon they inherit neither its visibility nor, as a rule, its handlers.
 
 import { cached, lineage } from "../hooks.js";
-import { buttonsIn, contentOf, guiOn, listenersOnControl, observersOf, rectangleOf } from "./gui.js";
+import {
+  buttonsIn,
+  contentOf,
+  guiOn,
+  listenersOnControl,
+  observersOf,
+  rectangleOf,
+} from "./gui.js";
 import { checksum, colourOf, digest, geometryOf, materialsOn, rightHanded } from "./parts.js";
 
 // ActionManager's triggers: pick, left pick, pick down and pick up; then the rest of the pointer's.
@@ -15,7 +22,13 @@ const CONTROLLER = /^controller-\d+-.*-(pointer|grip)$/;
 // What Babylon's XR features put into the scene.
 const FURNITURE =
   /^(laserPointer|gazeTracker|teleportationTarget|teleportation path line|PickSphere|nearInteraction|jointParent|(left|right)-handJoint-\d+|XR-RigCamera: \d+)$/;
-const STYLES = ["renderOutline", "outlineColor", "renderOverlay", "overlayColor", "showBoundingBox"];
+const STYLES = [
+  "renderOutline",
+  "outlineColor",
+  "renderOverlay",
+  "overlayColor",
+  "showBoundingBox",
+];
 
 const [groups, bodies] = [new WeakMap(), new WeakMap()];
 
@@ -54,7 +67,9 @@ export const bodyOf = (source) => bodies.get(source);
 const controlAt = (node) => node.reservedDataStore?.GUI3D?.control;
 const actionsOn = (node) => node.actionManager?.actions ?? [];
 const dragsOn = (node) =>
-  (node.behaviors ?? []).filter(({ name, enabled, disabled }) => DRAGS.test(name) && enabled !== false && !disabled);
+  (node.behaviors ?? []).filter(
+    ({ name, enabled, disabled }) => DRAGS.test(name) && enabled !== false && !disabled,
+  );
 
 function listenersOn(node) {
   const doing = (triggers) =>
@@ -146,7 +161,8 @@ function mirror(node, above) {
     isLight: "intensity" in node && "diffuse" in node,
     _listeners: undefined,
   });
-  if (group.isLight) Object.assign(group, { intensity: node.intensity, color: colourOf(node.diffuse) });
+  if (group.isLight)
+    Object.assign(group, { intensity: node.intensity, color: colourOf(node.diffuse) });
   let holder = group;
   if ((node.sourceMesh ?? node).geometry && !node.isBlocked) {
     const body = Object.assign(group.adopt(shapeBody(node)), { _listeners: listenersOn(node) });
