@@ -3,7 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from playprobe.api.models import open_model
@@ -18,6 +18,11 @@ from playprobe.models.generation.job import Budget, Job
 from playprobe.models.machine import Machine
 from tests.models.generation.reference import covered_by, feasible, model_of, models
 
+GENERATORS = [
+    "random(length(200))",
+    "weighted_random(vertex_coverage(100))",
+    "quick_random(edge_coverage(100))",
+]
 SCORES = st.lists(st.tuples(*[st.integers(0, 3)] * 3), min_size=2, max_size=12)
 
 
@@ -25,10 +30,12 @@ def fitness_of(machine):
     return Fitness(Job(machine, transition_graph(machine), set(), Budget(), Random(0), id))
 
 
-@pytest.mark.parametrize("algorithm", SEARCHES)
+@pytest.mark.parametrize("algorithm", [*SEARCHES, *GENERATORS])
 @settings(max_examples=12)
 @given(models(), st.sampled_from(["state", "transition", "k-transition", "requirement"]))
 def test_every_test_is_feasible_and_covers_what_is_claimed(algorithm, model, criterion):
+    assume(model.transitions or algorithm in SEARCHES)
+
     made = generate(Machine(model), criterion, algorithm, k=2, budget=Budget(steps=6_000))
 
     measure = made.measures[CRITERIA[criterion][0]]
