@@ -167,7 +167,8 @@ export class Diagram {
     for (const each of inOrder) this.#paintTransition(sheet, each, urgency(each) > 0);
     pen.setLineDash([]);
     pen.globalAlpha = 1;
-    const start = states[this.start ?? transitions[this.first]?.target];
+    const first = transitions[this.first];
+    const start = states[this.start ?? first?.source ?? first?.target];
     for (const each of states) this.#paintState(sheet, each, each === start);
     const named = transitions.filter(({ lines, length }) => length > 9 * lines[0].length);
     this.#paintLabels(sheet, [...states, ...named]);
@@ -213,8 +214,8 @@ export class Diagram {
     Object.assign(pen, { textAlign: "center", lineWidth: 3, strokeStyle: colour("card") });
     for (const { spot, lines, at } of shown) {
       const text = lines[0].length > 28 ? `${lines[0].slice(0, 27)}…` : lines[0];
-      const [x, y] = [spot[0], spot[1] + this.radius + (at ? 10 : 4)];
       const half = pen.measureText(text).width / 2 + 2;
+      const [x, y] = [clamp(spot[0], half, width - half), spot[1] + this.radius + (at ? 10 : 4)];
       const cells = [];
       for (let left = x - half; left < x + half; left += LABEL_CELL) {
         for (const top of [y - 6, y, y + 6]) {
