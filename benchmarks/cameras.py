@@ -39,7 +39,7 @@ SEEDS = {"tour": 1, "ideal": 1, "vrguide": 1, "vrgreed": 1, "vrmonkey": 5}
 class Ideal(VRGuide):
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.views_of = cache(self.views_of)
+        self.views_of, self.situation = cache(self.views_of), None
 
     def views_of(self, name, listing):
         memory, places = self.memory, list(self.memory.terrain.places)
@@ -49,8 +49,11 @@ class Ideal(VRGuide):
 
     def seek(self):
         memory, listing = self.memory, tuple(self.boxes())
+        if (situation := (listing, self.targets())) != self.situation:
+            self.situation, self.tried = situation, set()
+        self.tried.add(memory.now.place)
         views = set().union(*(self.views_of(name, listing) for name in self.targets()))
-        if not (path := path_to(memory, views - {memory.now.place})):
+        if not (path := path_to(memory, views - self.tried)):
             return (yield from super().seek())
         stale = memory.now.seconds + (1 if any(map(memory.moves, memory.entities)) else math.inf)
 

@@ -45,4 +45,5 @@ def test_stations_are_those_that_can_be_walked_to_and_walks_go_round():
     a, b, c, island = (0, 0, 0), (3, 0, 0), (3, 0, 4), (1, 0, 1)
     stations = Stations({a: {b: 1}, b: {a: 1, c: 1}, c: {}, island: {}}, a)
     assert sorted(stations.places[index] for index in stations.spread) == [a, b, c]
+    assert sorted(stations.along([0, 1])) == [0, 1]
     assert stations.metres([0, 2]).tolist() == [[0, 7], [np.inf, 0]]

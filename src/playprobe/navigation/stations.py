@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,11 @@ from playprobe.core.geometry import Point
 from playprobe.navigation.paths import Graph
 from playprobe.navigation.sight import Floats
 
-SPREAD = 320
-"""This many stations are spread evenly over the floor, and tried first."""
+_SPREAD = 160
+# At this distance from the start, stations stand twice as far apart as there.
+_NEAR = 8.0
+_DETOUR = 1.0
+_ALONG_A_ROUTE = 80
 
 
 class Stations:
@@ -28,10 +32,10 @@ class Stations:
         self._steps = csr_array((lengths, ends), shape=(len(graph),) * 2, dtype=float)
         self._search = csgraph.dijkstra
         self._metres: dict[int, Floats] = {}
-        first = self.index[start]
-        reachable = np.flatnonzero(np.isfinite(self._search(self._steps, indices=first)))
-        self.spread = _spread_out(reachable, self.positions[reachable])
-        self.others = np.setdiff1d(reachable, self.spread)
+        away = self._search(self._steps, indices=self.index[start])
+        self.reachable = np.flatnonzero(np.isfinite(away))
+        self.spread = self.sample(self.reachable, _SPREAD, _NEAR + away[self.reachable])
+        """A sample of those that can be walked to. Any first few of them are a sample too."""
 
     def metres(self, stations: Sequence[int]) -> Floats:
         """The length of the walk from each to each."""
@@ -40,11 +44,22 @@ class Stations:
         columns = np.array(stations)
         return np.array([self._metres[station][columns] for station in stations])
 
+    def along(self, route: Sequence[int]) -> NDArray[np.intp]:
+        """A sample of those that are hardly a detour on a route."""
+        self.metres(route)
+        near = np.zeros(len(self.places), dtype=bool)
+        for a, b in pairwise(route):
+            near |= self._metres[a] + self._metres[b] <= self._metres[a][b] + _DETOUR
+        return self.sample(np.flatnonzero(near), _ALONG_A_ROUTE)
 
-def _spread_out(stations: NDArray[np.intp], positions: Floats) -> NDArray[np.intp]:
-    """Each next one is the farthest from those before, so any first few are spread evenly too."""
-    chosen, gaps = [], np.full(len(stations), np.inf)
-    for _ in range(min(SPREAD, len(stations))):
-        chosen.append(int(gaps.argmax()))
-        gaps = np.minimum(gaps, np.square(positions - positions[chosen[-1]]).sum(axis=1))
-    return stations[chosen]
+    def sample(
+        self, stations: NDArray[np.intp], count: int, spacing: Floats | float = 1.0
+    ) -> NDArray[np.intp]:
+        """Each next one is the farthest from those before, in units of its spacing."""
+        x, y, z = self.positions[stations].T.copy()
+        chosen, gaps = [], np.full(len(stations), np.inf)
+        for _ in range(min(count, len(stations))):
+            chosen.append(at := int(gaps.argmax()))
+            squares = (x - x[at]) ** 2 + (y - y[at]) ** 2 + (z - z[at]) ** 2
+            gaps = np.minimum(gaps, squares / spacing**2)
+        return stations[chosen]

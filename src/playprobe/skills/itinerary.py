@@ -20,12 +20,11 @@ Scope = Callable[[Floats], NDArray[np.bool_]]
 """Which of some unit vectors the camera may look along."""
 
 _TARGETS_AHEAD = 48
-_VIEWS_IN_ALL = 800
+_VIEWS_IN_ALL = 400
 _LEAST_VIEWS = 24
 _RESTARTS_TIMES_TARGETS = 60
 # A camera stops a little off its station, so a view must have room to spare.
 _BERTH = 0.1
-_PLENTY = 6
 _JUST_INSIDE = 0.9
 # What moves may turn round at any time.
 _FORESIGHT_SECONDS = 4.0
@@ -46,7 +45,10 @@ class Itinerary:
         self._random = random
         self._scope = scope
         self._stations: Stations | None = None
+        self._wayside: NDArray[np.intp] = np.empty(0, np.intp)
+        """Stations beside the planned route, where it pays to choose among many."""
         self._visits: dict[str, Visit] = {}
+        self._asked: set[str] = set()
         self._fixed: dict[str, Floats] = {}
         self._viewpoints: dict[str, tuple[Point, NDArray[np.intp]]] = {}
 
@@ -61,12 +63,24 @@ class Itinerary:
 
     def plan(self, names: Sequence[str]) -> list[Visit]:
         """Leaves out what no known place shows."""
+        place = self._memory.now.place
+        assert place
+        if self._stations is None or place not in self._stations.index:
+            self._stations = Stations(self._memory.terrain.costs, place)
+            self._viewpoints.clear()
+            self._wayside = self._stations.spread[:0]
+        stations, is_new = self._stations, not self._asked.issuperset(names)
+        self._asked = set(names)
+        visits = self._solve(names, stations, is_new=is_new)
+        if is_new and visits:
+            route = [place, *(visit.station for visit in visits)]
+            self._wayside = stations.along([stations.index[each] for each in route])
+            visits = self._solve(names, stations, is_new=False)
+        return visits
+
+    def _solve(self, names: Sequence[str], stations: Stations, *, is_new: bool) -> list[Visit]:
         now, traits = self._memory.now, self._memory.traits
         assert now.place and now.facing
-        if self._stations is None or now.place not in self._stations.index:
-            self._stations = Stations(self._memory.terrain.costs, now.place)
-            self._viewpoints.clear()
-        stations = self._stations
         views = self._views_of(names, stations, stations.index[now.place])
         if not views:
             return []
@@ -79,7 +93,7 @@ class Itinerary:
         walking = stations.metres(pool.tolist()) / traits.speed
         targets = list(views)
         known = [targets.index(name) for name in self._visits if name in views]
-        restarts = 0 if len(known) == len(targets) else _RESTARTS_TIMES_TARGETS // len(targets)
+        restarts = is_new * (_RESTARTS_TIMES_TARGETS // len(targets))
         stops = Tours(first, others, walking, traits.turn_speed).best(known, restarts, self._random)
         self._visits = {}
         for target, view, seconds in stops:
@@ -104,8 +118,9 @@ class Itinerary:
             # Without the last choice and the spot underfoot, each plan would undo the one before.
             kept = [stations.index[last.station]] if last and last.station in stations.index else []
             near = self._showing(name, centre, np.array([here, *kept]), stations, 0.0)
+            wayside = self._showing(name, centre, self._wayside, stations, _BERTH)[:most]
             banned = [stations.index[p] for p in self.letdowns[name] if p in stations.index]
-            found = np.setdiff1d(np.concatenate([near, found]), np.array(banned, dtype=np.intp))
+            found = np.setdiff1d(np.concatenate([near, wayside, found]), np.array(banned, dtype=np.intp))
             eyes = self._eyes(found, stations)
             if (clear := in_sight(centre, eyes, _boxes(moving, name))).any():
                 found, eyes = found[clear], eyes[clear]
@@ -118,23 +133,22 @@ class Itinerary:
     def _find_viewpoints(self, name: str, centre: Point, stations: Stations) -> NDArray[np.intp]:
         if name not in self._viewpoints or self._viewpoints[name][0] != centre:
             found = self._showing(name, centre, stations.spread, stations, _BERTH)
-            if len(found) < _PLENTY:
+            if len(found) < _LEAST_VIEWS:
                 found = self._find_nooks(name, centre, stations)
             self._viewpoints[name] = centre, found
         return self._viewpoints[name][1]
 
     def _find_nooks(self, name: str, centre: Point, stations: Stations) -> NDArray[np.intp]:
         """Among all places, and failing that the views of a mere corner."""
-        everywhere = np.concatenate([stations.spread, stations.others])
         box = self._memory.entities[name].box
         corners = [
             along(centre, offset(box.centre, (x, y, z)), _JUST_INSIDE)
             for x, y, z in product(*zip(*box, strict=True))
         ]
         for point, berth in [(centre, _BERTH), *((point, 0.0) for point in (centre, *corners))]:
-            if len(found := self._showing(name, point, everywhere, stations, berth)):
+            if len(found := self._showing(name, point, stations.reachable, stations, berth)):
                 break
-        return found[:: 1 + len(found) // (2 * _LEAST_VIEWS)]
+        return stations.sample(found, _LEAST_VIEWS)
 
     def _showing(
         self, name: str, centre: Point, among: NDArray[np.intp], stations: Stations, berth: float

@@ -39,10 +39,6 @@ class Surroundings:
         return [now.places[index].position for index in np.flatnonzero(away <= _CLOSE_LOOK)]
 
 
-def close_by(now: Observation) -> list[Point]:
-    return Surroundings().close_by(now)
-
-
 class Memory:
     now: Observation
 

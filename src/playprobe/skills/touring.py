@@ -107,6 +107,8 @@ class Touring:
     def _home_in(self, visit: Visit, should_stop: Callable[[], bool]) -> Skill:
         """Turn to where the target will be when the camera gets round to it."""
         memory, name, traits = self._memory, visit.name, self._memory.traits
+        if not (memory.sees(name) or memory.moves(name)):
+            return should_stop()
         aims = 0
         for _ in range(
             _STEPS_TO_HOME_IN + math.ceil(360 / traits.turn_speed / traits.step_seconds)
