@@ -8,6 +8,8 @@ missing=""
 has chromium || has chromium-browser || has google-chrome || missing="$missing chromium"
 has mosquitto || missing="$missing mosquitto"
 has openssl || missing="$missing openssl"
+has godot3-server || missing="$missing godot3-server"
+has mcs || missing="$missing mono-mcs"
 has npm || missing="$missing npm"
 [ -n "$missing" ] || exit 0
 

@@ -12,6 +12,7 @@ class Kind(StrEnum):
     HANG = "hang"
     NAN_POSITION = "nan_position"
     FELL_OUT = "fell_out"
+    STUCK = "stuck"
     RULE = "rule"
     CONSOLE_ERROR = "console_error"
     LOAD_WARNING = "load_warning"
