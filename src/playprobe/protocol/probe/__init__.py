@@ -1,0 +1,1 @@
+"""The open protocol between Playprobe and a probe in an engine; see docs/protocol.md."""

@@ -1,0 +1,208 @@
+"""The messages. Their fields come from the dataclasses of the world contract."""
+
+from collections.abc import Mapping
+from dataclasses import MISSING, fields
+from enum import StrEnum
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar, get_args
+
+from pydantic import AfterValidator, Base64Bytes, BaseModel, Field, create_model
+
+from playprobe.core.action import Action
+from playprobe.core.entity import Entity, Value
+from playprobe.core.geometry import Point
+from playprobe.core.incident import Incident
+from playprobe.core.observation import Observation, Place
+from playprobe.core.world import Blueprint, Traits
+from playprobe.navigation.blocks import UPRIGHT, Axes, Block
+
+VERSION = 1
+NOT_FINITE = "NaN", "Infinity", "-Infinity"
+"""JSON lacks these numbers, so they travel as text."""
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+
+
+class Capability(StrEnum):
+    PLACES = "places"
+    """Views have `places` and `place`, so none are derived from the solids."""
+    SIGHT = "sight"
+    """Views have `entities`, `listing` and `ready`, and frames need not have the whole scene."""
+    TRUTH = "truth"
+    """Frames have the whole scene even so."""
+    BLUEPRINT = "blueprint"
+    SCREENSHOT = "screenshot"
+    CODE_COVERAGE = "code_coverage"
+    DOUBTS = "doubts"
+    GESTURES = "gestures"
+
+
+class Changes(BaseModel, Generic[Item, Key]):
+    """How a list differs from what it was in the last frame. A reset empties it."""
+
+    set: list[Item] = []
+    gone: list[Key] = []
+    only: list[Key] | None = None
+    """All that the list now holds, in order, out of whatever was set since the reset."""
+
+
+def tagged(message: Action | Incident) -> dict[str, object]:
+    values = {field.name: getattr(message, field.name) for field in fields(message)}
+    return {"type": type(message).__name__.lower(), **values}
+
+
+def _model(source: type, name: str = "", **overrides: Any) -> Any:
+    """A model with the fields of a dataclass. An override is a type and a default."""
+    derived: dict[str, Any] = {}
+    for field in fields(source):
+        default = ... if field.default is MISSING else field.default
+        factory = field.default_factory
+        derived[field.name] = field.type, default if factory is MISSING else factory()
+    return create_model(name or source.__name__, **(derived | overrides))
+
+
+def _read_as(source: type, **overrides: Any) -> Any:
+    """A type that validates as a model and gives the dataclass."""
+    names = [field.name for field in fields(source)]
+    build = AfterValidator(lambda model: source(**{name: getattr(model, name) for name in names}))
+    return Annotated[_model(source, **overrides), build]
+
+
+def _tagged_union(union: Any) -> Any:
+    members = (
+        _read_as(each, type=(Literal[each.__name__.lower()], ...)) for each in get_args(union)
+    )
+    return Annotated[reduce(or_, members), Field(discriminator="type")]
+
+
+def _with_numbers(properties: Mapping[str, Value | None]) -> dict[str, Value | None]:
+    return {
+        name: float(each) if each in NOT_FINITE else each  # type: ignore[arg-type]
+        for name, each in properties.items()
+    }
+
+
+_Properties = Annotated[dict[str, Value | None], AfterValidator(_with_numbers)]
+_Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+_Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Finite = Annotated[float, Field(allow_inf_nan=False)]
+
+if TYPE_CHECKING:
+    AnyAction, AnyIncident, AnyEntity, AnyTraits = Action, Incident, Entity, Traits
+    View = Any
+else:
+    AnyAction, AnyIncident = _tagged_union(Action), _tagged_union(Incident)
+    AnyEntity = _read_as(Entity, properties=(_Properties, {}))
+    AnyTraits = _read_as(
+        Traits,
+        agents=(tuple[str, ...], Field(min_length=1)),
+        step_seconds=(_Positive, ...),
+        **dict.fromkeys(("speed", "radius", "height"), (_Size, ...)),
+    )
+
+
+class EntityChanges(Changes[AnyEntity, str]):
+    pass
+
+
+class PlaceChanges(Changes[Place, Point]):
+    pass
+
+
+if not TYPE_CHECKING:
+    View = _model(
+        Observation,
+        "View",
+        seconds=(float | None, None),
+        place=(Point | None, None),
+        entities=(EntityChanges | None, None),
+        listing=(EntityChanges | None, None),
+        places=(PlaceChanges | None, None),
+        ready=(tuple[str, ...] | None, None),
+        properties=(_Properties, {}),
+    )
+
+
+class Solid(BaseModel):
+    centre: tuple[_Finite, _Finite, _Finite]
+    size: tuple[_Size, _Size, _Size]
+    axes: Axes = UPRIGHT
+
+    @property
+    def block(self) -> Block:
+        return Block(self.centre, self.size, self.axes)
+
+
+class Hello(BaseModel):
+    type: Literal["hello"]
+    protocol: int
+    """The newest version that the caller speaks."""
+
+
+class Reset(BaseModel):
+    type: Literal["reset"]
+    seed: int
+
+
+class Step(BaseModel):
+    type: Literal["step"]
+    actions: dict[str, AnyAction]
+
+
+class Photograph(BaseModel):
+    type: Literal["screenshot"]
+    agent: str
+
+
+class Query(BaseModel):
+    type: Literal["blueprint", "code_coverage", "doubts", "gestures"]
+
+
+Request = Annotated[Hello | Reset | Step | Photograph | Query, Field(discriminator="type")]
+
+
+class Refusal(BaseModel):
+    error: str
+
+
+class Welcome(BaseModel):
+    protocol: int
+    traits: AnyTraits
+    actions: list[str]
+    capabilities: list[str] = []
+    name: str = ""
+    realtime: bool = False
+    climb: _Size = 0.3
+    """The highest step that a player walks onto."""
+
+
+class Frame(BaseModel):
+    agents: dict[str, View]
+    entities: EntityChanges | None = None
+    solids: list[Solid] | None = None
+    incidents: list[AnyIncident] = []
+
+
+class Screenshot(BaseModel):
+    screenshot: Base64Bytes
+
+
+class Plan(BaseModel):
+    blueprint: Blueprint
+
+
+class CodeCoverage(BaseModel):
+    code_coverage: dict[str, dict[str, bool]]
+
+
+class Doubts(BaseModel):
+    doubts: list[str]
+
+
+class Gestures(BaseModel):
+    gestures: list[str]
+
+
+Reply = Refusal | Welcome | Frame | Screenshot | Plan | CodeCoverage | Doubts | Gestures
