@@ -33,6 +33,12 @@ class Affordance(StrEnum):
     HURTS = "hurts"
     MOVES = "moves"
     """It is known to move of its own accord."""
+    YIELDS = "yields"
+    """It holds a walker up only until it is used or has moved on, as a lift or a swing door."""
+    PORTAL = "portal"
+    """Walking into it leads elsewhere, so no exit of a place does."""
+    ENDS = "ends"
+    """Using it or walking into it plainly ends the game."""
 
 
 @dataclass(frozen=True, slots=True)

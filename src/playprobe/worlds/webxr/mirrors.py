@@ -33,6 +33,10 @@ _BABYLON = re.compile(
     r"https?://(?:cdn|preview)\.babylonjs\.com/(?:v([\d.]+)/)?"
     r"(?:(gui|loaders|materialsLibrary)/)?(babylon[\w.]*\.js)"
 )
+_PROFILES = re.compile(
+    r"https://immersive-web\.github\.io/webxr-input-profiles/packages/viewer/"
+    r"(dist/profiles/.+\.json)"
+)
 _HAND_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/hands/\w+\.glb")
 _HAND_GESTURES = ("Open", "Point", "Point + Thumb", "Fist", "Hold", "Thumb Up")
 _AFRAME_FOR_OLD_PAGES = "1.8.0"
@@ -133,6 +137,8 @@ def _published_as(url: str) -> _Published | None:
     if found := _BABYLON.fullmatch(url):
         part = f"-{found[2].removesuffix('Library')}" if found[2] else ""
         return _Published(f"babylonjs{part}", found[1] or "latest", found[3])
+    if found := _PROFILES.fullmatch(url):
+        return _Published("@webxr-input-profiles/assets", "1.0", found[1])
     if found := _AFRAME.fullmatch(url):
         version, note = found[1], ""
         if version.startswith("0."):
