@@ -83,7 +83,7 @@ class Floorplan:
     def _walk(self, start: Point, dx: int, dz: int) -> Point | None:
         """Where walking into the next cell ends, by the same physics that agents obey."""
         goal, feet = (start[0] + dx, start[1], start[2] + dz), start
-        if self._physics.is_clear(start) and self._landing(goal) == goal:
+        if self._physics.is_clear(start, goal) and self._landing(goal) == goal:
             return goal
         for _ in range(_STRIDES_ACROSS_A_CELL):
             before, feet = feet, self._physics.stride(feet, goal)

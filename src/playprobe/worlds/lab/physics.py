@@ -88,9 +88,13 @@ class Physics:
         floor, _ = self._ground(x, clears, z)
         return x, floor if walking and y - floor <= CLIMB else max(floor, y - STRIDE), z
 
-    def is_clear(self, feet: Point) -> bool:
-        """Whether nothing solid stands in this cell or those around it."""
-        return not self._near(*feet)
+    def is_clear(self, start: Point, end: Point) -> bool:
+        """Whether nothing solid reaches into the straight lane to a cell at the side."""
+        (x0, x1), (z0, z1) = sorted((start[0], end[0])), sorted((start[2], end[2]))
+        return all(
+            s.x1 < x0 - RADIUS or s.x0 > x1 + RADIUS or s.z1 < z0 - RADIUS or s.z0 > z1 + RADIUS
+            for s in self._near(*start)
+        )
 
     def floor_below(self, feet: Point) -> float:
         """The height at which a body would come to rest; minus infinity over the void."""
