@@ -4,8 +4,9 @@
 offline in headless Chromium. To save time a faulty game gets 150 steps, but the correct one and
 `lost`, which shows only later, get 600; `--saturate` lifts the limits. A fault counts as caught if
 its own rule fails and no other does, there is one finding, and its replay exits 1 on the faulty
-game and 0 on the correct one. The correct game counts as passed if all six rules applied and held,
-with no finding. Rooms may be named as arguments. Run `make -C tests/npm` first.
+game and 0 on the correct one. `--no-replays` goes by the verdicts alone. The correct game counts as
+passed if all six rules applied and held, with no finding. Rooms may be named as arguments. Run
+`make -C tests/npm` first.
 """
 
 import os
@@ -22,13 +23,15 @@ ROOT = Path(__file__).parents[1]
 GAME = ROOT / "examples/ar"
 FAULTS = ("tilt", "float", "overlap", "depth", "lost", "extra")
 """In the order of the pack's rules."""
+REPLAYS = "--no-replays" not in sys.argv
 
 
 def play(target: str, room: str, out: Path, steps: int) -> Result:
     options = {"offline": True, "room": room, "most_placed": 2}
     limit = None if "--saturate" in sys.argv else steps
+    shrinking = 600 if REPLAYS else 1e-9
     return playprobe.play(
-        target, out=out, rules="ar", steps=limit, shrink_seconds=600, options=options
+        target, out=out, rules="ar", steps=limit, shrink_seconds=shrinking, options=options
     )
 
 
@@ -36,6 +39,9 @@ def is_caught(fault: str, room: str, out: Path) -> bool:
     result = play(f"{GAME}?fault={fault}", room, out, 600 if fault == "lost" else 150)
     verdicts = zip(FAULTS, result.rules or (), strict=True)
     failed = [name for name, rule in verdicts if rule.verdict == "failed"]
+    if not REPLAYS:
+        print(f"  {fault}: fails {failed}", flush=True)
+        return failed == [fault]
     files = [out / finding.replay for finding in result.findings]
     exits = [int(playprobe.replay(f, target=build).exit) for f in files for build in (None, GAME)]
     taps = [finding.interactions for finding in result.findings]
@@ -52,7 +58,7 @@ def is_passed(room: str, out: Path) -> bool:
 
 def main() -> None:
     os.environ["PLAYPROBE_PACKAGES"] = str(ROOT / "tests/npm/build/packages")
-    rooms = [name for name in sys.argv[1:] if name != "--saturate"] or get_args(RoomName)
+    rooms = [name for name in sys.argv[1:] if not name.startswith("--")] or get_args(RoomName)
     passed = caught = 0
     with tempfile.TemporaryDirectory() as folder:
         for room in rooms:

@@ -9,6 +9,7 @@ import { game } from "../main.js";
 import { hitThing } from "../solids.js";
 import { drawAside, stage } from "../stage.js";
 import { scenery } from "../things.js";
+import { FRAMES_HELD, FRAMES_IN_A_STEP } from "../uses.js";
 import {
   CORNERS,
   dot,
@@ -31,8 +32,6 @@ import { Room } from "./room.js";
 import { matrixOf } from "./senses.js";
 import { fitsARoom } from "./wishes.js";
 
-const FRAMES_IN_A_STEP = 6;
-const FRAMES_HELD = 3;
 const MOST_MEASURED = 24;
 const MOST_SAMPLED = 4;
 const STEPS_BETWEEN_SAMPLES = 20;
