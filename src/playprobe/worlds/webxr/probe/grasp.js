@@ -19,12 +19,13 @@ import {
   takeAim,
 } from "./hands.js";
 import { forwardOf, headset, limbs, pose, restOf, whereIs } from "./headset.js";
-import { scenery } from "./things.js";
+import { measure, scenery } from "./things.js";
 import { FRAMES_IN_A_STEP, bareHands, gestureOf, reachIn, runFrames, witnessed } from "./uses.js";
 import {
   add,
   centreOf,
   distance,
+  equal,
   norm,
   scale,
   subtract,
@@ -36,17 +37,23 @@ const METRES_IN_A_FRAME = 0.25 / FRAMES_IN_A_STEP;
 const LEANING_ARM = ARM_METRES + 0.5;
 const BUDGED = 0.03;
 const CARRIED = 1;
+const KEPT_UP = 0.2;
 
 /** `grip` is the point that was taken hold of, and `shift` how far it has yet to go. */
 export const grasp = { id: null, thing: null };
 
 const atMost = (vector, length) => scale(vector, Math.min(1, length / (norm(vector) || length)));
 
-/** Take hold of what is aimed at, with a pointer that can. Says whether that reached it. */
+const holds = (pointer) => pointer.holds;
+const clasps = (pointer) => pointer.holds && ["squeeze", "pinch"].includes(pointer.button);
+
+/** Take hold of what is aimed at, with the pointer best fit for that. Says whether it reached it. */
 export async function grab(label) {
   const { target, id } = aim;
-  if (!aim.pointer.holds && target.pointers.some((pointer) => pointer.holds)) {
-    if (!takeAim(target, label, (pointer) => pointer.holds).pointer) return false;
+  const isFit = [clasps, holds].find((each) => target.pointers.some(each));
+  const wasStill = equal(target.box, aim.box);
+  if (isFit && !isFit(aim.pointer)) {
+    if (!takeAim(target, label, isFit).pointer) return false;
     await bareHands(Boolean(aim.pointer.bare));
     await runFrames(FRAMES_IN_A_STEP);
     if (!isReady() || !isSafe()) return false;
@@ -61,10 +68,13 @@ export async function grab(label) {
   await runFrames(FRAMES_IN_A_STEP);
   // An app that casts only when the button comes up has not said anything yet.
   const isQuiet = pointer.casts && !castsBy(pointer.part).some((c) => c.frame > casting.pressedAt);
-  const origin = centreOf(target.box);
-  Object.assign(grasp, { id, thing: target, pointer, grip, origin, goal: null, walked: 0 });
-  if (!(isQuiet || reached(target, pointer) || wasPressed(target.el)))
-    return (await release(), false);
+  measure(target);
+  const start = { centre: centreOf(target.box), grip, wasStill };
+  Object.assign(grasp, { id, thing: target, pointer, grip, start, goal: null, walked: 0 });
+  if (!(isQuiet || reached(target, pointer) || wasPressed(target.el))) {
+    await release();
+    return false;
+  }
   casting.isMuted = true;
   feeling.carried = target;
   return true;
@@ -99,13 +109,18 @@ export async function bring(goal) {
   }
 }
 
+/** A thing that was moving anyway shows a gesture only by keeping up with the hand. */
+function noteGesture({ pointer, thing, start, grip, walked }) {
+  const moved = subtract(centreOf(thing.box), start.centre);
+  const keptUp = distance(moved, subtract(grip, start.grip)) < KEPT_UP * norm(moved);
+  if (norm(moved) < BUDGED || !(start.wasStill || keptUp)) return;
+  witnessed.add(gestureOf(pointer));
+  witnessed.add(walked > CARRIED && norm(moved) > CARRIED ? "carry" : "drag");
+}
+
 export async function release() {
-  const { pointer, thing, origin, walked } = grasp;
-  const moved = distance(centreOf(thing.box), origin);
-  if (feeling.carried && moved > BUDGED) {
-    witnessed.add(gestureOf(pointer));
-    witnessed.add(walked > CARRIED && moved > CARRIED ? "carry" : "drag");
-  }
+  const { pointer } = grasp;
+  noteGesture(grasp);
   // Letting go is also the end of a press, on whatever the ray is on by then.
   if (!isClear(whereIs(pointer.part), forwardOf(pointer.part))) {
     park(pointer.part);

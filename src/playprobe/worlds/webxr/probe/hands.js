@@ -53,6 +53,8 @@ const NOWHERE = [
 
 export const aim = {
   target: null,
+  /** The target's, when the aim was taken. */
+  box: null,
   pointer: null,
   /** A point of the target, in the frame of `anchor`. */
   mark: null,
@@ -167,7 +169,8 @@ export function takeAim(target, label, isFit = () => true) {
   const { pointer, anchor, point } = chosen;
   const mark = transform(invert(anchor.matrixWorld.elements), point);
   const since = target === aim.target && misses === aim.tried ? aim.since : clock.frame;
-  return Object.assign(aim, { id, target, pointer, anchor, mark, misses, tried: misses, since });
+  const { box } = target;
+  return Object.assign(aim, { id, target, box, pointer, anchor, mark, misses, tried: misses, since });
 }
 
 /** Pose the limbs for the next frame. The head looks at `focus` unless its gaze sets things off. */
