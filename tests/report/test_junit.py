@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playprobe.core.incident import Kind
 from playprobe.oracle import Verdict
 from playprobe.run.result import Ended
 from tests.report.results import PLAYED, finding, rule, written
@@ -91,3 +92,14 @@ def test_checks_for_absent_things_pass_only_once_exploration_is_saturated(
     written(tmp_path, **PLAYED | {"ended": ended})
 
     assert [outcome(case) for case in cases(tmp_path, "checks")] == ["pass"] * 3 + [expected] * 2
+
+
+def test_a_finding_of_any_kind_is_a_case(tmp_path):
+    expect = {"entity": "door", "property": "open", "value": True}
+    checks = [{"kind": kind, "key": "", "expect": expect} for kind in Kind]
+    findings = [finding(c["kind"], n, check=c, rules="") for n, c in enumerate(checks)]
+
+    written(tmp_path, findings, fail_on="warning", **PLAYED)
+
+    found = cases(tmp_path, "errors") + cases(tmp_path, "warnings")
+    assert [outcome(case) for case in found] == ["failure"] * len(Kind)

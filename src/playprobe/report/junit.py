@@ -153,12 +153,22 @@ def _built_in_checks(result: Result) -> Iterator[_Case]:
     undecided = "Some are undecided." if any(each and each.undecided for each in reachable) else ""
     checks = [
         ("No exception, crash or hang", {Kind.EXCEPTION, Kind.CRASH, Kind.HANG}, idle or crashed),
-        ("No fall out of the world or NaN position", {Kind.FELL_OUT, Kind.NAN_POSITION}, idle),
+        (
+            "No fall out of the world, dead end or NaN position",
+            {Kind.FELL_OUT, Kind.STUCK, Kind.NAN_POSITION},
+            idle,
+        ),
         ("No console error or load warning", {Kind.CONSOLE_ERROR, Kind.LOAD_WARNING}, idle),
     ]
     if not result.trials:
-        never = {Kind.NEVER_USABLE, Kind.NEVER_OPENS}
-        checks.append(("Nothing used is without effect", {Kind.NO_EFFECT}, unfinished or unused))
+        never = {Kind.NEVER_USABLE, Kind.NEVER_OPENS, Kind.OUT_OF_REACH}
+        checks.append(
+            (
+                "Nothing used is without effect",
+                {Kind.NO_EFFECT, Kind.DEAD_HANDLER},
+                unfinished or unused,
+            )
+        )
         checks.append(("Nothing seen stays unusable or shut", never, unfinished or undecided))
     if result.baseline:
         checks.append(("Nothing differs from the baseline", {*DIFFERENCES}, unfinished))
