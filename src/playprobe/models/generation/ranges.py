@@ -164,6 +164,8 @@ class _Ranges:
     def _assume(self, tree: Expression, box: Box, truth: bool) -> Box | None:
         """What is left of the box where the tree has this truth, if anything is."""
         match tree:
+            case Constant(value=value):
+                return box if value == truth else None
             case Apply(op="not", args=(part,)):
                 return self._assume(part, box, not truth)
             case Apply(op="and" | "or" as op, args=parts) if (op == "and") == truth:
