@@ -84,8 +84,9 @@ class Patch(NamedTuple):
 PATCHES = {
     patch.name: patch
     for pitch in (0, -_HEIGHT, _HEIGHT, -2 * _HEIGHT, 2 * _HEIGHT)
-    for patch in (Patch(yaw, pitch) for yaw in range(_WIDTH - 180, 181, _WIDTH))
+    for patch in (Patch(turns * _WIDTH, pitch) for turns in (0, 1, -1, 2, -2, 3, -3, 4))
 }
+"""Straight ahead first, where a short run is most likely to hit something."""
 
 
 class Soundings:

@@ -1,0 +1,139 @@
+"""Code coverage: source maps, the browser's counts, and what is found in the text."""
+
+import string
+from itertools import accumulate
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from playprobe.worlds.webxr.script import Counts, Script
+from playprobe.worlds.webxr.source_map import Origin, SourceMap
+from tests.worlds.webxr.apps import buttons, three_page
+
+DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+SOURCES, NAMES, WIDTH = ["a.js", "b.js", "c.js"], ["open", "shut"], 40
+
+SHOP = """\
+// Counted in UTF-16: 🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒🛒
+function pay(coins) {
+  if (coins > 1) {
+    return "change";
+  }
+  return coins ? "thanks" : "sorry";
+}
+function refund() {
+  return [1].map((coin) => -coin);
+}
+addEventListener("offline", refund);
+"""
+
+
+def spelled(number):
+    bits, text = 2 * abs(number) + (number < 0), ""
+    while bits > 31:
+        text, bits = text + DIGITS[32 + bits % 32], bits // 32
+    return text + DIGITS[bits]
+
+
+places = st.tuples(st.integers(0, 2), st.integers(0, 10**6), st.integers(0, 2000))
+origins = st.just(()) | places | st.builds(lambda at, name: (*at, name), places, st.integers(0, 1))
+
+
+@given(st.lists(st.dictionaries(st.integers(0, WIDTH - 1), origins), min_size=1, max_size=4))
+def test_source_maps_agree_with_the_segments_that_they_spell(lines):
+    last, texts, expected = [0] * 4, [], []
+    for line in lines:
+        segments, start, origin = [], 0, ()
+        for column in range(WIDTH):
+            if column in line:
+                origin = line[column]
+                moves = [column - start, *(now - last[i] for i, now in enumerate(origin))]
+                segments.append("".join(map(spelled, moves)))
+                start, last[: len(origin)] = column, origin
+            name = NAMES[origin[3]] if origin[3:] and column in line else ""
+            expected.append(Origin(SOURCES[origin[0]], *origin[1:3], name) if origin else None)
+        texts.append(",".join(segments))
+    document = {"sources": SOURCES, "names": NAMES, "mappings": ";".join(texts)}
+    source_map = SourceMap(document, list(accumulate([WIDTH] * len(lines), initial=0)))
+
+    assert [source_map.origin(offset) for offset in range(len(expected))] == expected
+    inside = {at for span in source_map.stretches("b.js".__eq__) for at in range(*span)}
+    assert inside == {at for at, each in enumerate(expected) if each and each.path == "b.js"}
+
+
+@pytest.mark.parametrize(
+    "document", [[1], {"sections": []}, {"sources": [], "mappings": "AAAA;;;;AACA"}]
+)
+def test_a_script_whose_map_cannot_be_read_is_counted_as_it_stands(document):
+    lines = Script("app.js", "go();\nstop();", 0, document).items("lines")
+    assert sorted(item[:2] for item, _ in lines) == [("app.js", 1), ("app.js", 2)]
+
+
+@st.composite
+def blocks(draw, start=0, end=30):
+    """Ranges that nest, each before those inside it."""
+    found = [{"startOffset": start, "endOffset": end, "count": draw(st.integers(0, 3))}]
+    cuts = sorted(draw(st.sets(st.integers(start + 1, end), max_size=4)))
+    for inner in zip(cuts[::2], cuts[1::2], strict=False):
+        found += draw(blocks(*inner))
+    return found
+
+
+@given(st.lists(blocks(), max_size=3))
+def test_counts_add_up_the_innermost_ranges_of_each_reading(readings):
+    expected = np.zeros(30, dtype=int)
+    for ranges in readings:
+        painted = np.zeros(30, dtype=int)
+        for each in ranges:
+            painted[each["startOffset"] : each["endOffset"]] = each["count"]
+        expected += painted
+    counts = Counts({"functionName": "f", "ranges": ranges} for ranges in readings)
+    assert counts.at(np.arange(30)[::-1]).tolist() == expected[::-1].tolist()
+
+
+@pytest.mark.parametrize(
+    ("source", "labels"),
+    [
+        ("el.addEventListener('click', () => {});", ["on click"]),
+        ("class A { open() {} shut() {} go() { el.on('x', this.open.bind(this)); } }", ["open"]),
+        ("button.onclick = () => {};", ["onclick"]),
+        ("h('mesh', { onPointerOver: () => {}, ref: () => {} });", ["onPointerOver"]),
+        ("register('door', { events: { click() {} }, init() {} });", ["click"]),
+        ("button.onPointerUpObservable.add(() => {});", ["onPointerUp"]),
+        ("actions.registerAction(new Xy(1, () => {}));", ["on an event"]),
+        ("function wire(a, b) { a.on('x', b); } wire(() => {}, function lift() {});", ["lift"]),
+        ("list.map((each) => each); setTimeout(function online() {});", []),
+    ],
+)
+def test_handlers_are_told_by_how_they_are_registered(source, labels):
+    assert [item.label for item, _ in Script("a.js", source, 0, None).items("handlers")] == labels
+
+
+def test_inline_scripts_and_plain_files_over_two_loads(launch, tmp_path):
+    script = buttons(till="pay(window.coins = (window.coins ?? 0) + 1);", idle="\nrefund();")
+    page = three_page(tmp_path, script, html='<script src="shop.js"></script>')
+    (page / "shop.js").write_text(SHOP, encoding="utf-8-sig", newline="\r\n")
+    html = (page / "index.html").read_text()
+    (page / "index.html").write_text(html, newline="\r\n")
+    tester = launch(page)
+
+    def missed(measure, file="shop.js"):
+        items = tester.world.code_coverage()[measure].items()
+        return [name[len(file) + 1 :] for name, ran in items if name.startswith(file) and not ran]
+
+    assert tester.use("till")
+    assert tester.now.novelty == 3
+    assert missed("handlers") == ["8:1 refund"]
+    assert missed("functions") == ["8:1 refund", "9:18 (anonymous)"]
+    assert missed("lines") == ["4", "9"]
+    assert missed("branches") == ["4:5 never entered", "6:29 never entered"]
+    assert missed("lines", "index.html") == [str(html.partition("refund")[0].count("\n") + 1)]
+
+    tester.world.reset(0)
+    for _ in range(2):
+        assert tester.use("till")
+        assert tester.now.novelty == 0
+    assert missed("lines") == ["9"]
+    assert missed("branches") == ["6:29 never entered"]
