@@ -81,6 +81,7 @@ def verify(
             result.notes.append(f"There may be a shorter path, since {_CUTS[answer.cut_by]}.")
         if machine:
             _save(witness, name, machine, folder)
+            result.notes.append(f"`playprobe run` takes this path as {folder.path / WITNESS_FILE}.")
     write_reports(result, folder, machine.model if machine else None)
     return result
 

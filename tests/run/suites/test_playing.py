@@ -142,6 +142,7 @@ def test_a_test_that_cannot_be_carried_out_is_no_pass():
     result = run_suite(suite, TOY, options={"without": "blue"})
     assert (result.exit, [t.verdict for t in result.runs]) == (3, ["passed", "undecided"])
     assert "step 2, blue. use(blue) failed" in result.runs[1].message
+    assert result.coverage["transitions"].undecided == ["green", "blue"]
     result = run_suite(suite, TOY, steps=3)
     assert (result.exit, {t.verdict for t in result.runs}) == (3, {"undecided"})
 

@@ -70,7 +70,9 @@ def _add_trials(result: Result, conductor: Conductor, forecast: Forecast) -> Non
     result.runs, result.links, result.likely_links = conductor.trials, None, None
     result.ended = None if result.ended is Ended.SATURATED else result.ended
     code = {key: each for key, each in (result.coverage or {}).items() if key == "functions"}
-    taken = Coverage(covered=len(conductor.taken), total=len(forecast.machine.transitions))
+    transitions = forecast.machine.transitions
+    untaken = [name for name in transitions if name not in conductor.taken]
+    taken = Coverage(covered=len(conductor.taken), total=len(transitions), undecided=untaken)
     result.coverage = {"transitions": taken, **code}
     result.notes += forecast.machine.model.left_out
     if conductor.deaths:
