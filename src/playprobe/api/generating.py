@@ -83,7 +83,7 @@ def generate(
 def _name_of(model: ModelSource) -> str:
     if isinstance(model, str | os.PathLike):
         return os.fspath(model)
-    return " ".join(map(os.fspath, model)) if isinstance(model, Sequence) else ""
+    return " ".join(map(str, model)) if isinstance(model, Sequence) else ""
 
 
 def _doubts(made: Generated, criterion: str, algorithm: str, budget: Budget) -> list[str]:
