@@ -38,6 +38,7 @@ class Drag(_Call):
     entity: str
     by: tuple[Metres, Metres, Metres]
     near: Point | None = None
+    patience: Seconds = 0.0
 
 
 class Carry(_Call):
@@ -48,6 +49,7 @@ class Carry(_Call):
     to: str
     near: Point | None = None
     to_near: Point | None = None
+    patience: Seconds = 0.0
 
 
 class PressKey(_Call):
@@ -185,4 +187,4 @@ def _quoted(name: str) -> str:
 
 
 def _coordinates(point: Point) -> str:
-    return ", ".join(f"{round(coordinate, 2):g}" for coordinate in point)
+    return ", ".join(f"{round(coordinate, 2):zg}" for coordinate in point)

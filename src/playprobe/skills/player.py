@@ -131,8 +131,9 @@ class Player:
         known = self.memory.entities.get(name)
         return known.box.centre if known else near or self.memory.now.position
 
-    def _use(self, call: Use, *, holds: bool = False) -> Skill:
-        memory, name = self.memory, call.entity
+    def _use(self, call: Handling) -> Skill:
+        """For a drag or a carry, up to where the thing is in the hand."""
+        memory, name, holds = self.memory, call.entity, not isinstance(call, Use)
         deadline = memory.now.seconds + call.patience + memory.traits.latency
         memory.misses.pop(name, None)
         # Some things take a press from afar but answer only from close by.
@@ -158,7 +159,7 @@ class Player:
 
     def _drag(self, call: Drag) -> Skill:
         memory = self.memory
-        if not (yield from self._use(Use(entity=call.entity, near=call.near), holds=True)):
+        if not (yield from self._use(call)):
             return False
         (x, y, z), (dx, dy, dz) = memory.entities[call.entity].box.centre, call.by
         yield from bring(memory, call.entity, (x + dx, y + dy, z + dz))
@@ -166,7 +167,7 @@ class Player:
 
     def _carry(self, call: Carry) -> Skill:
         memory = self.memory
-        if not (yield from self._use(Use(entity=call.entity, near=call.near), holds=True)):
+        if not (yield from self._use(call)):
             return False
         if arrived := (yield from self._get_to(call.to, call.to_near)):
             yield from bring(memory, call.entity, memory.entities[call.to].box.centre)

@@ -24,6 +24,8 @@ _TO_THE_END = 1.5
 _BUDGED = 0.02
 _FOLLOWED = 0.15
 
+_Effort = Generator[Action | Request, None, bool]
+
 
 class Carrying:
     def __init__(self, player: Player, runner: Runner, explore: Callable[[], Script]) -> None:
@@ -58,8 +60,10 @@ class Carrying:
 
     def _try_dragging(self, name: str) -> Script:
         self._dragged.add(name)
-        drag = partial(Drag, entity=name, near=self._where(name))
-        yield from self._attempt(drag(by=_PULL))
+        use = self._player.call_to_use(name)
+        drag = partial(Drag, entity=name, near=use.near, patience=use.patience)
+        if not (yield from self._attempt(drag(by=_PULL))):
+            return
         pulled = self._shift
         if math.dist(pulled, _PULL) < _FOLLOWED:
             self._portable.append(name)
@@ -72,7 +76,8 @@ class Carrying:
             return
         # It runs on a rail or a table, which has two ends.
         for way in (_TO_THE_END / length, -_TO_THE_END / length):
-            yield from self._attempt(drag(by=rounded((x * way, y * way, z * way))))
+            if by := rounded((x * way, y * way, z * way)):
+                yield from self._attempt(drag(by=by))
         if math.dist(pulled, (_PULL[0], 0, _PULL[2])) < _FOLLOWED:
             self._portable.append(name)
 
@@ -102,31 +107,34 @@ class Carrying:
 
     def _try_carrying(self, thing: str, place: str) -> Script:
         self._carried.add((thing, place))
-        call = Carry(entity=thing, to=place, near=self._where(thing), to_near=self._where(place))
-        yield from self._attempt(call)
+        use, there = self._player.call_to_use(thing), self._memory.entities[place].box.centre
+        yield from self._attempt(
+            Carry(
+                entity=thing, to=place, near=use.near, to_near=rounded(there), patience=use.patience
+            )
+        )
 
-    def _attempt(self, call: Drag | Carry) -> Script:
+    def _attempt(self, call: Drag | Carry) -> _Effort:
         """Where things stand now or, failing that, from a fresh start."""
-        self._shift = 0, 0, 0
-        if self._runner.is_safe(call.entity) and not (yield from self._make(call)):
-            yield from self._runner.restart()
-            for opener in self._openers:
-                if opener.entity != call.entity:
-                    yield from self._make(opener)
-            self._shift = 0, 0, 0
-            yield from self._make(call)
+        if not self._runner.is_safe(call.entity):
+            return False
+        if (yield from self._make(call)):
+            return True
+        yield from self._runner.restart()
+        for opener in self._openers:
+            if opener.entity != call.entity:
+                yield from self._make(opener)
+        return (yield from self._make(call))
 
-    def _make(self, call: Drag | Carry) -> Generator[Action | Request, None, bool]:
+    def _make(self, call: Drag | Carry) -> _Effort:
         memory, finds = self._memory, self._finds()
+        self._shift = 0, 0, 0
         names = [call.to, call.entity] if isinstance(call, Carry) else [call.entity]
         for name in names:
             if memory.now.alive and not memory.is_missing(name):
                 yield from self._open_the_way_to(name)
-        if (
-            not memory.now.alive
-            or any(map(memory.is_missing, names))
-            or self._is_spent(call.entity)
-        ):
+        is_gone = any(memory.is_missing(n) and not memory.comes_and_goes(n) for n in names)
+        if not memory.now.alive or is_gone or self._is_spent(call.entity):
             return False
         if not (yield from self._watch(call)):
             return False
@@ -173,6 +181,3 @@ class Carrying:
         """Things that were moved stop blocking where they stood, which opens nothing."""
         memory = self._memory
         return len(memory.interactables), len(memory.gates.keys() - self._dragged)
-
-    def _where(self, name: str) -> Point | None:
-        return rounded(self._memory.entities[name].box.centre)

@@ -5,14 +5,23 @@ from playprobe.skills.goals.attempt import Goal
 from playprobe.skills.goals.basics import of_call
 
 
-def drag(entity: str, *, by: Point, near: Point | None = None) -> Goal:
+def drag(entity: str, *, by: Point, near: Point | None = None, patience: float = 0.0) -> Goal:
     """Take hold of a thing, pull it `by` so many metres along each axis, and let go."""
-    return of_call(skill="drag", entity=entity, by=by, near=near)
+    return of_call(skill="drag", entity=entity, by=by, near=near, patience=patience)
 
 
-def carry(entity: str, to: str, *, near: Point | None = None, to_near: Point | None = None) -> Goal:
+def carry(
+    entity: str,
+    to: str,
+    *,
+    near: Point | None = None,
+    to_near: Point | None = None,
+    patience: float = 0.0,
+) -> Goal:
     """Pick a thing up, walk to another, and let go of it there."""
-    return of_call(skill="carry", entity=entity, to=to, near=near, to_near=to_near)
+    return of_call(
+        skill="carry", entity=entity, to=to, near=near, to_near=to_near, patience=patience
+    )
 
 
 def press_key(key: str) -> Goal:

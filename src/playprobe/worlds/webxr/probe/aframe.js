@@ -58,11 +58,24 @@ function limbHolding(el) {
 export const isLoose = ({ el }) =>
   Boolean(el && (listensFor(el, "grab-start") || el.body?.mass > 0));
 
+const handEntities = () => [
+  ...document.querySelectorAll("[tracked-controls], [tracked-controls-webxr]"),
+];
+
+/** Whether anything but A-Frame's own model of a controller listens to a hand's thumbstick. */
+function isStickHeard(hand) {
+  const models = Object.values(hand.components).filter(({ name }) => /touch-controls$/.test(name));
+  const isTheirs = (listener) => models.every((model) => model.onThumbstickMoved !== listener);
+  for (let el = hand; el; el = el.parentElement) {
+    if ([...(listenersOf(el).get("thumbstickmoved") ?? [])].some(isTheirs)) return true;
+  }
+  return false;
+}
+
 /** The hands that have a component for taking or touching things, as pointers. */
 export function grabbingHands() {
-  const hands = [...document.querySelectorAll("[tracked-controls], [tracked-controls-webxr]")];
   const grabs = (el) => Object.keys(el.components ?? {}).some((name) => GRABBING.test(name));
-  const parts = new Set(hands.filter(grabs).map(limbHolding).filter(Boolean));
+  const parts = new Set(handEntities().filter(grabs).map(limbHolding).filter(Boolean));
   const finds = (thing) =>
     isLoose(thing) || [...(thing.feels?.values() ?? [])].some(({ part }) => parts.has(part));
   return [...parts].map((part) => ({ part, button: "squeeze", touches: true, finds }));
@@ -74,7 +87,7 @@ export function aframeControls() {
   // Those hands listen for every button, to move their fingers.
   const buttons = has("[hand-controls]") ? [] : Object.keys(FACE_BUTTONS);
   return {
-    steers: desk.heard.has("thumbstickmoved") || has("[movement-controls], [smooth-locomotion]"),
+    steers: handEntities().some(isStickHeard) || has("[movement-controls], [smooth-locomotion]"),
     teleports: has("[blink-controls], [teleport-controls]"),
     keys: buttons.filter((button) => desk.heard.has(`${button[0]}buttondown`)),
   };

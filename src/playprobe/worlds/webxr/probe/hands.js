@@ -170,7 +170,17 @@ export function takeAim(target, label, isFit = () => true) {
   const mark = transform(invert(anchor.matrixWorld.elements), point);
   const since = target === aim.target && misses === aim.tried ? aim.since : clock.frame;
   const { box } = target;
-  return Object.assign(aim, { id, target, box, pointer, anchor, mark, misses, tried: misses, since });
+  return Object.assign(aim, {
+    id,
+    target,
+    box,
+    pointer,
+    anchor,
+    mark,
+    misses,
+    tried: misses,
+    since,
+  });
 }
 
 /** Pose the limbs for the next frame. The head looks at `focus` unless its gaze sets things off. */
