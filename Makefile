@@ -7,6 +7,8 @@ demo: .venv/base
 	$(BIN)/playprobe demo
 
 test: lint
+# Most tests start the command, which would compile itself each time where Python may not cache.
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: setup
