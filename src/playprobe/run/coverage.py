@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from playprobe.core.entity import Affordance, Value
-from playprobe.core.geometry import flat_distance
+from playprobe.core.geometry import Box, flat_distance
 from playprobe.core.world import Blueprint
 from playprobe.run.ledger import Ledger
 from playprobe.run.result import Coverage
@@ -93,7 +93,8 @@ def _by_type(ledger: Ledger) -> Coverage:
 
 
 def _surfaces(ledger: Ledger, blueprint: Blueprint) -> Coverage:
-    fixed, loose = list(blueprint.walls), []
+    fixed = list(blueprint.walls)
+    loose: list[Box] = []
     for name, entity in ledger.entities.items():
         opacity = entity.properties.get("opacity")
         is_clear = isinstance(opacity, int | float) and opacity < _OPAQUE

@@ -63,7 +63,7 @@ def surfaces_seen(
     is_finite = np.isfinite(boxes).all(axis=(1, 2))
     boxes, is_fixed = boxes[is_finite], (np.arange(len(boxes)) < len(fixed))[is_finite]
     # A box that the camera has been in is a room, whose faces are seen from inside.
-    is_room = _contain(boxes, eyes).any(axis=1)
+    is_room = np.logical_or.reduce(_contain(boxes, eyes), axis=1)
     screens = boxes[is_fixed & ~is_room]
     screens = screens[np.argsort(-_face_areas(screens).sum(axis=1), kind="stable")[:_MOST_SCREENS]]
     points, normals = _samples(boxes, is_room)

@@ -186,7 +186,7 @@ def test_addresses_that_lead_nowhere_or_elsewhere_are_refused(launch, serve, tmp
 
 def test_a_page_without_a_scene_says_what_went_wrong(launch, tmp_path):
     (tmp_path / "index.html").write_text("<script>startGame()</script>")
-    with pytest.raises(TargetError, match=r"no three.js or A-Frame scene.*\n.*startGame is not"):
+    with pytest.raises(TargetError, match=r"no three.js, A-Frame or.*\n.*startGame is not"):
         launch(tmp_path)
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from playprobe.core.action import Turn
 from playprobe.core.entity import Affordance
-from playprobe.core.world import HasFunctionCoverage, HasScreenshots, HasTruth
+from playprobe.core.world import HasCodeCoverage, HasScreenshots, HasTruth
 from tests.worlds.webxr.apps import EXAMPLE
 
 
@@ -19,7 +19,7 @@ def seen(tester):
 def test_the_example_can_be_played_by_hand(launch):
     tester = launch(EXAMPLE)
     world = tester.world
-    assert all(isinstance(world, p) for p in (HasTruth, HasScreenshots, HasFunctionCoverage))
+    assert all(isinstance(world, p) for p in (HasTruth, HasScreenshots, HasCodeCoverage))
     listed = {entity.id: entity for entity in tester.now.listing}
     assert {"safe", "key", "south_wall"} <= listed.keys()
     assert "firefly" not in listed
@@ -46,7 +46,7 @@ def test_the_example_can_be_played_by_hand(launch):
     assert tester.walk((0, 0, -7)) == (0, 0, -7)
     assert "safe" in seen(tester)
 
-    functions = world.function_coverage()
+    functions = world.code_coverage()["functions"]
     assert {name.partition(":")[0] for name in functions} == {"workshop.js", "buggy.js"}
     ran = {name.split()[-1]: has_run for name, has_run in functions.items()}
     assert (ran["lever"], ran["safe"]) == (True, False)
@@ -54,7 +54,7 @@ def test_the_example_can_be_played_by_hand(launch):
     world.reset(0)
     assert tester.now.position == (0, 0, 0)
     assert tester.now.listing == before.listing
-    assert world.function_coverage() == functions
+    assert world.code_coverage()["functions"] == functions
 
 
 def test_time_and_chance_follow_the_seed_and_nothing_else(three):

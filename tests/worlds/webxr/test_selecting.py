@@ -147,7 +147,7 @@ def test_react_three_fiber_in_a_vite_bundle(launch):
     assert tester.value("switch", "colour") == "#00ff00"
     assert tester.use("prize")
     assert [fault.message for fault in tester.faults] == ["Error: The prize has no shelf"]
-    functions = tester.world.function_coverage()
+    functions = tester.world.code_coverage()["functions"]
     assert {name.partition(":")[0] for name in functions} == {"r3f/main.jsx"}
     assert sum(not has_run for has_run in functions.values()) == 1
 
