@@ -26,8 +26,12 @@ class Child:
         command: Sequence[str],
         env: Mapping[str, str] | None = None,
         cwd: Path | None = None,
+        pipes: bool = False,
     ) -> None:
-        """`env` is added to Playprobe's own environment."""
+        """`env` is added to Playprobe's own environment.
+
+        With `pipes`, the caller talks through `process.stdin` and `process.stdout`.
+        """
         self._unfinished, self._tail = b"", b""
         with ExitStack() as stack:
             folder = TemporaryDirectory(prefix="playprobe-", ignore_cleanup_errors=True)
@@ -39,10 +43,10 @@ class Child:
                 keeper = subprocess.Popen(_KEEPER, stdin=subprocess.PIPE, process_group=0)
                 self._group = stack.enter_context(keeper).pid
             try:
-                self._process = subprocess.Popen(
+                self.process = subprocess.Popen(
                     command,
-                    stdin=subprocess.DEVNULL,
-                    stdout=writer,
+                    stdin=subprocess.PIPE if pipes else subprocess.DEVNULL,
+                    stdout=subprocess.PIPE if pipes else writer,
                     stderr=writer,
                     env={**os.environ, **(env or {})},
                     cwd=cwd,
@@ -56,17 +60,17 @@ class Child:
 
     @property
     def pid(self) -> int:
-        return self._process.pid
+        return self.process.pid
 
     @property
     def status(self) -> int | None:
         """None while it runs. A signal that ended it is given as its negative."""
-        return self._process.poll()
+        return self.process.poll()
 
     def wait(self, seconds: float | None = None) -> int | None:
         """The status, if it ends in time."""
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(seconds)
+            self.process.wait(seconds)
         return self.status
 
     def output(self) -> str:
@@ -96,8 +100,9 @@ class Child:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._group, signal.SIGKILL)
         # It may have left the group.
-        self._process.kill()
-        self._process.wait()
+        self.process.kill()
+        with suppress(BrokenPipeError), self.process:
+            self.process.wait()
         self._read()
 
 
