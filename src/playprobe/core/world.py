@@ -32,6 +32,8 @@ class Traits:
     eye_height: float = 1.6
     inert: bool = False
     """Whether nothing that a player does can change anything, as where no script runs."""
+    shifting: bool = False
+    """Whether play reshapes the ground, so that exits come and go and no way is ever ruled out."""
 
 
 class World(Protocol):
