@@ -1,0 +1,4 @@
+extends Node
+
+var key = null
+var gold = 0

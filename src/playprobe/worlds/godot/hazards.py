@@ -1,0 +1,157 @@
+"""Tells falling out and getting stuck from what a game does on purpose."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NoReturn
+
+from playprobe.core.action import Key
+from playprobe.core.entity import Entity
+from playprobe.core.geometry import Point, along, flat_distance, offset
+from playprobe.core.incident import Effect, Fault, Kind
+from playprobe.core.world import Traits
+from playprobe.worlds.godot.atlas import Atlas
+from playprobe.worlds.godot.controls import Controls
+from playprobe.worlds.godot.engine import Engine, GameOverError, Hold
+from playprobe.worlds.godot.floor import FLUSH
+from playprobe.worlds.godot.paint import Paint
+
+SECONDS_OF_GRACE = 10.0
+"""How long a game has to bring the player back, or to let it move again."""
+
+_SECONDS_AT_A_WALL = 1.5
+_SECONDS_OF_WARNING = 1.0
+_STEPS_PER_HOP = 6
+_DIGITS = re.compile(r"\d+")
+_LIVES = "health", "hp", "lives", "hit_points"
+_DEATHS = "dead", "is_dead"
+
+
+class Hazards:
+    """Of one episode."""
+
+    def __init__(self, engine: Engine, atlas: Atlas, traits: Traits, controls: Controls) -> None:
+        self._engine = engine
+        self._atlas = atlas
+        self._traits = traits
+        self._controls = controls
+        self._scene: tuple[Entity, ...] = ()
+        self._screen: list[tuple[str, str]] | None = None
+        self._told_at = -math.inf
+        self._last_use = "", -math.inf
+        self.watch()
+
+    def watch(self) -> None:
+        """Note when words last appeared on the screen, which is how games say that it is over."""
+        now = self._engine.now
+        if now.used:
+            self._last_use = now.used[-1], now.seconds
+        if (scene := self._engine.entities) is not self._scene:
+            self._scene = scene
+            screen = [
+                (each.id, _DIGITS.sub("", str(each.properties.get("text"))))
+                for each in scene
+                if each.kind in ("label", "button") and each.properties.get("visible")
+                if each.kind == "button" or each.properties.get("text")
+            ]
+            if self._screen is not None and set(screen).difference(self._screen):
+                self._told_at = now.seconds
+            self._screen = screen
+
+    def false_floor(self, start: Point, after: Point) -> Fault | None:
+        """If the player, falling from the level of `start`, has sunk through what looks solid."""
+        traits, level = self._traits, start[1]
+        spot = after[0], level, after[2]
+        drift = flat_distance(start, spot)
+        # Paint may overhang its collider a little, so it must go on beyond the player.
+        way = offset(start, spot)
+        beyond = along(spot, way, traits.radius / 2 / drift) if drift else spot
+        paint = Paint(self._engine, [level], FLUSH * traits.height)
+        if not (name := paint.at(spot)) or not paint.at(beyond) or self._is_heeded(spot):
+            return None
+        message = f"The player falls through {name} {_near(spot)}, which has no collider there."
+        return Fault(Kind.FELL_OUT, name, message)
+
+    def fall_out(self, start: Point, since: float) -> NoReturn:
+        self._unless_game_over(since)
+        message = f"The player can fall off the level {_near(start)}, and nothing brings it back."
+        self._end(Fault(Kind.FELL_OUT, "edge", message))
+
+    def get_out_of_pit(self, name: Point) -> None:
+        """The survey knows only plain jumps, so all else is tried before it counts."""
+        engine, floor, since = self._engine, self._atlas.floor, self._engine.now.seconds
+        landing = engine.now.position
+
+        def is_out() -> bool:
+            place = engine.now.place and floor.place_at(engine.now.position)
+            return engine.now.place is not None and floor.pits.get(place or landing) != name
+
+        if not self._struggle([*self._scramble(landing), *self._keys()], is_out):
+            self._unless_game_over(since)
+            message = f"The player can drop into a pit {_near(landing)} and never get out."
+            self._end(Fault(Kind.STUCK, "pit {:.0f},{:.0f},{:.0f}".format(*name), message))
+
+    def get_going(self, since: float) -> None:
+        """The player has not moved since that time, though it tried."""
+        engine, controls, spot = self._engine, self._controls, self._engine.now.position
+        inputs = [*controls.moves, *([controls.jump.input] if controls.jump else [])]
+        wiggle: list[Hold | Key] = [Hold([name]) for name in inputs for _ in range(2)]
+        waiting = wiggle * (engine.steps_in(SECONDS_OF_GRACE) // len(wiggle))
+        pressing = [each for key in self._keys() for each in (key, *wiggle)]
+
+        def is_free() -> bool:
+            return flat_distance(spot, engine.now.position) > self._traits.radius / 10
+
+        if not self._struggle([*wiggle, *pressing, *waiting, *pressing], is_free):
+            self._unless_game_over(since)
+            name, used_at = self._last_use
+            if used_at >= since - _SECONDS_OF_WARNING:
+                message = f"After {name}, no input moves the player any more."
+                self._end(Fault(Kind.STUCK, name, message, (name,)))
+            message = f"The player gets stuck {_near(spot)}, where no input moves it."
+            key = ",".join(str(round(part / self._traits.height)) for part in spot)
+            self._end(Fault(Kind.STUCK, key, message))
+
+    def _struggle(self, actions: Sequence[Hold | Key], has_worked: Callable[[], bool]) -> bool:
+        for action in actions:
+            self._engine.step(action)
+            self.watch()
+            if has_worked():
+                return True
+        return False
+
+    def _scramble(self, middle: Point) -> Iterator[Hold]:
+        """At each wall, hopping all the time, which also makes for double jumps."""
+        jump = [self._controls.jump.input] if self._controls.jump else []
+        for eighth in range(8):
+            angle = eighth * math.pi / 4
+            far = along(middle, (math.cos(angle), 0, math.sin(angle)), 100 * self._traits.height)
+            for step in range(self._engine.steps_in(_SECONDS_AT_A_WALL + self._controls.patience)):
+                yield Hold(jump if step % _STEPS_PER_HOP else [], far)
+
+    def _keys(self) -> list[Key]:
+        controls = self._controls
+        names = *controls.use, *controls.keys, *self._engine.status().buttons
+        return [Key(name) for name in dict.fromkeys(names)]
+
+    def _is_heeded(self, spot: Point) -> bool:
+        """An area just under the surface makes it lava or water, not a floor."""
+        under = along(spot, (0, -self._traits.height / 2, 0))
+        areas = (each.box for each in self._engine.entities if each.kind in ("area", "zone"))
+        return any(box.contains(under) or box.crosses(spot, under) for box in areas)
+
+    def _unless_game_over(self, since: float) -> None:
+        status, own = self._engine.status(), self._engine.now.properties
+        lives = [value for name in _LIVES if isinstance(value := own.get(name), int | float)]
+        is_dead = min(lives, default=1) <= 0 or any(own.get(name) is True for name in _DEATHS)
+        is_hidden = status.body is not None and not status.body.is_visible
+        if is_dead or is_hidden or status.paused or self._told_at >= since - _SECONDS_OF_WARNING:
+            self._end(Effect("The game took the controls away, as when it is won or lost."))
+
+    def _end(self, why: Fault | Effect) -> NoReturn:
+        self._engine.incidents.append(why)
+        raise GameOverError
+
+
+def _near(point: Point) -> str:
+    return f"near x={point[0]:.1f}, z={point[2]:.1f}"

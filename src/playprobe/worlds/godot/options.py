@@ -1,0 +1,33 @@
+"""What `--set` can tell a Godot world. Each option replaces a guess."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from playprobe.core.options import Options, Texts
+
+Frame = Literal["world", "camera", "body"]
+"""What the directions of the movement inputs turn with."""
+
+
+class GodotOptions(Options):
+    godot: str = ""
+    """The engine's program."""
+    scene: str = ""
+    menu: Texts = ()
+    """The buttons or input actions that lead from the first scene into the game."""
+    player: str = ""
+    move: Texts = ()
+    turn: Texts = ()
+    relative_to: Frame | None = None
+    jump: str = ""
+    """An input action, or `none`."""
+    use: Texts = ()
+    interactables: Texts = ()
+    """Patterns for nodes that are certainly meant to be used."""
+    avoid: Texts = ()
+    """Patterns for nodes, buttons and input actions to leave alone."""
+    spacing: float = Field(default=0, ge=0, le=100)
+    """Between the places of the floor, in the game's units. 0 goes by the player's size."""
+    timeout: float = Field(default=20.0, gt=0, le=3600)
+    """For one step, in wall-clock seconds."""

@@ -1,0 +1,283 @@
+# The probe: an autoload that holds the game still between steps and speaks Playprobe's protocol.
+# All files here are in the part of GDScript that Godot 3 and 4 share, but for godot3.gd and
+# godot4.gd. Requests whose type starts with "godot." and the action "hold" are this probe's own.
+extends Node
+
+const Inputs = preload("inputs.gd")
+const Nodes = preload("nodes.gd")
+const Player = preload("player.gd")
+const Roles = preload("roles.gd")
+const Scene = preload("scene.gd")
+const Surfaces = preload("surfaces.gd")
+const Survey = preload("survey.gd")
+
+const STEP_SECONDS = 0.05
+const FRAMES_TO_LOAD = 3
+const FLAT = Vector3(1, 0, 1)
+
+var engine
+var nodes
+var inputs
+var roles
+var settings
+var player = null
+var scene = null
+
+var _peer
+var _first_scene = ""
+var _home = 0
+var _action = null
+var _from = Vector3()
+var _frames = 0
+var _all_frames = 0
+var _step_frames
+var _seed
+var _view = {"position": [0, 0, 0]}
+
+
+func _init():
+	var folder = get_script().resource_path.get_base_dir()
+	engine = load("%s/godot%d.gd" % [folder, Engine.get_version_info().major]).new()
+	_seed = int(OS.get_environment("PLAYPROBE_SEED"))
+	seed(_seed)
+
+
+func _ready():
+	engine.never_pause(self)
+	nodes = Nodes.new(engine)
+	inputs = Inputs.new(engine, get_tree())
+	_step_frames = int(max(2, round(STEP_SECONDS * engine.frames_per_second())))
+	var server = engine.new_server()
+	if server.listen(int(OS.get_environment("PLAYPROBE_PORT")), "127.0.0.1") != OK:
+		get_tree().quit(1)
+		return
+	while not server.is_connection_available():
+		OS.delay_msec(1)
+	_peer = server.take_connection()
+	_peer.set_no_delay(true)
+	server.stop()
+
+
+func _physics_process(delta):
+	if player and player.is_present():
+		player.track(delta)
+	if _action and not _carry_on(delta):
+		_reply(_frame())
+	while _peer and _action == null:
+		_handle(_receive())
+		if _action:
+			_carry_on(delta)
+
+
+# The game has quit.
+func _exit_tree():
+	if _peer and _action:
+		_reply(_last_frame("The game quit."))
+
+
+func _handle(request):
+	if typeof(request) != TYPE_DICTIONARY:
+		_peer = null
+		get_tree().quit()
+	elif request.type == "hello":
+		_reply(_welcome())
+	elif request.type == "reset":
+		_reset(int(request.seed))
+	elif request.type == "step":
+		_begin(request.actions.get("player", {"type": "wait"}))
+	elif request.type == "godot.configure":
+		settings = request.settings
+		roles = Roles.new(self)
+		if player:
+			player.controls = settings.controls
+		_reply({})
+	elif request.type == "godot.status":
+		_reply(_status())
+	elif request.type == "godot.survey":
+		_reply(Survey.new(self, request.spacing).run(request.most))
+	elif request.type == "godot.surfaces":
+		_reply(Surfaces.new(self).at(request.levels, request.tolerance))
+	else:
+		_reply({"error": "This probe has no request '%s'." % request.type})
+
+
+func _welcome():
+	var traits = {"agents": ["player"], "speed": 0, "radius": 0, "height": 0, "reach": 0}
+	traits.step_seconds = float(_step_frames) / engine.frames_per_second()
+	return {
+		"protocol": 1,
+		"name": "Godot " + Engine.get_version_info().string,
+		"traits": traits,
+		"actions": ["move", "turn", "press", "key", "hold"],
+		"capabilities": ["places", "sight", "truth"]
+	}
+
+
+# Only the scene starts afresh, so Playprobe starts a new engine wherever autoloads matter.
+func _reset(new_seed):
+	if _first_scene == "":
+		_first_scene = engine.file_of(get_tree().current_scene)
+	else:
+		_seed = new_seed
+		seed(_seed)
+		get_tree().paused = false
+		engine.change_scene(get_tree(), _first_scene)
+	player = null
+	scene = null
+	_all_frames = -FRAMES_TO_LOAD
+	_view = {"position": [0, 0, 0]}
+	_begin({"type": "load"})
+
+
+func _begin(action):
+	# Undoes the game's randomize().
+	seed(hash([_seed, _all_frames]))
+	_action = action
+	_frames = 0
+	if action.get("towards") != null:
+		action.target = Vector3(action.towards[0], action.towards[1], action.towards[2])
+	if not _is_playing():
+		action.erase("target")
+		return
+	_from = player.feet()
+	if action.type == "press":
+		_press(scene.find(action.entity))
+	elif action.type == "hold" and action.spin:
+		player.spin(action.spin)
+
+
+func _press(thing):
+	if thing and is_instance_valid(thing.node):
+		var is_clickable = roles.is_clickable(thing.node)
+		if is_clickable:
+			inputs.click(thing.node)
+		var is_aimed_at = thing.role != "touch" and roles.is_usable(thing.node, player)
+		if is_aimed_at or thing.kind == "body" or scene.is_inside(thing):
+			scene.used.append(thing.id)
+
+
+# Sets the inputs for the coming frame. Returns false instead if the step is over.
+func _carry_on(delta):
+	var held = _inputs_for(delta)
+	if held == null:
+		return false
+	inputs.hold(held)
+	_frames += 1
+	_all_frames += 1
+	return true
+
+
+func _inputs_for(delta):
+	var type = _action.type
+	var is_due = _frames >= (FRAMES_TO_LOAD if type == "load" else _step_frames)
+	var has_target = _action.has("target") and _is_playing()
+	if has_target and type == "move":
+		return null if is_due and _has_got_on(delta) else player.steer(_action.target, delta)
+	if has_target and type == "turn" and _frames * delta < player.SECONDS_TO_TURN:
+		var turning = player.face(_action.target, delta)
+		if turning != null:
+			return turning
+	if is_due:
+		return null
+	if type == "hold":
+		if _action.mouse[0] or _action.mouse[1]:
+			inputs.move_mouse(Vector2(_action.mouse[0], _action.mouse[1]))
+		return _action.inputs + (player.steer(_action.target, delta) if has_target else [])
+	if type in ["press", "key"] and _frames < _step_frames - 1:
+		return [_action.key] if type == "key" else settings.controls.use
+	return player.brake(delta) if _is_playing() else []
+
+
+# A body that must turn or gather speed first gets longer, or it would seem to be blocked.
+func _has_got_on(delta):
+	var controls = player.controls
+	var left = ((_action.target - player.feet()) * FLAT).length()
+	var gained = ((_action.target - _from) * FLAT).length() - left
+	var is_there = left < max(player.radius / 2, controls.speed * delta)
+	return is_there or gained > controls.speed * STEP_SECONDS / 4 or _frames * delta > controls.patience
+
+
+func _is_playing():
+	return player != null and player.is_present()
+
+
+func _frame():
+	var current = get_tree().current_scene
+	if player == null and current:
+		_adopt(current)
+	if player and current and current.get_instance_id() != _home:
+		return _last_frame("The game loaded the scene %s." % engine.file_of(current))
+	if player and not player.is_present():
+		return _last_frame("The game removed the player.")
+	var frame = {}
+	if player:
+		_view = {"position": nodes.point(player.feet()), "properties": player.properties()}
+		_view.place = _view.position if player.is_grounded() else null
+		if scene.report(frame, _view):
+			frame.incidents = [{"type": "effect", "what": "the level changed its shape"}]
+	return _finished(frame)
+
+
+func _last_frame(why):
+	_view = {"position": _view.position, "alive": false}
+	return _finished({"incidents": [{"type": "effect", "what": why}]})
+
+
+func _finished(frame):
+	if scene:
+		_view.used = scene.used
+		scene.used = []
+	_view.seconds = float(_all_frames) / engine.frames_per_second()
+	frame.agents = {"player": _view}
+	_action = null
+	return frame
+
+
+func _adopt(current):
+	var body = current.get_node_or_null(settings.player) if settings.player else null
+	if body and engine.is_a(body, "Spatial"):
+		_home = current.get_instance_id()
+		player = Player.new(body, self)
+		scene = Scene.new(self)
+
+
+func _status():
+	var current = get_tree().current_scene
+	var status = {"paused": get_tree().paused, "actions": inputs.actions(), "buttons": {}}
+	status.scene = engine.file_of(current) if current else ""
+	status.players = []
+	status.is_3d = false
+	for node in nodes.under(get_tree().root) if current else []:
+		status.is_3d = status.is_3d or engine.is_a(node, "Spatial")
+		if node is BaseButton and node.is_visible_in_tree() and not node.disabled:
+			var text = nodes.plain(node.get("text"))
+			status.buttons["button:" + _path(node)] = text if text else str(node.name)
+	for node in roles.players(get_tree()) if current else []:
+		status.players.append(_path(node))
+	if _is_playing():
+		status.body = {"radius": player.radius, "height": player.height}
+		status.body.yaws = {"world": 0, "camera": player.yaw("camera"), "body": player.yaw("body")}
+		status.body.pitch = asin(player.facing().y)
+		status.body.has_own_eyes = player.has_own_eyes()
+		status.body.is_visible = player.node.is_visible_in_tree()
+		status.version = scene.version()
+		status.loosened = scene.loosened
+	return status
+
+
+func _path(node):
+	var current = get_tree().current_scene
+	return str(current.get_path_to(node) if engine.holds(current, node) else node.get_path())
+
+
+func _receive():
+	var read = _peer.get_data(1)
+	var line = read[1]
+	while read[0] == OK and line[line.size() - 1] != 10:
+		read = _peer.get_data(int(max(1, _peer.get_available_bytes())))
+		line.append_array(read[1])
+	return engine.decode(line) if read[0] == OK else null
+
+
+func _reply(message):
+	_peer.put_data(engine.encode(message))
