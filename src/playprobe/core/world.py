@@ -32,8 +32,12 @@ class Traits:
     eye_height: float = 1.6
     inert: bool = False
     """Whether nothing that a player does can change anything, as where no script runs."""
+    pocket: bool = False
+    """Whether what is grabbed stays in the hand while other things are used, as a key does."""
     shifting: bool = False
     """Whether play reshapes the ground, so that exits come and go and no way is ever ruled out."""
+    realtime: bool = False
+    """Whether time passes between steps too, so that no two runs are quite the same."""
 
 
 class World(Protocol):

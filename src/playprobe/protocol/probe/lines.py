@@ -1,7 +1,9 @@
 """A line of JSON for each message, with a time-out and a size limit."""
 
 import socket
+import struct
 import time
+from contextlib import suppress
 
 from pydantic_core import to_json
 
@@ -10,6 +12,7 @@ from playprobe.core.files import MEGABYTE
 LONGEST_LINE = 64 * MEGABYTE
 
 _CHUNK = 1 << 16
+_NO_LINGERING = struct.pack("ii", 1, 0)
 
 
 class TooLongError(Exception):
@@ -47,7 +50,11 @@ class Lines:
         # C#'s usual UTF-8 writer starts with a byte order mark.
         return line.removeprefix(b"\xef\xbb\xbf")
 
-    def close(self) -> None:
+    def close(self, *, abruptly: bool = False) -> None:
+        """After an orderly end, a dead engine's port stays barred to the next for a minute."""
+        if abruptly:
+            with suppress(OSError):
+                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGERING)
         self._socket.close()
 
 

@@ -1,5 +1,6 @@
 """The messages. Their fields come from the dataclasses of the world contract."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from enum import StrEnum
@@ -12,7 +13,7 @@ from pydantic import AfterValidator, Base64Bytes, BaseModel, Field, create_model
 from playprobe.core.action import Action
 from playprobe.core.entity import Entity, Value
 from playprobe.core.geometry import Point
-from playprobe.core.incident import Incident
+from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
 from playprobe.core.observation import Observation, Place
 from playprobe.core.world import Blueprint, Traits
 from playprobe.navigation.blocks import UPRIGHT, Axes, Block
@@ -20,6 +21,11 @@ from playprobe.navigation.blocks import UPRIGHT, Axes, Block
 VERSION = 1
 NOT_FINITE = "NaN", "Infinity", "-Infinity"
 """JSON lacks these numbers, so they travel as text."""
+FAULTS = (
+    *(Kind.EXCEPTION, Kind.CRASH, Kind.HANG, Kind.NAN_POSITION, Kind.FELL_OUT, Kind.STUCK),
+    *(Kind.CONSOLE_ERROR, Kind.LOAD_WARNING, Kind.DEAD_HANDLER, Kind.OUT_OF_REACH),
+)
+"""The other kinds are conclusions, which are dropped unless a replay draws them too."""
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
@@ -70,10 +76,11 @@ def _read_as(source: type, **overrides: Any) -> Any:
     return Annotated[_model(source, **overrides), build]
 
 
-def _tagged_union(union: Any) -> Any:
-    members = (
-        _read_as(each, type=(Literal[each.__name__.lower()], ...)) for each in get_args(union)
-    )
+def _tagged(source: type, **overrides: Any) -> Any:
+    return _read_as(source, type=(Literal[source.__name__.lower()], ...), **overrides)
+
+
+def _one_of(*members: Any) -> Any:
     return Annotated[reduce(or_, members), Field(discriminator="type")]
 
 
@@ -93,12 +100,16 @@ if TYPE_CHECKING:
     AnyAction, AnyIncident, AnyEntity, AnyTraits = Action, Incident, Entity, Traits
     View = Any
 else:
-    AnyAction, AnyIncident = _tagged_union(Action), _tagged_union(Incident)
+    _FaultKind = Annotated[Literal[tuple(map(str, FAULTS))], AfterValidator(Kind)]
+    AnyAction = _one_of(*map(_tagged, get_args(Action)))
+    AnyIncident = _one_of(_tagged(Fault, kind=(_FaultKind, ...)), _tagged(Effect), _tagged(Note))
     AnyEntity = _read_as(Entity, properties=(_Properties, {}))
     AnyTraits = _read_as(
         Traits,
         agents=(tuple[str, ...], Field(min_length=1)),
         step_seconds=(_Positive, ...),
+        latency=(_Size, 0.0),
+        turn_speed=(Annotated[float, Field(gt=0)], math.inf),
         **dict.fromkeys(("speed", "radius", "height"), (_Size, ...)),
     )
 
@@ -173,7 +184,6 @@ class Welcome(BaseModel):
     actions: list[str]
     capabilities: list[str] = []
     name: str = ""
-    realtime: bool = False
     climb: _Size = 0.3
     """The highest step that a player walks onto."""
 

@@ -54,7 +54,7 @@ class GameWorld:
         self._options = options
         self._level, agents = _level_and_agents(options)
         speed = options.agent_speed / _TICK_SECONDS
-        self.traits = Traits(agents, STEP_SECONDS, speed, RADIUS, HEIGHT, _REACH)
+        self.traits = Traits(agents, STEP_SECONDS, speed, RADIUS, HEIGHT, _REACH, realtime=True)
         self._scene = Scene()
         self._ground: Ground | None = None
         self._avatars: dict[str, _Avatar] = {}

@@ -19,7 +19,7 @@ FAILURES = Exception, SystemExit
 """A game's way to quit is `sys.exit`, which must not end the test with the game's status."""
 
 _JSON_BITS = 63
-_OPTIONAL = ("blueprint", "screenshot", "code_coverage", "doubts", "snapshot", "restore")
+_OPTIONAL = "blueprint", "screenshot", "code_coverage", "doubts", "gestures", "snapshot", "restore"
 
 
 class Guarded:
@@ -78,7 +78,8 @@ class Guarded:
         copies = []
         for entity in entities:
             box, affordances = Box(*map(_point, entity.box)), frozenset(entity.affordances)
-            copy = Entity(entity.id, entity.kind, box, affordances, _values(entity.properties))
+            values = _values(entity.properties)
+            copy = Entity(entity.id, entity.kind, box, affordances, values, entity.breed)
             if copy != self._copies.get((view, entity.id)):
                 self._copies[view, entity.id] = copy
             copies.append(self._copies[view, entity.id])

@@ -87,11 +87,11 @@ class Link:
         )
 
     def close(self) -> None:
-        if self._lines:
-            self._lines.close()
-            self._lines = None
         if self.child:
             self.child.stop()
+        if self._lines:
+            self._lines.close(abruptly=self.child is not None)
+            self._lines = None
 
     def _knock(self) -> socket.socket:
         seconds = self.timeout * (TIMEOUTS_TO_LOAD if self.child else 1)

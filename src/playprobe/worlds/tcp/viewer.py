@@ -38,8 +38,9 @@ class Viewer:
         is_finite = math.isfinite(sum(feet))
         if self._gives_places:
             place, self._region = view.place, self._places.apply(view.places)
-        elif place := survey.place_at(feet) if is_finite else None:
-            if place != self.last_place or survey is not self._basis[0]:
+        else:
+            place = survey.place_at(feet) if is_finite else None
+            if place and (place != self.last_place or survey is not self._basis[0]):
                 self._region = survey.places_from(place)
         self.last_place = place or self.last_place
         values.update(place=place, places=self._region)

@@ -24,10 +24,6 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class ProbeWorld:
-    """A world for one engine may override `on_the_wire` and `survey_of`."""
-
-    survey: Survey
-
     def __init__(self, link: Link) -> None:
         self.link = link
         self.welcome = self._greet()
@@ -38,7 +34,7 @@ class ProbeWorld:
         self._now: dict[str, Observation] = {}
         self._unreported: list[Incident] = []
         self._steps, self._started, self._is_broken = 0, 0.0, False
-        self.survey = self.survey_of([], Frame(agents={}))
+        self._survey = self._survey_of([], Frame(agents={}))
         optional: dict[str, tuple[bool, Callable[..., object]]] = {
             "truth": (Capability.SIGHT not in self._can, lambda: self._scene.items),
             "screenshot": (False, self._screenshot),
@@ -46,7 +42,7 @@ class ProbeWorld:
             "gestures": (False, self._gestures),
         }
         for name, (is_implied, method) in optional.items():
-            if (is_implied or name in self._can) and not hasattr(self, name):
+            if is_implied or name in self._can:
                 setattr(self, name, method)
 
     def reset(self, seed: int) -> None:
@@ -70,7 +66,7 @@ class ProbeWorld:
 
     def blueprint(self) -> Blueprint:
         if Capability.BLUEPRINT not in self._can:
-            return self.survey.blueprint()
+            return self._survey.blueprint()
         reply = self._try({"type": "blueprint"}, messages.Plan, TIMEOUTS_TO_LOAD)
         return reply.blueprint if reply else Blueprint()
 
@@ -83,11 +79,7 @@ class ProbeWorld:
     def close(self) -> None:
         self.link.close()
 
-    def on_the_wire(self, actions: Mapping[str, Action]) -> Mapping[str, object]:
-        declared = self.welcome.actions
-        return {agent: tagged(each) for agent, each in actions.items() if name_of(each) in declared}
-
-    def survey_of(self, solids: Sequence[Block], frame: Frame) -> Survey:
+    def _survey_of(self, solids: Sequence[Block], frame: Frame) -> Survey:
         landmarks = [view.position for view in frame.agents.values()]
         landmarks += [entity.box.centre for entity in self._scene.items]
         return Survey(solids, self.traits, self.welcome.climb, landmarks)
@@ -126,7 +118,8 @@ class ProbeWorld:
             raise TargetError(f"{error} It could not be reset.\n{self._tail()}".strip()) from error
 
     def _step(self, actions: Mapping[str, Action]) -> list[Incident]:
-        sent = self.on_the_wire(actions)
+        declared = self.welcome.actions
+        sent = {agent: tagged(each) for agent, each in actions.items() if name_of(each) in declared}
         try:
             frame = self.link.ask({"type": "step", "actions": sent}, Frame)
         except LostError as error:
@@ -144,19 +137,19 @@ class ProbeWorld:
             self._scene.apply(frame.entities)
             if frame.solids is not None:
                 solids = [solid.block for solid in frame.solids]
-                if solids != self.survey.solids:
-                    self.survey = self.survey_of(solids, frame)
+                if solids != self._survey.solids:
+                    self._survey = self._survey_of(solids, frame)
             seconds, scene = self._seconds(), self._scene.items
             for name, viewer in self._viewers.items():
                 view = frame.agents[name]
-                self._now[name] = viewer.observation(view, seconds, scene, self.survey)
+                self._now[name] = viewer.observation(view, seconds, scene, self._survey)
         except KeyError as error:
             problem = f"'only' names {error}, which was not set since the reset."
             raise self.link.breach(request, problem) from error
         falls = []
         for name, now in self._now.items():
             if now.alive and (
-                fall := self.survey.fall(now.position, self._viewers[name].last_place)
+                fall := self._survey.fall(now.position, self._viewers[name].last_place)
             ):
                 falls.append(fall)
                 now.alive = False
@@ -164,7 +157,7 @@ class ProbeWorld:
 
     def _seconds(self) -> float:
         nominal = self._steps * self.traits.step_seconds
-        passed = time.monotonic() - self._started if self.welcome.realtime and self._steps else 0
+        passed = time.monotonic() - self._started if self.traits.realtime and self._steps else 0
         return round(max(nominal, passed), 6)
 
     def _try(

@@ -1,0 +1,42 @@
+"""`playprobe conform`."""
+
+from typing import Any
+
+import click
+
+from playprobe.cli import options
+from playprobe.core.errors import Exit
+from playprobe.core.text import printable
+
+_COLOURS = {"ok": "green", "FAILED": "red", "undecided": "yellow", "skipped": None}
+
+
+@click.command()
+@click.argument("target")
+@options.seed
+@click.option(
+    "--steps",
+    type=click.IntRange(min=1),
+    default=500,
+    show_default=True,
+    metavar="N",
+    help="How long an agent plays, after the drills.",
+)
+@options.assignments
+def command(target: str, seed: int | None, steps: int, assignments: dict[str, Any]) -> Exit:
+    """Check that TARGET's adapter keeps the world contract, and list every problem.
+
+    Bugs of the game itself are for `playprobe test`. Exits 1 if there is a problem, and 3 if
+    something could not be checked.
+    """
+    from playprobe.api.probes import conform
+
+    audit = conform(target, seed or 0, steps, assignments)
+    for topic, status, lines in audit.summary():
+        click.echo(f"{click.style(f'{status:9}', fg=_COLOURS[status])}  {topic}")
+        for line in lines:
+            click.echo(f"{'':11}  {printable(line)}")
+    for note in audit.notes:
+        click.echo(f"Note: {printable(note)}")
+    click.echo(audit.verdict)
+    return audit.exit
