@@ -8,8 +8,8 @@ from typing import Any
 
 from playprobe.agents.solvers import check_name
 from playprobe.agents.solvers.task import SolverOptions
+from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
-from playprobe.api.testing import DEFAULT_SHRINK_SECONDS
 from playprobe.core.options import parse_options
 from playprobe.oracle import load_rules
 from playprobe.report import write_reports

@@ -11,8 +11,8 @@ from typing import Any
 from playprobe.agents.directed import Directed
 from playprobe.api.classes import class_tests
 from playprobe.api.models import level_of
+from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
-from playprobe.api.testing import DEFAULT_SHRINK_SECONDS
 from playprobe.core.errors import InputError
 from playprobe.core.options import parse_options
 from playprobe.models.machine import Machine, Step

@@ -1,30 +1,24 @@
 """`playprobe.play` and `playprobe.replay`."""
 
-import math
 import os
 from collections.abc import Collection, Mapping
 from contextlib import closing
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from playprobe.agents.agent import Strategy
+from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
-from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import parse_options
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
-from playprobe.run.exploring import Budget, Watcher
+from playprobe.run.exploring import Watcher
 from playprobe.run.findings import Finding
 from playprobe.run.folder import DEFAULT_OUT, Folder
-from playprobe.run.play import Job
 from playprobe.run.regression.baseline import Baseline
 from playprobe.run.result import Result, Severity
 from playprobe.run.retest import Retest, retest
 from playprobe.run.setup import Setup
 from playprobe.run.testing import run_test
-
-DEFAULT_SHRINK_SECONDS = 120.0
 
 
 def play(
@@ -44,22 +38,21 @@ def play(
     on_progress: Watcher = lambda progress: None,
 ) -> Result:
     """Test a target as `playprobe test` does, and write the result and its reports to `out`."""
-    folder, strategy = Folder(Path(out)), _strategy(agent)
+    folder = Folder(Path(out))
     earlier = None if baseline is None else Baseline(Path(baseline))
     folder.prepare(keeps_findings=True)
-    kind = kind_of(os.fspath(target))
-    agent_options, world_options = parse_options(options or {}, strategy.options, kind.options)
-    job = Job(
-        setup=Setup(
-            os.fspath(target), kind, world_options, seed, load_rules(Path(rules)) if rules else None
-        ),
-        agent_name=agent,
-        make_agent=lambda traits: strategy(traits, seed, agent_options),
-        budget=Budget(steps or math.inf, seconds),
+    order = Order(
+        target=os.fspath(target),
+        agent=agent,
+        options=options or {},
+        rules=rules,
+        seed=seed,
+        steps=steps,
+        seconds=seconds,
         shrink_seconds=shrink_seconds,
         fail_on=fail_on,
     )
-    result = run_test(job, folder, on_progress, earlier, accepted)
+    result = run_test(order.job(), folder, on_progress, earlier, accepted)
     write_reports(result, folder)
     return result
 
@@ -87,12 +80,3 @@ def replay(
     setup = Setup(name, kind, world_options, stored.seed, judged_by)
     with closing(setup.open()) as world:
         return retest(stored, world, setup, seconds)
-
-
-def _strategy(name: str) -> type[Strategy]:
-    agents = entry_points(group="playprobe.agents")
-    if name not in agents.names:
-        known = sorted(agents.names)
-        raise InputError(f"No agent '{name}' among {', '.join(known)}.{suggest(name, known)}")
-    strategy: type[Strategy] = agents[name].load()
-    return strategy

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from playprobe.api.testing import DEFAULT_SHRINK_SECONDS
+from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
 from playprobe.cli.settings import MAX_SEED
 from playprobe.run.folder import DEFAULT_OUT as DEFAULT_OUT
 

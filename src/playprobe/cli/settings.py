@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
+from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
 from playprobe.api.targets import DEFAULT_SECONDS
-from playprobe.api.testing import DEFAULT_SHRINK_SECONDS
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.core.options import Options, Texts, explain

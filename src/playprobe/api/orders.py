@@ -1,0 +1,67 @@
+"""Turns what a user asks for into a job."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from importlib.metadata import entry_points
+from typing import Any
+
+from playprobe.agents.agent import Strategy
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.core.errors import InputError, suggest
+from playprobe.core.options import parse_options
+from playprobe.oracle import load_rules
+from playprobe.run.exploring import Budget
+from playprobe.run.play import Job
+from playprobe.run.result import Severity
+from playprobe.run.setup import Setup
+
+DEFAULT_SHRINK_SECONDS = 120.0
+
+
+@dataclass(frozen=True)
+class Order:
+    """Plain data, so that another process or machine can make the same job of it."""
+
+    target: str
+    agent: str = "auto"
+    options: Mapping[str, Any] = field(default_factory=dict)
+    rules: PathLike | None = None
+    seed: int = 0
+    steps: int | None = None
+    seconds: float = DEFAULT_SECONDS
+    shrink_seconds: float = DEFAULT_SHRINK_SECONDS
+    fail_on: Severity = "error"
+
+    def job(self, worker: int = 0) -> Job:
+        """All workers get the same world, and an agent with a seed of its own."""
+        strategy, kind = _strategy(self.agent), kind_of(self.target)
+        agent_options, world_options = parse_options(self.options, strategy.options, kind.options)
+        rules = load_rules(os.fspath(self.rules)) if self.rules else None
+        return Job(
+            setup=Setup(self.target, kind, world_options, self.seed, rules),
+            agent_name=self.agent,
+            make_agent=lambda traits: strategy(traits, self.seed + (worker << 32), agent_options),
+            budget=Budget(self.steps or math.inf, self.seconds),
+            shrink_seconds=self.shrink_seconds,
+            fail_on=self.fail_on,
+        )
+
+    def from_anywhere(self) -> "Order":
+        """For a worker whose current folder is another."""
+        rules = self.rules and _absolute(os.fspath(self.rules))
+        return replace(self, target=_absolute(self.target), rules=rules)
+
+
+def _absolute(name: str) -> str:
+    return os.path.abspath(name) if os.path.exists(name) else name  # noqa: PTH100, PTH110 - or a URL
+
+
+def _strategy(name: str) -> type[Strategy]:
+    agents = entry_points(group="playprobe.agents")
+    if name not in agents.names:
+        known = sorted(agents.names)
+        raise InputError(f"No agent '{name}' among {', '.join(known)}.{suggest(name, known)}")
+    strategy: type[Strategy] = agents[name].load()
+    return strategy
