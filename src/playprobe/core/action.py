@@ -76,11 +76,18 @@ class Key:
 
 
 @dataclass(frozen=True, slots=True)
+class Input:
+    """Set the raw controls: one number for each of `Controls.axes`. Any other count is a wait."""
+
+    values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Wait:
     pass
 
 
-Action = Move | Turn | Aim | Press | Grab | Bring | Release | Steer | Teleport | Key | Wait
+Action = Move | Turn | Aim | Press | Grab | Bring | Release | Steer | Teleport | Key | Input | Wait
 
 
 def name_of(action: Action) -> str:

@@ -11,6 +11,7 @@ class Kind(StrEnum):
     CRASH = "crash"
     HANG = "hang"
     NAN_POSITION = "nan_position"
+    BAD_VALUE = "bad_value"
     FELL_OUT = "fell_out"
     STUCK = "stuck"
     RULE = "rule"

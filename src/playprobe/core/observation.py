@@ -23,6 +23,23 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
+class Axis:
+    """One number of a raw action, such as a torque or a choice among buttons."""
+
+    name: str
+    low: float
+    high: float
+    """Both are finite, and both are allowed."""
+    whole: bool = False
+    """Whether it takes whole numbers only."""
+
+    def nearest(self, value: float) -> float:
+        """The allowed value that a world takes `value` for."""
+        value = min(max(value, self.low), self.high)
+        return round(value) if self.whole else value
+
+
+@dataclass(frozen=True, slots=True)
 class Controls:
     """What the app may heed, besides walking and using things."""
 
@@ -30,6 +47,8 @@ class Controls:
     teleports: bool = False
     keys: tuple[str, ...] = ()
     """Keys and buttons that are aimed at nothing."""
+    axes: tuple[Axis, ...] = ()
+    """What an `Input` sets, in a world that takes raw actions."""
 
 
 @dataclass(slots=True)
@@ -61,3 +80,5 @@ class Observation:
     """How many functions of the app ran for the first time in the last step."""
     cycle: float = 0.0
     """How many seconds pass before what the world does by itself repeats, if it does."""
+    over: bool = False
+    """Whether the episode has ended for good. No deadline of a rule runs out after that."""

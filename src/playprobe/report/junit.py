@@ -154,8 +154,8 @@ def _built_in_checks(result: Result) -> Iterator[_Case]:
     checks = [
         ("No exception, crash or hang", {Kind.EXCEPTION, Kind.CRASH, Kind.HANG}, idle or crashed),
         (
-            "No fall out of the world, dead end or NaN position",
-            {Kind.FELL_OUT, Kind.STUCK, Kind.NAN_POSITION},
+            "No fall out of the world, dead end or invalid number",
+            {Kind.FELL_OUT, Kind.STUCK, Kind.NAN_POSITION, Kind.BAD_VALUE},
             idle,
         ),
         ("No console error or load warning", {Kind.CONSOLE_ERROR, Kind.LOAD_WARNING}, idle),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from playprobe.agents.agent import Agent, Request
-from playprobe.core.action import Action, Press, Wait
+from playprobe.core.action import Action, Input, Press, Wait
 from playprobe.core.entity import Entity
 from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.core.incident import Effect, Fault, Kind, Note
@@ -74,7 +74,7 @@ class Stage:
 
     def let_deadlines_pass(self) -> Iterator[None]:
         end = self.time_ns + (self.referee.grace_ns if self.referee else 0)
-        while self.time_ns < end and not self.broken:
+        while self.time_ns < end and not (self.broken or self.now.over):
             self.step(Wait())
             yield
 
@@ -92,7 +92,7 @@ class Stage:
         self.changes, self.faults, self.effects = [], [], []
         self.actions.append(action)
         self.steps += 1
-        self.time_ns += self._step_ns
+        self.time_ns += 0 if self.now.over else self._step_ns
         was_broken = self.broken
         for incident in () if was_broken else self.world.step(actions):
             match incident:
@@ -107,8 +107,9 @@ class Stage:
             self._go_dark({} if was_broken else actions)
         else:
             self._look(actions)
-        for view in self.views.values():
-            self.interactions += len(view.used)
+        for name, view in self.views.items():
+            is_raw = bool(view.controls.axes) and isinstance(actions.get(name), Input)
+            self.interactions += len(view.used) or is_raw
 
     def emit(self, topic: Topic, data: object) -> None:
         event = Event(self.time_ns, topic.value, data)

@@ -52,6 +52,23 @@ class Carry(_Call):
     patience: Seconds = 0.0
 
 
+class Take(_Call):
+    """Pick an entity up and keep it, in a world with `Traits.pocket`."""
+
+    skill: Literal["take"] = "take"
+    entity: str
+    near: Point | None = None
+    patience: Seconds = 0.0
+
+
+class PutDown(_Call):
+    """Walk to `position`, and leave what was taken `at` a spot beside it."""
+
+    skill: Literal["put_down"] = "put_down"
+    position: Point
+    at: Point
+
+
 class PressKey(_Call):
     skill: Literal["press_key"] = "press_key"
     key: str
@@ -112,12 +129,14 @@ class Do(_Call):
         "steer",
         "teleport",
         "key",
+        "input",
         "wait",
     ]
     entity: str = ""
     key: str = ""
     towards: Point = (0, 0, 0)
     watching: Point | None = None
+    values: tuple[float, ...] = ()
     steps: int = Field(default=1, ge=1, le=1_000_000)
 
     def primitive(self) -> Action:
@@ -126,9 +145,9 @@ class Do(_Call):
         return action
 
 
-Handling = Use | Drag | Carry
+Handling = Use | Drag | Carry | Take
 """The calls that do something to an entity."""
-Interaction = Handling | PressKey
+Interaction = Handling | PutDown | PressKey
 Call = Annotated[
     Interaction | LookAt | GoTo | SteerTo | TeleportTo | StepOff | Pause | Pursue | Do,
     Field(discriminator="skill"),
@@ -138,8 +157,12 @@ Call = Annotated[
 def describe(call: Call) -> str:
     """A call as people read it, such as `use(lever2)`."""
     match call:
-        case Use(entity=name) | LookAt(entity=name) | Pursue(entity=name) | PressKey(key=name):
-            argument = _quoted(name)
+        case Use() | Take() | LookAt() | Pursue():
+            argument = _quoted(call.entity)
+        case PressKey():
+            argument = _quoted(call.key)
+        case PutDown():
+            argument = _coordinates(call.at)
         case Drag():
             argument = f"{_quoted(call.entity)}, by {_coordinates(call.by)}"
         case Carry():
@@ -151,13 +174,16 @@ def describe(call: Call) -> str:
         case Pause(seconds=seconds):
             argument = f"{seconds:g} s"
         case Do():
-            aim = (
-                _coordinates(call.towards)
-                if hasattr(call.primitive(), "towards")
-                else _quoted(call.entity or call.key)
-            )
-            return f"{call.action}({aim})" + f" for {call.steps} steps" * (call.steps > 1)
+            return f"{call.action}({_aim(call)})" + f" for {call.steps} steps" * (call.steps > 1)
     return f"{call.skill}({argument})"
+
+
+def _aim(call: Do) -> str:
+    if call.action == "input":
+        return ", ".join(f"{value:zg}" for value in call.values)
+    if hasattr(call.primitive(), "towards"):
+        return _coordinates(call.towards)
+    return _quoted(call.entity or call.key)
 
 
 def as_calls(actions: Iterable[Action]) -> list[Call]:
@@ -170,7 +196,7 @@ def as_calls(actions: Iterable[Action]) -> list[Call]:
 def interactions(plan: Iterable[Call]) -> int:
     return sum(
         call.steps
-        if isinstance(call, Do) and call.action in ("press", "grab", "key")
+        if isinstance(call, Do) and call.action in ("press", "grab", "key", "input")
         else isinstance(call, Interaction)
         for call in plan
     )

@@ -21,8 +21,10 @@ from playprobe.skills.plan import (
     LookAt,
     Pause,
     PressKey,
+    PutDown,
     SteerTo,
     StepOff,
+    Take,
     TeleportTo,
     Use,
     rounded,
@@ -96,18 +98,12 @@ class Player:
                 return False
         if isinstance(call, Handling) and len(self.memory.causality.uses) > uses:
             self.deaths[call.entity] += 1
-        return isinstance(call, StepOff)
+        return isinstance(call, StepOff) or (isinstance(call, Do) and next(skill, None) is None)
 
     def _skill_for(self, call: Call) -> Skill:
+        if isinstance(call, Interaction):
+            return self._interaction(call)
         match call:
-            case Use():
-                return self._use(call)
-            case Drag():
-                return self._drag(call)
-            case Carry():
-                return self._carry(call)
-            case PressKey():
-                return self._press_key(call.key)
             case SteerTo():
                 return steer_to(self.memory, call.position)
             case TeleportTo():
@@ -125,6 +121,19 @@ class Player:
                 return _repeat(call.primitive(), call.steps)
         raise ValueError(f"{call.skill} needs an agent")
 
+    def _interaction(self, call: Interaction) -> Skill:
+        match call:
+            case Use() | Take():
+                return self._use(call)
+            case Drag():
+                return self._drag(call)
+            case Carry():
+                return self._carry(call)
+            case PutDown():
+                return self._put_down(call)
+            case PressKey():
+                return self._press_key(call.key)
+
     def _hint(self, name: str, near: Point | None) -> Point | None:
         if not self.searches:
             return None
@@ -132,7 +141,7 @@ class Player:
         return known.box.centre if known else near or self.memory.now.position
 
     def _use(self, call: Handling) -> Skill:
-        """For a drag or a carry, up to where the thing is in the hand."""
+        """For any call but a use, up to where the thing is in the hand."""
         memory, name, holds = self.memory, call.entity, not isinstance(call, Use)
         deadline = memory.now.seconds + call.patience + memory.traits.latency
         memory.misses.pop(name, None)
@@ -173,6 +182,14 @@ class Player:
             yield from bring(memory, call.entity, memory.entities[call.to].box.centre)
         yield from let_go(memory)
         return arrived
+
+    def _put_down(self, call: PutDown) -> Skill:
+        memory = self.memory
+        if not ((name := memory.now.holding) and (yield from self._go_to(call.position))):
+            return False
+        yield from bring(memory, name, call.at)
+        yield from let_go(memory)
+        return memory.now.holding is None
 
     def _get_to(self, name: str, near: Point | None) -> Skill:
         """Stand beside it, on the side of any wall that it is on."""
