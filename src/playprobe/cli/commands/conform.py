@@ -28,6 +28,8 @@ def command(target: str, seed: int | None, steps: int, assignments: dict[str, An
 
     Bugs of the game itself are for `playprobe test`. Exits 1 if there is a problem, and 3 if
     something could not be checked.
+
+    The probes for Unity and Godot 4 are experimental: they were never run in those engines.
     """
     from playprobe.api.probes import conform
 

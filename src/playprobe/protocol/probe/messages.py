@@ -23,7 +23,7 @@ NOT_FINITE = "NaN", "Infinity", "-Infinity"
 """JSON lacks these numbers, so they travel as text."""
 FAULTS = (
     *(Kind.EXCEPTION, Kind.CRASH, Kind.HANG, Kind.NAN_POSITION, Kind.FELL_OUT, Kind.STUCK),
-    *(Kind.CONSOLE_ERROR, Kind.LOAD_WARNING, Kind.DEAD_HANDLER, Kind.OUT_OF_REACH),
+    *(Kind.CONSOLE_ERROR, Kind.LOAD_WARNING, Kind.DEAD_HANDLER, Kind.OUT_OF_REACH, Kind.BAD_VALUE),
 )
 """The other kinds are conclusions, which are dropped unless a replay draws them too."""
 

@@ -1,6 +1,7 @@
 """Prints docs/protocol.schema.json: `python -m playprobe.protocol.probe.schema`."""
 
 import json
+import math
 import sys
 from typing import Any
 
@@ -10,6 +11,17 @@ from pydantic_core import core_schema
 
 from playprobe.protocol.probe.messages import NOT_FINITE, VERSION, Reply, Request
 
+_NUMBER = {"type": ["number", "string"], "pattern": f"^({'|'.join(NOT_FINITE)})$"}
+_SHARED = {
+    "Number": _NUMBER,
+    "Point": {
+        "type": "array",
+        "prefixItems": [{"$ref": "#/$defs/Number"}] * 3,
+        "minItems": 3,
+        "maxItems": 3,
+    },
+}
+
 
 class _Generator(GenerateJsonSchema):
     ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
@@ -18,9 +30,7 @@ class _Generator(GenerateJsonSchema):
         return False
 
     def float_schema(self, schema: core_schema.FloatSchema) -> JsonSchemaValue:
-        if schema.get("allow_inf_nan", True):
-            return {"type": ["number", "string"], "pattern": f"^({'|'.join(NOT_FINITE)})$"}
-        return super().float_schema(schema)
+        return dict(_NUMBER) if schema.get("allow_inf_nan", True) else super().float_schema(schema)
 
 
 def schema() -> dict[str, Any]:
@@ -34,16 +44,22 @@ def schema() -> dict[str, Any]:
         "$schema": _Generator.schema_dialect,
         "title": f"Playprobe's probe protocol, version {VERSION}",
         "anyOf": [{"$ref": "#/$defs/Request"}, {"$ref": "#/$defs/Reply"}],
-        "$defs": {name: _bare(definition) for name, definition in definitions.items()},
+        "$defs": {name: _tidied(each) for name, each in definitions.items()} | _SHARED,
     }
 
 
-def _bare(part: Any) -> Any:
+def _tidied(part: Any) -> Any:
     """Without the docstrings, which are about Python, and OpenAPI's own keyword."""
+    if isinstance(part, list):
+        return list(map(_tidied, part))
     if not isinstance(part, dict):
-        return part
+        return "Infinity" if part == math.inf else part
     dropped = "title", "description", "discriminator"
-    return {key: _bare(each) for key, each in part.items() if key not in dropped}
+    tidy = {key: _tidied(each) for key, each in part.items() if key not in dropped}
+    for name, shared in _SHARED.items():
+        if shared.items() <= tidy.items():
+            return {"$ref": f"#/$defs/{name}"} | {k: v for k, v in tidy.items() if k not in shared}
+    return tidy
 
 
 def as_text() -> str:

@@ -22,7 +22,7 @@ def _open(target: str, options: TcpOptions) -> World:
 
 
 KIND = WorldKind(
-    targets="tcp:HOST:PORT for an engine with a probe",
+    targets="tcp:HOST:PORT for an engine with a probe (Unity's is experimental, never run there)",
     accepts=lambda target: target.lower().startswith(SCHEME),
     options=TcpOptions,
     open=_open,
