@@ -9,6 +9,7 @@ from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
 from playprobe.navigation.paths import cheapest_path
 from playprobe.skills.memory import Memory
+from playprobe.skills.passing import get_past
 
 Skill = Generator[Action, None, bool]
 """Yields an action for each step, and returns whether it succeeded."""
@@ -58,7 +59,11 @@ def walk(
         nearest, stalled = (
             (distance, 0) if distance < nearest - stride / 10 else (nearest, stalled + 1)
         )
-        if stalled >= _STALLED_STEPS:
+        if stalled >= _STALLED_STEPS and (yield from get_past(memory, path[index])):
+            if index == last:
+                break
+            index, nearest, stalled = index + 1, math.inf, 0
+        elif stalled >= _STALLED_STEPS:
             terrain.bump((path[index - 1], path[index]))
             yield Move(path[index - 1])
             if gives_way:

@@ -10,8 +10,11 @@ from playprobe.agents.agent import Script
 from playprobe.agents.auto.carrying import Carrying
 from playprobe.agents.auto.discovery import Discovery
 from playprobe.agents.auto.errands import Errand, Runner, Source
+from playprobe.agents.auto.ranging import Ranging
+from playprobe.agents.auto.fetching import Fetching
 from playprobe.agents.auto.roaming import Roaming
 from playprobe.agents.auto.steering import Steering
+from playprobe.agents.auto.tinkering import Tinkering
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import Mystery
 from playprobe.skills.player import PATIENCE_SECONDS, Player
@@ -40,6 +43,8 @@ class Explorer:
         self.steering = Steering(player, self.runner, self._random)
         self._carrying = Carrying(player, self.runner, partial(self._run, resets=False))
         self._roaming = Roaming(player, self.runner, partial(self._run, resets=False))
+        self._fetching = Fetching(player, self.runner)
+        self._tinkering = Tinkering(player, self.runner, self.steering.margins, self._random)
         self._paired: set[tuple[str, str]] = set()
         self._left_alone: set[str] = set()
         self._revisited: set[str] = set()
@@ -54,8 +59,13 @@ class Explorer:
         # What changes with nothing used must be known before anything is blamed.
         traits = self._memory.traits
         yield from self._player.wait(max(traits.latency, traits.step_seconds))
+        if traits.shifting:
+            yield from Ranging(self._player, self.runner).play()
+            return (yield from self.steering.play(self.runner.usable(self._memory.uses)))
         if traits.turn_speed < math.inf and not first:
             yield from self._tour()
+        if traits.pocket:
+            yield from self._fetching.play()
         phases = [*first, *self._phases(thorough=thorough)]
         finished: dict[Callable[[], Script], tuple[int, int]] = {}
         # Each phase is due again when something new has turned up since it ended.
@@ -70,15 +80,20 @@ class Explorer:
             yield from (self._discover, self._revisit, self._watch)
         else:
             yield from (self._discover, self._revisit, self._experiment)
-            yield from (self._carrying.play, self._roaming.play)
+            if not self._memory.traits.pocket:
+                yield self._carrying.play
+            yield self._roaming.play
             if thorough:
                 yield from (self._singles, self._pairs, self._reverse, self._watch)
             yield from (self._subsets, self._investigate, self._make_certain, self._sweep)
         yield lambda: self.steering.play(self._usable())
+        if thorough:
+            yield self._tinkering.play
 
     def step_off_ledges(self) -> Script:
-        yield from self._run(self.discovery.ledges)
-        yield from self._discover()
+        if not self._memory.traits.shifting:
+            yield from self._run(self.discovery.ledges)
+            yield from self._discover()
 
     @property
     def exhaustive(self) -> bool:
@@ -87,8 +102,11 @@ class Explorer:
         waylaid = self._player.waylaid.difference(self._memory.uses)
         if (
             start is None
+            or self._memory.traits.shifting
             or waylaid
             or self._carrying.has_moved_things
+            or self._memory.traits.pocket
+            or self._memory.now.controls.axes
             or runner.has_given_up("explore")
             or self._memory.terrain.has_given_up()
             or (self._memory.now.listing is None and self.discovery.has_lost_a_gate())
