@@ -132,7 +132,6 @@ def _coverage(result: Result) -> Iterator[Text]:
                 f"  {why}: {_safe(', '.join(items[:_MISSED]))}{', ...' * (len(items) > _MISSED)}"
             )
     yield from (Text(line, "dim") for line in wording.idle_handlers(result))
-    yield from (Text(line, "dim") for line in wording.idle_handlers(result))
     if result.gestures:
         yield Text(f"Gestures: {_safe(', '.join(result.gestures))}")
 
