@@ -61,6 +61,10 @@ class Steering:
             if now.place and margin < places.get(now.place, math.inf):
                 places[now.place] = margin
 
+    def margins(self) -> Mapping[str, float]:
+        """As last heard."""
+        return self._last[1]
+
     def play(self, usable: Sequence[str]) -> Script:
         if not self._by_place:
             return

@@ -31,18 +31,18 @@ class Guarded:
         self._copies: dict[tuple[str, str], Entity] = {}
         for name in _OPTIONAL:
             if hasattr(world, name):
-                setattr(self, name, partial(_ask, getattr(world, name)))
+                setattr(self, name, partial(ask, getattr(world, name)))
         if truth := getattr(world, "truth", None):
-            self.truth = lambda: _ask(lambda: self._copied(truth(), "whole"))
+            self.truth = lambda: ask(lambda: self._copied(truth(), "whole"))
 
     def reset(self, seed: int) -> None:
-        _ask(self._world.reset, seed)
+        ask(self._world.reset, seed)
 
     def observe(self, agent: str) -> Observation:
-        now = _ask(self._world.observe, agent)
+        now = ask(self._world.observe, agent)
         if not isinstance(now, Observation):
             raise InputError(f"observe gave {now!r:.60}, not an Observation. See docs/worlds.md.")
-        observation: Observation = _ask(self._plain, now)
+        observation: Observation = ask(self._plain, now)
         return observation
 
     def step(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
@@ -51,15 +51,10 @@ class Guarded:
         except PlayprobeError:
             raise
         except FAILURES as error:
-            name, where = type(error).__name__, traceback.extract_tb(error.__traceback__)[-1].name
-            detail = "".join(traceback.format_exception(error))
-            return [Fault(Kind.CRASH, f"{name} in {where}", f"{name}: {error}", detail=detail)]
+            return [fault_from(error, Kind.CRASH)]
 
     def close(self) -> None:
-        try:
-            _ask(self._world.close)
-        except TargetError as error:
-            logging.getLogger("playprobe").warning("The world did not close: %s", error)
+        close(self._world)
 
     def _plain(self, now: Observation) -> Observation:
         return replace(
@@ -86,7 +81,20 @@ class Guarded:
         return tuple(copies)
 
 
-def _ask(method: Callable[..., Any], *arguments: object) -> Any:
+def fault_from(error: BaseException, kind: Kind) -> Fault:
+    name, where = type(error).__name__, traceback.extract_tb(error.__traceback__)[-1].name
+    detail = "".join(traceback.format_exception(error))
+    return Fault(kind, f"{name} in {where}", f"{name}: {error}", detail=detail)
+
+
+def close(world: Any) -> None:
+    try:
+        ask(world.close)
+    except TargetError as error:
+        logging.getLogger("playprobe").warning("The world did not close: %s", error)
+
+
+def ask(method: Callable[..., Any], *arguments: object) -> Any:
     try:
         return method(*arguments)
     except PlayprobeError:

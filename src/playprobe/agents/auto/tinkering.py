@@ -1,0 +1,97 @@
+"""Searches with raw inputs: goes back to a rare state or a low margin, and plays on from there."""
+
+import random
+from collections.abc import Callable, Mapping
+
+from playprobe.agents.agent import Script
+from playprobe.agents.auto.archive import Archive, Trail
+from playprobe.agents.auto.errands import Runner
+from playprobe.core.action import Input
+from playprobe.skills.inputs import any_input
+from playprobe.skills.plan import Do, as_calls
+from playprobe.skills.player import Player
+from playprobe.skills.walking import Skill
+
+_ROUND_STEPS = 10_000
+_PROGRESS = 0.03
+"""The search ends after a round that adds a smaller share to the states and takes less off a margin."""
+_LEAST_VENTURE = 30
+_LONGEST_HOLDS = 1, 4, 16, 64
+
+
+class Tinkering:
+    def __init__(
+        self,
+        player: Player,
+        runner: Runner,
+        margins: Callable[[], Mapping[str, float]],
+        chance: random.Random,
+    ) -> None:
+        self._player = player
+        self._memory = player.memory
+        self._runner = runner
+        self._margins = margins
+        self._chance = chance
+        self._archive = Archive(chance)
+        self._lows: dict[str, tuple[float, Trail]] = {}
+        self._inputs: list[Input] = []
+        """Of this episode."""
+        self._news_at = 0
+        self._is_done = False
+
+    def play(self) -> Script:
+        memory = self._memory
+        while memory.now.controls.axes and not self._is_done:
+            states, lows, end = len(self._archive), dict(self._lows), memory.steps + _ROUND_STEPS
+            while memory.steps < end:
+                if not (memory.now.alive or self._runner.may_reset):
+                    return
+                yield from self._return_to(self._choose())
+                yield from self._venture()
+            has_pushed = any(
+                rule not in lows or lows[rule][0] - low > _PROGRESS * abs(low)
+                for rule, (low, _) in self._lows.items()
+            )
+            self._is_done = not has_pushed and len(self._archive) <= states * (1 + _PROGRESS)
+
+    def _choose(self) -> Trail:
+        """Often somewhat short of its end, since the last steps may have led past a better turn."""
+        chance = self._chance
+        lows = [trail for rule, (_, trail) in self._lows.items() if rule in self._margins()]
+        trail = chance.choice(lows) if lows and chance.random() < 0.5 else self._archive.rare()
+        back = int((trail.steps + 2) ** chance.random()) - 1 if chance.random() < 0.5 else 0
+        return Trail(trail.inputs, trail.steps - back)
+
+    def _return_to(self, trail: Trail) -> Script:
+        if self._runner.may_reset:
+            yield from self._runner.restart()
+            self._inputs = trail.inputs[: trail.steps]
+            for call in as_calls(self._inputs):
+                yield from self._player.perform(call)
+
+    def _venture(self) -> Script:
+        """For as long as the way there took, and on while that brings news."""
+        memory, chance, inputs = self._memory, self._chance, self._inputs
+        longest, patience = chance.choice(_LONGEST_HOLDS), max(_LEAST_VENTURE, len(inputs) // 2)
+        self._news_at, end = len(inputs), memory.steps + _ROUND_STEPS
+        while memory.now.alive and len(inputs) < self._news_at + patience and memory.steps < end:
+            action = any_input(memory.now.controls.axes, chance, inputs[-1] if inputs else None)
+            call = Do(action="input", values=action.values, steps=chance.randint(1, longest))
+            yield from self._player.perform(call, self._hold(action, call.steps))
+
+    def _hold(self, action: Input, steps: int) -> Skill:
+        """Time must pass before the result can be noted, also where the episode ends with it."""
+        for _ in range(steps):
+            self._inputs.append(action)
+            yield action
+            self._note()
+        return True
+
+    def _note(self) -> None:
+        trail = Trail(self._inputs, len(self._inputs))
+        is_news = self._archive.add(self._memory.now.properties, trail)
+        for rule, margin in self._margins().items():
+            if rule not in self._lows or margin < self._lows[rule][0]:
+                self._lows[rule], is_news = (margin, trail), True
+        if is_news:
+            self._news_at = trail.steps

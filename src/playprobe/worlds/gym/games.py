@@ -1,0 +1,115 @@
+"""Gymnasium's interface and PettingZoo's two, as one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from playprobe.worlds.gym.spaces import Space
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What one seat is told."""
+
+    observation: Any
+    info: Any
+    reward: Any = 0.0
+    terminated: bool = False
+    truncated: bool = False
+
+
+class Game(Protocol):
+    env: Any
+    seats: Mapping[str, tuple[Space, Space]]
+    """The action and observation spaces by agent. A lone one has no name."""
+
+    def reset(self, seed: int) -> Mapping[str, Turn]: ...
+
+    def step(self, actions: Mapping[str, Any]) -> Mapping[str, Turn]:
+        """Takes an action for each of `movers`."""
+
+    def movers(self) -> list[str]:
+        """The seats that act next. With none, the episode is over."""
+
+
+class Solo:
+    def __init__(self, env: Any) -> None:
+        self.env = env
+        self.seats: Mapping[str, tuple[Space, Space]] = {
+            "": (env.action_space, env.observation_space)
+        }
+        self._is_over = False
+
+    def reset(self, seed: int) -> Mapping[str, Turn]:
+        observation, info = self.env.reset(seed=seed)
+        self._is_over = False
+        return {"": Turn(observation, info)}
+
+    def step(self, actions: Mapping[str, Any]) -> Mapping[str, Turn]:
+        observation, reward, terminated, truncated, info = self.env.step(actions[""])
+        self._is_over = bool(terminated or truncated)
+        return {"": Turn(observation, info, reward, bool(terminated), bool(truncated))}
+
+    def movers(self) -> list[str]:
+        return [] if self._is_over else [""]
+
+
+class _Zoo:
+    def __init__(self, env: Any) -> None:
+        self.env = env
+        self._agents = {str(agent): agent for agent in env.possible_agents}
+        self.seats: Mapping[str, tuple[Space, Space]] = {
+            seat: (env.action_space(agent), env.observation_space(agent))
+            for seat, agent in self._agents.items()
+        }
+
+
+class Parallel(_Zoo):
+    def reset(self, seed: int) -> Mapping[str, Turn]:
+        observations, infos = self.env.reset(seed=seed)
+        return {str(a): Turn(observations[a], infos.get(a)) for a in self.env.agents}
+
+    def step(self, actions: Mapping[str, Any]) -> Mapping[str, Turn]:
+        chosen = {self._agents[seat]: action for seat, action in actions.items()}
+        observations, rewards, ends, cuts, infos = self.env.step(chosen)
+        return {
+            seat: Turn(observations[a], infos.get(a), rewards[a], bool(ends[a]), bool(cuts[a]))
+            for seat, a in self._agents.items()
+            if a in observations
+        }
+
+    def movers(self) -> list[str]:
+        return [str(agent) for agent in self.env.agents]
+
+
+class TurnBased(_Zoo):
+    def reset(self, seed: int) -> Mapping[str, Turn]:
+        self.env.reset(seed=seed)
+        return self._turns()
+
+    def step(self, actions: Mapping[str, Any]) -> Mapping[str, Turn]:
+        env = self.env
+        env.step(actions[str(env.agent_selection)])
+        turns = self._turns()
+        # An agent that is done must still be stepped once, with no action, to leave.
+        for _ in range(len(env.agents)):
+            agent = env.agent_selection
+            if env.agents and (env.terminations[agent] or env.truncations[agent]):
+                env.step(None)
+        return turns
+
+    def movers(self) -> list[str]:
+        return [str(self.env.agent_selection)] if self.env.agents else []
+
+    def _turns(self) -> dict[str, Turn]:
+        env = self.env
+        return {
+            str(a): Turn(
+                env.observe(a),
+                env.infos.get(a),
+                env.rewards[a],
+                bool(env.terminations[a]),
+                bool(env.truncations[a]),
+            )
+            for a in env.agents
+        }

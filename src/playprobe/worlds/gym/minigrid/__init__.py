@@ -1,0 +1,1 @@
+"""MiniGrid, whose doors, keys and goals become entities."""

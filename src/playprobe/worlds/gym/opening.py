@@ -1,0 +1,110 @@
+"""Makes the environment that a target names."""
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+import gymnasium
+import orjson
+
+from playprobe.core.errors import InputError, PlayprobeError, TargetError, suggest
+from playprobe.core.world import World
+from playprobe.worlds.gym.games import Game, Parallel, Solo, TurnBased
+from playprobe.worlds.gym.world import EnvWorld
+from playprobe.worlds.python import load_names
+from playprobe.worlds.python.guard import FAILURES
+
+_GRID_FAMILIES = "MiniGrid-", "BabyAI-"
+_USUAL_STEP_SECONDS = 1.0
+
+
+def open_world(target: str, arguments: Mapping[str, Any], step_seconds: float | None) -> World:
+    try:
+        env = _make(target, {name: _typed(value) for name, value in arguments.items()})
+        game = _game(target, env)
+    except PlayprobeError:
+        raise
+    except FAILURES as error:
+        is_misnamed = isinstance(error, TypeError) and "keyword argument" in str(error)
+        problem = InputError if is_misnamed else TargetError
+        raise problem(f"{target} would not start: {type(error).__name__}: {error}") from error
+    world = EnvWorld(game, step_seconds or _step_seconds(env))
+    if _is_instance(env.unwrapped, "minigrid.minigrid_env", "MiniGridEnv"):
+        from playprobe.worlds.gym.minigrid.world import GridWorld
+
+        return GridWorld(world, env)
+    return world
+
+
+def _make(target: str, arguments: dict[str, Any]) -> Any:
+    scheme, _, rest = target.partition(":")
+    module, _, name = rest.rpartition(":")
+    if scheme == "pettingzoo" and not module:
+        module, name = rest, "env"
+    names = _load(target, module) if module else {}
+    if name.startswith(_GRID_FAMILIES):
+        import_module("minigrid")
+    if callable(factory := names.get(name)):
+        return factory(**arguments)
+    if name not in gymnasium.registry:
+        what = f"{module} has no factory and registers" if module else "Gymnasium knows"
+        hint = suggest(name, [*names, *gymnasium.registry]) or (
+            " Write gym:ID, or for one of your own gym:MODULE:ID or gym:MODULE:FACTORY."
+        )
+        raise InputError(f"{target}: {what} no environment '{name}'.{hint}")
+    return _make_registered(name, arguments)
+
+
+def _load(target: str, module: str) -> dict[str, object]:
+    try:
+        return load_names(module)
+    except (ModuleNotFoundError, FileNotFoundError) as error:
+        missing = getattr(error, "name", None) or getattr(error, "filename", "")
+        if not (f"{module}.".startswith(f"{missing}.") or str(missing).endswith(module)):
+            raise
+        raise InputError(f"{target}: there is no module or file '{module}'.") from error
+
+
+def _make_registered(name: str, arguments: dict[str, Any]) -> Any:
+    """Gymnasium's checker would raise, with no plan, what is to be a finding."""
+    maker: Callable[..., Any] | str | None = gymnasium.spec(name).entry_point
+    if isinstance(maker, str):
+        maker = gymnasium.envs.registration.load_env_creator(maker)
+    # MuJoCo's renderer may abort the process where there is no display.
+    is_safe = not (
+        isinstance(maker, type) and any(base.__name__ == "MujocoEnv" for base in maker.__mro__)
+    )
+    if is_safe and "rgb_array" in getattr(maker, "metadata", {}).get("render_modes", ()):
+        arguments = {"render_mode": "rgb_array", **arguments}
+    return gymnasium.make(name, **{"disable_env_checker": True, **arguments})
+
+
+def _game(target: str, env: Any) -> Game:
+    if isinstance(env, gymnasium.Env):
+        return Solo(env)
+    if _is_instance(env, "pettingzoo", "ParallelEnv"):
+        return Parallel(env)
+    if _is_instance(env, "pettingzoo", "AECEnv"):
+        return TurnBased(env)
+    raise InputError(f"{target} made {env!r:.60}, not a Gymnasium or PettingZoo environment.")
+
+
+def _is_instance(env: Any, module: str, name: str) -> bool:
+    """Without importing a package that the environment does not use."""
+    return module in sys.modules and isinstance(env, getattr(sys.modules[module], name))
+
+
+def _typed(value: Any) -> Any:
+    """`--set` gives text, and an environment does not say what types it takes."""
+    if isinstance(value, str):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(value.lower() if value in ("True", "False") else value)
+    return value
+
+
+def _step_seconds(env: Any) -> float:
+    rate = getattr(env, "metadata", {}).get("render_fps")
+    said = getattr(env.unwrapped, "dt", None), isinstance(rate, int | float) and rate and 1 / rate
+    return next((float(s) for s in said if isinstance(s, float) and s > 0), _USUAL_STEP_SECONDS)
