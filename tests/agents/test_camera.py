@@ -56,7 +56,8 @@ def clicks(seen):
 def test_the_papers_speeds_hold_in_a_faster_world(strategy):
     seen = play(strategy, generate(3), 40, {"move_speed": 5, "turn_speed": 1800})
     strides = [math.dist(a.position, b.position) for a, b in pairwise(seen)]
-    turns = [degrees_between(a.facing, b.facing) for a, b in pairwise(seen)]
+    # The last aim, from a hidden centre to a part that shows, is the world's.
+    turns = [degrees_between(a.facing, b.facing) for a, b in pairwise(seen) if not b.ready]
     assert max(strides) == pytest.approx(0.1)
     assert max(turns) == pytest.approx(1, abs=0.02)
 

@@ -20,7 +20,7 @@ from playprobe.cli.main import cli
 from playprobe.core.incident import Kind
 from playprobe.report.regression import regression_test
 from playprobe.run.findings import Check, Finding
-from playprobe.skills.plan import Call, Do, GoTo, LookAt, Pause, Pursue, StepOff, Use
+from playprobe.skills.plan import Call
 from tests.levels import drawn
 
 GAME = """
@@ -32,8 +32,8 @@ class Game(Corridor):
         super().__init__({bug!r})
 
     def use(self, name):
-        noisy = (self.bug, name) == ("noisy", "red")
-        return super().use(name) + [Fault(Kind.CONSOLE_ERROR, "404", "Not found")] * noisy
+        told = [Fault(kind, "404", "Not found") for kind in Kind if f"tells {{kind}}" == self.bug]
+        return super().use(name) + told * (name == "red")
 """
 ROOMS = """
     ###########
@@ -43,13 +43,20 @@ ROOMS = """
 """
 SOUND = drawn(ROOMS, "b1,dA", "b2,dB")
 RULES = '[[rules]]\nname = "Twice is \\"enough\\""\nrequire = "green.uses < 3"\n'
+TOLD_BY_WORLDS = (
+    Kind.CONSOLE_ERROR,
+    Kind.STUCK,
+    Kind.BAD_VALUE,
+    Kind.DEAD_HANDLER,
+    Kind.OUT_OF_REACH,
+)
 TOYS = {
+    **{kind: f"tells {kind}" for kind in TOLD_BY_WORLDS},
     Kind.EXCEPTION: "order",
     Kind.CRASH: "crash",
     Kind.HANG: "hang",
     Kind.NAN_POSITION: "nan",
     Kind.NO_EFFECT: "dead",
-    Kind.CONSOLE_ERROR: "noisy",
 }
 LEVELS = {
     Kind.FELL_OUT: drawn(ROOMS.replace("#...#.", "#. .#."), "b1,dA", "b2,dB"),
@@ -112,6 +119,10 @@ def test_every_kind_of_finding(kind):
         Path("rules.toml").write_text(RULES)
         test = exported(found(kind, toy(""), rules="rules.toml"))
         fails_until(lambda: toy("dead"), test)
+    elif kind is Kind.MISMATCH:
+        playprobe.generate(level(SOUND), criterion="effect", out="tests")
+        result = playprobe.run_suite("tests", level(DIFFERENCES[Kind.LOST_LINK]), out="out")
+        fails_until(lambda: level(SOUND), exported(Path("out", result.findings[0].replay)))
     elif kind in TOYS:
         fails_until(lambda: toy("fixed"), exported(found(kind, toy(TOYS[kind]))))
     elif kind in LEVELS:
@@ -162,21 +173,22 @@ def test_a_finding_that_never_failed_in_a_replay_is_tried_first():
 
 texts = st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("\"'\\\n{}#"))
 points = st.tuples(*[st.floats(-99, 99)] * 3)
-CALLS = {
-    Use: st.builds(Use, entity=texts, near=st.none() | points, patience=st.floats(0, 30)),
-    LookAt: st.builds(LookAt, entity=texts, near=st.none() | points),
-    GoTo: st.builds(GoTo, position=points),
-    StepOff: st.builds(StepOff, position=points, towards=points),
-    Pause: st.builds(Pause, seconds=st.floats(0, 30)),
-    Pursue: st.builds(Pursue, entity=texts, near=st.none() | points),
-    Do: st.builds(Do, entity=texts, towards=points, steps=st.integers(1, 9)),
+FIELDS = {
+    **dict.fromkeys(["entity", "to", "key"], texts),
+    **dict.fromkeys(["position", "towards", "by", "at"], points),
+    **dict.fromkeys(["near", "to_near", "watching"], st.none() | points),
+    **dict.fromkeys(["seconds", "patience"], st.floats(0, 30)),
+    "steps": st.integers(1, 9),
 }
+CALLS = [
+    st.builds(call, **{name: FIELDS[name] for name in call.model_fields if name in FIELDS})
+    for call in get_args(get_args(Call)[0])
+]
 
 
 @settings(max_examples=60)
-@given(texts, st.lists(st.one_of(*CALLS.values()), max_size=4))
+@given(texts, st.lists(st.one_of(CALLS), max_size=8))
 def test_text_stays_text_and_the_plan_comes_back_whole(text, calls):
-    assert set(CALLS) == set(get_args(get_args(Call)[0]))
     finding = Finding(
         id=text,
         severity="error",
