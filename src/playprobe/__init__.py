@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from playprobe.api.checking import check
     from playprobe.api.classes import walk_classes
+    from playprobe.api.comparing import compare
     from playprobe.api.generating import generate
     from playprobe.api.solving import solve
     from playprobe.api.suites import mutate, run_suite
@@ -23,6 +24,7 @@ __all__ = [
     "TargetError",
     "WatchedTest",
     "check",
+    "compare",
     "generate",
     "mutate",
     "play",
@@ -42,6 +44,7 @@ _HOMES = {
     "TargetError": "core.errors",
     "WatchedTest": "protocol.ulises_client",
     "check": "api.checking",
+    "compare": "api.comparing",
     "generate": "api.generating",
     "mutate": "api.suites",
     "play": "api.testing",

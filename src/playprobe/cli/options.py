@@ -10,6 +10,8 @@ from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
 from playprobe.cli.settings import MAX_SEED
 from playprobe.run.folder import DEFAULT_OUT as DEFAULT_OUT
 
+MAX_WORKERS = 256
+
 
 class Seconds(click.ParamType[float]):
     name = "seconds"
@@ -70,6 +72,9 @@ shrink_time = click.option(
     "--shrink-time",
     type=Seconds(),
     help=f"Wall-clock time to shorten each plan.  [default: {DEFAULT_SHRINK_SECONDS:g}]",
+)
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Run the workers on this Dask scheduler's cluster."
 )
 rules = click.option(
     "--rules", type=click.Path(path_type=Path), help="A rule file to judge the run by."

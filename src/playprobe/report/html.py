@@ -14,6 +14,7 @@ import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from playprobe.core.geometry import Point
 from playprobe.core.text import printable
 from playprobe.models.efsm import Model
 from playprobe.report import diagram, graph, wording
@@ -47,7 +48,7 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | 
         "seconds": result.cost and (result.cost.world_seconds or result.cost.wall_seconds),
     }
     script = _IMPORT.sub("", _joined(_SCRIPTS, "js"))
-    return _template().render(
+    return template("report.html").render(
         result=result,
         bugs=bugs,
         pictures=_pictures(bugs),
@@ -61,7 +62,7 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | 
         say=wording,
         plan=[describe(call) for call in result.plan or []],
         version=version("playprobe"),
-        style=Markup(_joined(_STYLES, "css")),
+        style=styles(*_STYLES),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         # With no "<" in it, nothing can end the script element that holds it.
@@ -70,7 +71,7 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | 
 
 
 @cache
-def _template() -> Template:
+def template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader(__package__, "page"),
         autoescape=True,
@@ -79,7 +80,11 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html")
+    return environment.get_template(name)
+
+
+def styles(*names: str) -> Markup:
+    return Markup(_joined(names, "css"))
 
 
 def _joined(names: tuple[str, ...], suffix: str) -> str:
@@ -89,10 +94,6 @@ def _joined(names: tuple[str, ...], suffix: str) -> str:
 
 def _on_the_map(bug: Bug) -> dict[str, Any]:
     finding = bug.finding
-    # Timed by distance, so that only corners count.
-    points = np.array(finding.route, dtype=float).reshape(-1, 3)
-    walked = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).cumsum()
-    track = np.column_stack([walked * 1000, points, np.zeros(len(points))])
     last = finding.calls[-1] if finding.calls else None
     return {
         "number": bug.number,
@@ -103,8 +104,17 @@ def _on_the_map(bug: Bug) -> dict[str, Any]:
         "uses": [printable(getattr(call, "entity", "")) for call in finding.calls[-_ROUTE_POINTS:]],
         "edge": last.towards if isinstance(last, StepOff) else None,
         "time": round(finding.found_at * 1000),
-        "route": simplified(track, _ROUTE_POINTS)[:, 1:4].tolist(),
+        "route": _corners(finding.route),
+        "matesRoutes": [*map(_corners, finding.mates_routes)],
     }
+
+
+def _corners(route: list[Point]) -> Any:
+    # Timed by distance, so that only corners count.
+    points = np.array(route, dtype=float).reshape(-1, 3)
+    walked = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).cumsum()
+    track = np.column_stack([walked * 1000, points, np.zeros(len(points))])
+    return simplified(track, _ROUTE_POINTS)[:, 1:4].tolist()
 
 
 def _pictures(bugs: list[Bug]) -> dict[str, str]:

@@ -19,6 +19,16 @@ def measure(
     ledger: Ledger, blueprint: Blueprint, links: Collection[tuple[str, str]], *, decisive: bool
 ) -> dict[str, Coverage]:
     """With `decisive`, what was not reached counts as unreachable rather than undecided."""
+    coverage = measure_play(ledger, blueprint, links, decisive=decisive)
+    if ledger.viewpoints:
+        coverage["surfaces"] = _surfaces(ledger, blueprint)
+    return coverage
+
+
+def measure_play(
+    ledger: Ledger, blueprint: Blueprint, links: Collection[tuple[str, str]], *, decisive: bool
+) -> dict[str, Coverage]:
+    """The measures that are cheap enough to take often."""
 
     def of(covered: Collection[str], everything: Iterable[str] | None, decided: bool) -> Coverage:
         if everything is None:
@@ -55,8 +65,6 @@ def measure(
     if triggers := [n for n, e in ledger.entities.items() if Affordance.TRIGGER in e.affordances]:
         touched = [name for name in triggers if was_touched(name, ledger)]
         coverage["triggers"] = of(touched, triggers, decisive)
-    if ledger.viewpoints:
-        coverage["surfaces"] = _surfaces(ledger, blueprint)
     return coverage
 
 

@@ -1,0 +1,93 @@
+"""`playprobe.compare`."""
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from playprobe.api.orders import Order
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike
+from playprobe.campaigns import comparing
+from playprobe.campaigns.comparing.comparison import Comparison
+from playprobe.campaigns.pools import open_pool
+from playprobe.core.errors import InputError, require
+from playprobe.run.exploring import Watcher
+from playprobe.run.findings import file_in
+from playprobe.run.folder import DEFAULT_OUT, Folder
+
+DEFAULT_SEEDS = 10
+
+
+def compare(
+    targets: Sequence[PathLike],
+    agents: Sequence[str],
+    *,
+    out: PathLike = DEFAULT_OUT,
+    rules: PathLike | None = None,
+    seed: int = 0,
+    seeds: int = DEFAULT_SEEDS,
+    steps: int | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    workers: int | None = None,
+    cluster: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    on_progress: Watcher = lambda progress: None,
+) -> Comparison:
+    """Let each agent play each target on each seed, as `playprobe compare` does."""
+    require("matplotlib", "plots")
+    from playprobe.report.comparison import write_comparison
+
+    folder, entries = Folder(Path(out)), []
+    for target, agent in product(dict.fromkeys(map(os.fspath, targets)), dict.fromkeys(agents)):
+        order = _with_agent(Order(target, "", options or {}, rules, 0, steps, seconds), agent)
+        order.job()
+        content = _fingerprint(Path(file_in(target)), *([Path(rules)] if rules else []), but=folder)
+        for each in range(seed, seed + seeds):
+            seeded = replace(order, seed=each)
+            name = hashlib.sha256(repr((asdict(seeded), content)).encode()).hexdigest()[:16]
+            file = folder.path / "runs" / f"{name}.json"
+            entries.append(comparing.Entry(target, agent, each, seeded.from_anywhere().job, file))
+    folder.prepare(keeps_findings=True)
+    (folder.path / "runs").mkdir(exist_ok=True)
+    pool = partial(open_pool, workers or os.cpu_count() or 1, cluster)
+    comparison, samples = comparing.compare(entries, pool, on_progress)
+    write_comparison(comparison, samples, folder)
+    return comparison
+
+
+def _with_agent(order: Order, agent: str) -> Order:
+    name, *settings = (part.strip() for part in agent.split(","))
+    options = dict(order.options)
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"--agent {agent}: '{key}' has no value. Write {name},KEY=VALUE.")
+        options[key] = value
+    if not (team := str(options.pop("agents", 1))).isdecimal():
+        raise InputError(f"--agent {agent}: agents is the size of the team, such as agents=2.")
+    return replace(order, agent=name, agents=int(team), options=options)
+
+
+def _fingerprint(*paths: Path, but: Folder) -> list[object]:
+    """Changes with Playprobe's version and any file at these paths, so no stale run is used."""
+    stamps: list[object] = [version("playprobe")]
+    for path in paths:
+        # A page's scripts lie beside it.
+        root = path.parent if path.suffix.lower() in (".html", ".htm") else path
+        files = [root] if os.path.isfile(root) else _files_under(root, but.path.resolve())  # noqa: PTH113
+        stamps += [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return stamps
+
+
+def _files_under(root: Path, skipped: Path) -> list[Path]:
+    files = []
+    for folder, folders, names in os.walk(root):
+        kept = (name for name in folders if not name.startswith(".") and name != "node_modules")
+        folders[:] = [name for name in kept if Path(folder, name).resolve() != skipped]
+        files += [file for name in names if (file := Path(folder, name)).is_file()]
+    return sorted(files)

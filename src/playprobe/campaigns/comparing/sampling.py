@@ -1,0 +1,110 @@
+"""One run of a comparison: it explores, and neither shrinks nor leaves a trace."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from time import monotonic
+from typing import Literal
+
+from pydantic import BaseModel
+
+from playprobe.core.errors import TargetError
+from playprobe.core.geometry import Box
+from playprobe.core.world import Blueprint, HasCodeCoverage, HasTruth
+from playprobe.run.coverage import measure_code, measure_play
+from playprobe.run.exploring import Exploration
+from playprobe.run.play import Job
+from playprobe.run.result import Cost, Ended
+from playprobe.run.stage import Stage
+
+_GROWTH_BETWEEN_COUNTS = 1.02
+
+
+class Curve(BaseModel):
+    rises: list[tuple[int, int]] = []
+    """Pairs of steps and the count that they reached."""
+    total: int | None = None
+
+    @property
+    def final(self) -> int:
+        return self.rises[-1][1] if self.rises else 0
+
+    def steps_to(self, count: float) -> int | None:
+        return next((steps for steps, reached in self.rises if reached >= count), None)
+
+
+class Scores(BaseModel):
+    ended: Ended
+    cost: Cost
+    curves: dict[str, Curve]
+    findings: list[str]
+    """The ids of the faults that it met."""
+
+
+class Sample(Scores):
+    format: Literal[1] = 1
+    visits: list[tuple[int, int, int]]
+    """The x and z of each square metre that was entered, and the steps spent there."""
+    walls: list[Box]
+
+
+def take_sample(make_job: Callable[[], Job]) -> Sample:
+    job = make_job()
+    with closing(job.setup.open()) as world:
+        run = Exploration(Stage(world, job.setup), job.make_agent(world.traits))
+        meter, started = _Meter(run), monotonic()
+        run.run(job.budget, lambda progress: None, until=meter.note)
+        if run.ended in (Ended.INTERRUPTED, Ended.CRASHED):
+            raise TargetError(" ".join(run.doubts))
+        stage, seconds = run.stage, round(monotonic() - started, 3)
+        meter.read_blueprint()
+        meter.count()
+    return Sample(
+        ended=run.ended,
+        cost=Cost(
+            steps=stage.steps,
+            interactions=stage.interactions,
+            world_seconds=stage.seconds,
+            wall_seconds=seconds,
+        ),
+        curves=meter.curves,
+        findings=sorted(run.leads),
+        visits=[(*cell, steps) for cell, steps in meter.visits.items()],
+        walls=list(meter.blueprint.walls),
+    )
+
+
+class _Meter:
+    def __init__(self, run: Exploration) -> None:
+        self.curves: dict[str, Curve] = {}
+        self.visits: Counter[tuple[int, int]] = Counter()
+        self.blueprint = Blueprint()
+        self._run = run
+        self._due = 0.0
+
+    def note(self, stage: Stage) -> bool:
+        for view in stage.views.values():
+            self.visits[round(view.position[0]), round(view.position[2])] += 1
+        if not stage.steps:
+            self.read_blueprint()
+        if stage.steps >= self._due:
+            self._due = stage.steps * _GROWTH_BETWEEN_COUNTS + 1
+            self.count()
+        return False
+
+    def read_blueprint(self) -> None:
+        stage = self._run.stage
+        if not stage.broken and isinstance(stage.world, HasTruth):
+            self.blueprint = stage.world.blueprint()
+
+    def count(self) -> None:
+        run, world = self._run, self._run.stage.world
+        coverage = measure_play(run.ledger, self.blueprint, run.agent.links(), decisive=False)
+        if not run.stage.broken and isinstance(world, HasCodeCoverage):
+            coverage |= measure_code(world.code_coverage())
+        counts = {name: (each.covered, each.total) for name, each in coverage.items()}
+        for name, (count, total) in (counts | {"findings": (len(run.leads), None)}).items():
+            curve = self.curves.setdefault(name, Curve())
+            curve.total = total
+            if count != curve.final:
+                curve.rises.append((run.stage.steps, count))
