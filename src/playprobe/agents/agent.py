@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, runtime_checkable
 
 from playprobe.core.action import Action
 from playprobe.core.observation import Observation
@@ -23,6 +23,20 @@ Script = Generator[Action | Request, None, None]
 class Agent(Protocol):
     def act(self, observation: Observation) -> Action | Request:
         """After a fatal fault the observation is the last one, with `alive` false."""
+
+
+@runtime_checkable
+class Team(Protocol):
+    """An agent that plays several of a world's. The run loop never calls its `act`."""
+
+    team: Sequence[str]
+    """The world's first agent, and others."""
+
+    @property
+    def plans(self) -> Mapping[str, Sequence[Call]]:
+        """What each did since the last reset."""
+
+    def act_together(self, views: Mapping[str, Observation]) -> dict[str, Action] | Request: ...
 
 
 class Strategy(Agent, Protocol):
@@ -51,6 +65,14 @@ class Strategy(Agent, Protocol):
 
     def way_to(self, call: Call) -> list[Call] | None:
         """A short plan that makes a call possible from a fresh start, if it knows one."""
+
+
+@runtime_checkable
+class FormsTeams(Protocol):
+    """The class of a strategy that takes `--agents`."""
+
+    def as_team(self, traits: Traits, seed: int, options: Options, team: Sequence[str]) -> Strategy:
+        """The strategy that it returns is a `Team` too."""
 
 
 class Scripted:

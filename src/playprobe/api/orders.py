@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from typing import Any
 
-from playprobe.agents.agent import Strategy
+from playprobe.agents.agent import FormsTeams, Strategy
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import parse_options
+from playprobe.core.world import Traits
 from playprobe.oracle import load_rules
 from playprobe.run.exploring import Budget
 from playprobe.run.play import Job
@@ -33,20 +34,38 @@ class Order:
     seconds: float = DEFAULT_SECONDS
     shrink_seconds: float = DEFAULT_SHRINK_SECONDS
     fail_on: Severity = "error"
+    agents: int = 1
 
     def job(self, worker: int = 0) -> Job:
         """All workers get the same world, and an agent with a seed of its own."""
         strategy, kind = _strategy(self.agent), kind_of(self.target)
         agent_options, world_options = parse_options(self.options, strategy.options, kind.options)
         rules = load_rules(os.fspath(self.rules)) if self.rules else None
+        seed = self.seed + (worker << 32)
+
+        def make_agent(traits: Traits) -> Strategy:
+            if self.agents == 1:
+                return strategy(traits, seed, agent_options)
+            if not isinstance(strategy, FormsTeams):
+                raise InputError(f"The agent '{self.agent}' plays alone. Leave out --agents.")
+            return strategy.as_team(traits, seed, agent_options, self._team(traits))
+
         return Job(
             setup=Setup(self.target, kind, world_options, self.seed, rules),
             agent_name=self.agent,
-            make_agent=lambda traits: strategy(traits, self.seed + (worker << 32), agent_options),
+            make_agent=make_agent,
             budget=Budget(self.steps or math.inf, self.seconds),
             shrink_seconds=self.shrink_seconds,
             fail_on=self.fail_on,
         )
+
+    def _team(self, traits: Traits) -> tuple[str, ...]:
+        known = traits.agents
+        if not 0 < self.agents <= len(known):
+            has = f"{self.target} has {len(known)}: {', '.join(known)}"
+            advice = f"Give a number from 1 to {len(known)}." if known[1:] else "Leave it out."
+            raise InputError(f"--agents asks for {self.agents} agents, but {has}. {advice}")
+        return known[: self.agents]
 
     def from_anywhere(self) -> "Order":
         """For a worker whose current folder is another."""

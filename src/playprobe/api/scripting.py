@@ -29,6 +29,7 @@ from playprobe.run.retest import retest
 from playprobe.run.scripts.session import Session
 from playprobe.run.setup import Setup
 from playprobe.skills.goals.attempt import Goal, as_goal
+from playprobe.skills.plan import Call, from_turns
 
 __tracebackhide__ = True
 
@@ -81,7 +82,7 @@ class ScriptedTest:
         target: PathLike,
         *,
         bug: str,
-        plan: Sequence[Goal],
+        plan: Sequence[Goal | dict[str, Goal]],
         check: Mapping[str, Any],
         reproduced: tuple[int, int] = (1, 1),
         **settings: Any,
@@ -160,12 +161,12 @@ def _finding(
     setup: Setup,
     agent: str,
     bug: str,
-    plan: Sequence[Goal],
+    plan: Sequence[Goal | dict[str, Goal]],
     check: Mapping[str, Any],
     reproduced: tuple[int, int],
 ) -> Finding:
-    if wrong := [goal for goal in map(as_goal, plan) if goal._call is None]:
-        raise InputError(f"{wrong[0]} cannot be part of a replay's plan. Use the play fixture.")
+    turns = (turn if isinstance(turn, dict) else {agent: turn} for turn in plan)
+    calls = from_turns({name: _call_of(goal) for name, goal in turn.items()} for turn in turns)
     try:
         failing = Check.model_validate(check)
         return Finding(
@@ -176,13 +177,19 @@ def _finding(
             options=dict(setup.chosen_options),
             seed=setup.seed,
             rules=setup.rules.text if setup.rules else None,
-            plan={agent: [goal._call for goal in plan if goal._call]},
+            plan={agent: []},
             check=failing,
             reproduced=reproduced[0],
             replays=reproduced[1],
-        )
+        ).with_calls(calls, agent)
     except ValidationError as error:
         raise InputError(explain(error)) from error
+
+
+def _call_of(goal: Goal) -> Call:
+    if (call := as_goal(goal)._call) is None:
+        raise InputError(f"{goal} cannot be part of a replay's plan. Use the play fixture.")
+    return call
 
 
 def _remove(folder: Folder) -> None:

@@ -26,6 +26,7 @@ def play(
     *,
     out: PathLike = DEFAULT_OUT,
     agent: str = "auto",
+    agents: int = 1,
     rules: PathLike | None = None,
     baseline: PathLike | None = None,
     accepted: Collection[str] = (),
@@ -44,6 +45,7 @@ def play(
     order = Order(
         target=os.fspath(target),
         agent=agent,
+        agents=agents,
         options=options or {},
         rules=rules,
         seed=seed,

@@ -22,6 +22,7 @@ class Settings(Options):
     format: Literal[1] = 1
     target: str | None = None
     agent: str = "auto"
+    agents: int = Field(default=1, ge=1)
     rules: Path | None = None
     baseline: Path | None = None
     accepted: Texts = ()

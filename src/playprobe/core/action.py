@@ -88,6 +88,8 @@ class Wait:
 
 
 Action = Move | Turn | Aim | Press | Grab | Bring | Release | Steer | Teleport | Key | Input | Wait
+Step = Action | dict[str, Action]
+"""What is done in one step: by a lone agent, or by each of a team."""
 
 
 def name_of(action: Action) -> str:

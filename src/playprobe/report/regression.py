@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from playprobe.run.findings import Finding
-from playprobe.skills.plan import Call
+from playprobe.skills.plan import Call, turns
 
 _HEADER = '"""Written by `playprobe export`. It fails for as long as the bug is there."""'
 _MARGIN = " " * 4
@@ -35,7 +35,9 @@ def _arguments(finding: Finding, target: str, rules_file: str | None) -> Iterato
     yield f"{literal(target)},"
     yield f"bug={literal(finding.message)},"
     yield "plan=["
-    yield from (f"{_MARGIN}{as_goal(call)}," for call in finding.calls)
+    for turn in turns(finding.calls):
+        goals = ", ".join(f"{literal(agent)}: {as_goal(call)}" for agent, call in turn.items())
+        yield f"{_MARGIN}{{{goals}}}," if finding.turns else f"{_MARGIN}{as_goal(turn[''])},"
     yield "],"
     yield "check={"
     check = finding.check.model_dump(mode="json", exclude_defaults=True)

@@ -7,7 +7,7 @@ from playprobe.core.incident import Fault, Kind
 from playprobe.core.world import Blueprint
 from playprobe.run.exploring import Exploration, Lead
 from playprobe.run.result import Ended
-from playprobe.skills.plan import Pursue, Use, rounded
+from playprobe.skills.plan import Call, Pursue, Use, by, rounded
 
 
 def is_decisive(run: Exploration) -> bool:
@@ -21,7 +21,7 @@ def absences(run: Exploration, blueprint: Blueprint) -> Iterator[Lead]:
         return
     ledger, decisive = run.ledger, is_decisive(run)
     wired = None if blueprint.links is None else {target for _, target in blueprint.links}
-    for name in sorted(ledger.noticed & ledger.entities.keys()):
+    for name in sorted(ledger.noticed.keys() & ledger.entities.keys()):
         affordances = ledger.interactables.get(name, ledger.entities[name]).affordances
         unwired = wired is not None and name not in wired
         if Affordance.OPENS in affordances and name not in ledger.opened and (decisive or unwired):
@@ -40,6 +40,7 @@ def absences(run: Exploration, blueprint: Blueprint) -> Iterator[Lead]:
 
 
 def _pursuit(run: Exploration, kind: Kind, name: str, message: str) -> Lead:
-    attempt = Pursue(entity=name, near=rounded(run.ledger.entities[name].box.centre))
-    fault = Fault(kind, name, message, (name,))
+    attempt: Call = Pursue(entity=name, near=rounded(run.ledger.entities[name].box.centre))
+    fault, agent = Fault(kind, name, message, (name,)), run.ledger.noticed[name]
+    attempt = attempt if agent == run.stage.traits.agents[0] else by(agent, attempt)
     return Lead(fault, [*run.noticed_after[name], attempt], found_at=run.world_seconds)

@@ -2,16 +2,17 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from playprobe.agents.agent import Strategy
-from playprobe.core.action import Action
+from playprobe.agents.agent import Strategy, Team
+from playprobe.core.action import Step
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.incident import Fault
 from playprobe.run.findings import finding_id
+from playprobe.run.journal import Journal
 from playprobe.run.ledger import Ledger
 from playprobe.run.result import Ended
 from playprobe.run.stage import Stage
@@ -43,7 +44,7 @@ class Lead:
 
     fault: Fault
     plan: list[Call]
-    actions: list[Action] = field(default_factory=list)
+    actions: list[Step] = field(default_factory=list)
     found_at: float = 0.0
     """In world seconds since the run began."""
 
@@ -60,12 +61,17 @@ class Exploration:
         """For what the agent has learned to wait for."""
         self.ended = Ended.SATURATED
         self.doubts: list[str] = []
-        self._call: Call | None = None
+        self.journal = Journal(stage, lambda: agent.plans) if isinstance(agent, Team) else None
+        self._calls: dict[str, Call] = {}
         self._crashes = 0
 
     @property
     def world_seconds(self) -> float:
         return self.stage.seconds
+
+    @property
+    def plan(self) -> Sequence[Call]:
+        return self.journal.plan if self.journal else self.agent.plan
 
     def run(
         self, budget: Budget, watcher: Watcher, until: Callable[[Stage], bool] | None = None
@@ -105,23 +111,32 @@ class Exploration:
         return Ended.SATURATED
 
     def take_note(self) -> None:
-        stage, plan = self.stage, self.agent.plan
-        if plan and plan[-1] is not self._call:
-            self._call = plan[-1]
-            stage.emit(Topic.CALL, {"agent": stage.agent, **self._call.model_dump()})
-            if isinstance(self._call, Use) and self._call.patience:
-                self.patient_uses[self._call.entity] = self._call
+        stage = self.stage
+        if self.journal:
+            self.journal.update()
+            for agent, plan in self.journal.plans().items():
+                self._follow(agent, plan)
+        else:
+            self._follow(stage.agent, self.agent.plan)
         if stage.referee:
             self.agent.hear(stage.now, stage.referee.margins())
         if news := self.ledger.update():
-            self.noticed_after.update(dict.fromkeys(news, tuple(plan)))
-        for name in stage.now.used:
+            self.noticed_after.update(dict.fromkeys(news, tuple(self.plan)))
+        for name in stage.used:
             self._crashes = -1
             if name not in self.used_by:
-                self.used_by[name] = list(plan)
+                self.used_by[name] = list(self.plan)
         for fault in stage.faults:
             self._crashes += fault.fatal
             if (name := finding_id(fault)) not in self.leads and len(self.leads) < MAX_FINDINGS:
-                self.leads[name] = Lead(fault, list(plan), list(stage.actions), self.world_seconds)
+                plan, actions = list(self.plan), list(stage.actions)
+                self.leads[name] = Lead(fault, plan, actions, self.world_seconds)
                 data = {"finding": name, "kind": fault.kind, "message": fault.message}
                 stage.emit(Topic.FAULT, data)
+
+    def _follow(self, agent: str, plan: Sequence[Call]) -> None:
+        if plan and (call := plan[-1]) is not self._calls.get(agent):
+            self._calls[agent] = call
+            self.stage.emit(Topic.CALL, {"agent": agent, **call.model_dump()})
+            if isinstance(call, Use) and call.patience:
+                self.patient_uses[call.entity] = call

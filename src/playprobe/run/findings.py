@@ -4,6 +4,8 @@ import hashlib
 import json
 import os
 import re
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -14,7 +16,7 @@ from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
 from playprobe.models.efsm import Fact
 from playprobe.run.result import FindingSummary, Severity
-from playprobe.skills.plan import Call, interactions
+from playprobe.skills.plan import Call, by, from_turns, interactions, turns
 
 MAX_BYTES = 100 * MEGABYTE
 MAX_REPLAYS = 100
@@ -27,6 +29,7 @@ _WARNINGS = {
     Kind.NEVER_OPENS,
     Kind.OUT_OF_REACH,
 }
+_OF_TEAMS = {"turns", "mates_routes"}
 _EXPECTING = {Kind.NEW_LINK, Kind.CHANGED, Kind.UNREACHABLE, Kind.MISMATCH}
 
 
@@ -71,8 +74,10 @@ class Finding(BaseModel):
     options: dict[str, Any] = {}
     seed: int = 0
     rules: str | None = None
-    plan: dict[str, list[Call]] = Field(min_length=1, max_length=1)
+    plan: dict[str, list[Call]] = Field(min_length=1)
     """By agent."""
+    turns: list[list[str]] = []
+    """Who makes their next call, and who at the same time. Without it, the world's first agent."""
     check: Check
     reproduced: int = Field(default=0, ge=0)
     replays: int = Field(default=0, ge=0, le=MAX_REPLAYS)
@@ -83,7 +88,8 @@ class Finding(BaseModel):
     """The ids of the other faults that its replays met."""
     found_at: float = 0.0
     route: list[Point] = []
-    """Where the replay walks."""
+    """Where the replay walks. In a team's, the agent that acts last."""
+    mates_routes: list[list[Point]] = []
     screenshots: list[Screenshot] = []
 
     @model_validator(mode="after")
@@ -92,11 +98,29 @@ class Finding(BaseModel):
             raise ValueError("a rule's finding needs its rules")
         if self.check.kind in _EXPECTING and not self.check.expect:
             raise ValueError("a difference from a baseline or a model needs what it expects")
+        taken = Counter(agent for turn in self.turns for agent in set(turn))
+        counts = Counter({agent: len(calls) for agent, calls in self.plan.items()})
+        if (self.turns or len(self.plan) > 1) and taken != counts:
+            raise ValueError("a team's plan needs its turns: each agent once for each of its calls")
         return self
 
     @property
     def calls(self) -> list[Call]:
-        return [call for calls in self.plan.values() for call in calls]
+        if not self.turns:
+            return [call for calls in self.plan.values() for call in calls]
+        left = {agent: iter(calls) for agent, calls in self.plan.items()}
+        return from_turns({a: next(left[a]) for a in dict.fromkeys(turn)} for turn in self.turns)
+
+    def with_calls(self, calls: Sequence[Call], first: str) -> Self:
+        """Take these for the plan. `first` is the world's first agent."""
+        self.plan, self.turns = {}, []
+        for turn in turns(calls, first):
+            self.turns.append(list(turn))
+            for agent, call in turn.items():
+                self.plan.setdefault(agent, []).append(by("", call) if call.agent else call)
+        if self.plan.keys() <= {first}:
+            self.plan, self.turns = {first: self.plan.get(first, [])}, []
+        return self
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -114,7 +138,8 @@ class Finding(BaseModel):
     def write(self, folder: Path) -> FindingSummary:
         folder.mkdir(exist_ok=True)
         file = folder / f"{self.id}.json"
-        file.write_text(_as_lines(self.model_dump(mode="json")), encoding="utf-8")
+        data = self.model_dump(mode="json", exclude=None if self.turns else _OF_TEAMS)
+        file.write_text(_as_lines(data), encoding="utf-8")
         return FindingSummary(
             id=self.id,
             kind=self.check.kind,

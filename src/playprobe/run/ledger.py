@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Kind
+from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth
 from playprobe.run.stage import Change, Stage
 from playprobe.run.surfaces import Viewpoints
@@ -27,8 +28,8 @@ class Ledger:
         self.entities: dict[str, Entity] = {}
         """All that ever existed, as they first were."""
         self.interactables: dict[str, Entity] = {}
-        self.noticed: set[str] = set()
-        """Seen or listed."""
+        self.noticed: dict[str, str] = {}
+        """Seen or listed, with the agent that was the first to."""
         self.used: dict[str, float] = {}
         """With the world time of the first use."""
         self.opened: set[str] = set()
@@ -48,28 +49,36 @@ class Ledger:
         self._listing: object = None
         self._places_in_sight: object = None
         self._surroundings = Surroundings()
-        self._position: Point = (0, 0, 0)
+        self._positions: dict[str, Point] = {}
 
     def update(self) -> list[str]:
         """Take in the last step or reset, and return what was noticed for the first time."""
         stage, now = self._stage, self._stage.now
         if not stage.actions:
             self._recent.clear()
-        for name in now.used:
+        for name in stage.used:
             self.used.setdefault(name, stage.seconds)
             self._recent[name] = now.seconds
             if name not in self._in_sight_of and not isinstance(stage.world, HasTruth):
-                still = (e.id for e in now.entities if Affordance.MOVES not in e.affordances)
+                seen = (entity for view in stage.views.values() for entity in view.entities)
+                still = (e.id for e in seen if Affordance.MOVES not in e.affordances)
                 self._in_sight_of[name] = {name, *still}
-        if now.holding:
-            self.held.add(now.holding)
         for before, after in stage.changes:
             self._note(before, after)
-        leap = flat_distance(self._position, now.position) > stage.traits.speed
+        leap, news = False, []
+        for agent, view in stage.views.items():
+            last = self._positions.get(agent, view.position)
+            leap |= flat_distance(last, view.position) > stage.traits.speed
+            news += self._follow(agent, view)
         certain = leap or any(fault.kind is not Kind.RULE for fault in stage.faults)
         if stage.actions and (stage.changes or stage.effects or certain):
             self._credit(certain=certain)
-        self._position = now.position
+        return news
+
+    def _follow(self, agent: str, now: Observation) -> list[str]:
+        self._positions[agent] = now.position
+        if now.holding:
+            self.held.add(now.holding)
         self.viewpoints.note(now)
         if now.place and now.place not in self.visited:
             self.visited.add(now.place)
@@ -80,7 +89,8 @@ class Ledger:
         listed = now.listing if now.listing and now.listing is not self._listing else ()
         self._listing = now.listing
         news = [entity.id for entity in now.entities + listed if entity.id not in self.noticed]
-        self.noticed.update(news)
+        if news:
+            self.noticed.update(dict.fromkeys(news, agent))
         return news
 
     def is_effective(self, name: str) -> bool:

@@ -106,8 +106,9 @@ def sum_up(
     )
     if job.explores and isinstance(world, HasDoubts):
         result.doubts += world.doubts()
-    if len(stage.team) == 1 and (others := [a for a in stage.traits.agents if a != stage.agent]):
-        result.notes.append(f"{stage.agent} played alone, while {', '.join(others)} stood still.")
+    if others := ", ".join(name for name in stage.traits.agents if name not in stage.team):
+        played = f"{', '.join(stage.team)} played{' alone' * (len(stage.team) == 1)}"
+        result.notes.append(f"{played}, while {others} stood still.")
     touched = "triggers" in coverage and coverage["triggers"].covered
     if stage.referee:
         judgement = stage.referee.finish()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from playprobe.agents.replayer import Replayer
+from playprobe.agents.replayer import Replayer, TeamReplayer
 from playprobe.core.action import Wait
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
@@ -40,7 +40,7 @@ class Outcome:
     done: int = 0
     """How many calls had succeeded."""
     faults: dict[tuple[Kind, str], Fault] = field(default_factory=dict)
-    route: list[Point] = field(default_factory=list)
+    routes: dict[str, list[Point]] = field(default_factory=dict)
     screenshots: dict[int, bytes] = field(default_factory=dict)
     """By the number of calls before them."""
 
@@ -57,7 +57,10 @@ class Replays:
         self, plan: Sequence[Call], check: Check, *, pursues: bool = True, shoots: bool = False
     ) -> Outcome:
         stage = self._stage(judged=check.kind is Kind.RULE)
-        replayer = Replayer(stage.traits, plan, self.seed, pursues=pursues)
+        if len(team := self._team(plan, check)) > 1 or any(call.agent for call in plan):
+            replayer: Replayer = TeamReplayer(stage.traits, plan, self.seed, team, pursues=pursues)
+        else:
+            replayer = Replayer(stage.traits, plan, self.seed, pursues=pursues)
         outcome, used_at = Outcome(Ledger(stage)), 0
         expectations = Expectations(stage) if check.expect else None
         for _ in stage.drive(replayer):
@@ -66,11 +69,12 @@ class Replays:
                 expectations.update()
             outcome.done = replayer.done
             outcome.faults.update({(fault.kind, fault.key): fault for fault in stage.faults})
-            used_at = len(stage.actions) if check.key in stage.now.used else used_at
-            if not replayer.is_pursuing and outcome.route[-1:] != [stage.now.position]:
-                outcome.route.append(stage.now.position)
+            used_at = len(stage.actions) if check.key in stage.used else used_at
+            for name, view in () if replayer.is_pursuing else stage.views.items():
+                if (route := outcome.routes.setdefault(name, []))[-1:] != [view.position]:
+                    route.append(view.position)
             if shoots and stage.actions and outcome.done > len(plan) - _SCREENSHOTS:
-                self._shoot(stage, outcome, outcome.done)
+                self._shoot(stage, outcome, plan, outcome.done)
             if answer := self._early_answer(check, outcome):
                 outcome.answer = answer
                 break
@@ -83,13 +87,20 @@ class Replays:
                 outcome.answer = self._final_answer(check, stage, not left, used_at)
         if shoots and check.kind not in ABSENCES:
             outcome.screenshots.pop(len(plan), None)
-            self._shoot(stage, outcome, len(plan))
+            self._shoot(stage, outcome, plan, len(plan))
         self._charge(stage)
         return outcome
 
-    def _stage(self, *, judged: bool = False) -> Stage:
+    def _team(self, plan: Sequence[Call], check: Check) -> list[str]:
+        """Those who act, and those whom a failing rule may be about."""
+        first, *others = self._world.traits.agents
+        named = {call.agent for call in plan}.union(check.key.split("\n"))
+        text = self._setup.rules.text if self._setup.rules and check.kind is Kind.RULE else ""
+        return [first, *(name for name in others if name in named or name in text)]
+
+    def _stage(self, team: Sequence[str] = (), *, judged: bool = False) -> Stage:
         rules = self._setup.rules if judged else None
-        return Stage(self._world, replace(self._setup, seed=self.seed, rules=rules))
+        return Stage(self._world, replace(self._setup, seed=self.seed, rules=rules), team=team)
 
     def _early_answer(self, check: Check, outcome: Outcome) -> Answer | None:
         if (check.kind, check.key) in outcome.faults:
@@ -116,31 +127,38 @@ class Replays:
         waits = [Wait()] * round((1 + traits.latency * _LATENCIES_TO_WATCH) / traits.step_seconds)
         histories = []
         for choice in (use, Wait()):
-            stage, history = self._stage(), []
+            stage, history = self._stage(played.team), []
             stage.reset()
             for action in before:
-                stage.step(action)
+                stage.take(action)
             interactions = stage.interactions
             for action in (choice, *waits):
-                stage.step(action)
+                stage.take(action)
                 others = [e for e in stage.entities.values() if e.id != name or not is_control(e)]
-                history.append((others, stage.effects, stage.faults, stage.now.position))
+                positions = [view.position for view in stage.views.values()]
+                history.append((others, stage.effects, stage.faults, positions))
             self._charge(stage)
             if (stage.interactions > interactions) != (choice is use):
                 return True  # The comparison is void, and in doubt there is no alarm.
             histories.append(history)
         return histories[0] != histories[1]
 
-    def _shoot(self, stage: Stage, outcome: Outcome, after_calls: int) -> None:
+    def _shoot(
+        self, stage: Stage, outcome: Outcome, plan: Sequence[Call], after_calls: int
+    ) -> None:
         due = after_calls not in outcome.screenshots and not stage.broken
-        world = self._world
-        if due and isinstance(world, HasScreenshots) and (image := world.screenshot(stage.agent)):
+        world, agent = self._world, last_to_act(plan[:after_calls], stage.agent)
+        if due and isinstance(world, HasScreenshots) and (image := world.screenshot(agent)):
             outcome.screenshots[after_calls] = image
 
     def _charge(self, stage: Stage) -> None:
         self.cost.steps += stage.steps
         self.cost.interactions += stage.interactions
         self.cost.world_seconds = round(self.cost.world_seconds + stage.seconds, 6)
+
+
+def last_to_act(plan: Sequence[Call], first: str) -> str:
+    return plan[-1].agent or first if plan else first
 
 
 def _compared(

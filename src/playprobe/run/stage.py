@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from playprobe.agents.agent import Agent, Request
-from playprobe.core.action import Action, Input, Press, Wait
+from playprobe.agents.agent import Agent, Request, Team
+from playprobe.core.action import Action, Input, Press, Step, Wait
 from playprobe.core.entity import Entity
 from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.core.incident import Effect, Fault, Kind, Note
@@ -30,7 +30,7 @@ class Stage:
         listeners: Sequence[Callable[[Event], None]] = (),
         team: Sequence[str] = (),
     ) -> None:
-        """Without a `team`, the world's first agent plays alone."""
+        """Without a `team`, the world's first agent plays alone, unless a `Team` is driven."""
         self.world = world
         self.traits = world.traits
         self.team = team or self.traits.agents[:1]
@@ -43,8 +43,10 @@ class Stage:
         self.faults: list[Fault] = []
         self.effects: list[Effect] = []
         self.notes: dict[str, None] = {}
-        self.actions: list[Action] = []
+        self.actions: list[Step] = []
         """Since the last reset."""
+        self.used: tuple[str, ...] = ()
+        """By anyone, in the last step."""
         self.broken = False
         self.steps = self.interactions = self.time_ns = 0
         self._setup = setup
@@ -62,14 +64,18 @@ class Stage:
 
     def drive(self, agent: Agent) -> Iterator[None]:
         """Let an agent play from a fresh start, and pause after each step or reset."""
-        decision: Action | Request = Request.RESET
+        team = agent if isinstance(agent, Team) else None
+        if team:
+            self.team, self.agent = team.team, team.team[0]
+        decision: Step | Request = Request.RESET
         while decision is not Request.STOP:
             if decision is Request.RESET:
                 self.reset()
             else:
-                self.step(decision)
+                self.take(decision)
             yield
-            if isinstance(decision := agent.act(self.now), Request):
+            decision = team.act_together(self.views) if team else agent.act(self.now)
+            if isinstance(decision, Request):
                 yield from self.let_deadlines_pass()
 
     def let_deadlines_pass(self) -> Iterator[None]:
@@ -82,15 +88,22 @@ class Stage:
         self.world.reset(self._setup.seed)
         self.entities, self._last_truth, self.broken = {}, None, False
         self.changes, self.faults, self.effects, self.actions = [], [], [], []
+        self.used = ()
         # An episode starts just after the last one, so that no instant belongs to both.
         self.time_ns += bool(self.steps)
         self.emit(Topic.RESET, {"seed": self._setup.seed})
         self._look({})
 
+    def take(self, step: Step) -> None:
+        if isinstance(step, dict):
+            self.step(step.get(self.agent, Wait()), step)
+        else:
+            self.step(step)
+
     def step(self, action: Action, of_mates: Mapping[str, Action] | None = None) -> None:
         actions = {self.agent: action, **of_mates} if of_mates else {self.agent: action}
         self.changes, self.faults, self.effects = [], [], []
-        self.actions.append(action)
+        self.actions.append(actions if of_mates else action)
         self.steps += 1
         self.time_ns += 0 if self.now.over else self._step_ns
         was_broken = self.broken
@@ -107,7 +120,9 @@ class Stage:
             self._go_dark({} if was_broken else actions)
         else:
             self._look(actions)
+        self.used = ()
         for name, view in self.views.items():
+            self.used += view.used
             is_raw = bool(view.controls.axes) and isinstance(actions.get(name), Input)
             self.interactions += len(view.used) or is_raw
 

@@ -8,15 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from playprobe.core.geometry import Point
 from playprobe.core.incident import Kind
 from playprobe.run.expectations import was_reached
 from playprobe.run.exploring import Exploration, Lead
 from playprobe.run.findings import Check, Finding, Screenshot, file_in, finding_id, severity
-from playprobe.run.replay import ABSENCES, Answer, Outcome, Replays, is_refuted
+from playprobe.run.replay import ABSENCES, Answer, Outcome, Replays, is_refuted, last_to_act
 from playprobe.run.result import Severity
 from playprobe.run.setup import Setup
 from playprobe.run.shrink import shrink
-from playprobe.skills.plan import Call, Interaction, Pause, Use, as_calls, rounded
+from playprobe.skills.plan import Call, Interaction, Pause, Use, as_calls, by, rounded
 
 _REPLAYS = 3
 _REPLAYS_IF_FLAKY = 10
@@ -59,6 +60,7 @@ class Triage:
         self.undecided: list[str] = []
         """On the absences that there was no time to confirm."""
         self._run = run
+        self._first = run.stage.traits.agents[0]
         self._setup = setup
         self._folder = folder
         self._seconds_each = seconds_each
@@ -83,14 +85,14 @@ class Triage:
             options=dict(setup.chosen_options),
             seed=claim.seed if claim else setup.seed,
             rules=setup.rules.text if setup.rules and fault.kind is Kind.RULE else None,
-            plan={self._run.stage.agent: as_calls(lead.actions) if lead.actions else lead.plan},
+            plan={self._first: []},
             check=(
                 lead.check
                 if isinstance(lead, Claim | Mismatch)
                 else Check(kind=fault.kind, key=fault.key)
             ),
             found_at=lead.found_at,
-        )
+        ).with_calls(as_calls(lead.actions) if lead.actions else lead.plan, self._first)
 
     def settle(self, lead: Lead) -> Finding | None:
         """None if the lead says that something is absent and a replay does not bear that out."""
@@ -113,6 +115,8 @@ class Triage:
             if case.reproduce(list(self._candidates(lead))):
                 self.replays.deadline = cut_until
                 case.cut(self._whole_episode(lead))
+                if case.leave_to_one(self._first):
+                    case.cut(self._whole_episode(lead))
                 finding.minimal = True
         except _OutOfTimeError:
             if case.plan is None and finding.check.kind in ABSENCES:
@@ -120,7 +124,7 @@ class Triage:
         if case.plan is None:
             finding.replays = min(case.refusals, _REPLAYS_IF_FLAKY)
             return None if finding.check.kind in ABSENCES else finding
-        finding.plan = {self._run.stage.agent: case.plan}
+        finding.with_calls(case.plan, self._first)
         self.replays.deadline = time.monotonic() + self._seconds_each
         self._measure(finding, flaky=case.tries > 1)
         if finding.check.kind in ABSENCES and not self._stays_absent(finding):
@@ -166,15 +170,19 @@ class Triage:
         """Plans that may show the fault, the shortest first."""
         # A thing may have been caught by luck, before the agent knew that it comes and goes.
         patient = self._run.patient_uses
-        calls = [patient.get(c.entity, c) if isinstance(c, Use) else c for c in lead.plan]
+        calls = [
+            by(c.agent, patient[c.entity]) if isinstance(c, Use) and c.entity in patient else c
+            for c in lead.plan
+        ]
         *earlier, last = calls or [Pause(seconds=0)]
         uses: list[Call] = [call for call in earlier if isinstance(call, Interaction)]
         absent = lead.fault.kind in ABSENCES
         if not absent:
             yield []
-        yield [last]
-        if way := self._run.agent.way_to(last):
-            yield [*way, last]
+        for end in dict.fromkeys([by("", last), last]):
+            yield [end]
+            if way := self._run.agent.way_to(end):
+                yield [*way, end]
         if not absent:
             yield [*uses, last]
             yield [
@@ -213,8 +221,9 @@ class Triage:
         return outcome.answer
 
     def _illustrate(self, finding: Finding, outcome: Outcome) -> None:
-        stride = 1 + len(outcome.route) // _ROUTE_POINTS
-        finding.route = list(filter(None, map(rounded, outcome.route[::-stride][::-1])))
+        routes = {agent: _thinned(route) for agent, route in outcome.routes.items()}
+        finding.route = routes.pop(last_to_act(finding.calls, self._first), [])
+        finding.mates_routes = [route for agent, route in routes.items() if agent in finding.plan]
         self._folder.mkdir(exist_ok=True)
         for after_calls, picture in sorted(outcome.screenshots.items()):
             name = f"{finding.id}-{after_calls}.jpg"
@@ -268,6 +277,14 @@ class _Case:
             if any(self._fails([*head, wait]) for head in heads):
                 shrink(self.plan, self._fails)
 
+    def leave_to_one(self, first: str) -> bool:
+        """Whether a single agent now does all that a team did: the world's first, if it can."""
+        assert self.plan is not None
+        plan, agents = self.plan, dict.fromkeys(call.agent or first for call in self.plan)
+        others = [agent for agent in agents if agent != first]
+        tries = ["", *others * (len(agents) > 1)] if others else []
+        return any(self._fails([by(agent, call) for call in plan]) for agent in tries)
+
     def _fails(self, plan: list[Call]) -> bool:
         for _ in range(self.tries - self._passes[tuple(plan)]):
             if _replay_fails(self._replays, plan, self._check):
@@ -276,6 +293,11 @@ class _Case:
             self.refusals += 1
             self._passes[tuple(plan)] += 1
         return False
+
+
+def _thinned(route: list[Point]) -> list[Point]:
+    stride = 1 + len(route) // _ROUTE_POINTS
+    return list(filter(None, map(rounded, route[::-stride][::-1])))
 
 
 def _replay_fails(replays: Replays, plan: list[Call], check: Check) -> bool:

@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from playprobe.core.action import Action, name_of
+from playprobe.core.action import Action, Step, Wait, name_of
 from playprobe.core.geometry import Point
 
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
@@ -20,6 +20,11 @@ _ACTIONS = {kind.__name__.lower(): kind for kind in get_args(Action)}
 
 class _Call(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    agent: str = Field(default="", exclude=True)
+    """Who makes it in a team's plan. By default the world's first agent."""
+    together: bool = Field(default=False, exclude=True)
+    """Whether it shares its turn with the call before, so that both press at the same instant."""
 
 
 class Use(_Call):
@@ -154,8 +159,36 @@ Call = Annotated[
 ]
 
 
+def by(agent: str, call: Call, *, together: bool = False) -> Call:
+    return call.model_copy(update={"agent": agent, "together": together})
+
+
+def turns(plan: Iterable[Call], first: str = "") -> list[dict[str, Call]]:
+    """The calls that run side by side, by agent. `first` is the name of the world's first."""
+    found: list[dict[str, Call]] = []
+    for call in plan:
+        agent = call.agent or first
+        if not (call.together and found) or agent in found[-1]:
+            found.append({})
+        found[-1][agent] = call
+    return found
+
+
+def from_turns(plan: Iterable[Mapping[str, Call]]) -> list[Call]:
+    return [
+        by(agent, call, together=index > 0)
+        for turn in plan
+        for index, (agent, call) in enumerate(turn.items())
+    ]
+
+
 def describe(call: Call) -> str:
-    """A call as people read it, such as `use(lever2)`."""
+    """A call as people read it, such as `use(lever2)` or `bob: use(lever2)`."""
+    who = f"{_quoted(call.agent)}{' at the same time' * call.together}: " if call.agent else ""
+    return who + _as_text(call)
+
+
+def _as_text(call: Call) -> str:
     match call:
         case Use() | Take() | LookAt() | Pursue():
             argument = _quoted(call.entity)
@@ -186,11 +219,20 @@ def _aim(call: Do) -> str:
     return _quoted(call.entity or call.key)
 
 
-def as_calls(actions: Iterable[Action]) -> list[Call]:
-    return [
-        Do.model_validate({"action": name_of(action), "steps": len(list(run)), **asdict(action)})
-        for action, run in groupby(actions)
-    ]
+def as_calls(steps: Iterable[Step]) -> list[Call]:
+    calls: list[Call] = []
+    for step, run in groupby(steps):
+        count = len(list(run))
+        if not isinstance(step, dict):
+            calls.append(_do(step, count))
+            continue
+        busy = {name: _do(each, count) for name, each in step.items() if each != Wait()}
+        calls += from_turns([busy]) or [_do(Wait(), count)]
+    return calls
+
+
+def _do(action: Action, steps: int) -> Call:
+    return Do.model_validate({"action": name_of(action), "steps": steps, **asdict(action)})
 
 
 def interactions(plan: Iterable[Call]) -> int:

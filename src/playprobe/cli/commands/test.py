@@ -17,6 +17,12 @@ from playprobe.run.folder import Folder
 @click.command()
 @click.argument("target", required=False)
 @click.option("--agent", metavar="NAME", help="Who plays.  [default: auto]")
+@click.option(
+    "--agents",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many of the world's agents play, as a team.  [default: 1]",
+)
 @options.rules
 @click.option(
     "--baseline",
@@ -46,6 +52,7 @@ def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) ->
             chosen.target,
             out=chosen.out,
             agent=chosen.agent,
+            agents=chosen.agents,
             rules=chosen.rules,
             baseline=chosen.baseline,
             accepted=chosen.accepted,

@@ -24,6 +24,7 @@ export function drawRoute(canvas, scene, finding) {
     const firstUses = used.filter((thing, n) => thing && finding.uses.indexOf(thing.id) === n);
     const points = [
       ...finding.route,
+      ...finding.matesRoutes.flat(),
       finding.position,
       ...used.map((thing) => thing?.position),
     ].filter(Boolean);
@@ -34,11 +35,13 @@ export function drawRoute(canvas, scene, finding) {
     const painter = new Painter(sheet, scene, view, storey);
     painter.ground();
     painter.things([...scene.thingsAt(0, storey), ...firstUses]);
-    painter.path(
-      finding.route.map((point) => [0, ...point, 0]),
-      { whole: true },
-    );
-    if (finding.route.length) painter.agent(finding.route[0], { hollow: true });
+    for (const route of [...finding.matesRoutes, finding.route]) {
+      painter.path(
+        route.map((point) => [0, ...point, 0]),
+        { whole: true, alpha: route === finding.route ? 1 : 0.45 },
+      );
+      if (route.length) painter.agent(route[0], { hollow: true });
+    }
     if (finding.position) painter.pin(finding);
     painter.names(firstUses.reverse(), ({ id }) => id);
   });

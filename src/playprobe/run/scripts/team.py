@@ -7,16 +7,15 @@ from typing import NamedTuple, NoReturn
 
 from playprobe.core.action import Action, Wait
 from playprobe.core.errors import InputError
-from playprobe.core.event import Topic
 from playprobe.core.text import printable
 from playprobe.core.world import HasTruth
 from playprobe.run.exploring import Exploration
 from playprobe.run.findings import severity
 from playprobe.run.folder import Folder
+from playprobe.run.journal import Journal
 from playprobe.run.play import Job
 from playprobe.skills.goals.actor import Actor
 from playprobe.skills.goals.attempt import Attempt, Effort, Goal
-from playprobe.skills.plan import Call
 from playprobe.skills.player import Player
 
 __tracebackhide__ = True
@@ -46,8 +45,12 @@ class Team:
         self._has_truth = isinstance(stage.world, HasTruth)
         self._attempts: list[Attempt] = []
         self._work: dict[str, _Work] = {}
-        self._calls: dict[str, Call] = {}
         self._deadline = time.monotonic() + job.budget.seconds
+        if tuple(stage.team) != stage.traits.agents[:1]:
+            actors = self.actors
+            run.journal = Journal(
+                stage, lambda: {n: each.player.plan for n, each in actors.items()}
+            )
 
     def begin(self) -> None:
         self._stage.reset()
@@ -100,7 +103,7 @@ class Team:
             stage.reset()
             self.actors[stage.agent].restart()
         else:
-            stage.step(actions.pop(stage.agent, Wait()), actions)
+            stage.take(actions if self._run.journal else actions.get(stage.agent, Wait()))
         for name in decisions:
             self.actors[name].steps += 1
         self._perceive()
@@ -117,10 +120,6 @@ class Team:
             actor.perceive(stage.views[name], sum(used, ()))
             actor.may_reset = len(self.actors) == 1 and not stage.interactions
             actor.truth = stage.entities if self._has_truth else None
-            plan = actor.player.plan
-            if name != stage.agent and plan and plan[-1] is not self._calls.get(name):
-                self._calls[name] = plan[-1]
-                stage.emit(Topic.CALL, {"agent": name, **plan[-1].model_dump()})
         if faults := [f for f in stage.faults if severity(f.kind) in ("error", self._job.fail_on)]:
             accounts = (f"{fault.message}\n{fault.detail}".strip() for fault in faults)
             self.fault = f"At {stage.now.seconds:.1f} s: " + "\n".join(accounts)
