@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from playprobe.agents.solvers import check_name
+from playprobe.agents.solvers import check_name, options_of
 from playprobe.agents.solvers.task import SolverOptions
 from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
@@ -18,6 +18,7 @@ from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.result import Result
 from playprobe.run.setup import Setup
+from playprobe.run.texts import TextOptions
 from playprobe.skills.conditions import Condition
 
 
@@ -40,10 +41,13 @@ def solve(
     folder.prepare()
     check_name(agent)
     kind = kind_of(name)
-    solver_options, world_options = parse_options(options or {}, SolverOptions, kind.options)
-    assert isinstance(solver_options, SolverOptions)
+    texts, solver_options, world_options = parse_options(
+        options or {}, TextOptions, options_of(agent), kind.options
+    )
+    assert isinstance(texts, TextOptions) and isinstance(solver_options, SolverOptions)
+    judged_by = load_rules(Path(rules)) if rules else None
     quest = solving.Quest(
-        setup=Setup(name, kind, world_options, seed, load_rules(Path(rules)) if rules else None),
+        setup=Setup(name, kind, world_options, seed, judged_by, texts),
         goal=Condition(goal),
         solver=agent,
         options=solver_options,

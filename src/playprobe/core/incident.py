@@ -16,6 +16,7 @@ class Kind(StrEnum):
     STUCK = "stuck"
     RULE = "rule"
     CONSOLE_ERROR = "console_error"
+    SUSPICIOUS_TEXT = "suspicious_text"
     LOAD_WARNING = "load_warning"
     NEVER_USABLE = "never_usable"
     NO_EFFECT = "no_effect"

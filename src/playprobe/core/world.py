@@ -98,6 +98,12 @@ class HasCodeCoverage(Protocol):
 
 
 @runtime_checkable
+class HasLog(Protocol):
+    def logged(self) -> Sequence[str]:
+        """The lines that were printed since the last call, but for those that are faults."""
+
+
+@runtime_checkable
 class HasDoubts(Protocol):
     def doubts(self) -> Sequence[str]:
         """Why a run that has found nothing so far would still be no answer."""

@@ -38,14 +38,16 @@ def names_of(model: Model | None) -> dict[str, str]:
     return {each.id: each.name for each in transitions if each.name not in ("", each.id)}
 
 
-def diagram(model: Model, result: Result) -> dict[str, Any]:
+def diagram(
+    model: Model, result: Result, paths: dict[str, list[str]] | None = None
+) -> dict[str, Any]:
     states = model.states[:MOST_ELEMENTS]
     number = {state.id: index for index, state in enumerate(states)}
     drawable = (t for t in model.transitions if t.target in number)
     transitions = [t for t in drawable if t.source in number or not t.source][:MOST_ELEMENTS]
     place = {transition.id: index for index, transition in enumerate(transitions)}
     of_state, of_transition = _fates(result, "states"), _fates(result, "transitions")
-    paths = paths_of(result)
+    paths = paths or paths_of(result)
     return {
         "states": [
             {"lines": _lines(state), "placed": at, "fate": of_state[state.id]}

@@ -20,6 +20,7 @@ from playprobe.models.efsm import Model
 from playprobe.report import diagram, graph, wording
 from playprobe.report.atlas import read_atlas
 from playprobe.report.bugs import Bug
+from playprobe.report.states import read_tour
 from playprobe.report.thinning import simplified
 from playprobe.report.timeline import timeline_data
 from playprobe.run.folder import Folder
@@ -38,7 +39,8 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | 
     atlas = read_atlas(folder.trace) if result.agent is not None else None
     timeline = result.timeline and timeline_data(result.timeline, result.rules or [])
     links = graph.all_links(result.links or [], result.likely_links or [])
-    drawn = model and diagram.diagram(model, result)
+    tour = read_tour(folder)
+    drawn = tour.drawn(result) if tour else model and diagram.diagram(model, result)
     data = {
         "diagram": drawn,
         "atlas": atlas,
@@ -55,6 +57,7 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | 
         atlas=atlas,
         timeline=timeline,
         diagram=drawn,
+        tour=tour,
         paths=diagram,
         names=diagram.names_of(model),
         links=links,

@@ -158,7 +158,11 @@ def _built_in_checks(result: Result) -> Iterator[_Case]:
             {Kind.FELL_OUT, Kind.STUCK, Kind.NAN_POSITION, Kind.BAD_VALUE},
             idle,
         ),
-        ("No console error or load warning", {Kind.CONSOLE_ERROR, Kind.LOAD_WARNING}, idle),
+        (
+            "No console error or load warning",
+            {Kind.CONSOLE_ERROR, Kind.SUSPICIOUS_TEXT, Kind.LOAD_WARNING},
+            idle,
+        ),
     ]
     if not result.trials:
         never = {Kind.NEVER_USABLE, Kind.NEVER_OPENS, Kind.OUT_OF_REACH}

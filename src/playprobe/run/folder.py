@@ -48,6 +48,10 @@ class Folder:
         return self.path / "suite.json"
 
     @property
+    def steps(self) -> Path:
+        return self.path / "steps.json"
+
+    @property
     def findings(self) -> Path:
         return self.path / "findings"
 
@@ -61,7 +65,7 @@ class Folder:
             # Better now than after the run.
             TemporaryFile(dir=self.findings if self.findings.exists() else self.path).close()
             stale = [] if keeps_findings else self.finding_files()
-            ours = [self.result, self.report, self.junit, self.trace, *stale]
+            ours = [self.result, self.report, self.junit, self.trace, self.steps, *stale]
             if reading and any(file.exists() and file.samefile(reading) for file in ours):
                 raise InputError(f"{reading} would be overwritten. Choose another --out.")
             for file in ours:

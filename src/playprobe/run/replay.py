@@ -17,6 +17,7 @@ from playprobe.run.ledger import Ledger, is_control
 from playprobe.run.result import Cost
 from playprobe.run.setup import Setup
 from playprobe.run.stage import Stage
+from playprobe.run.texts import TextOptions
 from playprobe.skills.plan import Call, Use
 
 ABSENCES = (Kind.NEVER_USABLE, Kind.NEVER_OPENS, Kind.NO_EFFECT)
@@ -56,7 +57,7 @@ class Replays:
     def run(
         self, plan: Sequence[Call], check: Check, *, pursues: bool = True, shoots: bool = False
     ) -> Outcome:
-        stage = self._stage(judged=check.kind is Kind.RULE)
+        stage = self._stage(check=check)
         if len(team := self._team(plan, check)) > 1 or any(call.agent for call in plan):
             replayer: Replayer = TeamReplayer(stage.traits, plan, self.seed, team, pursues=pursues)
         else:
@@ -98,9 +99,12 @@ class Replays:
         text = self._setup.rules.text if self._setup.rules and check.kind is Kind.RULE else ""
         return [first, *(name for name in others if name in named or name in text)]
 
-    def _stage(self, team: Sequence[str] = (), *, judged: bool = False) -> Stage:
-        rules = self._setup.rules if judged else None
-        return Stage(self._world, replace(self._setup, seed=self.seed, rules=rules), team=team)
+    def _stage(self, team: Sequence[str] = (), *, check: Check | None = None) -> Stage:
+        rules = self._setup.rules if check and check.kind is Kind.RULE else None
+        setup = replace(self._setup, seed=self.seed, rules=rules)
+        if check and check.kind is Kind.SUSPICIOUS_TEXT:
+            setup = replace(setup, texts=TextOptions.of_key(check.key))
+        return Stage(self._world, setup, team=team)
 
     def _early_answer(self, check: Check, outcome: Outcome) -> Answer | None:
         if (check.kind, check.key) in outcome.faults:
@@ -110,6 +114,8 @@ class Replays:
         return Answer.OUT_OF_TIME if time.monotonic() > self.deadline else None
 
     def _final_answer(self, check: Check, stage: Stage, completed: bool, used_at: int) -> Answer:
+        if check.kind is Kind.SUSPICIOUS_TEXT and stage.proofreader.doubts():
+            return Answer.STUCK
         if not completed or (stage.broken and check.kind not in ABSENCES):
             return Answer.STUCK
         if stage.referee:

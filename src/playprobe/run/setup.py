@@ -1,11 +1,12 @@
 """All that it takes to play a target again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from playprobe.core.options import Options
 from playprobe.core.world import World, WorldKind
 from playprobe.oracle import Rules
+from playprobe.run.texts import TextOptions
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Setup:
     options: Options
     seed: int
     rules: Rules | None = None
+    texts: TextOptions = field(default_factory=TextOptions)
 
     def open(self) -> World:
         return self.kind.open(self.target, self.options)

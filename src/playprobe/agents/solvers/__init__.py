@@ -3,7 +3,9 @@
 import random
 from collections.abc import Callable
 
+from playprobe.agents.learning.keeping import Keeps
 from playprobe.agents.solvers.blind import wander
+from playprobe.agents.solvers.curious import CuriousOptions, learn
 from playprobe.agents.solvers.planning import Planning
 from playprobe.agents.solvers.published import Sa1, Sa2
 from playprobe.agents.solvers.task import Outcome, Search, Solution, SolverOptions, Task
@@ -15,6 +17,7 @@ SOLVERS: dict[str, Callable[[Task], Search]] = {
     "auto": lambda task: Planning(task).search(),
     "sa1": lambda task: Sa1(task).search(),
     "sa2": lambda task: Sa2(task).search(),
+    "curiosity": learn,
     "random": wander,
 }
 
@@ -26,6 +29,10 @@ def check_name(solver: str) -> None:
         )
 
 
+def options_of(solver: str) -> type[SolverOptions]:
+    return CuriousOptions if SOLVERS[solver] is learn else SolverOptions
+
+
 def solve(
     player: Player,
     condition: Condition,
@@ -34,10 +41,11 @@ def solve(
     seed: int = 0,
     resets: bool = True,
     options: SolverOptions | None = None,
+    keep: Callable[[Keeps], None] = lambda learner: None,
 ) -> Search:
     """It has no budget of its own: whoever drives it stops when theirs is spent."""
     check_name(solver)
-    task = Task(player, condition, random.Random(seed), resets, options or SolverOptions())
+    task = Task(player, condition, random.Random(seed), resets, options or SolverOptions(), keep)
     search, memory = SOLVERS[solver](task), player.memory
     habits = player.distracted, player.searches, memory.hopeful
     player.searches = memory.hopeful = False

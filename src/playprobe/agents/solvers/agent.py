@@ -1,9 +1,13 @@
 """A solver as an agent of the run loop."""
 
+from collections.abc import Mapping
 from typing import ClassVar
+
+from pydantic import BaseModel
 
 from playprobe.agents.agent import Script
 from playprobe.agents.directed import Directed
+from playprobe.agents.learning.keeping import Keeps
 from playprobe.agents.solvers import solve
 from playprobe.agents.solvers.task import Solution, SolverOptions
 from playprobe.core.action import Wait
@@ -21,7 +25,13 @@ class Solver(Directed):
         super().__init__(traits)
         self.solution: Solution | None = None
         """None until it stops of its own accord."""
-        self._search = solve(self.player, goal, solver=name, seed=seed, options=options)
+        self._keepers: list[Keeps] = []
+        self._search = solve(
+            self.player, goal, solver=name, seed=seed, options=options, keep=self._keepers.append
+        )
+
+    def keepsakes(self) -> Mapping[str, BaseModel]:
+        return {name: each for keeper in self._keepers for name, each in keeper.keepsakes().items()}
 
     def play(self) -> Script:
         yield Wait()  # Faults at start-up come with the first step.

@@ -1,7 +1,7 @@
 """What a solver is given, and what it returns."""
 
 import random
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Literal, NamedTuple
@@ -9,6 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BeforeValidator
 
 from playprobe.agents.agent import Request
+from playprobe.agents.learning.keeping import Keeps
 from playprobe.core.action import Action
 from playprobe.core.geometry import Point
 from playprobe.core.options import Options
@@ -49,3 +50,5 @@ class Task:
     chance: random.Random
     resets: bool
     options: SolverOptions
+    keep: Callable[[Keeps], None]
+    """Has what a solver learns saved at the end."""

@@ -17,7 +17,10 @@ from playprobe.run.folder import Folder
 @click.argument("target")
 @click.argument("goal")
 @click.option(
-    "--agent", metavar="NAME", default="auto", help="auto (the default), sa1, sa2 or random."
+    "--agent",
+    metavar="NAME",
+    default="auto",
+    help="auto (the default), sa1, sa2, curiosity or random.",
 )
 @options.rules
 @options.out

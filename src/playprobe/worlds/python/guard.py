@@ -19,7 +19,10 @@ FAILURES = Exception, SystemExit
 """A game's way to quit is `sys.exit`, which must not end the test with the game's status."""
 
 _JSON_BITS = 63
-_OPTIONAL = "blueprint", "screenshot", "code_coverage", "doubts", "gestures", "snapshot", "restore"
+_OPTIONAL = (
+    *("blueprint", "screenshot", "code_coverage", "logged", "doubts", "gestures"),
+    *("snapshot", "restore"),
+)
 
 
 class Guarded:

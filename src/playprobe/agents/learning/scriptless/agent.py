@@ -1,0 +1,140 @@
+"""TESTAR as an agent of the run loop."""
+
+import random
+from collections.abc import Generator, Mapping
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import BaseModel, Field
+
+from playprobe.agents.agent import Request, Script
+from playprobe.agents.colleagues import Colleagues
+from playprobe.agents.directed import Directed
+from playprobe.agents.learning.choices import carry_out, within
+from playprobe.agents.learning.keeping import Deed
+from playprobe.agents.learning.scriptless.model import (
+    FAILED,
+    FILE,
+    Hop,
+    ScopedAbstraction,
+    StateModel,
+)
+from playprobe.agents.learning.scriptless.selection import UnvisitedFirst
+from playprobe.agents.learning.scriptless.strategies import UNVISITED, Reference, Strategies
+from playprobe.agents.learning.scriptless.survey import Situation, Survey
+from playprobe.core.action import Action, Wait
+from playprobe.core.observation import Observation
+from playprobe.core.options import Options
+from playprobe.core.world import Traits
+
+
+class ScriptlessOptions(ScopedAbstraction):
+    policy: Reference = UNVISITED
+    reward: Reference = "rarity"
+    q_function: Reference = "q_learning"
+    episodes: int = Field(default=10, ge=1)
+    actions: int = Field(default=100, ge=1)
+    """In each episode."""
+    cycles: int = Field(default=2000, ge=1)
+    """The steps for one action."""
+    resume: Path | None = None
+
+
+class Scriptless(Directed):
+    options: ClassVar[type[Options]] = ScriptlessOptions
+
+    def __init__(self, traits: Traits, seed: int, options: ScriptlessOptions) -> None:
+        super().__init__(traits)
+        stored = StateModel.read(options.resume) if options.resume else None
+        abstraction = ScopedAbstraction.chosen(options, stored.abstraction if stored else None)
+        self.model = stored or StateModel(abstraction=abstraction, states={})
+        self.deeds: list[Deed] = []
+        self.is_spent = True
+        self._options = options
+        self._chance = random.Random(seed)
+        self._survey = Survey(self.player, abstraction)
+        self._strategies = Strategies(options.policy, options.reward, options.q_function)
+        self._unvisited = UnvisitedFirst(self.model, self._chance, self._may_take)
+        self._seeks_unvisited = str(options.policy).lower() == UNVISITED
+        self._colleagues = Colleagues()
+        self._changed: set[str] = set()
+        """The states that the colleagues have yet to hear of."""
+        self._refused: set[tuple[str, str]] = set()
+
+    def join(self, colleagues: Colleagues) -> None:
+        self._colleagues = colleagues
+
+    def confer(self) -> None:
+        news = [self.model.part(self._changed)] if self._changed else []
+        self._changed.clear()
+        for part in self._colleagues.exchange(news):
+            self.model.merge(part)
+
+    def act(self, observation: Observation) -> Action | Request:
+        self._survey.scout.notice(observation)
+        return super().act(observation)
+
+    def play(self) -> Script:
+        for episode in range(1, self._options.episodes + 1):
+            if episode > 1:
+                yield Request.RESET
+            self.deeds.append(deed := Deed(episode, "", "start", worked=True))
+            yield Wait()  # Faults at start-up come with the first step.
+            self._survey.restart()
+            start, situation = yield from self._observe()
+            self.deeds[-1] = deed._replace(target=start)
+            self.model.starts = sorted({*self.model.starts, start})
+            yield from self._episode(episode, start, situation)
+            self.confer()
+            if self._seeks_unvisited and not self._has_work(start):
+                # What an earlier run did is not in this run's ledger, so nothing is saturated.
+                self.is_spent = bool(self._options.resume) or bool(self.model.unvisited())
+                return
+
+    def keepsakes(self) -> Mapping[str, BaseModel]:
+        return {FILE: self.model}
+
+    def remarks(self) -> list[str]:
+        states = self.model.states.values()
+        actions = sum(len(state.actions) for state in states)
+        unvisited = len(self.model.unvisited())
+        return [f"States in the model: {len(states)}. Unvisited actions: {unvisited} of {actions}."]
+
+    def _may_take(self, state: str, action: str) -> bool:
+        if not (is_granted := self._colleagues.claim((state, action))):
+            self._refused.add((state, action))
+        return is_granted
+
+    def _has_work(self, start: str) -> bool:
+        """What a colleague is doing may yet turn up new states."""
+        is_awaited = not self._refused.isdisjoint(self.model.unvisited())
+        return self._unvisited.set_out_from(start) or is_awaited
+
+    def _episode(self, episode: int, here: str, situation: Situation) -> Script:
+        states = self.model.states
+        for _ in range(self._options.actions):
+            self.confer()
+            if not (situation.choices and (action := self._choose(here, list(situation.choices)))):
+                return
+            self.deeds.append(deed := Deed(episode, here, action))
+            skill = carry_out(situation.choices[action], self.player)
+            worked = yield from within(self._options.cycles, skill, self.player)
+            self.deeds[-1] = deed = deed._replace(worked=worked)
+            there, situation = yield from self._observe()
+            # A failure that changed the state, such as a death on the way, is a transition too.
+            self.model.record(Hop(here, action, there if worked or there != here else FAILED))
+            self._unvisited.arrive(there)
+            self._strategies.learn(states[here], action, states[there])
+            self._changed.add(here)
+            self.deeds[-1], here = deed._replace(target=there), there
+
+    def _choose(self, here: str, actions: list[str]) -> str | None:
+        if self._seeks_unvisited:
+            return self._unvisited.choose(here, actions)
+        return self._strategies.choose(self.model.states[here], actions, self._chance)
+
+    def _observe(self) -> Generator[Action, None, tuple[str, Situation]]:
+        situation = yield from self._survey.take()
+        name = self.model.add(situation.facts, list(situation.choices), situation.places)
+        self._changed.add(name)
+        return name, situation
