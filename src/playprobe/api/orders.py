@@ -17,6 +17,7 @@ from playprobe.run.exploring import Budget
 from playprobe.run.play import Job
 from playprobe.run.result import Severity
 from playprobe.run.setup import Setup
+from playprobe.run.texts import TextOptions
 
 DEFAULT_SHRINK_SECONDS = 120.0
 
@@ -35,11 +36,15 @@ class Order:
     shrink_seconds: float = DEFAULT_SHRINK_SECONDS
     fail_on: Severity = "error"
     agents: int = 1
+    workers: int = 1
 
     def job(self, worker: int = 0) -> Job:
         """All workers get the same world, and an agent with a seed of its own."""
         strategy, kind = _strategy(self.agent), kind_of(self.target)
-        agent_options, world_options = parse_options(self.options, strategy.options, kind.options)
+        texts, agent_options, world_options = parse_options(
+            self.options, TextOptions, strategy.options, kind.options
+        )
+        assert isinstance(texts, TextOptions)
         rules = load_rules(os.fspath(self.rules)) if self.rules else None
         seed = self.seed + (worker << 32)
 
@@ -51,13 +56,16 @@ class Order:
             return strategy.as_team(traits, seed, agent_options, self._team(traits))
 
         return Job(
-            setup=Setup(self.target, kind, world_options, self.seed, rules),
+            setup=Setup(self.target, kind, world_options, self.seed, rules, texts),
             agent_name=self.agent,
             make_agent=make_agent,
-            budget=Budget(self.steps or math.inf, self.seconds),
+            budget=Budget(self._steps_of(worker), self.seconds),
             shrink_seconds=self.shrink_seconds,
             fail_on=self.fail_on,
         )
+
+    def _steps_of(self, worker: int) -> float:
+        return max(1, len(range(worker, self.steps, self.workers))) if self.steps else math.inf
 
     def _team(self, traits: Traits) -> tuple[str, ...]:
         known = traits.agents

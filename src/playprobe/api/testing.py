@@ -1,19 +1,23 @@
 """`playprobe.play` and `playprobe.replay`."""
 
 import os
-from collections.abc import Collection, Mapping
-from contextlib import closing
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.campaigns.pools import open_pool
+from playprobe.campaigns.workers import Helpers
 from playprobe.core.options import parse_options
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
 from playprobe.run.exploring import Watcher
 from playprobe.run.findings import Finding
 from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.play import Job
 from playprobe.run.regression.baseline import Baseline
 from playprobe.run.result import Result, Severity
 from playprobe.run.retest import Retest, retest
@@ -27,6 +31,8 @@ def play(
     out: PathLike = DEFAULT_OUT,
     agent: str = "auto",
     agents: int = 1,
+    workers: int | None = None,
+    cluster: str | None = None,
     rules: PathLike | None = None,
     baseline: PathLike | None = None,
     accepted: Collection[str] = (),
@@ -54,9 +60,22 @@ def play(
         shrink_seconds=shrink_seconds,
         fail_on=fail_on,
     )
-    result = run_test(order.job(), folder, on_progress, earlier, accepted)
+    with _staffed(order, workers, cluster, shares=earlier is None) as job:
+        result = run_test(job, folder, on_progress, earlier, accepted)
     write_reports(result, folder)
     return result
+
+
+@contextmanager
+def _staffed(order: Order, workers: int | None, cluster: str | None, shares: bool) -> Iterator[Job]:
+    job = order.job()
+    if workers == 1 or not (workers or cluster):
+        yield job
+        return
+    with open_pool((workers or 1) - 1, cluster) as pool:
+        order = replace(order, workers=workers or pool.size + 1)
+        helpers = Helpers(pool, order.workers - 1, order.from_anywhere().job, order.seconds, shares)
+        yield replace(order.job(), helpers=helpers.beside)
 
 
 def replay(

@@ -7,10 +7,8 @@ from typing import Any
 import click
 
 from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
-from playprobe.cli.settings import MAX_SEED
+from playprobe.cli.settings import MAX_SEED, MAX_WORKERS
 from playprobe.run.folder import DEFAULT_OUT as DEFAULT_OUT
-
-MAX_WORKERS = 256
 
 
 class Seconds(click.ParamType[float]):
@@ -72,6 +70,12 @@ shrink_time = click.option(
     "--shrink-time",
     type=Seconds(),
     help=f"Wall-clock time to shorten each plan.  [default: {DEFAULT_SHRINK_SECONDS:g}]",
+)
+workers = click.option(
+    "--workers",
+    type=click.IntRange(1, MAX_WORKERS),
+    metavar="N",
+    help="How many worlds to play at once, each in a process of its own.",
 )
 cluster = click.option(
     "--cluster", metavar="ADDRESS", help="Run the workers on this Dask scheduler's cluster."

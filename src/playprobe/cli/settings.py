@@ -16,6 +16,7 @@ from playprobe.run.result import Severity
 
 FILE = Path("playprobe.toml")
 MAX_SEED = 2**32 - 1
+MAX_WORKERS = 256
 
 
 class Settings(Options):
@@ -23,6 +24,8 @@ class Settings(Options):
     target: str | None = None
     agent: str = "auto"
     agents: int = Field(default=1, ge=1)
+    workers: int | None = Field(default=None, ge=1, le=MAX_WORKERS)
+    cluster: str | None = None
     rules: Path | None = None
     baseline: Path | None = None
     accepted: Texts = ()

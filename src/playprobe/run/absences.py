@@ -13,7 +13,9 @@ from playprobe.skills.plan import Call, Pursue, Use, by, rounded
 def is_decisive(run: Exploration) -> bool:
     """Whether what the agent did not reach cannot be reached. Team mates might open a way."""
     alone = len(run.stage.traits.agents) == 1
-    return run.ended is Ended.SATURATED and alone and run.agent.exhaustive
+    return (
+        run.ended is Ended.SATURATED and alone and run.others_are_decisive and run.agent.exhaustive
+    )
 
 
 def absences(run: Exploration, blueprint: Blueprint) -> Iterator[Lead]:

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from playprobe.agents.agent import Strategy, Team
+from playprobe.agents.learning.keeping import PlaysEpisodes
 from playprobe.core.action import Step
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.incident import Fault
+from playprobe.run.account import Account
 from playprobe.run.findings import finding_id
 from playprobe.run.journal import Journal
 from playprobe.run.ledger import Ledger
@@ -61,7 +63,11 @@ class Exploration:
         """For what the agent has learned to wait for."""
         self.ended = Ended.SATURATED
         self.doubts: list[str] = []
+        self.accounts: list[Account] = []
+        """Of the other workers."""
+        self.others_are_decisive = True
         self.journal = Journal(stage, lambda: agent.plans) if isinstance(agent, Team) else None
+        self.on_step: Callable[[], None] = lambda: None
         self._calls: dict[str, Call] = {}
         self._crashes = 0
 
@@ -79,13 +85,21 @@ class Exploration:
         try:
             self.ended = self._play(budget, watcher, until)
         except KeyboardInterrupt:
-            self.ended = Ended.INTERRUPTED
-            self.doubts.append("The run was interrupted.")
+            self.interrupt()
         except TargetError as error:
             if not self.stage.steps:
                 raise
             self.ended = Ended.CRASHED
             self.doubts.append(f"The target stopped working: {error}")
+
+    def interrupt(self) -> None:
+        self.ended = Ended.INTERRUPTED
+        self.doubts.append("The run was interrupted.")
+
+    @property
+    def is_responsive(self) -> bool:
+        """A call that was cut off may have left the world unable to answer another."""
+        return self.ended is not Ended.INTERRUPTED and not self.stage.broken
 
     def _play(
         self, budget: Budget, watcher: Watcher, until: Callable[[Stage], bool] | None
@@ -108,10 +122,12 @@ class Exploration:
                 next_update = now + _SECONDS_BETWEEN_UPDATES
                 used, known = len(ledger.used), len(ledger.interactables)
                 watcher(Progress(f"Exploring, step {stage.steps:,}", used, known, len(self.leads)))
-        return Ended.SATURATED
+        is_spent = isinstance(self.agent, PlaysEpisodes) and self.agent.is_spent
+        return Ended.BUDGET if is_spent else Ended.SATURATED
 
     def take_note(self) -> None:
         stage = self.stage
+        self.on_step()
         if self.journal:
             self.journal.update()
             for agent, plan in self.journal.plans().items():

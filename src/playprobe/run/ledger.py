@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import copy
 
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Point, flat_distance
@@ -92,6 +93,33 @@ class Ledger:
         if news:
             self.noticed.update(dict.fromkeys(news, agent))
         return news
+
+    def detached(self) -> "Ledger":
+        """A copy that can travel, and is good for nothing but to be absorbed."""
+        facts = copy(self)
+        del facts._stage, facts._surroundings, facts._listing, facts._places_in_sight
+        return facts
+
+    def absorb(self, other: "Ledger", start: float) -> None:
+        """The other's time is counted from `start`."""
+        self.entities = other.entities | self.entities
+        self.interactables = other.interactables | self.interactables
+        self.noticed = other.noticed | self.noticed
+        self._in_sight_of = other._in_sight_of | self._in_sight_of
+        for name, seconds in other.used.items():
+            self.used.setdefault(name, start + seconds)
+        for key, values in other.values.items():
+            self.values[key] |= values
+        for name, aspects in other._sequels.items():
+            self._sequels[name] |= aspects
+        self.opened |= other.opened
+        self.held |= other.held
+        self.visited |= other.visited
+        self.inspected |= other.inspected
+        self.places |= other.places
+        self.stirred |= other.stirred
+        self._spontaneous |= other._spontaneous
+        self.viewpoints.absorb(other.viewpoints)
 
     def is_effective(self, name: str) -> bool:
         """Whether a use of it was, or may have been, followed by what never happened by itself."""

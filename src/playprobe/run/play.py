@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from playprobe.agents.agent import Strategy
@@ -9,9 +10,6 @@ from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.world import (
     Blueprint,
-    HasCodeCoverage,
-    HasDoubts,
-    HasGestures,
     HasTruth,
     Traits,
     World,
@@ -19,15 +17,21 @@ from playprobe.core.world import (
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Verdict
 from playprobe.run.absences import absences, is_decisive
+from playprobe.run.account import account_of, joint
 from playprobe.run.coverage import measure, measure_code
 from playprobe.run.exploring import MAX_FINDINGS, Budget, Exploration, Lead, Progress, Watcher
 from playprobe.run.findings import severity
 from playprobe.run.folder import Folder
+from playprobe.run.keeping import keeping
 from playprobe.run.replay import ABSENCES
-from playprobe.run.result import Cost, Ended, Result, Severity
+from playprobe.run.result import Ended, Result, Severity
 from playprobe.run.setup import Setup
 from playprobe.run.stage import Stage
 from playprobe.run.triage import Claim, Triage
+
+
+def _nobody(run: Exploration, watcher: Watcher) -> AbstractContextManager[None]:
+    return nullcontext()
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Job:
     explores: bool = True
     """False for a run towards a goal, which says nothing about what it passed by."""
     until: Callable[[Stage], bool] | None = None
+    helpers: Callable[[Exploration, Watcher], AbstractContextManager[None]] = _nobody
+    """Other workers, which play while it is entered and add their part as it is left."""
 
 
 def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
@@ -57,32 +63,33 @@ def explore(
     with TraceWriter(folder.trace) as trace:
         run = Exploration(Stage(world, job.setup, [trace.write]), job.make_agent(world.traits))
         started = time.monotonic()
-        run.run(job.budget, watcher, job.until)
+        with keeping(run, folder), job.helpers(run, watcher):
+            run.run(job.budget, watcher, job.until)
         seconds = time.monotonic() - started
-        # A call that was cut off may have left the world unable to answer another.
-        responsive = run.ended is not Ended.INTERRUPTED and not run.stage.broken
-        blueprint = world.blueprint() if responsive and isinstance(world, HasTruth) else Blueprint()
-        draw_map(run, blueprint)
-    result = sum_up(job, run, blueprint, seconds, responsive)
+        blueprint = draw_map(run)
+    result = sum_up(job, run, blueprint, seconds)
     leads = [*run.leads.values(), *(absences(run, blueprint) if job.explores else ())]
     return run, result, leads
 
 
-def draw_map(run: Exploration, blueprint: Blueprint) -> None:
+def draw_map(run: Exploration) -> Blueprint:
+    world, blueprint = run.stage.world, Blueprint()
+    if run.is_responsive and isinstance(world, HasTruth):
+        blueprint = world.blueprint()
     places = sorted(run.ledger.places.union(blueprint.places or ()))
     walls = [[*box] for box in blueprint.walls]
     run.stage.emit(
         Topic.MAP, {"places": places, "walls": walls, "visited": sorted(run.ledger.inspected)}
     )
+    return blueprint
 
 
-def sum_up(
-    job: Job, run: Exploration, blueprint: Blueprint, seconds: float, responsive: bool
-) -> Result:
-    stage, world, links = run.stage, run.stage.world, run.agent.links()
-    coverage = measure(run.ledger, blueprint, links, decisive=is_decisive(run))
-    if responsive and isinstance(world, HasCodeCoverage):
-        coverage |= measure_code(world.code_coverage())
+def sum_up(job: Job, run: Exploration, blueprint: Blueprint, seconds: float) -> Result:
+    stage = run.stage
+    own = account_of(run.agent, stage.world, responsive=run.is_responsive)
+    account = joint([own, *run.accounts])
+    coverage = measure(run.ledger, blueprint, account.links, decisive=is_decisive(run))
+    coverage |= measure_code(account.code)
     firsts = [(round(at, 6), count) for count, at in enumerate(run.ledger.used.values(), 1)]
     result = Result(
         target=job.setup.target,
@@ -90,22 +97,17 @@ def sum_up(
         seed=job.setup.seed,
         ended=run.ended,
         fail_on=job.fail_on,
-        cost=Cost(
-            steps=stage.steps,
-            interactions=stage.interactions,
-            world_seconds=run.world_seconds,
-            wall_seconds=round(seconds, 3),
-        ),
+        cost=stage.cost.taking(seconds),
         coverage=coverage,
         progress=[(0.0, 0), *firsts],
-        links=links,
-        likely_links=run.agent.likely_links(),
-        gestures=list(world.gestures()) if isinstance(world, HasGestures) else None,
-        doubts=run.doubts,
+        links=account.links,
+        likely_links=account.likely_links,
+        gestures=account.gestures,
+        doubts=[*run.doubts, *stage.proofreader.doubts()],
         notes=list(stage.notes),
     )
-    if job.explores and isinstance(world, HasDoubts):
-        result.doubts += world.doubts()
+    if job.explores:
+        result.doubts += account.doubts
     if others := ", ".join(name for name in stage.traits.agents if name not in stage.team):
         played = f"{', '.join(stage.team)} played{' alone' * (len(stage.team) == 1)}"
         result.notes.append(f"{played}, while {others} stood still.")

@@ -28,6 +28,9 @@ class Cost(BaseModel):
     world_seconds: float = 0.0
     wall_seconds: float = 0.0
 
+    def taking(self, seconds: float) -> "Cost":
+        return self.model_copy(update={"wall_seconds": round(seconds, 3)})
+
 
 class Coverage(BaseModel):
     covered: int

@@ -1,7 +1,7 @@
 """A world under watch: what each step changed, and what went wrong in it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from playprobe.agents.agent import Agent, Request, Team
@@ -14,7 +14,9 @@ from playprobe.core.observation import Observation
 from playprobe.core.text import printable
 from playprobe.core.world import HasTruth, World
 from playprobe.run.referee import Referee
+from playprobe.run.result import Cost
 from playprobe.run.setup import Setup
+from playprobe.run.texts import Proofreader
 
 Change = tuple[Entity | None, Entity | None]
 """An entity before and after."""
@@ -51,6 +53,7 @@ class Stage:
         self.steps = self.interactions = self.time_ns = 0
         self._setup = setup
         self.referee = Referee(setup.rules) if setup.rules else None
+        self.proofreader = Proofreader(setup.texts, world)
         self._listeners = [*listeners, *([self.referee.feed] if self.referee else [])]
         self._step_ns = round(self.traits.step_seconds * NS_PER_SECOND)
         self._late_ns = 0
@@ -61,6 +64,20 @@ class Stage:
     def seconds(self) -> float:
         """World time, added up over all episodes."""
         return round((self.steps * self._step_ns + self._late_ns) / NS_PER_SECOND, 6)
+
+    @property
+    def cost(self) -> Cost:
+        return Cost(steps=self.steps, interactions=self.interactions, world_seconds=self.seconds)
+
+    def append(self, events: Iterable[Event], cost: Cost) -> None:
+        """Pass on what another stage emitted, as if it came after all of this one's episodes."""
+        start = self.time_ns + 1
+        for time_ns, topic, data in events:
+            self.time_ns = start + time_ns
+            self.emit(Topic(topic), data)
+        self.steps += cost.steps
+        self.interactions += cost.interactions
+        self._late_ns += round(cost.world_seconds * NS_PER_SECOND) - cost.steps * self._step_ns
 
     def drive(self, agent: Agent) -> Iterator[None]:
         """Let an agent play from a fresh start, and pause after each step or reset."""
@@ -85,6 +102,7 @@ class Stage:
             yield
 
     def reset(self) -> None:
+        self.proofreader.restart()
         self.world.reset(self._setup.seed)
         self.entities, self._last_truth, self.broken = {}, None, False
         self.changes, self.faults, self.effects, self.actions = [], [], [], []
@@ -159,6 +177,7 @@ class Stage:
                 self.broken = True
                 views[name] = replace(view, position=(0, 0, 0), place=None, alive=False)
         self.now = views[self.agent]
+        self.faults += map(_made_printable, self.proofreader.faults(self.changes))
         if self.referee:
             self.faults += self.referee.faults(self.time_ns)
 

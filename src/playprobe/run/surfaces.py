@@ -42,6 +42,9 @@ class Viewpoints:
             key = (round(at / _CELL) for at in now.position), (round(f * _TURNS) for f in facing)
             self._poses.setdefault((*key[0], *key[1]), ((x, y + self._eye_height, z), facing))
 
+    def absorb(self, other: "Viewpoints") -> None:
+        self._poses |= other._poses
+
     def grouped(self) -> list[tuple[Point, Floats]]:
         """Eyes and their directions. One eye stands for a cell, which grows until few are left."""
         for doublings in count():

@@ -1,15 +1,18 @@
 """The default agent: the same code for every world."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from playprobe.agents.agent import Script, Scripted
+from playprobe.agents.auto.errands import spots_for
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.export import Learned, export
 from playprobe.agents.auto.planner import Aim
+from playprobe.agents.auto.team import AutoTeam
+from playprobe.agents.colleagues import Colleagues
 from playprobe.core.observation import Observation
 from playprobe.core.options import Options
 from playprobe.core.world import Traits
-from playprobe.skills.plan import Call, GoTo, LookAt, Pursue, StepOff, Use
+from playprobe.skills.plan import Call
 
 
 class Auto(Scripted):
@@ -19,9 +22,16 @@ class Auto(Scripted):
         super().__init__(traits)
         self._explorer = Explorer(self.player, seed)
 
+    @classmethod
+    def as_team(cls, traits: Traits, seed: int, options: Options, team: Sequence[str]) -> AutoTeam:
+        return AutoTeam(traits, seed, team)
+
     def play(self) -> Script:
         yield from self._explorer.play(thorough=True)
         yield from self._explorer.step_off_ledges()
+
+    def join(self, colleagues: Colleagues) -> None:
+        self._explorer.runner.colleagues = colleagues
 
     def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
         self._explorer.steering.hear(observation, margins)
@@ -41,16 +51,7 @@ class Auto(Scripted):
         return export(memory, start) if start in memory.terrain.places else None
 
     def way_to(self, call: Call) -> list[Call] | None:
-        memory, runner = self.player.memory, self._explorer.runner
-        match call:
-            case Use():
-                spots = memory.spots_to_use(call.entity)
-            case LookAt() | Pursue():
-                spots = memory.lookouts(call.entity)
-            case GoTo() | StepOff():
-                spots = {call.position}
-            case _:
-                return None
+        runner, spots = self._explorer.runner, spots_for(call, self.player.memory)
         route = runner.planner.route(
             [Aim(spots)], runner.usable(runner.known_levers()), runner.start
         )

@@ -179,6 +179,8 @@ class Discovery:
             untried -= joined
             gap += joined
         self._tried_ledges.update(gap)
+        if not self._runner.colleagues.claim(("ledge", min(gap))):
+            return True
         return (yield from self._player.perform(StepOff(position=path[-1], towards=ledge)))
 
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 
 from playprobe.agents.agent import Request, Script
 from playprobe.agents.auto.planner import Aim, Planner, Route, Wish
+from playprobe.agents.colleagues import Colleagues
 from playprobe.core.action import Action, Wait
 from playprobe.core.geometry import Point
+from playprobe.skills.memory import Memory
+from playprobe.skills.plan import Call, GoTo, LookAt, Pursue, StepOff, Use
 from playprobe.skills.player import Player
 from playprobe.skills.variables import Subject
 from playprobe.skills.walking import Skill, land, path_to
@@ -32,11 +35,24 @@ class Errand:
 Source = Callable[[], Iterable[Errand]]
 
 
+def spots_for(call: Call, memory: Memory) -> Set[Point]:
+    """Where a call can be made from."""
+    match call:
+        case Use():
+            return memory.spots_to_use(call.entity)
+        case LookAt() | Pursue():
+            return memory.lookouts(call.entity)
+        case GoTo() | StepOff():
+            return {call.position}
+    return set()
+
+
 class Runner:
     def __init__(self, player: Player) -> None:
         self.planner = Planner(player)
         self.start: Point | None = None
         self.may_reset = True
+        self.colleagues = Colleagues()
         self.levers: Callable[[], Iterable[str]] = self.known_levers
         self.left: list[Errand] = []
         """What the last run found no way to."""

@@ -10,8 +10,8 @@ from playprobe.agents.agent import Script
 from playprobe.agents.auto.carrying import Carrying
 from playprobe.agents.auto.discovery import Discovery
 from playprobe.agents.auto.errands import Errand, Runner, Source
-from playprobe.agents.auto.ranging import Ranging
 from playprobe.agents.auto.fetching import Fetching
+from playprobe.agents.auto.ranging import Ranging
 from playprobe.agents.auto.roaming import Roaming
 from playprobe.agents.auto.steering import Steering
 from playprobe.agents.auto.tinkering import Tinkering
@@ -28,8 +28,8 @@ _LEAST_STEPS_FOR_CERTAINTY = 2000
 
 
 class Explorer:
-    def __init__(self, player: Player, seed: int, start: Point | None = None) -> None:
-        self.runner = Runner(player)
+    def __init__(self, player: Player, seed: int, start: Point | None = None, runner: Runner | None = None) -> None:
+        self.runner = runner or Runner(player)
         self.discovery = Discovery(player, self.runner)
         self.runner.start = start
         self.has_certain_model = False
@@ -200,7 +200,7 @@ class Explorer:
         """Use each thing alone, and leave the world to go through its cycle undisturbed."""
         cycle = min(self._memory.now.cycle, PATIENCE_SECONDS)
         for name in self._usable() if cycle else ():
-            if name not in self._left_alone:
+            if name not in self._left_alone and self.runner.colleagues.claim(("single", name)):
                 self._left_alone.add(name)
                 yield from self.runner.restart()
                 yield from self._use(name)
@@ -221,10 +221,16 @@ class Explorer:
             for a in names
         }
 
+        def has_claim(first: str) -> bool:
+            seconds = pending[first]
+            while seconds and not self.runner.colleagues.claim(("pair", first, seconds[0])):
+                self._paired.add((first, seconds.pop(0)))
+            return bool(seconds)
+
         def chain(first: str, _: list[Point]) -> Skill:
-            if not (yield from self._player.use(first)):
+            if has_claim(first) and not (yield from self._player.use(first)):
                 return False
-            while pending[first] and memory.now.alive:
+            while memory.now.alive and has_claim(first):
                 second = pending[first].pop(0)
                 self._paired.add((first, second))
                 if self.runner.is_safe(second) and (yield from self._player.use(second)):

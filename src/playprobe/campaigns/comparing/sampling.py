@@ -56,17 +56,12 @@ def take_sample(make_job: Callable[[], Job]) -> Sample:
         run.run(job.budget, lambda progress: None, until=meter.note)
         if run.ended in (Ended.INTERRUPTED, Ended.CRASHED):
             raise TargetError(" ".join(run.doubts))
-        stage, seconds = run.stage, round(monotonic() - started, 3)
+        cost = run.stage.cost.taking(monotonic() - started)
         meter.read_blueprint()
         meter.count()
     return Sample(
         ended=run.ended,
-        cost=Cost(
-            steps=stage.steps,
-            interactions=stage.interactions,
-            world_seconds=stage.seconds,
-            wall_seconds=seconds,
-        ),
+        cost=cost,
         curves=meter.curves,
         findings=sorted(run.leads),
         visits=[(*cell, steps) for cell, steps in meter.visits.items()],

@@ -28,12 +28,7 @@ from playprobe.run.folder import DEFAULT_OUT, Folder
     metavar="N",
     help="Runs of each agent on each target, from --seed up.  [default: 10]",
 )
-@click.option(
-    "--workers",
-    type=click.IntRange(1, options.MAX_WORKERS),
-    metavar="N",
-    help="Runs at once.  [default: one for each core]",
-)
+@options.workers
 @options.cluster
 @options.rules
 @options.out

@@ -23,6 +23,8 @@ from playprobe.run.folder import Folder
     metavar="N",
     help="How many of the world's agents play, as a team.  [default: 1]",
 )
+@options.workers
+@options.cluster
 @options.rules
 @click.option(
     "--baseline",
@@ -40,9 +42,10 @@ from playprobe.run.folder import Folder
 def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) -> Exit:
     """Play TARGET and report the bugs, each with a short replay.
 
-    TARGET is a Lab Recruits level (.csv), a WebXR app (.html, its folder or its URL), or
-    python:module:factory. Exploring ends when nothing new turns up, or after 600 seconds unless
-    --time says otherwise. Flags may also stand in playprobe.toml.
+    TARGET is a WebXR app (.html, its folder or its URL), a Godot project or .pck, a Unity scene,
+    a Lab Recruits level (.csv), or doom:MAP, gym:ID, tcp:HOST:PORT or python:module:factory.
+    Exploring ends when nothing new turns up, or after 600 seconds unless --time says otherwise.
+    Flags may also stand in playprobe.toml.
     """
     chosen = settings(time=seconds, set=assignments, **flags)
     if chosen.target is None:
@@ -53,6 +56,8 @@ def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) ->
             out=chosen.out,
             agent=chosen.agent,
             agents=chosen.agents,
+            workers=chosen.workers,
+            cluster=chosen.cluster,
             rules=chosen.rules,
             baseline=chosen.baseline,
             accepted=chosen.accepted,

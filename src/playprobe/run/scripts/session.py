@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 from playprobe.agents.directed import Directed
 from playprobe.core.errors import Exit, InputError, TargetError, suggest
-from playprobe.core.world import Blueprint, HasTruth, World
+from playprobe.core.world import World
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Verdict
 from playprobe.run.exploring import Exploration
@@ -50,11 +50,8 @@ class Session:
             team.fail("\n".join(_complaints(result)))
 
     def _sum_up(self, run: Exploration, team: Team, seconds: float) -> Result:
-        job, world, responsive = self._job, run.stage.world, not run.stage.broken
-        blueprint = world.blueprint() if responsive and isinstance(world, HasTruth) else Blueprint()
-        team.is_over = True
-        draw_map(run, blueprint)
-        result = self.result = sum_up(job, run, blueprint, seconds, responsive)
+        job, team.is_over = self._job, True
+        result = self.result = sum_up(job, run, draw_map(run), seconds)
         result.ended = None
         leads = list(run.leads.values())
         if team.fault:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from playprobe.core.errors import InputError
-from playprobe.core.world import Blueprint, HasTruth, World
+from playprobe.core.world import HasTruth, World
 from playprobe.formats.trace import TraceWriter
 from playprobe.models.machine import Step
 from playprobe.run.exploring import Exploration, Progress, Watcher
@@ -52,12 +52,8 @@ def play_suite(
                 watcher(Progress("Testing", done, len(tests), len(conductor.mismatches)))
 
             run.run(job.budget, show, conductor.watch)
-            responsive = run.ended is not Ended.INTERRUPTED and not stage.broken
-            blueprint = Blueprint()
-            if responsive and isinstance(world, HasTruth):
-                blueprint = world.blueprint()
-            draw_map(run, blueprint)
-        result = sum_up(job, run, blueprint, time.monotonic() - started, responsive)
+            blueprint = draw_map(run)
+        result = sum_up(job, run, blueprint, time.monotonic() - started)
         _add_trials(result, conductor, forecast)
         _add_gaps(result, conductor, scripting, run)
         leads = [*conductor.mismatches.values(), *run.leads.values()]
