@@ -87,7 +87,7 @@ class TeamReplayer(Replayer, Crew):
         ready: dict[str, int] = {}
         """The step at which each got ready to press."""
 
-        def all_are_ready(name: str) -> bool:
+        def all_are_ready(name: str, _: str) -> bool:
             ready.setdefault(name, memory.steps)
             since = (ready.get(n, math.inf) for n in pressing if n in ready or bodies.is_busy(n))
             return max(since) < memory.steps

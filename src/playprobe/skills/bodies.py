@@ -1,13 +1,17 @@
 """One player in several of a world's agents. They share its memory, and each leaves a plan."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from playprobe.core.action import Action, Grab, Key, Press, Wait
+from playprobe.core.geometry import Box, Point
 from playprobe.core.observation import Observation
 from playprobe.skills.plan import Call
 from playprobe.skills.player import Player
 from playprobe.skills.walking import Skill
+
+_TOLL = 3.0
 
 
 class Bodies:
@@ -22,23 +26,38 @@ class Bodies:
         """What those who are busy do in the next step."""
         self.succeeded: dict[str, bool] = {}
         """How the last skill of each ended."""
+        self.ways: dict[str, list[Point]] = {name: [] for name in team}
+        """The path that each last set out on."""
         self._player = player
+        self._positions: dict[str, Point] = {}
+        self._idle_calls: dict[str, int] = {}
         self._skills: dict[str, Skill] = {}
 
     def is_busy(self, name: str) -> bool:
         return name in self.actions
 
     def become(self, name: str) -> None:
-        self.current = name
-        self._player.memory.now, self._player.plan = self.views[name], self.plans[name]
+        player, memory = self._player, self._player.memory
+        self.ways[self.current], self.current = memory.way, name
+        memory.now, memory.way, player.plan = self.views[name], self.ways[name], self.plans[name]
+
+    @contextmanager
+    def acting_as(self, name: str) -> Iterator[None]:
+        before = self.current
+        self.become(name)
+        yield
+        self.become(before)
 
     def start(self, name: str, skill: Skill) -> None:
         """Set one going, in place of what it was doing. Write the skill as for a lone player."""
-        self._skills[name] = skill
+        self.stop(name)
+        self._skills[name], self._idle_calls[name] = skill, len(self.plans[name])
         self._advance(name)
 
     def stop(self, name: str) -> None:
-        self.actions.pop(name, None)
+        """The call under way is taken out of its plan."""
+        if self.actions.pop(name, None) and len(self.plans[name]) > self._idle_calls[name]:
+            self.plans[name].pop()
 
     def restart(self) -> None:
         self._player.restart()
@@ -56,28 +75,37 @@ class Bodies:
             memory.update(replace(view, entities=others, used=used))
             used = ()
         memory.steps = steps + 1
+        for name, view in views.items():
+            self._mark(name, view.position)
         self.become(self.current)
         for name in [name for name in self.team if name in self.actions]:
             self._advance(name)
 
     def _advance(self, name: str) -> None:
-        before = self.current
-        self.become(name)
-        try:
-            self.actions[name] = next(self._skills[name])
-        except StopIteration as end:
-            self.succeeded[name] = bool(end.value)
-            self.stop(name)
-        self.become(before)
+        with self.acting_as(name):
+            try:
+                self.actions[name] = next(self._skills[name])
+            except StopIteration as end:
+                self.succeeded[name] = bool(end.value)
+                self.actions.pop(name, None)
+
+    def _mark(self, name: str, position: Point) -> None:
+        """Paths go round one who stands still."""
+        memory, (x, y, z) = self._player.memory, position
+        radius, height = memory.traits.radius, memory.traits.height
+        box = Box((x - 2 * radius, y, z - 2 * radius), (x + 2 * radius, y + height, z + 2 * radius))
+        memory.terrain.obstruct(name, box if position == self._positions.get(name) else None, _TOLL)
+        self._positions[name] = position
 
 
-def on_cue(skill: Skill, cue: Callable[[], bool]) -> Skill:
-    """The same skill, but it waits before each press until `cue` holds."""
+def on_cue(skill: Skill, cue: Callable[[str], bool]) -> Skill:
+    """The same skill, but it waits before each press until `cue` holds for what is pressed."""
     while True:
         try:
             action = next(skill)
         except StopIteration as end:
             return bool(end.value)
-        while isinstance(action, Press | Grab | Key) and not cue():
-            yield Wait()
+        if isinstance(action, Press | Grab | Key):
+            while not cue(action.key if isinstance(action, Key) else action.entity):
+                yield Wait()
         yield action

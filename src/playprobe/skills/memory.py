@@ -64,6 +64,8 @@ class Memory:
         self.steps = 0
         self.novelty = 0
         """How many of the app's functions have run."""
+        self.way: list[Point] = []
+        """The path that it last set out on."""
         self.hopeful = False
         """Whether a gate that may have changed out of sight is taken to be open."""
         self._glimpses: dict[str, set[Point]] = defaultdict(set)

@@ -43,7 +43,7 @@ def walk(
     terrain, traits = memory.terrain, memory.traits
     stride = traits.speed * traits.step_seconds
     passing = max(0.7 * stride, traits.radius)
-    index, last = 1, len(path) - 1
+    memory.way, index, last = path, 1, len(path) - 1
     nearest, stalled, closures = math.inf, 0, terrain.closures
     while last and not until():
         position = memory.now.position

@@ -28,7 +28,9 @@ _LEAST_STEPS_FOR_CERTAINTY = 2000
 
 
 class Explorer:
-    def __init__(self, player: Player, seed: int, start: Point | None = None, runner: Runner | None = None) -> None:
+    def __init__(
+        self, player: Player, seed: int, start: Point | None = None, runner: Runner | None = None
+    ) -> None:
         self.runner = runner or Runner(player)
         self.discovery = Discovery(player, self.runner)
         self.runner.start = start

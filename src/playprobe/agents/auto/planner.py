@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from itertools import count
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ class Aim(NamedTuple):
         return self.subject.span.reduce(vector)[0] if self.subject else 0
 
 
-class _Goal(NamedTuple):
+class Goal(NamedTuple):
     regions: int
     doubt: int
     """Its share of a state's doubt."""
@@ -54,10 +54,11 @@ class _Goal(NamedTuple):
     """Of the reach and that share. Without one, any doubt will do."""
 
 
-class _Use(NamedTuple):
+class Usage(NamedTuple):
     name: str
     side: int
     """The region to stand in, if the use cuts it off from others that the lever is in reach of."""
+    before: "State | None" = None
 
 
 class Route(NamedTuple):
@@ -65,7 +66,7 @@ class Route(NamedTuple):
     aim: int
 
 
-class _Lever(NamedTuple):
+class Lever(NamedTuple):
     name: str
     regions: int
     position: Point
@@ -75,19 +76,21 @@ class _Lever(NamedTuple):
     doubt: int
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     reach: int
     open_gates: int
     doubt: int
     """For each watched subject, side by side: what its sightings so far cannot foretell."""
     position: Point
-    uses: tuple[_Use, ...] = ()
+    uses: tuple[Usage, ...] = ()
 
 
 class Planner:
     def __init__(self, player: Player) -> None:
         self.complete = True
         """Whether the last search that failed had tried every state."""
+        self.is_hasty = False
+        """Whether to try novel states only."""
         self._player = player
         self._memory = player.memory
         self._regions: Regions | None = None
@@ -128,6 +131,16 @@ class Planner:
         self, aims: Sequence[Aim], levers: Iterable[str], start: Point | None = None
     ) -> Route | None:
         """The uses after which an aim can be walked to: from now or, given a start, a reset."""
+        here = start or self._memory.now.place or self._memory.now.position
+        found = self.find(aims, levers, self.regions.holding([here]), here, afresh=bool(start))
+        if not found:
+            return None
+        return Route([call for use in found[0].uses for call in self._calls(use)], found[1])
+
+    def find(
+        self, aims: Sequence[Aim], levers: Iterable[str], start: int, here: Point, *, afresh: bool
+    ) -> tuple[State, int] | None:
+        """The first state that meets an aim, and which. `start` holds the regions to begin in."""
         memory, regions = self._memory, self.regions
         forecasts = {bit: memory.forecast(gate) for gate, bit in regions.gates.items()}
         width = max([len(memory.causality.bits) + 1, *(len(a.wish.masks) for a in aims if a.wish)])
@@ -136,12 +149,12 @@ class Planner:
         def doubt(vector: int) -> int:
             return sum(aim.read(vector) << shift for shift, aim in watched)
 
-        def lever(name: str) -> _Lever:
+        def lever(name: str) -> Lever:
             bit = memory.causality.bits[name]
             settings = {gate: f.set_by[name] for gate, f in forecasts.items() if name in f.set_by}
             if name not in self._lever_regions:
                 self._lever_regions[name] = regions.holding(memory.spots_to_use(name))
-            return _Lever(
+            return Lever(
                 name,
                 self._lever_regions[name],
                 memory.entities[name].box.centre,
@@ -151,59 +164,65 @@ class Planner:
                 doubt=doubt(bit),
             )
 
-        open_gates = sum(bit for bit, f in forecasts.items() if not (f.initial if start else f.now))
-        here = start or memory.now.place or memory.now.position
-        reach = regions.reach(regions.holding([here]), open_gates)
-        first = _State(reach, open_gates, doubt(START if start else memory.causality.vector), here)
+        open_gates = sum(
+            bit for bit, f in forecasts.items() if not (f.initial if afresh else f.now)
+        )
+        reach = regions.reach(start, open_gates)
+        first = State(reach, open_gates, doubt(START if afresh else memory.causality.vector), here)
         goals = [self._goal(aim, index * width, width) for index, aim in enumerate(aims)]
         return self._search(first, [lever(name) for name in levers], goals)
 
-    def _goal(self, aim: Aim, shift: int, width: int) -> _Goal:
+    def _goal(self, aim: Aim, shift: int, width: int) -> Goal:
         holding, share = self.regions.holding, ((1 << width) - 1) << shift
         if not aim.wish:
-            return _Goal(holding(aim.spots), share if aim.subject else 0)
+            return Goal(holding(aim.spots), share if aim.subject else 0)
         patterns, lookouts = aim.wish.patterns, [holding(spots) for spots in aim.wish.lookouts]
 
         def test(reach: int, doubt: int) -> bool:
             return doubt >> shift in patterns and all(regions & reach for regions in lookouts)
 
-        return _Goal(holding(aim.spots), share, test)
+        return Goal(holding(aim.spots), share, test)
 
-    def _search(self, first: _State, levers: list[_Lever], goals: list[_Goal]) -> Route | None:
+    def _search(
+        self, first: State, levers: list[Lever], goals: list[Goal]
+    ) -> tuple[State, int] | None:
         regions, self.complete = self.regions, True
         open_at_best, doubt_at_best = first.open_gates, first.doubt
         for lever in levers:
             open_at_best |= lever.flips | lever.opens
             doubt_at_best |= lever.doubt
-        untested = [_Goal(goal.regions, 0) if goal.test else goal for goal in goals]
+        untested = [Goal(goal.regions, 0) if goal.test else goal for goal in goals]
         hopeful = _met(untested, regions.reach(first.reach, open_at_best), doubt_at_best)
-        goals = [goal if index in hopeful else _Goal(0, 0) for index, goal in enumerate(goals)]
+        goals = [goal if index in hopeful else Goal(0, 0) for index, goal in enumerate(goals)]
         # Doubt about what cannot be seen anyway would only multiply the states.
         relevant = sum(goal.doubt for goal in goals)
         novelty = _Novelty(len(regions.gates))
         order, stale = count(), 0
-        seen: dict[tuple[int, int, int], int] = {}
+        seen: dict[Hashable, int] = {}
         queue = [(False, 0.0, next(order), first)] if hopeful else []
         while queue:
             is_stale, cost, _, state = heapq.heappop(queue)
             if met := _met(goals, state.reach, state.doubt):
-                return Route([call for use in state.uses for call in self._calls(use)], met[0])
+                return state, met[0]
             if not is_stale and not novelty.admits(state):
                 heapq.heappush(queue, (True, cost, next(order), state))
                 continue
-            if (stale := stale + is_stale * len(levers)) > _STALE_USES:
+            if (stale := stale + is_stale * len(levers)) > _STALE_USES * (not self.is_hasty):
                 self.complete = False
                 break
             for lever in levers:
                 if lever.regions & state.reach:
                     for after in self._new_states(state, lever, relevant, seen):
-                        walk = math.dist(state.position, lever.position) + _METRES_PER_USE
+                        walk = self._walk(state, after) + _METRES_PER_USE
                         heapq.heappush(queue, (False, cost + walk, next(order), after))
         return None
 
+    def _walk(self, before: State, after: State) -> float:
+        return math.dist(before.position, after.position)
+
     def _new_states(
-        self, state: _State, lever: _Lever, relevant: int, seen: dict[tuple[int, int, int], int]
-    ) -> Iterator[_State]:
+        self, state: State, lever: Lever, relevant: int, seen: dict[Hashable, int]
+    ) -> Iterator[State]:
         """What a use leads to: one state, or one for each side of a gate that it shuts."""
         gates = (state.open_gates ^ lever.flips | lever.opens) & ~lever.closes
         doubt = (state.doubt ^ lever.doubt) & relevant
@@ -211,11 +230,11 @@ class Planner:
         while side := left & -left:
             if (side, gates, doubt) not in seen:
                 reach = seen[side, gates, doubt] = self.regions.reach(side, gates)
-                use = _Use(lever.name, side if sides & ~reach else 0)
-                yield _State(reach, gates, doubt, lever.position, (*state.uses, use))
+                use = Usage(lever.name, side if sides & ~reach else 0)
+                yield State(reach, gates, doubt, lever.position, (*state.uses, use))
             left &= ~seen[side, gates, doubt]
 
-    def _calls(self, use: _Use) -> Iterator[Call]:
+    def _calls(self, use: Usage) -> Iterator[Call]:
         if use.side:
             memory, regions = self._memory, self.regions
             spots = [
@@ -227,7 +246,7 @@ class Planner:
         yield self._player.call_to_use(use.name)
 
 
-def _met(goals: list[_Goal], reach: int, doubt: int) -> list[int]:
+def _met(goals: list[Goal], reach: int, doubt: int) -> list[int]:
     return [
         index
         for index, (regions, share, test) in enumerate(goals)
@@ -242,7 +261,7 @@ class _Novelty:
         self._gates = gates
         self._facts: dict[int, int] = {}
 
-    def admits(self, state: _State) -> bool:
+    def admits(self, state: State) -> bool:
         closed = ~state.open_gates & ((1 << self._gates) - 1)
         facts = ((state.doubt << self._gates | closed) << self._gates | state.open_gates) << 1 | 1
         novel = False

@@ -1,0 +1,55 @@
+"""The default agent as a team: one mind that hands its errands to several of a world's agents."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from playprobe.agents.agent import Script
+from playprobe.agents.auto.errands import spots_for
+from playprobe.agents.auto.explorer import Explorer
+from playprobe.agents.auto.team.dispatch import Dispatcher
+from playprobe.agents.crew import Crew
+from playprobe.agents.directed import Directed
+from playprobe.core.observation import Observation
+from playprobe.core.world import Traits
+from playprobe.skills.bodies import Bodies
+from playprobe.skills.plan import Call
+from playprobe.skills.player import Player
+
+
+class AutoTeam(Crew, Directed):
+    def __init__(self, traits: Traits, seed: int, team: Sequence[str]) -> None:
+        super().__init__(traits, team)
+        self._explorer = _TeamExplorer(self.player, self.bodies, seed)
+
+    def play(self) -> Script:
+        yield from self._explorer.play(thorough=True)
+        yield from self._explorer.step_off_ledges()
+
+    def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
+        self._explorer.steering.hear(observation, margins)
+
+    def way_to(self, call: Call) -> list[Call] | None:
+        spots = spots_for(call, self.player.memory)
+        return self._explorer.dispatcher.way_to(spots, call.agent or self.team[0])
+
+
+class _TeamExplorer(Explorer):
+    def __init__(self, player: Player, bodies: Bodies, seed: int) -> None:
+        self.dispatcher = Dispatcher(player, bodies)
+        super().__init__(player, seed, runner=self.dispatcher)
+        self.dispatcher.looks = self.discovery.looks
+
+    def _phases(self, *, thorough: bool) -> Iterator[Callable[[], Script]]:
+        """What takes one pair of hands, or goes by one agent's margins, is left to the first."""
+        for phase in super()._phases(thorough=thorough):
+            is_errands = getattr(phase, "__self__", None) is self
+            yield phase if is_errands else partial(self.dispatcher.alone, phase)
+
+    def _reverse(self) -> Script:
+        """Each sets out for its next thing while the one before is still to be used."""
+        yield from self.runner.restart()
+        names = self._usable()
+        while names:
+            name, self.dispatcher.upcoming = names.pop(), names[::-1]
+            yield from self._use(name)
+        yield from self._run(self.discovery.looks, resets=False)
