@@ -11,6 +11,7 @@ from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
 from playprobe.campaigns.pools import open_pool
 from playprobe.campaigns.workers import Helpers
+from playprobe.core.errors import InputError
 from playprobe.core.options import parse_options
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
@@ -45,6 +46,8 @@ def play(
     on_progress: Watcher = lambda progress: None,
 ) -> Result:
     """Test a target as `playprobe test` does, and write the result and its reports to `out`."""
+    if baseline is not None and agents > 1:
+        raise InputError("A team learns no model to compare. Leave out --agents or --baseline.")
     folder = Folder(Path(out))
     earlier = None if baseline is None else Baseline(Path(baseline))
     folder.prepare(keeps_findings=True)

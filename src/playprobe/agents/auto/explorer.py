@@ -209,8 +209,8 @@ class Explorer:
                 with self._undistracted():
                     yield from self._player.wait(cycle + self._memory.traits.latency)
 
-    def _pairs(self) -> Script:
-        """Use each thing right after each other one or, among many, after its neighbours."""
+    def _unpaired(self) -> dict[str, list[str]]:
+        """For each thing, what is still to be used right after it, the nearest first."""
         memory, names = self._memory, self._usable()
         centres = {name: memory.entities[name].box.centre for name in names}
         partners = {
@@ -218,10 +218,14 @@ class Explorer:
             for name in names
         }
         most = None if len(names) <= _ALL_PAIRS_UP_TO else _PARTNERS + 1
-        pending = {
+        return {
             a: [b for b in partners[a][:most] if b != a and (a, b) not in self._paired]
             for a in names
         }
+
+    def _pairs(self) -> Script:
+        """Use each thing right after each other one or, among many, after its neighbours."""
+        memory, pending = self._memory, self._unpaired()
 
         def has_claim(first: str) -> bool:
             seconds = pending[first]
@@ -240,7 +244,7 @@ class Explorer:
             return True
 
         def errands() -> Iterator[Errand]:
-            for name in filter(pending.get, names):
+            for name in filter(pending.get, pending):
                 if self._is_at_hand(name):
                     yield Errand(("pair", name), memory.spots_to_use(name), partial(chain, name))
 

@@ -7,6 +7,8 @@ from playprobe.agents.agent import Script
 from playprobe.agents.auto.errands import spots_for
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.team.dispatch import Dispatcher
+from playprobe.agents.auto.team.relay import Relay
+from playprobe.agents.colleagues import Colleagues
 from playprobe.agents.crew import Crew
 from playprobe.agents.directed import Directed
 from playprobe.core.observation import Observation
@@ -20,6 +22,9 @@ class AutoTeam(Crew, Directed):
     def __init__(self, traits: Traits, seed: int, team: Sequence[str]) -> None:
         super().__init__(traits, team)
         self._explorer = _TeamExplorer(self.player, self.bodies, seed)
+
+    def join(self, colleagues: Colleagues) -> None:
+        self._explorer.runner.colleagues = colleagues
 
     def play(self) -> Script:
         yield from self._explorer.play(thorough=True)
@@ -44,6 +49,11 @@ class _TeamExplorer(Explorer):
         for phase in super()._phases(thorough=thorough):
             is_errands = getattr(phase, "__self__", None) is self
             yield phase if is_errands else partial(self.dispatcher.alone, phase)
+
+    def _pairs(self) -> Script:
+        pending = self._unpaired()
+        self._paired.update((first, second) for first in pending for second in pending[first])
+        return self._run(Relay(self._player, self.dispatcher, pending, self._is_at_hand).errands)
 
     def _reverse(self) -> Script:
         """Each sets out for its next thing while the one before is still to be used."""

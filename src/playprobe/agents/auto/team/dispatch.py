@@ -13,6 +13,7 @@ from playprobe.agents.auto.team.mission import Mission, as_plan, way_when_open
 from playprobe.agents.auto.team.planner import Scheme, TeamPlanner
 from playprobe.core.action import Wait
 from playprobe.core.geometry import Point
+from playprobe.navigation.paths import cheapest_path
 from playprobe.skills.bodies import Bodies, on_cue
 from playprobe.skills.plan import Call
 from playprobe.skills.player import Player
@@ -44,6 +45,14 @@ class Dispatcher(Runner):
         self._searched: object = None
         self._strolled: dict[str, object] = {}
         self._planned_with: set[str] = set()
+
+    @property
+    def is_at_work(self) -> bool:
+        return bool(self._claims or self._mission)
+
+    def can_walk_to(self, spots: Set[Point]) -> bool:
+        costs, places = self._memory.terrain.costs, self._places(self._bodies.team).values()
+        return any(place in costs and cheapest_path(costs, place, spots) for place in places)
 
     def alone(self, phase: Callable[[], Script]) -> Script:
         """Leave a phase's errands to the first agent."""
@@ -82,7 +91,7 @@ class Dispatcher(Runner):
                     yield from self.restart()
                 pending = self._hand_out(sources)
                 yield from self._open_ways(pending, resets)
-                if not (self._claims or self._mission):
+                if not self.is_at_work:
                     self.left = pending
                     break
             self._occupy_the_rest()
@@ -155,6 +164,8 @@ class Dispatcher(Runner):
             due = [errand for errand in errands if self._is_due(errand)]
             while offers := [each for name in self._free() if (each := self._offer(name, due))]:
                 self._assign(*min(offers, key=lambda offer: len(offer[2])))
+                errands = self._open(source()) if self._free() else []
+                due = [errand for errand in errands if self._is_due(errand)]
             pending += errands
             if not self._free():
                 break
@@ -221,7 +232,7 @@ class Dispatcher(Runner):
         self, errands: list[Errand], places: dict[str, Point], *, afresh: bool
     ) -> tuple[Scheme, Errand] | None:
         planner = TeamPlanner(self._player, self.planner.regions, places)
-        planner.is_hasty = bool(self._claims or self._mission)
+        planner.is_hasty = self.is_at_work
         levers = self.usable(self.levers())
         if (model := (self.planner.model(), set(levers))) != self._model:
             self._model, self._hopeless = model, {}
