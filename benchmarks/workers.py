@@ -47,8 +47,9 @@ def main() -> None:
         gains = [(two / taken) / (one / took) for (one, took), (two, taken) in pairs]
         times = [taken / took for (_, took), (_, taken) in pairs]
         print(
-            f"{name}: {statistics.median(gains):.2f} times the throughput (target 1.6; from"
-            f" {min(gains):.2f} to {max(gains):.2f}), in {statistics.median(times):.2f} of the time",
+            f"{name}: {statistics.median(gains):.2f} times the throughput (target 1.6),",
+            f"from {min(gains):.2f} to {max(gains):.2f};",
+            f"{statistics.median(times):.2f} of the time",
             flush=True,
         )
 

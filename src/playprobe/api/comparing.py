@@ -43,7 +43,8 @@ def compare(
     from playprobe.report.comparison import write_comparison
 
     folder, entries = Folder(Path(out)), []
-    for target, agent in product(dict.fromkeys(map(os.fspath, targets)), dict.fromkeys(agents)):
+    names = dict.fromkeys(os.fspath(target) for target in targets)
+    for target, agent in product(names, dict.fromkeys(agents)):
         order = _with_agent(Order(target, "", options or {}, rules, 0, steps, seconds), agent)
         order.job()
         content = _fingerprint(Path(file_in(target)), *([Path(rules)] if rules else []), but=folder)

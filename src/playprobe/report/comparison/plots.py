@@ -69,7 +69,7 @@ def heat_maps(agents: dict[str, list[Sample]]) -> str | None:
         return None
     bins = np.minimum(high - low, _MOST_CELLS).astype(int)
     heats = [
-        np.histogram2d(*own[:, :2].T, bins, np.c_[low, high], weights=own[:, 2])[0] / len(runs)
+        np.histogramdd(own[:, :2], bins, np.c_[low, high], weights=own[:, 2])[0] / len(runs)
         for own, runs in zip(visits.values(), agents.values(), strict=True)
     ]
     scale = LogNorm(min(heat[heat > 0].min() for heat in heats), max(map(np.max, heats)))
