@@ -41,3 +41,13 @@ def cheapest_path(
                 rank = total + estimate(neighbour) if estimate else total
                 heapq.heappush(queue, (rank, total, neighbour))
     return None
+
+
+def reachable(graph: Graph, start: Point) -> list[Point]:
+    """The places that a path leads to, those that are the fewest steps away first."""
+    known, places = {start}, [start]
+    for place in places:
+        fresh = graph[place].keys() - known
+        known |= fresh
+        places += sorted(fresh)
+    return places

@@ -8,6 +8,7 @@ from playprobe.agents.auto.errands import Runner
 from playprobe.core.action import Steer, Teleport
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point, flat_distance
+from playprobe.navigation.paths import reachable
 from playprobe.skills.plan import PressKey, SteerTo, TeleportTo
 from playprobe.skills.player import Player
 from playprobe.skills.walking import Skill
@@ -83,13 +84,9 @@ class Roaming:
         costs = self._memory.terrain.costs
         if here is None or here not in costs:
             return []
-        places, pending = {here}, [here]
-        for place in pending:
-            fresh = costs[place].keys() - places
-            places |= fresh
-            pending += sorted(fresh)
+        places = dict.fromkeys(reachable(costs, here))
         stops = list(dict.fromkeys(filter(places.__contains__, self._marks())))[:_MOST_MARKS]
-        gaps = {place: min(math.dist(place, s) for s in (here, *stops)) for place in pending}
+        gaps = {place: min(math.dist(place, s) for s in (here, *stops)) for place in places}
         while len(stops) < _MOST_STOPS and gaps[stop := max(gaps, key=gaps.__getitem__)] > _GAP:
             stops.append(stop)
             gaps = {place: min(gap, math.dist(place, stop)) for place, gap in gaps.items()}
