@@ -28,6 +28,7 @@ class Kind(StrEnum):
     DEAD_HANDLER = "dead_handler"
     OUT_OF_REACH = "out_of_reach"
     MISMATCH = "mismatch"
+    INTRUSION = "intrusion"
 
 
 @dataclass(frozen=True, slots=True)

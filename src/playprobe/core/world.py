@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from playprobe.core.action import Action
 from playprobe.core.entity import Entity
@@ -85,6 +85,19 @@ class HasSnapshots(Protocol):
     def restore(self, snapshot: object) -> None: ...
 
 
+class Outline(NamedTuple):
+    name: str
+    role: Literal["view", "patrol", "target"]
+    corners: Sequence[tuple[float, float]]
+    """Of a closed shape seen from above, as x and z."""
+
+
+@runtime_checkable
+class HasOutlines(Protocol):
+    def outlines(self) -> Sequence[Outline]:
+        """What to draw beneath routes. No agent sees it."""
+
+
 @runtime_checkable
 class HasScreenshots(Protocol):
     def screenshot(self, agent: str) -> bytes:
@@ -135,3 +148,5 @@ class WorldKind:
     open: Callable[[str, Any], World]
     """Takes the target and an instance of `options`."""
     needs: Callable[[], Sequence[Need]] = tuple
+    agent: str = "auto"
+    """Who plays when `auto` is asked for."""

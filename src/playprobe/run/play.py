@@ -48,6 +48,8 @@ class Job:
     until: Callable[[Stage], bool] | None = None
     helpers: Callable[[Exploration, Watcher], AbstractContextManager[None]] = _nobody
     """Other workers, which play while it is entered and add their part as it is left."""
+    review: Callable[[Result, list[Lead]], list[Lead]] = lambda result, leads: leads
+    """Adds what was learned before the run to its result, and gives the leads to follow."""
 
 
 def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
@@ -69,7 +71,7 @@ def explore(
         blueprint = draw_map(run)
     result = sum_up(job, run, blueprint, seconds)
     leads = [*run.leads.values(), *(absences(run, blueprint) if job.explores else ())]
-    return run, result, leads
+    return run, result, job.review(result, leads)
 
 
 def draw_map(run: Exploration) -> Blueprint:

@@ -116,6 +116,8 @@ class Replays:
     def _final_answer(self, check: Check, stage: Stage, completed: bool, used_at: int) -> Answer:
         if check.kind is Kind.SUSPICIOUS_TEXT and stage.proofreader.doubts():
             return Answer.STUCK
+        if check.kind is Kind.INTRUSION and stage.now.over and not stage.broken:
+            return Answer.PASSES  # The intruder was stopped, which is the mend.
         if not completed or (stage.broken and check.kind not in ABSENCES):
             return Answer.STUCK
         if stage.referee:

@@ -9,6 +9,7 @@ from playprobe.agents.solvers.task import Outcome
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Kind
 from playprobe.oracle.verdicts import RuleResult, Timeline, Verdict
+from playprobe.run.routes import Diversity, Route
 from playprobe.skills.plan import Call
 
 Severity = Literal["error", "warning"]
@@ -87,6 +88,8 @@ class Result(BaseModel):
     """Why the goal was not met, or what the formula's outcome rests on."""
     plan: list[Call] | None = None
     """The calls that meet the goal from a fresh start."""
+    routes: list[Route] | None = None
+    diversity: Diversity | None = None
     witness: list[str] | None = None
     loop: int | None = None
     """The index in `witness` from which it repeats for ever."""

@@ -13,6 +13,7 @@ from playprobe.core.incident import Kind
 from playprobe.run.expectations import was_reached
 from playprobe.run.exploring import Exploration, Lead
 from playprobe.run.findings import Check, Finding, Screenshot, file_in, finding_id, severity
+from playprobe.run.holds import simplify_inputs
 from playprobe.run.replay import ABSENCES, Answer, Outcome, Replays, is_refuted, last_to_act
 from playprobe.run.result import Severity
 from playprobe.run.setup import Setup
@@ -42,6 +43,7 @@ class Claim(Lead):
     """The earlier run's, so that what the seed decides is no difference."""
     certain: bool = False
     """Whether the run is in doubt unless a replay gives an answer."""
+    minimal: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,7 +151,7 @@ class Triage:
         return finding
 
     def _bear_out(self, claim: Claim, finding: Finding) -> Finding | None:
-        finding.minimal = True
+        finding.minimal = claim.minimal
         if (fact := claim.check.expect) and claim.check.kind is Kind.UNREACHABLE:
             outcome = self._pursuit(finding)
             finished = outcome.answer not in (Answer.STUCK, Answer.OUT_OF_TIME)
@@ -271,6 +273,7 @@ class _Case:
         cut = len(self.plan) - (self._check.kind in ABSENCES)
         attempt = self.plan[cut:]
         shrink(self.plan[:cut], lambda calls: self._fails([*calls, *attempt]))
+        simplify_inputs(self.plan, self._fails)
         # The last calls may do no more than let the time pass after which a rule fails.
         if self._check.kind is Kind.RULE:
             heads = [self.plan[:n] for n in range(1, len(self.plan) - 1)][:_CALLS_BEFORE_A_WAIT]
