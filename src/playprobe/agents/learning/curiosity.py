@@ -38,5 +38,5 @@ class Curiosity(Directed):
 
     def remarks(self) -> list[str]:
         learner = self.learner
-        tally = f"{learner.successes} of {len(learner.returns)} episodes"
+        tally = f"{learner.successes} of {learner.episodes} episodes"
         return [f"{learner.goal.text} was met in {tally}."] if learner.goal else []

@@ -15,6 +15,7 @@ from playprobe.agents.learning.scouting import Scout
 from playprobe.agents.learning.table import FILE, StoredTable, Table
 from playprobe.core.action import Action, Wait
 from playprobe.core.entity import Entity
+from playprobe.core.errors import InputError
 from playprobe.skills.conditions import Condition
 from playprobe.skills.player import Player
 from playprobe.skills.walking import Skill
@@ -69,9 +70,9 @@ class Learner:
         observers: Observers | None = None,
     ) -> None:
         """Without a `goal` it plays for coverage."""
-        self.returns: list[float] = []
-        """The sum of the rewards in each episode."""
-        self.successes = 0
+        if not (options.learn or options.table):
+            raise InputError("Option learn: there is nothing to replay. Add --set table=FILE.")
+        self.episodes = self.successes = 0
         self.goal = goal
         self._scout = Scout(player)
         self._observers = observers
@@ -134,7 +135,7 @@ class Learner:
 
     def _episode(self, epsilon: float) -> Script:
         options = self._options
-        self.returns.append(0.0)
+        self.episodes += 1
         before = yield from self._observe()
         novelty = Novelty(before.state, options.similarity)
         for _ in range(options.actions):
@@ -189,7 +190,6 @@ class Learner:
     def _learn(
         self, values: dict[str, float], action: str, reward: float, after: Situation
     ) -> None:
-        self.returns[-1] += reward
         if self._learns():
             options, actions = self._options, () if self._has_ended() else after.choices
             later = self._values(after.state) if actions else {}
