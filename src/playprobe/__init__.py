@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from playprobe.api.checking import check
     from playprobe.api.classes import walk_classes
     from playprobe.api.comparing import compare
+    from playprobe.api.environments import as_gymnasium, as_pettingzoo
     from playprobe.api.generating import generate
     from playprobe.api.solving import solve
     from playprobe.api.suites import mutate, run_suite
@@ -23,6 +24,8 @@ __all__ = [
     "PlayprobeError",
     "TargetError",
     "WatchedTest",
+    "as_gymnasium",
+    "as_pettingzoo",
     "check",
     "compare",
     "generate",
@@ -43,6 +46,8 @@ _HOMES = {
     "PlayprobeError": "core.errors",
     "TargetError": "core.errors",
     "WatchedTest": "protocol.ulises_client",
+    "as_gymnasium": "api.environments",
+    "as_pettingzoo": "api.environments",
     "check": "api.checking",
     "compare": "api.comparing",
     "generate": "api.generating",

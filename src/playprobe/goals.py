@@ -3,7 +3,15 @@
 from playprobe.agents.achieving import achieve, pursue
 from playprobe.skills.goals.assertions import expect
 from playprobe.skills.goals.basics import do, go_to, look_at, step_off, use, wait
-from playprobe.skills.goals.gestures import carry, drag, press_key, steer_to, teleport_to
+from playprobe.skills.goals.gestures import (
+    carry,
+    drag,
+    press_key,
+    put_down,
+    steer_to,
+    take,
+    teleport_to,
+)
 from playprobe.skills.goals.structures import deploy, if_, interruptible, repeat, while_
 from playprobe.skills.goals.tactics import action, any_of, first_of, give_up, goal, sequence
 
@@ -25,10 +33,12 @@ __all__ = [
     "look_at",
     "press_key",
     "pursue",
+    "put_down",
     "repeat",
     "sequence",
     "steer_to",
     "step_off",
+    "take",
     "teleport_to",
     "use",
     "wait",

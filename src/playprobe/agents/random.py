@@ -11,6 +11,7 @@ from playprobe.core.geometry import along, flat_distance
 from playprobe.core.observation import Observation
 from playprobe.core.options import Options
 from playprobe.core.world import Traits
+from playprobe.skills.inputs import any_input
 from playprobe.skills.plan import Call, Do, PressKey
 from playprobe.skills.walking import Skill
 
@@ -35,6 +36,10 @@ class Random(Scripted):
         while True:
             if not memory.now.alive:
                 yield Request.RESET
+            if (axes := memory.now.controls.axes) and not memory.traits.speed:
+                values = any_input(axes, self._random).values
+                yield from player.perform(Do(action="input", values=values))
+                continue
             yield from self._wander()
             if (names := self._in_reach()) and self._random.random() < _CHANCE_OF_A_USE:
                 yield from player.use_from_here(choose(names))

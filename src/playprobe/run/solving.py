@@ -35,7 +35,7 @@ class Quest:
 def solve(quest: Quest, folder: Folder, watcher: Watcher) -> Result:
     setup, goal = quest.setup, quest.goal
     with closing(setup.open()) as world:
-        _refuse_misspelt(goal, world, setup)
+        refuse_misspelt(goal, world, setup)
         agent = Solver(world.traits, goal, quest.solver, setup.seed, quest.options)
         job = Job(
             setup,
@@ -71,7 +71,7 @@ def _holds_unseen(goal: Condition, memory: Memory, stage: Stage) -> bool:
     return not set(goal.properties).isdisjoint(hidden) and bool(goal.would_hold(truth, stage.now))
 
 
-def _refuse_misspelt(goal: Condition, world: World, setup: Setup) -> None:
+def refuse_misspelt(goal: Condition, world: World, setup: Setup) -> None:
     """Only a world that knows its wiring knows at the start which entities there will be."""
     if isinstance(world, HasTruth):
         Stage(world, setup).reset()

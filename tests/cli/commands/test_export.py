@@ -179,6 +179,7 @@ FIELDS = {
     **dict.fromkeys(["near", "to_near", "watching"], st.none() | points),
     **dict.fromkeys(["seconds", "patience"], st.floats(0, 30)),
     "steps": st.integers(1, 9),
+    "values": points,
 }
 CALLS = [
     st.builds(call, **{name: FIELDS[name] for name in call.model_fields if name in FIELDS})

@@ -50,9 +50,11 @@ class Fetching:
         memory, ring, is_fresh = self._memory, self._ring, True
         while True:
             if job := self._nearest_job() if memory.now.alive else None:
-                known = self._knowledge()
+                known, steps = self._knowledge(), memory.steps
                 yield from job.run()
-                yield from [Wait()] * memory.now.alive
+                # Time must pass, for the run's budget to be heeded.
+                if memory.steps == steps:
+                    yield Wait()
                 if self._knowledge() == known:
                     self._put_off.add(job.name)
                     self._failures[job.name] += is_fresh
@@ -68,7 +70,7 @@ class Fetching:
 
     def _knowledge(self) -> tuple[int, ...]:
         memory, ring = self._memory, self._ring
-        touched = memory.visited & self._triggers().keys()
+        touched = memory.visited & self._triggers()
         facts = memory.terrain.places, memory.uses, touched, ring.held, ring.locks, ring.keys
         return *map(len, facts), sum(map(len, ring.locks.values()))
 
@@ -80,7 +82,7 @@ class Fetching:
             if job.name not in self._put_off and (job.name not in ring.locks or job.name in fitting)
         ]
         path = ring.route(set().union(*(job.spots for job in jobs)), fitting.keys())
-        return path and next(job for job in jobs if path[-1] in job.spots)
+        return next(job for job in jobs if path[-1] in job.spots) if path else None
 
     def _unfinished(self) -> Iterator[_Job]:
         return (job for job in self._jobs() if self._failures[job.name] < _TRIES)
@@ -93,15 +95,15 @@ class Fetching:
         for name in ring.offers(Affordance.GRABBABLE):
             if name not in ring.held:
                 yield _Job(("take", name), ring.spots_by(name), partial(self._take, name))
-        for spot in sorted(self._triggers().keys() - memory.visited):
+        for spot in sorted(self._triggers() - memory.visited):
             yield _Job(spot, {spot}, partial(self._go, {spot}))
         for spot in sorted(memory.terrain.frontier):
             yield _Job(spot, {spot}, partial(self._explore, spot))
 
-    def _triggers(self) -> dict[Point, str]:
+    def _triggers(self) -> set[Point]:
         ring = self._ring
         names = (name for name in ring.things if ring.has(name, Affordance.TRIGGER))
-        return {spot: name for name in names for spot in ring.spots_in(name)}
+        return set().union(*map(ring.spots_in, names))
 
     def _explore(self, spot: Point) -> Skill:
         return self._go({spot}, until=lambda: spot not in self._memory.terrain.frontier)
@@ -151,16 +153,16 @@ class Fetching:
             yield from self._use(ring.sources[name], barred)
         if name not in ring.things or not (yield from self._go(ring.spots_by(name), barred)):
             return False
-        if self._memory.now.holding and ring.has(name, Affordance.GRABBABLE):
-            if not (
-                (room := ring.room_to_put_down(ring.spots_by(name)))
-                and (yield from self._go({room[0]}, barred))
-            ):
-                return False
-            if not (yield from self._player.perform(PutDown(position=room[0], at=room[1]))):
-                return False
-            return (yield from self._go(ring.spots_by(name), barred))
-        return True
+        if not (self._memory.now.holding and ring.has(name, Affordance.GRABBABLE)):
+            return True
+        if not (room := ring.room_to_put_down(ring.spots_by(name))):
+            return False
+        call = PutDown(position=room[0], at=room[1])
+        return (
+            (yield from self._go({call.position}, barred))
+            and (yield from self._player.perform(call))
+            and (yield from self._go(ring.spots_by(name), barred))
+        )
 
     def _go(
         self,
@@ -176,13 +178,13 @@ class Fetching:
             if not path:
                 return False
             blockers = ring.blockers()
-            in_the_way = [blockers[place] for place in path if place in blockers]
-            if in_the_way and not ring.has(first := in_the_way[0], Affordance.MOVES):
-                if ring.is_locked(first) or path[1] in blockers:
-                    if not (yield from self._clear(first, barred)) and first not in ring.locks:
-                        return False
-                    continue
-            yield from self._follow(path, until)
+            first = next((blockers[place] for place in path[1:] if place in blockers), "")
+            # A key is fetched at once. Anything else is seen to on getting there.
+            is_due = ring.is_locked(first) or path[1] in blockers
+            if not is_due or ring.has(first, Affordance.MOVES):
+                yield from self._follow(path, until)
+            elif not (yield from self._clear(first, barred)) and first not in ring.locks:
+                return False
         return False
 
     def _clear(self, name: str, barred: Set[str]) -> Skill:

@@ -106,32 +106,27 @@ class Keyring:
         return cheapest_path(graph, here, spots) if here and here in graph else None
 
     def room_to_put_down(self, keep: Set[Point]) -> tuple[Point, Point] | None:
-        """Where to stand and where to leave a thing, so that one of `keep` can still be walked to."""
+        """Where to stand and where to leave a thing, so that `keep` can still be walked to."""
         here, blockers = self._memory.now.place, self.blockers()
-        floor = nx.Graph(self._steps(without=blockers.keys()))
+        terrain = self._memory.terrain
+        pits = {start for start, place in terrain.places.items() if not place.exits}
+        floor = nx.Graph(self._steps(without=blockers.keys() | terrain.frontier | pits))
         if here is None or here not in floor:
             return None
         obstacles = {p for p, name in blockers.items() if not self.has(name, Affordance.OPENS)}
         narrows = set(nx.articulation_points(nx.Graph(self._steps(without=obstacles))))
         sole_access = {min(by) for n in self.things if len(by := self.spots_by(n) - obstacles) == 1}
-        taken = self._memory.terrain.frontier.union(
-            *(self.spots_in(n) for n, e in self.things.items() if e.affordances)
-        )
+        taken = {spot for n, e in self.things.items() if e.affordances for spot in self.spots_in(n)}
         options = sorted(
             (way + _BOTTLENECK_TOLL * (spot in narrows or spot in sole_access), stand, spot)
             for stand, way in nx.single_source_shortest_path_length(floor, here).items()
             for spot in floor[stand]
             if spot not in taken
-            and self._memory.terrain.places.get(stand, None)
-            and not self._ends(stand)
         )
         for _, stand, spot in options:
             if keep & nx.node_connected_component(nx.restricted_view(floor, [spot], []), stand):
                 return stand, spot
         return None
-
-    def _ends(self, place: Point) -> bool:
-        return not self._memory.terrain.places[place].exits
 
     def _steps(self, without: Set[Point]) -> Iterator[tuple[Point, Point]]:
         for start, place in self._memory.terrain.places.items():

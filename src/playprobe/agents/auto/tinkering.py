@@ -14,7 +14,7 @@ from playprobe.skills.walking import Skill
 
 _ROUND_STEPS = 10_000
 _PROGRESS = 0.03
-"""The search ends after a round that adds a smaller share to the states and takes less off a margin."""
+"""The search ends after a round that changes the count of states and each margin by less."""
 _LEAST_VENTURE = 30
 _LONGEST_HOLDS = 1, 4, 16, 64
 
@@ -80,7 +80,7 @@ class Tinkering:
             yield from self._player.perform(call, self._hold(action, call.steps))
 
     def _hold(self, action: Input, steps: int) -> Skill:
-        """Time must pass before the result can be noted, also where the episode ends with it."""
+        """A step that ends the episode is not noted, since nothing can follow it."""
         for _ in range(steps):
             self._inputs.append(action)
             yield action

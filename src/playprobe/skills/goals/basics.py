@@ -1,6 +1,6 @@
 """The goals that one skill meets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -52,11 +52,12 @@ def do(
     towards: Point = (0, 0, 0),
     watching: Point | None = None,
     key: str = "",
+    values: Sequence[float] = (),
     steps: int = 1,
 ) -> Goal:
     """A primitive action: move or turn `towards` a point, aim at or press an `entity`, or wait."""
     details = {"entity": entity, "towards": towards, "watching": watching, "key": key}
-    return of_call(None, skill="do", action=action, steps=steps, **details)
+    return of_call(None, skill="do", action=action, values=values, steps=steps, **details)
 
 
 def of_call(body: Callable[[Attempt, Any], Effort] | None = None, **fields: object) -> Goal:

@@ -24,6 +24,16 @@ def carry(
     )
 
 
+def take(entity: str, *, near: Point | None = None, patience: float = 0.0) -> Goal:
+    """Pick a thing up and keep it, where other things can be used meanwhile."""
+    return of_call(skill="take", entity=entity, near=near, patience=patience)
+
+
+def put_down(position: Point, *, at: Point) -> Goal:
+    """Walk to a point, and leave what was taken at one beside it."""
+    return of_call(skill="put_down", position=position, at=at)
+
+
 def press_key(key: str) -> Goal:
     """Press a key such as `Space`, or a controller's button such as `a-button`."""
     return of_call(skill="press_key", key=key)

@@ -29,7 +29,7 @@ def _open(target: str, options: GymOptions) -> World:
 
 
 KIND = WorldKind(
-    targets="a Gymnasium or PettingZoo environment (gym:ID, pettingzoo:MODULE)",
+    targets="a Gymnasium or PettingZoo environment (gym:ID, pettingzoo:ID)",
     accepts=lambda target: target.startswith(SCHEMES),
     options=GymOptions,
     open=_open,

@@ -1,15 +1,15 @@
 """Makes the environment that a target names."""
 
+import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 import gymnasium
 import orjson
 
-from playprobe.core.errors import InputError, PlayprobeError, TargetError, suggest
+from playprobe.core.errors import InputError, PlayprobeError, TargetError, require, suggest
 from playprobe.core.world import World
 from playprobe.worlds.gym.games import Game, Parallel, Solo, TurnBased
 from playprobe.worlds.gym.world import EnvWorld
@@ -21,6 +21,9 @@ _USUAL_STEP_SECONDS = 1.0
 
 
 def open_world(target: str, arguments: Mapping[str, Any], step_seconds: float | None) -> World:
+    # Pygame, which draws most environments, would look for a screen and loudspeakers.
+    for driver in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"):
+        os.environ.setdefault(driver, "dummy")
     try:
         env = _make(target, {name: _typed(value) for name, value in arguments.items()})
         game = _game(target, env)
@@ -42,10 +45,12 @@ def _make(target: str, arguments: dict[str, Any]) -> Any:
     scheme, _, rest = target.partition(":")
     module, _, name = rest.rpartition(":")
     if scheme == "pettingzoo" and not module:
+        if "/" in name and not name.endswith(".py"):
+            return _make_in_zoo(target, name, arguments)
         module, name = rest, "env"
     names = _load(target, module) if module else {}
     if name.startswith(_GRID_FAMILIES):
-        import_module("minigrid")
+        require("minigrid", "gym")
     if callable(factory := names.get(name)):
         return factory(**arguments)
     if name not in gymnasium.registry:
@@ -55,6 +60,15 @@ def _make(target: str, arguments: dict[str, Any]) -> Any:
         )
         raise InputError(f"{target}: {what} no environment '{name}'.{hint}")
     return _make_registered(name, arguments)
+
+
+def _make_in_zoo(target: str, name: str, arguments: dict[str, Any]) -> Any:
+    zoo = require("pettingzoo", "gym")
+    if name not in zoo.aec_registry:
+        raise InputError(
+            f"{target}: PettingZoo knows no '{name}'.{suggest(name, zoo.aec_registry)}"
+        )
+    return zoo.make("aec", name, **arguments)
 
 
 def _load(target: str, module: str) -> dict[str, object]:

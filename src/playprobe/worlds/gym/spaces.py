@@ -137,7 +137,8 @@ def _parts(space: spaces.Dict | spaces.Tuple) -> Sequence[tuple[Any, Space]]:
 def _has_parts(space: spaces.Dict | spaces.Tuple, value: Any) -> bool:
     if isinstance(space, spaces.Dict):
         return isinstance(value, Mapping) and value.keys() == space.spaces.keys()
-    return isinstance(value, tuple | list | np.ndarray) and len(value) == len(space)
+    parts = value.tolist() if isinstance(value, np.ndarray) else value
+    return isinstance(parts, tuple | list) and len(parts) == len(space)
 
 
 def _bounds(space: Space) -> tuple[Any, Any]:

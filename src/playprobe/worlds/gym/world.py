@@ -20,6 +20,7 @@ from playprobe.worlds.python.guard import FAILURES, ask, close, fault_from
 
 PLAYER = "agent"
 _NOWHERE = Place((0.0, 0.0, 0.0), exits=())
+_MOST_NAMED = 12
 _MASK = "action_mask"
 
 
@@ -37,6 +38,9 @@ class EnvWorld:
         self._turns: dict[str, Turn] = {}
         self._signals: dict[str, Value] = {}
         self._pending: list[Incident] = []
+        if 1 < len(axes := self._controls.axes) <= _MOST_NAMED:
+            names = ", ".join(axis.name for axis in axes)
+            self._pending.append(Note(f"The numbers of an input are {names}."))
         self._steps = 0
         self._is_over = False
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Box, Point
 from playprobe.core.observation import Place
@@ -14,6 +16,7 @@ Cell = tuple[int, int]
 HEADINGS: tuple[Cell, ...] = (1, 0), (0, 1), (-1, 0), (0, -1)
 """In the order of MiniGrid's directions."""
 _STRUCTURE = "wall", "floor"
+_MOST_VIEWS = 10_000
 _HANDY = {Affordance.SELECTABLE, Affordance.CLOSE}
 
 
@@ -39,6 +42,8 @@ class Scene:
         self._counts: Counter[str] = Counter()
         self._lying: dict[Any, Cell] = {}
         self._states: dict[str, object] = {}
+        self._views: dict[object, set[Cell]] = {}
+        """Working one out takes as long as a step."""
 
     @property
     def cell(self) -> Cell:
@@ -75,12 +80,19 @@ class Scene:
 
     def in_sight(self) -> set[Cell]:
         """The environment's own partial view: a square ahead, less what walls and doors hide."""
+        shut = frozenset(cell for thing, cell in self._lying.items() if not thing.see_behind())
+        if (view := (self.cell, self._env.agent_dir, shut)) not in self._views:
+            if len(self._views) > _MOST_VIEWS:
+                self._views.clear()
+            self._views[view] = set(self._cells_in_view())
+        return self._views[view]
+
+    def _cells_in_view(self) -> Iterator[Cell]:
         _, mask = self._env.gen_obs_grid()
         (x, z), (dx, dz), size = self.cell, HEADINGS[self._env.agent_dir], len(mask)
-        seen = (
-            (i - size // 2, size - 1 - j) for i, j in zip(*map(list, mask.nonzero()), strict=True)
-        )
-        return {(x + dx * ahead - dz * right, z + dz * ahead + dx * right) for right, ahead in seen}
+        for column, row in np.argwhere(mask).tolist():
+            right, ahead = column - size // 2, size - 1 - row
+            yield x + dx * ahead - dz * right, z + dz * ahead + dx * right
 
     def blueprint(self) -> Blueprint:
         start = point_of(self.cell)
@@ -121,7 +133,7 @@ class Scene:
 
     def _lay(self, ground: dict[Cell, str]) -> None:
         """No way leads through a goal, which ends the game. Lava is a drop."""
-        self.places = {}
+        self.places, self._views = {}, {}
         for cell, kind in ground.items():
             if kind in ("", "goal"):
                 sides = [(point_of(each), ground.get(each)) for each in around(cell) if not kind]

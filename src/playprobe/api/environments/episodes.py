@@ -1,0 +1,110 @@
+"""Plays a target one step at a time for a learner, and works out the rewards."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playprobe.api.environments.coding import Coding, Vector
+from playprobe.api.targets import PathLike, kind_of
+from playprobe.core.action import Wait
+from playprobe.core.errors import InputError
+from playprobe.core.options import parse_options
+from playprobe.oracle import load_rules
+from playprobe.run.setup import Setup
+from playprobe.run.solving import refuse_misspelt
+from playprobe.run.stage import Stage
+from playprobe.skills.conditions import Condition
+
+_NEW_PLACE = 0.01
+_SEEDS = 2**32
+
+
+class Task(NamedTuple):
+    target: PathLike
+    goal: str | None
+    rules: PathLike | None
+    continuous: bool
+    max_steps: int
+    options: Mapping[str, Any]
+
+
+class Outcome(NamedTuple):
+    observation: Vector
+    reward: float
+    terminated: bool
+    truncated: bool
+    info: dict[str, Any]
+
+
+class Episodes:
+    def __init__(self, task: Task, *, alone: bool) -> None:
+        target = os.fspath(task.target)
+        kind = kind_of(target)
+        (options,) = parse_options(task.options, kind.options)
+        rules = load_rules(Path(task.rules)) if task.rules else None
+        self._setup = Setup(target, kind, options, 0, rules)
+        self._goal = Condition(task.goal) if task.goal else None
+        self._max_steps = task.max_steps
+        self._met: set[object] = set()
+        self._world = world = self._setup.open()
+        self._is_open = True
+        self.agents = list(world.traits.agents[: 1 if alone else None])
+        try:
+            if self._goal:
+                refuse_misspelt(self._goal, world, self._setup)
+            self._start(self._setup.seed)
+        except BaseException:
+            self.close()
+            raise
+        self.codings = {
+            agent: Coding(view, world.traits, continuous=task.continuous)
+            for agent, view in self._stage.views.items()
+        }
+
+    def reset(self, seed: int | None, chance: np.random.Generator) -> dict[str, Vector]:
+        """A seed is the world's own, so that it gives the start that `--seed` gives."""
+        self._start(int(chance.integers(_SEEDS)) if seed is None else seed)
+        return {
+            agent: self.codings[agent].encode(view) for agent, view in self._stage.views.items()
+        }
+
+    def step(self, actions: Mapping[str, Any]) -> dict[str, Outcome]:
+        stage = self._stage
+        if strangers := actions.keys() - self.codings.keys():
+            raise InputError(f"There is no agent {min(strangers)!r} among {self.agents}.")
+        chosen = {a: self.codings[a].decode(each, stage.views[a]) for a, each in actions.items()}
+        stage.step(chosen.get(stage.agent, Wait()), chosen)
+        return {agent: self._outcome(agent) for agent in actions}
+
+    def close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            self._world.close()
+
+    def _start(self, seed: int) -> None:
+        self._stage = Stage(self._world, replace(self._setup, seed=seed), team=self.agents)
+        self._stage.reset()
+        self._met = {view.place for view in self._stage.views.values()} | {None}
+
+    def _outcome(self, agent: str) -> Outcome:
+        stage, goal = self._stage, self._goal
+        now = stage.views[agent]
+        if goal:
+            named = [stage.entities[name] for name in goal.entities if name in stage.entities]
+            reward = float(is_met := bool(goal.would_hold(named, now)))
+        else:
+            is_met = False
+            reward = len(set(now.used) - self._met) + _NEW_PLACE * (now.place not in self._met)
+            self._met |= {now.place, *now.used}
+        faults = [f"{fault.kind}: {fault.message}" for fault in stage.faults]
+        return Outcome(
+            self.codings[agent].encode(now),
+            reward,
+            terminated=is_met or not now.alive,
+            truncated=stage.steps >= self._max_steps,
+            info={"used": now.used, "faults": tuple(faults)},
+        )
