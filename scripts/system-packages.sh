@@ -22,3 +22,7 @@ sudo=sudo
 $sudo apt-get update -qq
 # shellcheck disable=SC2086
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $missing
+# Debian's browser without windows makes the tests quicker. Other systems lack the package.
+if ! has chromium-headless-shell && apt-cache show chromium-headless-shell >/dev/null 2>&1; then
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium-headless-shell
+fi

@@ -5,8 +5,11 @@ from contextlib import ExitStack, closing
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from click.testing import CliRunner
 
-from playprobe.worlds.webxr import KIND
+from playprobe.cli.main import cli
+from playprobe.worlds.webxr import KIND, world
+from playprobe.worlds.webxr.chromium import Chromium
 from tests.worlds.webxr.apps import BUILD, Tester, aframe_page, three_page
 
 
@@ -21,15 +24,50 @@ def local_packages(tmp_path_factory):
         yield
 
 
+class _LentChromium(Chromium):
+    def close(self):
+        for context in self._browser.contexts if self._browser else ():
+            self.run(context.close())
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shared_browser():
+    """A module's worlds take turns in one browser. Each still has a profile of its own."""
+    browsers = {}
+
+    def lend(options, host):
+        if (key := (options.browser, options.offline, host)) not in browsers:
+            browsers[key] = _LentChromium(options, host)
+        return browsers[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(world, "Chromium", lend)
+        yield
+    for browser in browsers.values():
+        Chromium.close(browser)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Run the command line in a scratch folder, and in this process so as to share its browser."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        words = list(map(str, arguments))
+        return CliRunner().invoke(cli, words, env={"COLUMNS": "200"}, catch_exceptions=False)
+
+    return run
+
+
 @pytest.fixture
 def launch():
     """Open a target, offline, and reset it."""
     with ExitStack() as stack:
 
         def open_target(target, **options):
-            world = KIND.open(str(target), KIND.options(offline=True, **options))
-            stack.enter_context(closing(world)).reset(0)
-            return Tester(world)
+            opened = KIND.open(str(target), KIND.options(offline=True, **options))
+            stack.enter_context(closing(opened)).reset(0)
+            return Tester(opened)
 
         yield open_target
 

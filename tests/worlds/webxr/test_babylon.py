@@ -83,3 +83,15 @@ def test_the_global_build_with_one_observer_for_all_meshes(launch, tmp_path):
         assert tester.use(name)
         assert tester.value(name, "picks") == 1
     assert tester.faults == []
+
+
+def test_a_page_with_no_xr_mode_is_clicked(launch, tmp_path):
+    flat = "scene.activeCamera.setTarget(crate.position); scene.activeCamera.attachControl();"
+    page = PAGE.replace("scene.createDefaultXRExperienceAsync();", flat)
+    (tmp_path / "index.html").write_text(page)
+    tester = launch(tmp_path)
+    assert tester.use("crate")
+    assert tester.value("crate", "picks") == 1
+    assert tester.world.gestures() == ["mouse"]
+    assert tester.world.screenshot("player").startswith(b"\xff\xd8")
+    assert tester.faults == []

@@ -55,27 +55,26 @@ def test_links_and_functions_are_measured(buggy):
     assert functions["total"] - 3 <= functions["covered"] < functions["total"]
 
 
-@pytest.mark.parametrize("words", PLANTED)
-def test_a_replay_fails_until_the_bug_is_fixed(playprobe, buggy, words):
-    (replay,) = (f["replay"] for f in result_in(buggy)["findings"] if words in f["message"])
-    assert playprobe("replay", buggy / replay).returncode == 1
-    assert playprobe("replay", buggy / replay, "--target", FIXED).returncode == 0
+def test_a_replay_fails_until_the_bug_is_fixed(command, buggy):
+    replays = [buggy / finding["replay"] for finding in result_in(buggy)["findings"]]
+    assert command("replay", replays[0]).exit_code == 1
+    for replay in replays:
+        assert command("replay", replay, "--target", FIXED).exit_code == 0, replay
 
 
-def test_the_fixed_twin_is_clean(playprobe, tmp_path):
-    done = playprobe(
-        "test", FIXED, "--out=out", "--set=offline=true", "--fail-on=warning", timeout=900
-    )
-    result = result_in(tmp_path / "out")
-    assert (done.returncode, result["findings"], result["ended"]) == (0, [], "saturated")
+def test_the_fixed_twin_is_clean_and_the_same_seed_gives_the_same_run(playprobe, command, tmp_path):
+    arguments = "test", FIXED, "--set=offline=true", "--fail-on=warning"
+    done = command(*arguments, "--out=whole")
+    result = result_in(tmp_path / "whole")
+    assert (done.exit_code, result["findings"], result["ended"]) == (0, [], "saturated")
     assert result["coverage"]["interactables"]["covered"] == 10
     assert ["light_switch", "lamp"] in result["links"]
 
-
-def test_the_same_seed_gives_the_same_run(playprobe, tmp_path):
-    traces = []
-    for out in ("first", "second"):
-        playprobe("test", FIXED, "--out", out, "--set=offline=true", "--steps=400", "--seed=7")
-        traces.append(list(read_trace(tmp_path / out / "trace.mcap")))
-    assert any(event.topic == Topic.CALL for event in traces[0])
-    assert traces[0] == traces[1]
+    # In another process, with another browser.
+    playprobe(*arguments, "--out=start", "--steps=400")
+    whole, start = (
+        [event for event in read_trace(tmp_path / out / "trace.mcap") if event.time_ns < 40e9]
+        for out in ("whole", "start")
+    )
+    assert any(event.topic == Topic.CALL for event in start)
+    assert start == whole

@@ -109,6 +109,41 @@ def test_the_super_hands_page_lets_its_box_be_lifted(launch):
     assert not tester.faults
 
 
+def test_a_polled_grip_takes_what_the_apps_own_arithmetic_finds(three):
+    tester = three(
+        """
+        const fuse = add("fuse", [0, 1.2, -1]);
+        onFrame(() => {
+          [...(renderer.xr.getSession()?.inputSources ?? [])].forEach(({ gamepad }, i) => {
+            const { x, y, z } = controllers[i].position;
+            if (gamepad.buttons[1].value && Math.hypot(x, y - 1.2, z + 1) < 0.1)
+              controllers[i].attach(fuse);
+          });
+        });
+        """
+    )
+    assert hold(tester, "fuse", (0.5, 1.5, -1)) == pytest.approx((0.5, 1.5, -1), abs=0.01)
+
+
+def test_aframes_tracked_hands_pinch_and_poke(aframe):
+    tester = aframe(
+        """
+        <a-box id="cup" grabbable position="-0.3 1.2 -0.6" scale="0.1 0.1 0.1"></a-box>
+        <a-box id="bell" obb-collider rings position="0.4 1.2 -0.6" scale="0.1 0.1 0.1"></a-box>
+        <a-box id="scenery" position="0 1 -2"></a-box>
+        <a-entity hand-tracking-grab-controls="hand: right"></a-entity>
+        """,
+        """AFRAME.registerComponent("rings", {
+          events: { obbcollisionstarted() { this.el.addState("rung"); } },
+        });""",
+    )
+    assert tester.selectable == {"cup", "bell"}
+    assert tester.use("bell")
+    assert tester.value("bell", "rung") is True
+    assert hold(tester, "cup", (0, 1.5, -0.5)) == pytest.approx((0, 1.5, -0.5), abs=0.05)
+    assert not tester.faults
+
+
 def test_a_teleport_on_one_stick_is_told_from_steering_on_the_other(three):
     tester = three(
         """
@@ -162,6 +197,12 @@ def test_a_flat_page_is_clicked_and_dragged_from_where_its_camera_stands(launch,
     tester.step(Key("KeyR"))
     assert tester.truth["pawn"].box.centre == pytest.approx((0, 1, -4))
     assert tester.world.gestures() == ["drag", "mouse"]
+
+
+def test_a_flat_page_with_no_perspective_says_so(launch, tmp_path):
+    start = f"{FLAT} camera.isPerspectiveCamera = false;"
+    with pytest.raises(TargetError, match="needs a perspective camera"):
+        launch(three_page(tmp_path, "", start=start))
 
 
 @pytest.fixture

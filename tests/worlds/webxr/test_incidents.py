@@ -16,7 +16,7 @@ def test_errors_have_keys_that_outlast_ports_and_counters(three):
         "rejects": "Promise.reject(new RangeError('no luck'));",
         "later": "setTimeout(() => mesh.nothing.here, 50);",
         "inFrame": "let n = 0; onFrame(() => { if (!n++) throw new Error('in a frame'); });",
-        "logs": "console.error('bad', { code: 7 });",
+        "logs": "console.warn('odd', 1); console.error('bad', { code: 7 });",
         "loads": "fetch('missing.json');",
     }
     runs = []
@@ -37,6 +37,7 @@ def test_errors_have_keys_that_outlast_ports_and_counters(three):
         (Kind.CONSOLE_ERROR, "Failed to load /missing.json: status #"),
     ]
     assert "throws" in tester.faults[1].detail
+    assert (tester.world.logged()[-1], tester.world.logged()) == ("odd 1", [])
 
 
 def test_what_no_entity_shows_is_an_effect(three):

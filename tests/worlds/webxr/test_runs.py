@@ -14,13 +14,13 @@ from tests.worlds.webxr.apps import BUILD, buttons, findings_in, result_in, thre
 
 
 @pytest.fixture
-def run(playprobe, tmp_path):
+def run(command, tmp_path):
     """Test a target offline. Gives the exit status, the result and the findings."""
 
     def test(target, *arguments):
-        done = playprobe("test", target, "--out=out", "--set=offline=true", *arguments)
+        done = command("test", target, "--out=out", "--set=offline=true", *arguments)
         out = tmp_path / "out"
-        return done.returncode, result_in(out), findings_in(out)
+        return done.exit_code, result_in(out), findings_in(out)
 
     return test
 
@@ -77,8 +77,19 @@ def test_the_guards_hold_through_a_run_and_blocked_urls_are_only_notes(run, serv
         assert any(words in note for note in result["notes"])
 
 
+def test_a_camera_agent_finds_its_way_to_what_is_hidden(run, tmp_path):
+    script = """
+        wall("screen", [0, 1.5, -2], [2, 3, 0.1]);
+        const targets = [add("hidden", [0, 1.5, -3]), add("aside", [3, 1.5, -1])];
+        onPick(targets, (mesh) => mesh.material.color.set("blue"));
+        """
+    status, result, _ = run(three_page(tmp_path, script), "--agent=tour", "--set=patience=1")
+    used = result["coverage"]["interactables"]
+    assert (status, result["agent"], used["covered"], used["total"]) == (0, "tour", 2, 2)
+
+
 def test_a_scene_with_nothing_to_use_is_no_pass(run, tmp_path):
-    status, result, _ = run(three_page(tmp_path, 'add("statue", [0, 1, -2]);'))
+    status, result, _ = run(three_page(tmp_path, 'add("statue", [0, 1, -1]);'))
     assert status == 3
     assert "nothing was tested" in result["doubts"][0]
 

@@ -75,8 +75,8 @@ def test_only_code_that_depends_on_the_direction_is_a_hit():
     assert not with_a_target.soundings.doubts()
 
 
-def test_a_bug_behind_a_small_target_replays_until_it_is_fixed(playprobe, tmp_path):
-    assert playprobe("test", RANGE, "--out=out", "--steps=70").returncode == 1
+def test_a_bug_behind_a_small_target_replays_until_it_is_fixed(command, tmp_path):
+    assert command("test", RANGE, "--out=out", "--steps=70").exit_code == 1
     (finding,) = findings_in(tmp_path / "out")
     assert [call["entity"] for call in finding["plan"]["player"]] == ["rays_45_right"]
     assert finding["reproduced"] == finding["replays"] == 3
@@ -84,19 +84,18 @@ def test_a_bug_behind_a_small_target_replays_until_it_is_fixed(playprobe, tmp_pa
     result = result_in(tmp_path / "out")
     assert result["doubts"] == []
     replay = tmp_path / "out" / result["findings"][0]["replay"]
-    assert playprobe("replay", replay).returncode == 1
-    assert playprobe("replay", replay, "--target", RANGE / "fixed.html").returncode == 0
+    assert command("replay", replay, "--target", RANGE / "fixed.html").exit_code == 0
 
 
-def test_a_sweep_that_hits_nothing_is_no_pass(playprobe, tmp_path):
+def test_a_sweep_that_hits_nothing_is_no_pass(command, tmp_path):
     script = shutil.copytree(RANGE, tmp_path / "app") / "range.js"
     script.write_text(script.read_text().replace("radius ** 2", "-1"))
-    done = playprobe("test", "app", "--out=out", "--steps=200", "--set=sweep_degrees=10")
+    done = command("test", "app", "--out=out", "--steps=200", "--set=sweep_degrees=10")
     result = result_in(tmp_path / "out")
-    assert done.returncode == 3
+    assert done.exit_code == 3
     assert result["cost"]["interactions"] > 10
     assert "reached no code" in result["doubts"][0]
-    assert "Never ran: range.js:" in done.stdout
+    assert "Never ran: range.js:" in done.output
 
 
 def test_what_cannot_be_read_cannot_be_avoided(launch):

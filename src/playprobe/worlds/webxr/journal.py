@@ -1,6 +1,7 @@
 """Turns what the browser logs into incidents, and keeps apart what is not the app's fault."""
 
 import re
+from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -30,8 +31,10 @@ Frame = tuple[str, str, int]
 
 
 class Journal:
-    def __init__(self, origin: str) -> None:
+    def __init__(self, origin: str, log: deque[str]) -> None:
+        """`log` gets what the page prints that is no error."""
         self._origin = origin
+        self._log = log
         self.restart()
 
     def restart(self) -> None:
@@ -81,9 +84,11 @@ class Journal:
         self._hear(Kind.EXCEPTION, thrown, frames, is_late="promise" in details["text"])
 
     def on_console(self, event: Json) -> None:
+        text = re.sub(r"%[csodO] ?", "", " ".join(map(_text_of, event["args"])))
         if event["type"] in ("error", "assert"):
-            text = re.sub(r"%[csodO] ?", "", " ".join(map(_text_of, event["args"])))
             self._hear(Kind.CONSOLE_ERROR, text, _frames_of(event), is_late=True)
+        else:
+            self._log.append(self._relative(text)[:_LONGEST_MESSAGE])
 
     def on_missing(self, url: str, why: str) -> None:
         """One of the app's own requests failed."""

@@ -1,15 +1,14 @@
 """Answers for the URLs of other hosts, from the user's files or from npm packages."""
 
-import base64
 import json
 import mimetypes
 import re
-import struct
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from playprobe.core.errors import InputError, TargetError
+from playprobe.worlds.webxr.hand_models import posed_hand, tracked_hand
 from playprobe.worlds.webxr.options import WebXROptions
 from playprobe.worlds.webxr.packages import Packages
 
@@ -37,8 +36,7 @@ _PROFILES = re.compile(
     r"https://immersive-web\.github\.io/webxr-input-profiles/packages/viewer/"
     r"(dist/profiles/.+\.json)"
 )
-_HAND_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/hands/\w+\.glb")
-_HAND_GESTURES = ("Open", "Point", "Point + Thumb", "Fist", "Hold", "Thumb Up")
+_HAND_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/(oculus-)?hands/[\w/]+\.glb")
 _AFRAME_FOR_OLD_PAGES = "1.8.0"
 
 
@@ -94,8 +92,8 @@ class Mirrors:
                 return Answer(file.read_bytes(), media_type(file))
         if not (self._offline or url in self.out_of_reach):
             return None
-        if _HAND_MODEL.fullmatch(bare):
-            return Answer(_stand_in_hand(), "model/gltf+json")
+        if hand := _HAND_MODEL.fullmatch(bare):
+            return Answer(tracked_hand() if hand[1] else posed_hand(), "model/gltf+json")
         if (published := _published_as(bare)) and (file := self._file_of(published)):
             return Answer(file.read_bytes(), media_type(file), published.note)
         return None
@@ -146,22 +144,3 @@ def _published_as(url: str) -> _Published | None:
             version = _AFRAME_FOR_OLD_PAGES
         return _Published("aframe", version, f"dist/aframe-v{version}{found[2] or ''}.min.js", note)
     return None
-
-
-def _stand_in_hand() -> bytes:
-    """A-Frame's hands are dead until a model has loaded. It takes the second child for the skin."""
-    corners = struct.pack("<9f", 0, 0, 0, 0.01, 0, 0, 0, 0.01, 0)
-    uri = f"data:application/octet-stream;base64,{base64.b64encode(corners).decode()}"
-    positions = {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}
-    model = {
-        "asset": {"version": "2.0"},
-        "scene": 0,
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"children": [1, 2]}, {}, {"mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-        "animations": [{"name": name, "channels": [], "samplers": []} for name in _HAND_GESTURES],
-        "accessors": [{**positions, "min": [0, 0, 0], "max": [0.01, 0.01, 0]}],
-        "bufferViews": [{"buffer": 0, "byteLength": len(corners)}],
-        "buffers": [{"uri": uri, "byteLength": len(corners)}],
-    }
-    return json.dumps(model).encode()

@@ -24,6 +24,8 @@ _LIBRARY = re.compile(
     r"/(node_modules|bower_components|vendor|libs?|jsm|third[-_]party|@vite|@react-refresh)(/|$)"
     r"|[.-]min\.js$|/(three|aframe|babylon(js)?|playcanvas)([.-][^/]*)?\.m?js$"
     r"|\.(framework|loader)\.js$"
+    # Babylon.js ships maps of its own, which lead out of node_modules.
+    r"|/(dev|lts)/(core|gui|loaders|materials|serializers|addons|inspector)/(src|generated)/"
 )
 # Words that only three.js and Babylon.js themselves contain.
 _ENGINE_MARK = re.compile("__THREE_DEVTOOLS__|_virtualScenes")

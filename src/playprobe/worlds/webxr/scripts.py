@@ -22,7 +22,7 @@ def emulator_script(packages: Packages) -> str:
 
 
 def probe_script(settings: Mapping[str, object]) -> str:
-    return bundle(settings, "main.js", "ar/wishes.js", *["ar/play.js"] * ("ar" in settings))
+    return bundle(settings, "main.js", *["ar/play.js"] * ("ar" in settings), "ar/wishes.js")
 
 
 def bundle(settings: Mapping[str, object], *entries: str) -> str:

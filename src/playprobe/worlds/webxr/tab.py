@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import deque
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,12 +24,14 @@ T = TypeVar("T")
 _STEPS_TO_ENTER = 300
 _WARM_UP_STEPS = 3
 _ROUNDS_OF_LOADS = 20
+_LINES_KEPT = 1000
 _STUCK_AT = {
     "nothing": (
         "it shows no three.js, A-Frame or Babylon.js scene and started no XR session. If it needs "
         "a build, give the built app; if a button starts it, add --set click=SELECTOR"
     ),
     "renderer": "it never started an XR session. If a button does that, add --set click=SELECTOR",
+    "flat": "it has no XR mode, and without one a page needs a perspective camera to be played",
     "session": "it started an XR session but never drew a scene in it",
     "foreign": "it started an XR session but never drew with WebGL in it",
     "startup": "its start-up script {problem}",
@@ -48,6 +51,7 @@ class App:
     mirrors: Mirrors
     coverage: CodeCoverage
     soundings: Soundings = field(default_factory=Soundings)
+    log: deque[str] = field(default_factory=lambda: deque(maxlen=_LINES_KEPT))
 
 
 class Tab:
@@ -57,7 +61,7 @@ class Tab:
     _traffic: Traffic
 
     def __init__(self, app: App) -> None:
-        self.journal = Journal(origin_of(app.url))
+        self.journal = Journal(origin_of(app.url), app.log)
         self.loads = 0
         self._app = app
         self._crashed = asyncio.Event()

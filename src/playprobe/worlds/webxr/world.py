@@ -151,6 +151,11 @@ class WebXRWorld:
         self._count_code()
         return self._app.coverage.measures()
 
+    def logged(self) -> list[str]:
+        log = self._app.log
+        # The browser's thread may add lines meanwhile.
+        return [log.popleft() for _ in range(len(log))]
+
     def doubts(self) -> list[str]:
         return self._app.soundings.doubts()
 

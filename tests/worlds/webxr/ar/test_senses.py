@@ -44,6 +44,7 @@ def test_an_app_senses_the_room_from_where_it_started(launch, tmp_path):
     assert facts["depth"] == pytest.approx(math.hypot(facts["y"], facts["z"]), abs=0.001)
     assert facts["pixel"] == pytest.approx(facts["depth"], abs=0.05)
     assert facts["inputs"] == 0
+    assert not tester.world.doubts()
     assert not tester.faults
 
     tester.wait(25)
@@ -52,7 +53,7 @@ def test_an_app_senses_the_room_from_where_it_started(launch, tmp_path):
 
 
 def test_a_vr_app_is_not_passed_for_ignoring_taps(three):
-    with pytest.raises(TargetError, match="cannot be played in a room|never started an XR session"):
+    with pytest.raises(TargetError, match=r"cannot be played in a room|never started an XR"):
         three("", room="office_small")
 
 
@@ -119,3 +120,46 @@ def test_what_goes_or_slips_unseen_is_told_from_what_a_tap_moves(launch, tmp_pat
         "slips": (0.1, True),
         "goes": (0, False),
     }
+
+
+def test_the_buttons_of_an_overlay_are_pressed_but_not_the_way_out(launch, tmp_path):
+    page = ar_page(
+        tmp_path,
+        """
+        const buttons = ["Place", "Buy", "Exit"].map((words) => `<button>${words}</button>`);
+        document.body.insertAdjacentHTML("beforeend", `${buttons}<button hidden>Undo</button>`);
+        let spot;
+        onFrame((frame, space, ahead) => (spot = ahead));
+        document.querySelector("button").onclick = () => box("lamp").position.copy(spot);
+        start({ optionalFeatures: ["dom-overlay"], domOverlay: { root: document.body } });
+        """,
+    )
+    tester = launch(page, room="office_small", path="still", avoid="buy")
+    assert [entity.id for entity in tester.now.entities if entity.kind == "button"] == [
+        "button_place"
+    ]
+    assert tester.use("button_place")
+    tester.wait(6)
+    assert [(each["name"], each["gap"]) for each in placed(tester.world)] == [("lamp", 0)]
+
+
+def test_an_app_that_no_tap_reaches_is_no_pass(launch, tmp_path):
+    deaf = """
+        import { ARButton } from "three/addons/webxr/ARButton.js";
+        renderer.xr.enabled = true;
+        document.body.append(ARButton.createButton(renderer, { requiredFeatures: ["hit-test"] }));
+        renderer.setAnimationLoop(() => renderer.render(scene, camera));
+        """
+    (doubt,) = launch(ar_page(tmp_path, deaf), room="office_small").world.doubts()
+    assert "taps tested nothing" in doubt
+
+    (tmp_path / "index.html").write_text(
+        """<button onclick="start()">AR</button><script>async function start() {
+        const session = await navigator.xr.requestSession("immersive-ar", {
+          requiredFeatures: ["hit-test"] });
+        const gl = document.createElement("canvas").getContext("webgl2");
+        session.updateRenderState({ baseLayer: new XRWebGLLayer(session, gl) });
+        (function draw() { gl.clear(gl.COLOR_BUFFER_BIT); session.requestAnimationFrame(draw); })();
+        }</script>"""
+    )
+    assert "--set room=none" in launch(tmp_path).world.doubts()[0]

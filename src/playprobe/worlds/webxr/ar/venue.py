@@ -16,7 +16,7 @@ from playprobe.worlds.webxr.packages import Packages
 _DEFAULT_PATH = "pan"
 _LEAST_WALL = 0.2
 # Most apps take a tap on some surfaces only, so doing nothing is no fault.
-_TAPPABLE = frozenset({Affordance.SELECTABLE, Affordance.GUESSED})
+TAPPABLE = frozenset({Affordance.SELECTABLE, Affordance.GUESSED})
 
 
 def read_path(options: AROptions) -> DevicePath | None:
@@ -37,7 +37,7 @@ class Venue:
             *self.path.notes,
         )
         self.surfaces = {
-            kind: Entity(kind, "surface", room.box_of(kind), _TAPPABLE)
+            kind: Entity(kind, "surface", room.box_of(kind), TAPPABLE)
             for kind in dict.fromkeys(face.kind for face in room.faces)
         }
         self.walls = [box for box in room.boxes if box.high[1] - box.low[1] > _LEAST_WALL]

@@ -9,7 +9,7 @@ from playprobe.core.observation import Observation
 from playprobe.worlds.webxr.ar.placements import Json, Placements
 from playprobe.worlds.webxr.ar.screen import tappable
 from playprobe.worlds.webxr.ar.turns import AHEAD, rotate, unit
-from playprobe.worlds.webxr.ar.venue import Venue
+from playprobe.worlds.webxr.ar.venue import TAPPABLE, Venue
 
 _ROOM = "room"
 _FAR_TAP = 2.0
@@ -22,7 +22,8 @@ class Visit:
         self._taps = deque(venue.path.taps)
         self._placements = Placements(venue.room)
         self._count = 0
-        self._surfaces: tuple[Entity, ...] = ()
+        self._buttons: dict[str, Entity] = {}
+        self._offered: tuple[Entity, ...] = ()
         self._shown: dict[str, Entity] = {}
         self._truth: tuple[Entity, ...] = ()
         self._inert: dict[str, tuple[Entity, Entity]] = {}
@@ -32,8 +33,8 @@ class Visit:
         """The command that takes the page to a time. A recorded tap gives way to the agent's."""
         room = self._venue.room
         tap = self._spots.get(pressed or "")
-        used = [] if tap is None else [pressed]
-        if tap is None and self._taps and self._taps[0].seconds <= seconds:
+        used = [pressed] if tap is not None or pressed in self._buttons else []
+        if not used and self._taps and self._taps[0].seconds <= seconds:
             when, direction = self._taps.popleft()
             position, turn = self._venue.path.at(when)
             ray = rotate(turn, unit(direction))
@@ -45,6 +46,11 @@ class Visit:
     def read(self, report: Json) -> None:
         self._placements.update(report, self._pose)
         self._count = report["count"]
+        box = self._venue.room.box_of("floor")
+        self._buttons = {name: Entity(name, "button", box, TAPPABLE) for name in report["buttons"]}
+        offered = (*(self._venue.surfaces[kind] for kind in self._spots), *self._buttons.values())
+        self._offered = self._offered if offered == self._offered else offered
+        self._shown.update((entity.id, entity) for entity in self._offered)
 
     def observe(self, seconds: float, used: tuple[str, ...]) -> Observation:
         place = self._venue.place
@@ -53,10 +59,10 @@ class Visit:
             seconds=seconds,
             position=(x, place.position[1], z),
             place=place.position,
-            entities=self._surfaces,
+            entities=self._offered,
             places=(place,),
-            listing=self._surfaces,
-            ready=tuple(self._spots),
+            listing=self._offered,
+            ready=(*self._spots, *self._buttons),
             used=used,
             facing=tuple(rotate(self._pose.turn, AHEAD).tolist()),
             cycle=self._venue.path.duration,
@@ -87,6 +93,3 @@ class Visit:
     def _move_to(self, seconds: float) -> None:
         self._pose = self._venue.path.at(seconds)
         self._spots = tappable(self._venue.room, self._pose)
-        surfaces = tuple(self._venue.surfaces[kind] for kind in self._spots)
-        self._surfaces = self._surfaces if surfaces == self._surfaces else surfaces
-        self._shown.update((surface.id, surface) for surface in surfaces)

@@ -16,6 +16,14 @@ from playprobe.worlds.webxr.options import avoid_expression
 from playprobe.worlds.webxr.tab import Tab
 from playprobe.worlds.webxr.world import WebXRWorld
 
+_UNHEARD = (
+    "The app has no select listener, transient hit test or overlay button, so taps tested nothing."
+)
+_NO_ROOM = (
+    "The app asks for hit tests, which found nothing, since only an immersive-ar session of "
+    "three.js or A-Frame gets a room. To test it with no surfaces, add --set room=none."
+)
+
 
 class ARWorld(WebXRWorld):
     def __init__(self, target: str, options: AROptions) -> None:
@@ -27,6 +35,7 @@ class ARWorld(WebXRWorld):
         self._wishes: Json = {}
         """What the app asked for while it started."""
         self._visit: Visit | None = None
+        self._was_heard = False
         super().__init__(target, options)
 
     def reset(self, seed: int) -> None:
@@ -54,6 +63,12 @@ class ARWorld(WebXRWorld):
     def blueprint(self) -> Blueprint:
         return Blueprint(walls=self._venue.walls) if self._venue else super().blueprint()
 
+    def doubts(self) -> list[str]:
+        if self._venue:
+            return [] if self._was_heard else [_UNHEARD]
+        lacks_a_room = self._wishes.get("hits") and not self._wishes["fits"]
+        return [_NO_ROOM] if lacks_a_room and self._ar.room != "none" else super().doubts()
+
     def _settings(self, seed: int) -> dict[str, Any]:
         settings = super()._settings(seed)
         if venue := self._venue:
@@ -79,4 +94,6 @@ class ARWorld(WebXRWorld):
                 "A-Frame, so it cannot be played in a room. Drop the options room and path."
             )
         if self._visit:
-            self._visit.read(report["ar"])
+            seen = report["ar"]
+            self._visit.read(seen)
+            self._was_heard |= bool(report["wishes"]["taps"] or seen["buttons"] or seen["count"])

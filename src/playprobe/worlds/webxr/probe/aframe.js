@@ -7,6 +7,7 @@ import { cached, spy } from "./hooks.js";
 
 export const PRESSES = ["click", "mousedown", "mouseup", "pointerdown", "pointerup"];
 const GRABBING = /grab|super-hands|collider/;
+const TRACKED_HAND = "hand-tracking-controls";
 
 const listeners = new WeakMap();
 /** The entities that a cursor or a hand has sent a press to. */
@@ -54,9 +55,13 @@ function limbHolding(el) {
   return undefined;
 }
 
-/** Whether a hand may pick it up: it waits for that, or the physics moves it. */
-export const isLoose = ({ el }) =>
-  Boolean(el && (listensFor(el, "grab-start") || el.body?.mass > 0));
+/** Whether it waits to be picked up, has a collider, or is moved by the physics. */
+const isSolidToHands = ({ el }) =>
+  Boolean(
+    el && (listensFor(el, "grab-start") || el.components["obb-collider"] || el.body?.mass > 0),
+  );
+
+const feelsOf = (thing) => [...(thing.feels?.values() ?? [])];
 
 const handEntities = () => [
   ...document.querySelectorAll("[tracked-controls], [tracked-controls-webxr]"),
@@ -74,11 +79,22 @@ function isStickHeard(hand) {
 
 /** The hands that have a component for taking or touching things, as pointers. */
 export function grabbingHands() {
-  const grabs = (el) => Object.keys(el.components ?? {}).some((name) => GRABBING.test(name));
+  const grabs = ({ components = {} }) =>
+    !components[TRACKED_HAND] && Object.keys(components).some((name) => GRABBING.test(name));
   const parts = new Set(handEntities().filter(grabs).map(limbHolding).filter(Boolean));
   const finds = (thing) =>
-    isLoose(thing) || [...(thing.feels?.values() ?? [])].some(({ part }) => parts.has(part));
+    isSolidToHands(thing) || feelsOf(thing).some(({ part }) => parts.has(part));
   return [...parts].map((part) => ({ part, button: "squeeze", touches: true, finds }));
+}
+
+/** The bare hands, as pointers. A pinch begins with a poke, so it serves for both. */
+export function trackedHands() {
+  const hands = [...document.querySelectorAll(`[${TRACKED_HAND}]`)];
+  const sides = new Set(hands.map((el) => el.components[TRACKED_HAND]?.data?.hand));
+  const finds = (thing) => isSolidToHands(thing) || feelsOf(thing).some(({ bare }) => bare);
+  return [limbs.right, limbs.left]
+    .filter(({ name }) => sides.has(name))
+    .map((part) => ({ part, button: "pinch", bare: true, touches: true, holds: true, finds }));
 }
 
 /** A-Frame itself polls every control, so only listeners and components tell what the app heeds. */

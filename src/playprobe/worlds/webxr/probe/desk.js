@@ -15,6 +15,7 @@ const NAMED_KEYS = {
 };
 const USUAL_KEYS = ["Space", "Enter", "KeyE", "KeyF", "KeyQ", "KeyR", "Digit1", "Digit2"];
 const LITERAL = /(["'`])(Key[A-Z]|Digit\d|Space|Enter|Arrow[A-Z][a-z]+|[a-zA-Z\d ])\1/g;
+const NO_BUTTON = -1;
 const CORNER = [-0.98, 0.98];
 const CENTRED = Math.cos(0.02);
 
@@ -109,7 +110,8 @@ export function sendMouse(what, [movementX, movementY] = [0, 0]) {
     bubbles: true,
     view: window,
   };
-  canvas.dispatchEvent(new PointerEvent(`pointer${what}`, details));
+  const button = what === "move" ? NO_BUTTON : 0;
+  canvas.dispatchEvent(new PointerEvent(`pointer${what}`, { ...details, button }));
   canvas.dispatchEvent(new MouseEvent(`mouse${what}`, details));
   if (what === "up") canvas.dispatchEvent(new PointerEvent("click", details));
 }

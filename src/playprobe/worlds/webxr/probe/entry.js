@@ -8,7 +8,7 @@ import { isAvoided } from "./offers.js";
 import { stage } from "./stage.js";
 import { startup } from "./startup.js";
 
-const STOCK_BUTTONS = "#VRButton, #XRButton, #ARButton, .babylonVRicon";
+export const STOCK_BUTTONS = "#VRButton, #XRButton, #ARButton, .babylonVRicon";
 const INVITATION =
   /\b(enter|start|launch|play|view)\b.{0,12}\b(vr|xr|ar|immersive)\b|^\W*(vr|xr|ar)\W*$/i;
 const PLAY = /^\W*((click|tap|press)( here)? to )?(play|start|begin)( game)?\W*$/i;
@@ -40,7 +40,7 @@ function isFlatPage() {
   const { xr } = stage.renderer ?? {};
   const hasNoXR = !page.knowsXR && !xr?.enabled;
   return (
-    xr?.getCamera &&
+    (xr?.getCamera || stage.renderer?.isBabylon) &&
     !aframeScene() &&
     clock.frame >= FRAMES_TO_SET_UP &&
     (page.staysFlat || hasNoXR)
@@ -117,7 +117,7 @@ export function knock(selectors) {
 /** How far the page has come, for the message should it come no further. */
 export function progress() {
   if (startup.problem) return { stage: "startup", problem: startup.problem };
-  if (headset.isFlat) return { stage: "nothing" };
+  if (headset.isFlat) return { stage: "flat" };
   if (headset.refusal) return { stage: "refused", features: headset.refusal };
   if (headset.device.activeSession) return { stage: stage.renderer ? "session" : "foreign" };
   return { stage: stage.renderer ? "renderer" : "nothing" };

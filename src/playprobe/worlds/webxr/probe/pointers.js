@@ -5,7 +5,14 @@
 // send a ray. `bare` is for a tracked hand in place of a controller, and `holds` says that keeping
 // the button down may matter.
 
-import { aframeScene, cursorPointers, grabbingHands, listensFor, PRESSES } from "./aframe.js";
+import {
+  PRESSES,
+  aframeScene,
+  cursorPointers,
+  grabbingHands,
+  listensFor,
+  trackedHands,
+} from "./aframe.js";
 import { castsBy } from "./casts.js";
 import { desk, hearsDrags } from "./desk.js";
 import { headset, limbs } from "./headset.js";
@@ -50,6 +57,11 @@ export const heededButtons = () =>
   );
 
 const isDeaf = () => !hears("trigger") && !hears("squeeze");
+/** As the model of a controller does, to move its buttons. */
+const pollsEverything = () =>
+  ["trigger", "squeeze", "thumbstick", "a-button", "b-button"].every((button) =>
+    headset.polled.has(button),
+  );
 export const listensForButtons = () => !isDeaf();
 
 export const tracksHands = () =>
@@ -109,7 +121,9 @@ function blindPointers(known, buttons) {
   const blind = (button, bare = false) => ({ part: limbs.right, button, bare, touches: true });
   const isKnown = (button) => known.some((pointer) => pointer.button === button);
   if (aframeScene()) return known.length ? [] : [blind("squeeze")];
-  const ofControllers = isDeaf() ? [] : buttons.filter((button) => !isKnown(button));
+  const isPolledForUse = !known.length && !stage.adapter && !pollsEverything();
+  const ofControllers =
+    isDeaf() && !isPolledForUse ? [] : buttons.filter((button) => !isKnown(button));
   const pinches = tracksHands() && hears("pinch") && !isKnown("pinch");
   const pokes = showsHands() && !known.length && !ofControllers.length && !pinches;
   return [
@@ -121,7 +135,9 @@ function blindPointers(known, buttons) {
 
 export function findPointers(present) {
   const [cursors, buttons] = [cursorPointers(), heededButtons()];
-  const touching = aframeScene() ? grabbingHands() : feelPointers(present, buttons);
+  const touching = aframeScene()
+    ? [...grabbingHands(), ...trackedHands()]
+    : feelPointers(present, buttons);
   const known = [...cursors, ...castPointers(cursors, buttons), ...touching];
   const rank = (pointer) => PREFERENCE.findIndex((kind) => kind.test(nameOfPointer(pointer)));
   return [...known, ...blindPointers(known, buttons)]

@@ -25,9 +25,11 @@ const WALKING_KEYS = [
   ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"],
 ];
 const MOST_FRAMES_FOR_A_STRIDE = 30;
+const MOST_FRAMES_TO_COAST = 90;
 const FRAMES_TO_LAND = 30;
 const ARRIVED = 0.04;
 const BUDGED = 0.005;
+const TURNED = 0.02;
 const CREPT = 0.001;
 const LEAPT = 0.1;
 const KEY_ANGLE = Math.sin(Math.PI / 8);
@@ -162,15 +164,26 @@ async function measureMouse() {
   );
 }
 
+/** A camera may coast on after its keys are up. */
+async function comeToRest() {
+  for (let frame = 0; frame < MOST_FRAMES_TO_COAST; frame++) {
+    const start = feet();
+    await runFrames(1);
+    if (wayFrom(start) < CREPT) return;
+  }
+}
+
 /** Goes forward and back again. */
 async function doKeysWalk([forward, back]) {
-  const start = feet();
+  const [start, { gaze }] = [feet(), headset];
   holdKeys([forward]);
   await runFrames(FRAMES_IN_A_STEP);
-  const walks = dot(level(subtract(feet(), start)), headset.gaze) > BUDGED;
+  const orbits = dot(gaze, headset.gaze) < Math.cos(TURNED);
+  const walks = !orbits && dot(level(subtract(feet(), start)), gaze) > BUDGED;
   holdKeys([back]);
   await runFrames(FRAMES_IN_A_STEP);
   holdKeys([]);
+  await comeToRest();
   return walks;
 }
 

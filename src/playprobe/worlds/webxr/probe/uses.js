@@ -1,6 +1,6 @@
 // The motions that make up one use of a thing, and those that sound an app out.
 
-import { aframeScene, wasPressed } from "./aframe.js";
+import { aframeScene, trackedHands, wasPressed } from "./aframe.js";
 import { casting } from "./casts.js";
 import { clock, tick } from "./clock.js";
 import { likelyKeys, mouseRay, sendKey } from "./desk.js";
@@ -17,6 +17,7 @@ import {
   reached,
 } from "./hands.js";
 import { headset, limbs, whereIs } from "./headset.js";
+import { settle } from "./loads.js";
 import { finishOf, stateOf } from "./looks.js";
 import { hasCast } from "./offers.js";
 import { KEYS_TO_USE, heededButtons, showsHands, tracksHands } from "./pointers.js";
@@ -109,6 +110,14 @@ export async function bareHands(bare) {
 const withEachHand = (button, bare = false) =>
   [limbs.right, limbs.left].map((part) => ({ part, button, bare }));
 
+async function soundOutHands() {
+  await bareHands(true);
+  // A-Frame's hands take their model only if it arrives while they are tracked.
+  await settle();
+  for (const pointer of withEachHand("pinch", true)) await pressAtNothing(pointer);
+  await bareHands(false);
+}
+
 async function soundOutHeadset() {
   const heeded = heededButtons();
   // An app that seems to heed nothing may still poll the gamepads.
@@ -116,17 +125,13 @@ async function soundOutHeadset() {
   for (const button of buttons.slice(Number(hasCast()))) {
     for (const pointer of withEachHand(button)) await pressAtNothing(pointer);
   }
-  if (showsHands() || (tracksHands() && !heeded.length && !hasCast())) {
-    await bareHands(true);
-    for (const pointer of withEachHand("pinch", true)) await pressAtNothing(pointer);
-    await bareHands(false);
-  }
+  if (showsHands() || (tracksHands() && !heeded.length && !hasCast())) await soundOutHands();
   if (!hasCast()) await pressAtNothing({ part: limbs.head, button: "mouse" });
 }
 
 /** An app that tests only on a press shows what it tests only when pressed: at nothing. */
 export async function soundOut() {
-  if (aframeScene()) return;
+  if (aframeScene()) return trackedHands().length ? soundOutHands() : undefined;
   const began = clock.frame;
   if (headset.isFlat) {
     const keys = KEYS_TO_USE.filter((code) => likelyKeys().includes(code));

@@ -26,6 +26,7 @@ import {
   within,
 } from "../vectors.js";
 import { sampleDepth } from "./depths.js";
+import { watchOverlay } from "./overlay.js";
 import { installPhone } from "./phone.js";
 import { Placing } from "./placing.js";
 import { Room } from "./room.js";
@@ -91,21 +92,23 @@ export function install({ ar }) {
   const room = new Room(ar.room);
   const finger = installPhone(headset.device, room, ar);
   const placing = new Placing(ar.placed);
+  const buttons = watchOverlay();
   const commands = window.__playprobe;
   const { look } = commands;
   const sampling = { steps: 0, of: "", samples: new Map() };
   pose(limbs.head, ar.start[1], ar.start[0]);
 
-  async function runStep(to, tap) {
+  async function runStep(to, tap, button) {
     const from = [limbs.head.position, limbs.head.turn];
     if (tap) finger.press(tap);
+    button?.click();
     for (let frame = 1; frame <= FRAMES_IN_A_STEP; frame++) {
       pose(limbs.head, ...between(from, to, frame / FRAMES_IN_A_STEP));
       await tick();
       if (tap && frame === FRAMES_HELD) finger.lift();
     }
     await settle();
-    if (fitsARoom()) placing.watch(stage.scene, Boolean(tap));
+    if (fitsARoom()) placing.watch(stage.scene, Boolean(tap || button));
   }
 
   /** Depths are compared with one another, so they are all taken at one time. */
@@ -128,8 +131,9 @@ export function install({ ar }) {
     async step({ to, tap, used }) {
       if (!headset.device.activeSession) knock([]);
       const isMade = tap && [limbs.head.position, to[0]].every((eye) => isHarmless(eye, tap));
-      await runStep(to, isMade && tap);
-      return { ...(await commands.look()), used: isMade ? used : [] };
+      const button = buttons().get(used[0]);
+      await runStep(to, isMade && tap, button);
+      return { ...(await commands.look()), used: isMade || button ? used : [] };
     },
 
     async look() {
@@ -148,7 +152,13 @@ export function install({ ar }) {
       return {
         ...report,
         used: [],
-        ar: { placed, anchors, count: present.length, tapped: placing.wasTapped },
+        ar: {
+          placed,
+          anchors,
+          buttons: [...buttons().keys()],
+          count: present.length,
+          tapped: placing.wasTapped,
+        },
       };
     },
 

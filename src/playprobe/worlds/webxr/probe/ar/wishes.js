@@ -2,6 +2,7 @@
 
 import { headset } from "../headset.js";
 import { spy } from "../hooks.js";
+import { listensForButtons } from "../pointers.js";
 import { stage } from "../stage.js";
 import { allowOverlay } from "./phone.js";
 
@@ -21,6 +22,7 @@ export const fitsARoom = () =>
 export function install() {
   let features = [];
   let testsHits = false;
+  let testsTouches = false;
   spy(navigator.xr, "requestSession", (_system, [mode, options]) => {
     if (mode !== "immersive-ar") return;
     features = [...(options?.requiredFeatures ?? []), ...(options?.optionalFeatures ?? [])];
@@ -30,6 +32,7 @@ export function install() {
     spy(XRSession.prototype, name, () => (testsHits = true));
   }
   allowOverlay();
+  spy(XRSession.prototype, "requestHitTestSourceForTransientInput", () => (testsTouches = true));
   const commands = window.__playprobe;
   const { look } = commands;
   commands.look = async () => {
@@ -38,6 +41,8 @@ export function install() {
     const isForHands = !testsHits && report.changed?.some((record) => record.offer);
     const fits = fitsARoom();
     const room = fits && !isForHands && features.some((each) => ROOM_FEATURES.includes(each));
-    return { ...report, wishes: { fits, room, mesh: features.includes("mesh-detection") } };
+    const mesh = features.includes("mesh-detection");
+    const taps = testsTouches || listensForButtons();
+    return { ...report, wishes: { fits, room, mesh, hits: testsHits, taps } };
   };
 }

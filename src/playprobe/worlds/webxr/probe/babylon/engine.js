@@ -2,15 +2,16 @@
 
 import { clock } from "../clock.js";
 import { notes } from "../effects.js";
-import { locate } from "../headset.js";
+import { headset, locate } from "../headset.js";
 import { cached, spy, withValues, wrap } from "../hooks.js";
 import { scale } from "../vectors.js";
 import { rightHanded } from "./parts.js";
-import { aimedByLaser, watchPicks } from "./picks.js";
+import { aimedByLaser, pickUnderMouse, watchPicks } from "./picks.js";
 import { refresh, rootOf } from "./twins.js";
 
 // Each scene gives itself this property as it is made, and minifiers leave its name alone.
 const BIRTHMARK = "onAfterRenderCameraObservable";
+const PERSPECTIVE = 0;
 const FROZEN =
   "An uncaught error stops Babylon.js's render loop, so on a headset the app would freeze there. " +
   "Playprobe started the loop again.";
@@ -19,9 +20,20 @@ const adapters = new WeakMap();
 
 const layersOver = (scene) => scene.getEngine()._virtualScenes.filter((layer) => !layer.autoClear);
 
-function draw(scene, eye, focus) {
+function drawLayers(scene, camera, parent) {
   const engine = scene.getEngine();
+  engine.restoreDefaultFramebuffer();
+  engine.clear(scene.clearColor, true, true, true);
+  for (const layer of [scene, ...layersOver(scene)]) {
+    withValues(layer, { _activeCamera: camera, particlesEnabled: false }, () =>
+      layer._renderForCamera(camera, parent),
+    );
+  }
+}
+
+function draw(scene, eye, focus) {
   const headCamera = scene.activeCamera;
+  if (headset.isFlat) return drawLayers(scene, headCamera);
   const [rig] = headCamera.rigCameras;
   const at = (point) => rig.position.clone().copyFromFloats(...rightHanded(point, scene));
   const pose = {
@@ -34,13 +46,7 @@ function draw(scene, eye, focus) {
   };
   withValues(rig, pose, () => {
     rig.setTarget(at(focus));
-    engine.restoreDefaultFramebuffer();
-    engine.clear(scene.clearColor, true, true, true);
-    for (const layer of [scene, ...layersOver(scene)]) {
-      withValues(layer, { _activeCamera: rig, particlesEnabled: false }, () =>
-        layer._renderForCamera(rig, headCamera),
-      );
-    }
+    drawLayers(scene, rig, headCamera);
   });
 }
 
@@ -52,15 +58,17 @@ function adapterFor(scene) {
       refresh(scene, layersOver(scene));
       aimed = aimedByLaser(scene, layersOver(scene));
     },
+    pickUnderMouse: () => pickUnderMouse(scene, aimed),
     draw: (eye, focus) => draw(scene, eye, focus),
   };
 }
 
 function onRender(stage, scene, camera) {
-  const [eye, other] = camera.rigCameras;
-  const isView =
-    camera.getClassName() === "WebXRCamera" && scene.getEngine().scenes.includes(scene);
-  if (!isView || !eye) return;
+  const [eye, other] = headset.isFlat ? [camera] : camera.rigCameras;
+  const isView = headset.isFlat
+    ? camera.mode === PERSPECTIVE && camera === (scene.activeCameras?.[0] ?? camera)
+    : camera.getClassName() === "WebXRCamera";
+  if (!isView || !eye || !scene.getEngine().scenes.includes(scene)) return;
   const adapter = cached(adapters, scene, () => adapterFor(scene));
   Object.assign(stage, { adapter, scene: rootOf(scene), shownAt: clock.frame });
   if (other) other._skipRendering = true;
@@ -68,6 +76,9 @@ function onRender(stage, scene, camera) {
   // A left-handed camera looks along +z.
   if (!scene.useRightHandedSystem) matrix.splice(8, 3, ...scale(matrix.slice(8, 11), -1));
   locate(matrix);
+  if (!headset.isFlat) return;
+  stage.camera = { projectionMatrix: { elements: camera.getProjectionMatrix().m } };
+  adapter.pickUnderMouse();
 }
 
 /** No real hand lies exactly in the plane of the eyes, where its place on screen is infinite. */
@@ -85,7 +96,7 @@ function adopt(stage, scene) {
     for (const phase of ["Move", "Down", "Up"]) spy(scene, `simulatePointer${phase}`, keepFinite);
     if (!stage.renderer || stage.isBlind) {
       Object.assign(stage, {
-        renderer: { domElement: engine.getRenderingCanvas() },
+        renderer: { domElement: engine.getRenderingCanvas(), isBabylon: true },
         isBlind: false,
       });
     }

@@ -56,6 +56,15 @@ export function aimedByLaser(scene, layers) {
   return new Set([rootOf(scene), ...all.flatMap(lineage)]);
 }
 
+/** Babylon picks only when it must, so the mouse is made to stand in for its laser. */
+export function pickUnderMouse(scene, aimed) {
+  const pick = scene.pick(scene.pointerX, scene.pointerY);
+  if (!pick?.ray) return;
+  const { direction } = pick.ray;
+  const origin = scene.activeCamera.globalPosition;
+  new Pick({ origin, direction, length: Infinity }, scene, [pick]).test(aimed);
+}
+
 function watchOwnPicks(scene) {
   for (const name of ["pickWithRay", "multiPickWithRay"]) {
     wrap(scene, name, (call, _scene, args) => {
