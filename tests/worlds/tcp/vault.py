@@ -10,7 +10,7 @@ import signal
 import socket
 import sys
 
-BUG = sys.argv[2] if len(sys.argv) > 2 else ""
+BUG = ""
 RADIUS, STRIDE = 0.3, 0.3
 WELCOME = {
     "protocol": 1,
@@ -116,7 +116,12 @@ def converse(stream):
 
 
 if __name__ == "__main__":
-    with socket.create_server(("127.0.0.1", int(sys.argv[1]))) as listener:
+    BUG = "".join(sys.argv[2:])
+    # With no SO_REUSEADDR, as in most engines.
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", int(sys.argv[1])))
+        listener.listen()
+        print("listening", flush=True)  # noqa: T201
         while True:
             connection, _ = listener.accept()
             with connection, connection.makefile("rwb") as stream:

@@ -8,6 +8,7 @@ from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar, get_args
 
+import numpy as np
 from pydantic import AfterValidator, Base64Bytes, BaseModel, Field, create_model
 
 from playprobe.core.action import Action
@@ -21,6 +22,7 @@ from playprobe.navigation.blocks import UPRIGHT, Axes, Block
 VERSION = 1
 NOT_FINITE = "NaN", "Infinity", "-Infinity"
 """JSON lacks these numbers, so they travel as text."""
+ACTIONS = tuple(each.__name__.lower() for each in get_args(Action))
 FAULTS = (
     *(Kind.EXCEPTION, Kind.CRASH, Kind.HANG, Kind.NAN_POSITION, Kind.FELL_OUT, Kind.STUCK),
     *(Kind.CONSOLE_ERROR, Kind.LOAD_WARNING, Kind.DEAD_HANDLER, Kind.OUT_OF_REACH, Kind.BAD_VALUE),
@@ -109,6 +111,8 @@ else:
         agents=(tuple[str, ...], Field(min_length=1)),
         step_seconds=(_Positive, ...),
         latency=(_Size, 0.0),
+        eye_height=(_Size, 1.6),
+        reach=(Annotated[float, Field(ge=0)], ...),
         turn_speed=(Annotated[float, Field(gt=0)], math.inf),
         **dict.fromkeys(("speed", "radius", "height"), (_Size, ...)),
     )
@@ -126,7 +130,8 @@ if not TYPE_CHECKING:
     View = _model(
         Observation,
         "View",
-        seconds=(float | None, None),
+        seconds=(_Finite | None, None),
+        cycle=(_Size, 0.0),
         place=(Point | None, None),
         entities=(EntityChanges | None, None),
         listing=(EntityChanges | None, None),
@@ -136,10 +141,16 @@ if not TYPE_CHECKING:
     )
 
 
+def _square(axes: Axes) -> Axes:
+    if not np.allclose(np.inner(axes, axes), np.eye(3), atol=0.01):
+        raise ValueError("they must be unit vectors at right angles")
+    return axes
+
+
 class Solid(BaseModel):
     centre: tuple[_Finite, _Finite, _Finite]
     size: tuple[_Size, _Size, _Size]
-    axes: Axes = UPRIGHT
+    axes: Annotated[Axes, AfterValidator(_square)] = UPRIGHT
 
     @property
     def block(self) -> Block:

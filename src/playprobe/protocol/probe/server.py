@@ -5,7 +5,7 @@ import socket
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import fields
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
@@ -21,6 +21,7 @@ from playprobe.core.world import HasTruth, World
 from playprobe.protocol.probe.changes import BY_ID, BY_POSITION, Sender
 from playprobe.protocol.probe.lines import Lines, TooLongError
 from playprobe.protocol.probe.messages import (
+    ACTIONS,
     VERSION,
     Capability,
     Hello,
@@ -88,7 +89,7 @@ class Session:
             "protocol": VERSION,
             "name": printable(self._name),
             "traits": self._world.traits,
-            "actions": [each.__name__.lower() for each in get_args(Action)],
+            "actions": ACTIONS,
             "capabilities": self._can,
         }
 

@@ -43,7 +43,7 @@ def examine(setup: Setup, steps: int) -> Audit:
     if realtime:
         audit.skipped[Topic.DETERMINISM] = "It runs in real time."
     elif first := next((each for each in (drift, fresh_drift) if each and each.step), None):
-        _blame_drift(first, audit, is_fresh_run_alike=not fresh_drift)
+        _blame_drift(first, audit)
     elif not starts_alike:
         audit.doubts[Topic.DETERMINISM] = "Runs cannot be compared while their starts differ."
     return audit
@@ -71,18 +71,19 @@ def _blaming(audit: Audit, doing: str) -> Iterator[None]:
 
 
 def _exercise(tape: Tape, seed: int, steps: int, audit: Audit) -> None:
+    # A reset may take seconds, so each drill carries on from the last if it can.
+    can_go_on = False
     for drill in DRILLS:
         with _blaming(audit, "A call"):
-            tape.reset()
+            if not can_go_on:
+                tape.reset()
+            can_go_on = False
             drill(tape, audit)
+            can_go_on = tape.now.alive and not tape.now.over
     agent = Auto(tape.traits, seed, Auto.options())
     with _blaming(audit, "A call"):
-        try:
-            for _ in islice(tape.drive(agent), steps + 1):
-                pass
-        except (LookupError, ValueError, ArithmeticError) as error:
-            message = f"The agent could make nothing of what it observed: {error!r}."
-            audit.blame(Topic.OBSERVATIONS, "agent", message)
+        for _ in islice(tape.drive(agent), steps + 1):
+            pass
 
 
 def _repeat(tape: Tape, episodes: list[Episode], audit: Audit) -> Drift | None:
@@ -91,9 +92,8 @@ def _repeat(tape: Tape, episodes: list[Episode], audit: Audit) -> Drift | None:
     return None
 
 
-def _blame_drift(drift: Drift, audit: Audit, *, is_fresh_run_alike: bool) -> None:
+def _blame_drift(drift: Drift, audit: Audit) -> None:
     tale = "; ".join(islice(map(" ".join, drift.differences.items()), _LONGEST_TALE))
     message = f"The same seed and actions give another run. At step {drift.step}, {tale}."
-    if is_fresh_run_alike:
-        message += " The first run after opening repeats, so a reset may leave something behind."
-    audit.blame(Topic.DETERMINISM, "drift", message)
+    advice = "Look for unseeded chance, the wall clock, and state that outlives a reset."
+    audit.blame(Topic.DETERMINISM, "drift", f"{message} {advice}")

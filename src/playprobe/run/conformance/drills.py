@@ -1,4 +1,4 @@
-"""Set exercises, each from a fresh start, that show whether actions do what they declare."""
+"""Set exercises that show whether actions do what they declare."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -14,6 +14,7 @@ from playprobe.core.world import HasCodeCoverage, HasDoubts, HasScreenshots, Has
 from playprobe.run.conformance.audit import Audit, Topic
 from playprobe.run.conformance.moments import SLACK
 from playprobe.run.conformance.tape import Tape
+from playprobe.worlds.tcp.world import ProbeWorld
 
 NOBODY = "no such entity"
 
@@ -21,6 +22,7 @@ _SECONDS_TO_LAND = 5.0
 _SECONDS_OF_INERTIA = 1.5
 _WALK = 2.0
 _DIRECTIONS = 4
+_MOST_STEPS = 2000
 _JPEG = b"\xff\xd8"
 
 
@@ -63,7 +65,8 @@ def _turning(tape: Tape, audit: Audit) -> None:
     for _ in range(_steps(tape, 90 / tape.traits.turn_speed + _SECONDS_OF_INERTIA)):
         tape.step(Turn(goal))
     x, _, z = facing = tape.now.facing or first
-    is_expected = facing != first or tape.traits.turn_speed < math.inf
+    is_declared = isinstance(tape.world, ProbeWorld) and "turn" in tape.world.welcome.actions
+    is_expected = is_declared or facing != first or tape.traits.turn_speed < math.inf
     if is_expected and not tape.broken and (miss := degrees_between((x, 0, z), side)) > 20:
         message = f"'turn' leaves the player facing {miss:.0f} degrees from its goal."
         audit.blame(Topic.ACTIONS, "turn", message)
@@ -118,8 +121,8 @@ DRILLS: tuple[Callable[[Tape, Audit], None], ...] = (
     _stopping,
     _turning,
     _overreaching,
-    _idle_actions,
     _extras,
+    _idle_actions,
 )
 
 
@@ -181,7 +184,7 @@ def _is_in_the_way(tape: Tape, start: Point, end: Point) -> bool:
 
 
 def _steps(tape: Tape, seconds: float) -> int:
-    return math.ceil(seconds / tape.traits.step_seconds)
+    return math.ceil(min(seconds / tape.traits.step_seconds, _MOST_STEPS))
 
 
 def _at(point: Point) -> str:

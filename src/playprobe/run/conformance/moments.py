@@ -38,6 +38,7 @@ def inspect(episodes: Sequence[Episode], traits: Traits, audit: Audit) -> None:
         _entities(entities, audit)
     steps = [pair for episode in sound for pair in pairwise(episode)]
     _speed(steps, traits, audit)
+    _grabs(steps, audit)
     _presses([pair for episode in episodes for pair in pairwise(episode)], audit)
 
 
@@ -127,9 +128,6 @@ def _uses(episode: Episode, audit: Audit) -> None:
             audit.blame(Topic.ACTIONS, "used", message)
         if isinstance(action, Release) and now.holding:
             audit.blame(Topic.ACTIONS, "release", f"'release' leaves '{now.holding}' held.")
-        if isinstance(action, Grab) and now.holding not in (None, action.entity):
-            message = f"'grab' of '{action.entity}' takes hold of '{now.holding}'."
-            audit.blame(Topic.ACTIONS, "grab", message)
 
 
 def _speed(steps: Sequence[tuple[Moment, Moment]], traits: Traits, audit: Audit) -> None:
@@ -149,6 +147,18 @@ def _speed(steps: Sequence[tuple[Moment, Moment]], traits: Traits, audit: Audit)
         audit.blame(Topic.ACTIONS, "speed", f"'move' goes at {max(speeds):.2g} m/s, {declared}.")
 
 
+def _grabs(steps: Sequence[tuple[Moment, Moment]], audit: Audit) -> None:
+    outcomes = [
+        (action.entity, after.now.holding)
+        for before, after in steps
+        if isinstance(action := after.action, Grab) and action.entity in before.now.ready
+    ]
+    if outcomes and not any(name == held for name, held in outcomes):
+        name, held = outcomes[0]
+        message = f"No grab of what is ready works: after one of '{name}', 'holding' is {held!r}."
+        audit.blame(Topic.ACTIONS, "grab", message)
+
+
 def _presses(steps: Sequence[tuple[Moment, Moment]], audit: Audit) -> None:
     """A press may miss, but not every one."""
     outcomes = [
@@ -164,5 +174,5 @@ def _presses(steps: Sequence[tuple[Moment, Moment]], audit: Audit) -> None:
     if not outcomes and any(Affordance.SELECTABLE in e.affordances for v in views for e in v):
         audit.doubts[Topic.ACTIONS] = (
             "Nothing that is selectable became ready, so 'press' was not tried. "
-            "If all of it is far from the start, give more --steps."
+            "Check that the solids or places lead to it. If it is far away, give more --steps."
         )

@@ -39,6 +39,8 @@ def compare_starts(starts: Sequence[Moment], audit: Audit, *, realtime: bool) ->
     for start in starts:
         if start.now.used:
             audit.blame(Topic.RESET, "used", f"After a reset, 'used' is {[*start.now.used]}.")
+        if not start.now.alive:
+            audit.blame(Topic.RESET, "alive", "After a reset, the player is not alive.")
         if renamed := renaming(starts[0].things, start.things):
             audit.blame(Topic.IDS, "reset", f"Ids change from one run to the next: {renamed}.")
         found = differences(starts[0], start, loosely=realtime)

@@ -1,12 +1,13 @@
 """What only a probe's own messages show."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
 from playprobe.core.errors import TargetError, suggest
-from playprobe.protocol.probe.messages import Capability, Frame, Refusal
+from playprobe.protocol.probe.messages import ACTIONS, Capability, Frame, Refusal, Welcome
 from playprobe.run.conformance.audit import Audit, Topic
 from playprobe.worlds.tcp.link import RefusedError
 from playprobe.worlds.tcp.world import ProbeWorld
@@ -27,10 +28,9 @@ def listen(world: ProbeWorld, audit: Audit) -> None:
                 _count_ids(Frame.model_validate_json(line), audit)
 
     world.link.on_reply = read
-    for name in world.welcome.capabilities:
-        if name not in list(Capability):
-            message = f"'{name}' is no capability.{suggest(name, Capability)}"
-            audit.blame(Topic.REPLIES, "capability", message, name)
+    read("hello", world.link.last_reply, Welcome)
+    _check_names(world.welcome.capabilities, list(Capability), "capability", audit)
+    _check_names(world.welcome.actions, ACTIONS, "action", audit)
 
 
 def has_blamed(audit: Audit) -> bool:
@@ -46,6 +46,12 @@ def ask_the_unknown(world: ProbeWorld, audit: Audit) -> None:
     except TargetError as error:
         message = f"A request of an unknown type must get an error reply, but: {error}"
         audit.blame(Topic.REPLIES, "unknown", message)
+
+
+def _check_names(names: Sequence[str], known: Sequence[str], sort: str, audit: Audit) -> None:
+    for name in names:
+        if name not in known:
+            audit.blame(Topic.REPLIES, sort, f"'{name}' is no {sort}.{suggest(name, known)}", name)
 
 
 def _blame_each(request: str, error: ValidationError, audit: Audit) -> None:

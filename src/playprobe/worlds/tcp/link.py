@@ -47,6 +47,7 @@ class Link:
         """Of the child, if it had ended by itself when the connection was lost."""
         self.on_reply: Callable[[str, bytes, type[BaseModel]], None] | None = None
         """Is shown the type of each request, the reply and its model."""
+        self.last_reply = b""
         self._address = host, port
         self._launch = launch
         self._lines: Lines | None = None
@@ -69,6 +70,7 @@ class Link:
 
     def ask(self, request: Mapping[str, object], model: type[Reply], patience: int = 1) -> Reply:
         line, what = self._exchange(request, self.timeout * patience), str(request["type"])
+        self.last_reply = line
         if b'"error"' in line:
             with suppress(ValidationError):
                 refusal = Refusal.model_validate_json(line)

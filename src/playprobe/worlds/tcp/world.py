@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from playprobe.core.action import Action, Press, name_of
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
-from playprobe.core.incident import Fault, Incident, Kind
+from playprobe.core.incident import Effect, Fault, Incident, Kind
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint
 from playprobe.navigation.blocks import Block
@@ -126,8 +126,10 @@ class ProbeWorld:
             pressed = tuple(each.entity for each in actions.values() if isinstance(each, Press))
             return [self._fault(error, pressed)]
         self._steps += 1
+        survey = self._survey
         falls = [] if _is_fatal(frame.incidents) else self._take(frame, "step")
-        return [*frame.incidents, *falls]
+        reshaped = [] if self._survey is survey else [Effect("the level changed its shape")]
+        return [*frame.incidents, *falls, *reshaped]
 
     def _take(self, frame: Frame, request: str) -> list[Fault]:
         """Bring everything up to date, and say who fell."""
