@@ -9,6 +9,7 @@ from typing import Any
 
 from playprobe.agents.agent import FormsTeams, Strategy
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.campaigns.routes import SEARCHES
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import parse_options
 from playprobe.core.world import Traits
@@ -87,8 +88,10 @@ def _absolute(name: str) -> str:
 
 def _strategy(name: str) -> type[Strategy]:
     agents = entry_points(group="playprobe.agents")
+    if name in SEARCHES:
+        raise InputError(f"'{name}' searches for routes. Use it in `playprobe test` or `solve`.")
     if name not in agents.names:
-        known = sorted(agents.names)
+        known = sorted([*agents.names, *SEARCHES])
         raise InputError(f"No agent '{name}' among {', '.join(known)}.{suggest(name, known)}")
     strategy: type[Strategy] = agents[name].load()
     return strategy

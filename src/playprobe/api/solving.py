@@ -8,8 +8,10 @@ from typing import Any
 
 from playprobe.agents.solvers import check_name, options_of
 from playprobe.agents.solvers.task import SolverOptions
-from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
+from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
+from playprobe.api.routing import search_for, seek_routes
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.campaigns.routes import SEARCHES
 from playprobe.core.options import parse_options
 from playprobe.oracle import load_rules
 from playprobe.report import write_reports
@@ -39,7 +41,10 @@ def solve(
     """Play until a goal is met as `playprobe solve` does, and write the reports to `out`."""
     folder, name = Folder(Path(out)), os.fspath(target)
     folder.prepare()
-    check_name(agent)
+    if search := search_for(name, agent):
+        order = Order(name, search, options or {}, rules, seed, steps, seconds, shrink_seconds)
+        return seek_routes(order, folder, on_progress, goal)
+    check_name(agent, besides=SEARCHES)
     kind = kind_of(name)
     texts, solver_options, world_options = parse_options(
         options or {}, TextOptions, options_of(agent), kind.options

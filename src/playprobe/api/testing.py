@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
+from playprobe.api.routing import search_for, seek_routes
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
 from playprobe.campaigns.pools import open_pool
 from playprobe.campaigns.workers import Helpers
@@ -63,6 +64,11 @@ def play(
         shrink_seconds=shrink_seconds,
         fail_on=fail_on,
     )
+    if search := search_for(order.target, agent):
+        if baseline is not None or agents > 1 or (workers or 1) > 1 or cluster:
+            flags = "--agents, --workers, --cluster and --baseline"
+            raise InputError(f"'{search}' searches alone and learns no model. Leave out {flags}.")
+        return seek_routes(replace(order, agent=search), folder, on_progress, accepted=accepted)
     with _staffed(order, workers, cluster, shares=earlier is None) as job:
         result = run_test(job, folder, on_progress, earlier, accepted)
     write_reports(result, folder)

@@ -17,7 +17,7 @@ from markupsafe import Markup
 from playprobe.core.geometry import Point
 from playprobe.core.text import printable
 from playprobe.models.efsm import Model
-from playprobe.report import diagram, graph, wording
+from playprobe.report import diagram, graph, routes, wording
 from playprobe.report.atlas import read_atlas
 from playprobe.report.bugs import Bug
 from playprobe.report.states import read_tour
@@ -29,7 +29,10 @@ from playprobe.skills.plan import StepOff, describe
 
 MOST_SCREENSHOT_BYTES = 3_000_000
 _ROUTE_POINTS = 150
-_STYLES = ("base", "report", "findings", "rules", "timeline", "map", "model", "coverage", "links")
+_STYLES = (
+    *("base", "report", "findings", "rules", "timeline"),
+    *("map", "model", "coverage", "links", "routes"),
+)
 _SCRIPTS = ("common", "scene", "painter", "map", "plots", "timeline", "layout", "diagram", "main")
 """Each after those that it imports, since they become one module."""
 _IMPORT = re.compile(r"^import [^;]+;\n", re.MULTILINE)
@@ -62,6 +65,8 @@ def html_report(result: Result, bugs: list[Bug], folder: Folder, model: Model | 
         names=diagram.names_of(model),
         links=links,
         groups=graph.groups(links),
+        routing=routes,
+        describe=describe,
         say=wording,
         plan=[describe(call) for call in result.plan or []],
         version=version("playprobe"),

@@ -164,7 +164,7 @@ def _built_in_checks(result: Result) -> Iterator[_Case]:
             idle,
         ),
     ]
-    if not result.trials:
+    if not result.trials and result.routes is None:
         never = {Kind.NEVER_USABLE, Kind.NEVER_OPENS, Kind.OUT_OF_REACH}
         checks.append(
             (

@@ -33,6 +33,7 @@ _MEASURES = {
     "entity_states": "Entity states seen",
     "links": "Links confirmed",
     "area": "Places inspected",
+    "field": "Field crossed",
     "triggers": "Triggers touched",
     "surfaces": "Surfaces seen",
     "handlers": "Handlers run",
@@ -122,6 +123,8 @@ def tally(result: Result) -> str:
     """Such as `1 error and 3 warnings. Rules: 1 failed, 4 passed.`"""
     sentences = [f"{goal_status(result).words}."] if result.goal else []
     sentences += _of_models(result)
+    if result.routes is not None:
+        sentences.append(f"{count(len(result.routes), 'route')}.")
     if result.agent is not None or result.findings:
         severities = Counter(
             "accepted finding" if f.accepted else f.severity for f in result.findings

@@ -1,7 +1,7 @@
 """Solvers: searches that play until a condition holds."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from playprobe.agents.learning.keeping import Keeps
 from playprobe.agents.solvers.blind import wander
@@ -22,11 +22,11 @@ SOLVERS: dict[str, Callable[[Task], Search]] = {
 }
 
 
-def check_name(solver: str) -> None:
+def check_name(solver: str, besides: Iterable[str] = ()) -> None:
+    """`besides` are the other names that the caller takes."""
     if solver not in SOLVERS:
-        raise InputError(
-            f"No solver '{solver}' among {', '.join(SOLVERS)}.{suggest(solver, SOLVERS)}"
-        )
+        known = [*SOLVERS, *besides]
+        raise InputError(f"No solver '{solver}' among {', '.join(known)}.{suggest(solver, known)}")
 
 
 def options_of(solver: str) -> type[SolverOptions]:

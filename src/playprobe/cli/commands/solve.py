@@ -20,7 +20,7 @@ from playprobe.run.folder import Folder
     "--agent",
     metavar="NAME",
     default="auto",
-    help="auto (the default), sa1, sa2, curiosity or random.",
+    help="auto (the default), sa1, sa2, curiosity or random; diverse or qd-rl for many routes.",
 )
 @options.rules
 @options.out
