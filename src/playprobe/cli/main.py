@@ -1,10 +1,12 @@
 """The `playprobe` command."""
 
+import ast
 import importlib
 import pkgutil
 import signal
 import sys
 import traceback
+from importlib.resources import files
 from typing import Any
 
 import click
@@ -25,6 +27,12 @@ class Commands(click.Group):
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """From their source, since importing them all takes a second."""
+        rows = [(name, _summary(name)) for name in self.list_commands(ctx)]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             ctx.exit(super().invoke(ctx) or Exit.PASSED)
@@ -34,6 +42,13 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(Exit.NO_ANSWER)
+
+
+def _summary(name: str) -> str:
+    module = ast.parse((files(commands) / f"{name}.py").read_bytes())
+    functions = (each for each in module.body if isinstance(each, ast.FunctionDef))
+    command = next(each for each in functions if each.name == "command")
+    return " ".join(str(ast.get_docstring(command)).partition("\n\n")[0].split())
 
 
 @click.group(cls=Commands)
