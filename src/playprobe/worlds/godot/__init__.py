@@ -6,11 +6,13 @@ from pathlib import Path
 from playprobe.core.world import Need, World, WorldKind
 from playprobe.worlds.godot.options import GodotOptions
 
+PROBE = Path(__file__).parent / "probe"
 PROJECT_FILE = "project.godot"
+EXPERIMENTAL = "The probe for Godot 4 is experimental: it was never run in Godot 4."
 ENGINES = {3: ("godot3-server", "godot-headless", "godot-server"), 4: ("godot4", "godot")}
 REMEDIES = {
     3: "Run apt install godot3-server, or name a headless Godot 3 with --set godot=PATH.",
-    4: "Put Godot 4 on the PATH as godot4 or godot, or name it with --set godot=PATH.",
+    4: f"Put it on the PATH as godot4 or godot, or name it with --set godot=PATH. {EXPERIMENTAL}",
 }
 
 

@@ -1,32 +1,20 @@
 """A private copy of a game, with its assets imported and the probe as one more autoload."""
 
 import json
-import mmap
-import os
 import re
 import shutil
-import struct
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playprobe.core.errors import InputError, TargetError
 from playprobe.worlds.child import Child
-from playprobe.worlds.godot import PROJECT_FILE, REMEDIES, find_engine
+from playprobe.worlds.godot import PROBE, PROJECT_FILE, REMEDIES, find_engine, project
 from playprobe.worlds.godot.options import GodotOptions
-
-PROBE = Path(__file__).parent / "probe"
 
 _SECONDS_TO_IMPORT = 1800
 _SECONDS_TO_ANSWER = 60
-_PACK_HEADER = struct.Struct("<4s3I")
 _NO_ASSETS = {".gd", ".tscn", ".tres", ".godot", ".cfg", ".md", ".txt", ".json", ""}
-_NEVER_COPIED = {".git", ".hg", ".svn", ".venv", "node_modules", "playprobe-out"}
-# A project does not say which Godot 3 saved it, but later ones leave these behind.
-_MARKS_OF_MINORS = {
-    "drop_mouse_on_gui_input_disabled": 5,
-    "physical_scancode": 4,
-    "enable_pause_aware_picking": 3,
-}
+_UNREADABLE = re.compile(r"Error parsing .*project\.godot (.*)")
 _PRESET = """\
 [preset.0]
 name="playprobe"
@@ -50,11 +38,13 @@ class Build:
     def __init__(self, target: Path, options: GodotOptions) -> None:
         self.target = target.parent if target.name == PROJECT_FILE else target
         self._options = options
-        try:
-            self.major, minor, is_c_sharp = _inspect(self.target)
-        except OSError as error:
-            raise InputError(f"{error.filename}: {error.strerror}.") from error
-        if is_c_sharp and not options.godot:
+        self.major, minor, has_c_sharp, has_main_scene = project.inspect(self.target)
+        if not (has_main_scene or options.scene):
+            raise InputError(
+                f"{target}: the game's settings name no main scene. Name one with "
+                "--set scene=res://FILE.tscn."
+            )
+        if has_c_sharp and not options.godot:
             raise InputError(
                 f"{target}: this game has C# scripts, which a plain Godot cannot run. Build it, "
                 "and name a headless Mono build of Godot with --set godot=PATH (never tried)."
@@ -62,8 +52,11 @@ class Build:
         self._engine = self._find_engine()
         self._scratch = TemporaryDirectory(prefix="playprobe-godot-", ignore_cleanup_errors=True)
         self._copy = Path(self._scratch.name, "game")
+        self.exported = self._copy.with_suffix(".pck")
+        """What importing leaves behind."""
         self._home = Path(self._scratch.name, "home")
         try:
+            self._copy.mkdir()
             self._check_engine(minor)
             self._arguments = self._prepare()
         except BaseException:
@@ -87,8 +80,7 @@ class Build:
             return str(Path(engine).absolute())
         if named:
             raise InputError(f"Option godot: {named} is no program.")
-        message = f"{self.target} needs Godot {self.major}. {REMEDIES[self.major]}"
-        raise TargetError(f"{message} {EXPERIMENTAL}" if self.major == 4 else message)
+        raise TargetError(f"{self.target} needs Godot {self.major}. {REMEDIES[self.major]}")
 
     def _check_engine(self, minor: int) -> None:
         output = self._finish(_SECONDS_TO_ANSWER, "--version")
@@ -107,8 +99,10 @@ class Build:
     def _prepare(self) -> list[str]:
         headless = ["--headless"] if self.major == 4 else ["--no-window"]
         if self.target.is_dir():
-            _copy_project(self.target, self._copy)
+            project.copy_folder(self.target, self._copy)
+            project.tie_to_the_seed(self._copy)
             arguments = [*headless, "--path", str(self._copy)]
+            self._check_settings(arguments)
             self._import(arguments)
         else:
             pack = shutil.copyfile(self.target, self._copy / "game.pck")
@@ -118,13 +112,20 @@ class Build:
             overrides.write(_OVERRIDES.format(probe=probe))
         return arguments
 
+    def _check_settings(self, arguments: list[str]) -> None:
+        """Godot would open its project manager instead, and wait there."""
+        script = str(PROBE / "nodes.gd")
+        output = self._finish(_SECONDS_TO_ANSWER, *arguments, "--check-only", "-s", script)
+        if error := _UNREADABLE.search(output):
+            raise InputError(f"Godot cannot read {self.target / PROJECT_FILE} {error[1]}")
+
     def _import(self, arguments: list[str]) -> None:
         """Only the editor imports, and in Godot 3 only an export makes it quit afterwards."""
         if self.major == 4:
             self._finish(_SECONDS_TO_IMPORT, *arguments, "--import")
         elif any(path.suffix not in _NO_ASSETS for path in self._copy.rglob("*")):
             (self._copy / "export_presets.cfg").write_text(_PRESET)
-            pack = str(self._copy.with_suffix(".pck"))
+            pack = str(self.exported)
             self._finish(_SECONDS_TO_IMPORT, *arguments, "--export-pack", "playprobe", pack)
 
     def _finish(self, seconds: float, *arguments: str) -> str:
@@ -139,47 +140,7 @@ class Build:
 
     def _run(self, *arguments: str, **variables: str) -> Child:
         self._home.mkdir(exist_ok=True)
-        self._copy.mkdir(exist_ok=True)
         homes = "HOME", "APPDATA", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"
         # Godot logs errors about any locale that it does not know, such as C.
         variables |= dict.fromkeys(homes, str(self._home)) | {"LANG": "en_US.UTF-8"}
         return Child([self._engine, *arguments], variables, self._copy)
-
-
-EXPERIMENTAL = "The probe for Godot 4 is experimental: it was never run in Godot 4."
-
-
-def _inspect(target: Path) -> tuple[int, int, bool]:
-    """The engine's major version, its least minor one, and whether the game has C#."""
-    if target.is_dir():
-        settings = (target / PROJECT_FILE).read_text(encoding="utf-8-sig", errors="replace")
-        version = re.search(r"^config_version\s*=\s*(\d+)", settings, re.MULTILINE)
-        is_c_sharp = any(target.glob("*.csproj"))
-        if version and int(version[1]) >= 5:
-            return 4, 0, is_c_sharp
-        minors = (minor for mark, minor in _MARKS_OF_MINORS.items() if mark in settings)
-        return 3, max(minors, default=0), is_c_sharp
-    with target.open("rb") as file:
-        header = file.read(_PACK_HEADER.size).ljust(_PACK_HEADER.size)
-        magic, _, major, minor = _PACK_HEADER.unpack(header)
-        if magic != b"GDPC" or major not in REMEDIES:
-            raise InputError(f"{target}: not a pack of Godot 3 or 4. Export it with --export-pack.")
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            return major, minor, content.find(b"res://.mono/") >= 0
-
-
-def _copy_project(project: Path, copy: Path) -> None:
-    """Contents alone: a link could lead back into the project, and the copy must be writable."""
-    for folder, inner, files in os.walk(project, followlinks=True):
-        here = Path(folder)
-        above = {path.resolve() for path in (here, *here.parents)} | {copy.parent.resolve()}
-        inner[:] = [
-            n for n in inner if n not in _NEVER_COPIED and (here / n).resolve() not in above
-        ]
-        there = copy / here.relative_to(project)
-        there.mkdir(exist_ok=True)
-        for file in filter(Path.is_file, map(here.joinpath, files)):
-            try:
-                shutil.copyfile(file, there / file.name)
-            except OSError as error:
-                raise InputError(f"{file} could not be copied: {error.strerror}.") from error

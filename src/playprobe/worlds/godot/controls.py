@@ -1,6 +1,5 @@
 """How a game is played, as the probe needs to know it."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -8,6 +7,12 @@ from playprobe.worlds.godot.options import Frame
 
 WAIT = "wait"
 """In place of an input, for a screen that goes away by itself."""
+THEN = " > "
+"""Between an input that opens a menu and a button in it."""
+
+
+def leaf(button: str) -> str:
+    return button.removeprefix("button:").rpartition("/")[2]
 
 
 @dataclass(frozen=True)
@@ -44,12 +49,12 @@ class Controls:
     use: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
     """The other inputs that are worth pressing."""
+    menus: tuple[str, ...] = ()
+    """Those of them that pause the game or bring up buttons."""
     quits: tuple[str, ...] = ()
 
     def guesses(self) -> Iterator[str]:
-        ways = "forward", "left", "back", "right"
-        moves = (f"{name} ({ways[round(2 * a / math.pi) % 4]})" for name, a in self.moves.items())
-        yield f"moves with {', '.join(moves)}, relative to the {self.frame}"
+        yield f"moves with {', '.join(self.moves)}, relative to the {self.frame}"
         if self.mouse_yaw:
             yield "turns with the mouse"
         elif self.turn_left:

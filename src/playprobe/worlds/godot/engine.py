@@ -1,6 +1,7 @@
 """One engine at a time, behind the probe."""
 
 import math
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import TypeVar, cast
@@ -9,14 +10,15 @@ from pydantic import BaseModel
 
 from playprobe.core.action import Action, Key, Wait
 from playprobe.core.entity import Entity
+from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Effect, Fault, Incident, Kind
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth
 from playprobe.worlds.child import free_port
 from playprobe.worlds.godot.build import Build
-from playprobe.worlds.godot.controls import WAIT, Approach
-from playprobe.worlds.godot.log import faults_in
+from playprobe.worlds.godot.controls import WAIT, Approach, leaf
+from playprobe.worlds.godot.log import complaints, faults_in, remarks_in
 from playprobe.worlds.godot.options import Frame, GodotOptions
 from playprobe.worlds.tcp.link import TIMEOUTS_TO_LOAD, Link, LostError, SilenceError
 from playprobe.worlds.tcp.world import ProbeWorld
@@ -29,6 +31,7 @@ _SECONDS_FOR_A_SCREEN = 10.0
 _SECONDS_FOR_A_BUTTON = 3.0
 _SECONDS_TO_SETTLE = 3.0
 _STEPS_BETWEEN_GLANCES = 5
+_MOST_REMARKS = 1000
 _AT_REST = 0.005
 
 
@@ -66,6 +69,8 @@ class Status(BaseModel):
     version: str = ""
     """Of the level's shape."""
     loosened: list[str] = []
+    steps_since_shown: float = math.inf
+    """Since something last appeared on the screen."""
 
 
 class _Done(BaseModel):
@@ -82,10 +87,12 @@ class Engine:
     def __init__(self, build: Build, options: GodotOptions) -> None:
         self.incidents: list[Incident] = []
         """Gathered until someone takes them."""
+        self.remarks: deque[str] = deque(maxlen=_MOST_REMARKS)
         self.used: dict[str, None] = {}
         self.loose: set[str] = set()
         """Walls that have turned out to be doors."""
         self.step_seconds = 0.0
+        self.grace = options.grace
         self._build = build
         self._options = options
         self._world: ProbeWorld | None = None
@@ -93,10 +100,6 @@ class Engine:
     @property
     def entities(self) -> tuple[Entity, ...]:
         return cast("HasTruth", self._world).truth()
-
-    @property
-    def pid(self) -> int | None:
-        return self._world.link.child.pid if self._world and self._world.link.child else None
 
     def start(self, approach: Approach, seed: int, *, afresh: bool = True) -> None:
         """Go through the menu to where the player stands. Unless `afresh`, autoloads live on."""
@@ -150,7 +153,13 @@ class Engine:
         return math.ceil(seconds / self.step_seconds)
 
     def status(self) -> Status:
-        return self.ask({"type": "godot.status"}, Status)
+        status = self.ask({"type": "godot.status"}, Status)
+        status.buttons = {
+            name: text
+            for name, text in status.buttons.items()
+            if not (self._options.avoids(text) or self._options.avoids(leaf(name)))
+        }
+        return status
 
     def ask(self, request: Mapping[str, object], model: type[Reply]) -> Reply:
         assert self._world
@@ -177,7 +186,12 @@ class Engine:
         link = Link(
             "127.0.0.1", port, self._options.timeout, lambda: self._build.launch(port, seed)
         )
-        self._world = ProbeWorld(link)
+        try:
+            self._world = ProbeWorld(link)
+        except TargetError as error:
+            if link.child and (reasons := complaints(link.child.output())):
+                raise TargetError(f"The game does not start:\n{reasons}") from error
+            raise
         self.step_seconds = self._world.traits.step_seconds
 
     def _settle(self, has_player: bool) -> None:
@@ -187,5 +201,7 @@ class Engine:
                 break
 
     def _read_log(self) -> None:
-        if self._world and self._world.link.child:
-            self.incidents += faults_in(self._world.link.child.output())
+        child = self._world and self._world.link.child
+        if child and (output := child.output()):
+            self.incidents += faults_in(output)
+            self.remarks += remarks_in(output)

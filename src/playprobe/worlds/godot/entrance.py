@@ -2,19 +2,21 @@
 
 import re
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 
 from playprobe.core.errors import InputError, TargetError, suggest
 from playprobe.core.incident import Fault, Kind
-from playprobe.worlds.godot.controls import WAIT, Approach
+from playprobe.worlds.godot.controls import WAIT, Approach, leaf
 from playprobe.worlds.godot.engine import Engine, GameOverError, Status
-from playprobe.worlds.godot.learning import Learner, check_inputs, is_avoided
+from playprobe.worlds.godot.learning import Learner, check_inputs
 from playprobe.worlds.godot.options import GodotOptions
 from playprobe.worlds.godot.trials import Trials
 
 Menu = tuple[str, ...]
 
 _STARTS = re.compile("play|start|new|begin", re.IGNORECASE)
+_IDLING = WAIT, "ui_accept"
 _DEEPEST_MENU = 4
 _MOST_SCREENS = 40
 _MOST_PLAYERS = 3
@@ -24,6 +26,8 @@ class Entrance:
     def __init__(self, engine: Engine, options: GodotOptions) -> None:
         self.faults: dict[tuple[Kind, str], Fault] = {}
         """Met on the screens that were looked at."""
+        self.levels: list[str] = []
+        """The other scenes with a player that the menus lead to."""
         self._engine = engine
         self._options = options
         self._screens: list[Status] = []
@@ -39,14 +43,14 @@ class Entrance:
             if not pending:
                 break
             status = self._visit(menu := pending.popleft())
-            # Waiting once may change nothing on the screen, and yet end an introduction.
-            screen = status and (status.scene, status.paused, *status.buttons, menu == (WAIT,))
+            # A countdown or a first dialogue may end with no other change to the screen.
+            last = menu[-1] if status and status.players and menu and menu[-1] in _IDLING else ""
+            screen = status and (status.scene, status.paused, *status.buttons, last)
             if status is None or screen in known:
                 continue
             known.add(screen)
             if approach := self._try_to_play(menu, status):
-                for other in pending:
-                    self._visit(other)
+                self._look_round(pending)
                 return approach
             if len(menu) < _DEEPEST_MENU:
                 pending += [(*menu, choice) for choice in self._choices(status)]
@@ -71,8 +75,15 @@ class Entrance:
         return TargetError(
             f"No input action was found to move {' or '.join(players) or 'any node'} from a "
             "standstill. Name the level with --set scene=res://FILE.tscn, the way there with "
-            "--set menu=BUTTON, the player with --set player=PATH, or inputs with --set move=ACTION."
+            "--set menu=BUTTON, the player with --set player=PATH, or the inputs with "
+            "--set move=ACTION."
         )
+
+    def _look_round(self, menus: Iterable[Menu]) -> None:
+        """For the errors behind the buttons that were not needed, and for other levels."""
+        known = {screen.scene for screen in self._screens}
+        screens = filter(None, map(self._visit, menus))
+        self.levels += [each.scene for each in screens if each.players and each.scene not in known]
 
     def _visit(self, menu: Menu) -> Status | None:
         engine, status = self._engine, None
@@ -99,13 +110,9 @@ class Entrance:
         return None
 
     def _choices(self, status: Status) -> list[str]:
-        buttons = [
-            name
-            for name, text in status.buttons.items()
-            if not (is_avoided(text, self._options) or is_avoided(_leaf(name), self._options))
-        ]
-        buttons.sort(key=lambda name: not _STARTS.search(status.buttons[name] + _leaf(name)))
-        return [*buttons, WAIT, "ui_accept"]
+        texts = status.buttons
+        buttons = sorted(texts, key=lambda name: not _STARTS.search(texts[name] + leaf(name)))
+        return [*buttons, *_IDLING]
 
     def _chosen_menu(self) -> Menu:
         menu: Menu = ()
@@ -114,16 +121,10 @@ class Entrance:
                 raise self.refusal()
             names = {name: name for name in (WAIT, *status.actions)}
             for button, text in status.buttons.items():
-                names |= dict.fromkeys(
-                    (button.removeprefix("button:"), _leaf(button), text), button
-                )
+                names |= dict.fromkeys((button.removeprefix("button:"), leaf(button), text), button)
             if wanted not in names:
                 texts = ", ".join(status.buttons.values()) or "none"
                 hint = suggest(wanted, names) or f" Its buttons: {texts}."
                 raise InputError(f"Option menu: {status.scene} has no '{wanted}'.{hint}")
             menu = *menu, names[wanted]
         return menu
-
-
-def _leaf(button: str) -> str:
-    return button.removeprefix("button:").rpartition("/")[2]

@@ -11,13 +11,10 @@ from playprobe.core.geometry import Point, along, flat_distance, offset
 from playprobe.core.incident import Effect, Fault, Kind
 from playprobe.core.world import Traits
 from playprobe.worlds.godot.atlas import Atlas
-from playprobe.worlds.godot.controls import Controls
+from playprobe.worlds.godot.controls import THEN, Controls
 from playprobe.worlds.godot.engine import Engine, GameOverError, Hold
 from playprobe.worlds.godot.floor import FLUSH
 from playprobe.worlds.godot.paint import Paint
-
-SECONDS_OF_GRACE = 10.0
-"""How long a game has to bring the player back, or to let it move again."""
 
 _SECONDS_AT_A_WALL = 1.5
 _SECONDS_OF_WARNING = 1.0
@@ -96,7 +93,7 @@ class Hazards:
         engine, controls, spot = self._engine, self._controls, self._engine.now.position
         inputs = [*controls.moves, *([controls.jump.input] if controls.jump else [])]
         wiggle: list[Hold | Key] = [Hold([name]) for name in inputs for _ in range(2)]
-        waiting = wiggle * (engine.steps_in(SECONDS_OF_GRACE) // len(wiggle))
+        waiting = wiggle * math.ceil(engine.steps_in(engine.grace) / len(wiggle))
         pressing = [each for key in self._keys() for each in (key, *wiggle)]
 
         def is_free() -> bool:
@@ -131,7 +128,8 @@ class Hazards:
 
     def _keys(self) -> list[Key]:
         controls = self._controls
-        names = *controls.use, *controls.keys, *self._engine.status().buttons
+        plain = (key for key in controls.keys if THEN not in key and key not in controls.menus)
+        names = *controls.use, *plain, *self._engine.status().buttons
         return [Key(name) for name in dict.fromkeys(names)]
 
     def _is_heeded(self, spot: Point) -> bool:
@@ -145,7 +143,9 @@ class Hazards:
         lives = [value for name in _LIVES if isinstance(value := own.get(name), int | float)]
         is_dead = min(lives, default=1) <= 0 or any(own.get(name) is True for name in _DEATHS)
         is_hidden = status.body is not None and not status.body.is_visible
-        if is_dead or is_hidden or status.paused or self._told_at >= since - _SECONDS_OF_WARNING:
+        shown_at = self._engine.now.seconds - status.steps_since_shown * self._engine.step_seconds
+        is_told = max(self._told_at, shown_at) >= since - _SECONDS_OF_WARNING
+        if is_dead or is_hidden or status.paused or is_told:
             self._end(Effect("The game took the controls away, as when it is won or lost."))
 
     def _end(self, why: Fault | Effect) -> NoReturn:

@@ -4,33 +4,30 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from typing import get_args
 
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.geometry import flat_distance
-from playprobe.worlds.godot.controls import Controls, Jump
+from playprobe.worlds.godot.controls import THEN, Controls, Jump
 from playprobe.worlds.godot.engine import Hold, Status
 from playprobe.worlds.godot.options import Frame, GodotOptions
 from playprobe.worlds.godot.trials import STEPS, Trial, Trials, wrapped
 
 NO_JUMP = "none"
 
-_BUILT_IN = "ui_up", "ui_down", "ui_left", "ui_right", "ui_accept", "ui_select", "ui_cancel"
-_BARE_KEYS = "key:W", "key:S", "key:A", "key:D", "key:Space", "key:E"
+_BUILT_IN_KEYS = "ui_accept", "ui_select", "ui_cancel"
+_BUILT_IN = "ui_up", "ui_down", "ui_left", "ui_right", *_BUILT_IN_KEYS
+_BARE_KEYS = "key:W", "key:S", "key:A", "key:D", "key:Space", "key:E", "key:F"
+_USUAL_USES = "ui_accept", "key:E", "key:F"
 # Names only break ties, such as between walking and dashing forward.
 _WALKS = re.compile("move|walk|forward|back|left|right|up|down|^key:[WASD]$", re.IGNORECASE)
 _USES = re.compile("interact|^use|_use|activate|action|pick|grab|open|talk", re.IGNORECASE)
-_MOST_USES = 3
+_MOST_USES = 5
 _SAME_WAY = math.radians(30)
 _SQUARE = math.radians(12)
 _LEAST_TURN = 0.05
 _PIXELS = 10
 _STEPS_IN_THE_AIR = 50
-
-
-def is_avoided(name: str, options: GodotOptions) -> bool:
-    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in options.avoid)
 
 
 def check_inputs(options: GodotOptions, status: Status) -> None:
@@ -46,6 +43,7 @@ class Learner:
     def __init__(self, trials: Trials, status: Status, options: GodotOptions) -> None:
         self._trials = trials
         self._options = options
+        self._buttons = status.buttons
         self._inputs = _inputs_of(status, options)
         self._tried: dict[str, Trial] = {}
 
@@ -84,11 +82,9 @@ class Learner:
             if (idle := self._trials.hold(after=aside)) and not idle.moves:
                 still = (n for n, t in tried.items() if not (t.moves or t.ends_the_game))
                 _add_movers(movers, ((n, self._trials.hold(n, after=aside)) for n in still))
-        if idlers := [name for name in self._options.move if name not in movers]:
-            if movers:
-                raise InputError(
-                    f"Option move: '{idlers[0]}' moves the player in no new direction."
-                )
+        idlers = [name for name in self._options.move if name not in movers]
+        if movers and idlers:
+            raise InputError(f"Option move: '{idlers[0]}' moves the player in no new direction.")
         return movers
 
     def _turners(self, movers: dict[str, Trial]) -> dict[str, Trial]:
@@ -175,15 +171,25 @@ class Learner:
         quits = [name for name, trial in spare.items() if trial.ends_the_game]
         rest = [name for name in self._inputs if name not in (*taken, *quits)]
         own = [name for name in rest if name not in (*_BUILT_IN, *_BARE_KEYS)]
-        idle = [
+        menus = {n: each for n, t in spare.items() if (each := self._menu_after(t)) is not None}
+        plain = [
             name
-            for name in rest
-            if name in spare and not spare[name].moves and spare[name].rise < _LEAST_TURN
+            for name, trial in spare.items()
+            if name in (*own, *_USUAL_USES) and name not in (*quits, *menus)
+            if not trial.moves and trial.rise < _LEAST_TURN
         ]
-        plain = [name for name in idle if name in own or name in ("ui_accept", "key:E")]
         use = self._options.use or list(filter(_USES.search, plain)) or plain[:_MOST_USES]
-        keys = *own, *(name for name in rest if name in ("ui_accept", "ui_select", "ui_cancel"))
-        return replace(controls, use=tuple(use), keys=keys, quits=tuple(quits))
+        keys = [name for name in rest if name in (*own, *menus, *_BUILT_IN_KEYS)]
+        keys += [name + THEN + button for name, buttons in menus.items() for button in buttons]
+        return replace(
+            controls, use=tuple(use), keys=tuple(keys), menus=tuple(menus), quits=tuple(quits)
+        )
+
+    def _menu_after(self, trial: Trial) -> list[str] | None:
+        """The buttons that it brought up, or None if it neither did so nor paused the game."""
+        status = trial.afterwards
+        buttons = [name for name in status.buttons if name not in self._buttons] if status else []
+        return buttons if buttons or (status and status.paused) else None
 
 
 def _inputs_of(status: Status, options: GodotOptions) -> list[str]:
@@ -194,7 +200,7 @@ def _inputs_of(status: Status, options: GodotOptions) -> list[str]:
     for name in (*chosen, *own, *_BUILT_IN, *_BARE_KEYS):
         if name in status.actions or name.startswith("key:"):
             by_key.setdefault(status.actions.get(name, name.removeprefix("key:")), name)
-    return [name for name in by_key.values() if not is_avoided(name, options)]
+    return [name for name in by_key.values() if not options.avoids(name)]
 
 
 def _add_movers(movers: dict[str, Trial], trials: Iterable[tuple[str, Trial | None]]) -> None:

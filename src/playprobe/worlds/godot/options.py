@@ -1,5 +1,6 @@
 """What `--set` can tell a Godot world. Each option replaces a guess."""
 
+from fnmatch import fnmatchcase
 from typing import Literal
 
 from pydantic import Field
@@ -29,5 +30,10 @@ class GodotOptions(Options):
     """Patterns for nodes, buttons and input actions to leave alone."""
     spacing: float = Field(default=0, ge=0, le=100)
     """Between the places of the floor, in the game's units. 0 goes by the player's size."""
+    grace: float = Field(default=10.0, gt=0, le=600)
+    """The seconds of play that a game has to bring the player back, or to let it move again."""
     timeout: float = Field(default=20.0, gt=0, le=3600)
     """For one step, in wall-clock seconds."""
+
+    def avoids(self, name: str) -> bool:
+        return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in self.avoid)

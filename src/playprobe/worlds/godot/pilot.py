@@ -7,9 +7,9 @@ from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.world import Traits
 from playprobe.worlds.godot.atlas import Atlas
-from playprobe.worlds.godot.controls import Controls
+from playprobe.worlds.godot.controls import THEN, Controls
 from playprobe.worlds.godot.engine import RESHAPED, Engine, GameOverError, Hold
-from playprobe.worlds.godot.hazards import SECONDS_OF_GRACE, Hazards
+from playprobe.worlds.godot.hazards import Hazards
 
 _SECONDS_TO_WALK_UP = 4.0
 _STEPS_TO_TAKE_OFF = 6
@@ -40,7 +40,7 @@ class Pilot:
             case Press(name) if (entity := self._in_reach(name)) and name in aimed_at:
                 self._use(entity)
             case Key(key) if key in self._controls.keys or key.startswith("button:"):
-                self._press_key(action)
+                self._press_keys(key.split(THEN))
             case Turn():
                 self._step(action)
             case _:
@@ -70,7 +70,7 @@ class Pilot:
         engine, height = self._engine, self._traits.height
         since, has_sunk = engine.now.seconds, False
         start = start[0], self.place[1] if self.place else start[1], start[2]
-        for _ in range(engine.steps_in(SECONDS_OF_GRACE)):
+        for _ in range(engine.steps_in(engine.grace)):
             before = engine.now.position
             if not has_sunk and before[1] < start[1] - height / 2:
                 has_sunk = True
@@ -200,8 +200,9 @@ class Pilot:
             self._jump(engine.now.position, box.centre)
         self._step(Wait())
 
-    def _press_key(self, key: Key) -> None:
+    def _press_keys(self, keys: list[str]) -> None:
         """What pauses the game is pressed again."""
-        self._step(key)
+        for key in keys:
+            self._step(Key(key))
         if self._engine.status().paused:
-            self._step(key)
+            self._step(Key(keys[0]))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Effect
 from playprobe.worlds.godot.controls import Approach
-from playprobe.worlds.godot.engine import Body, Engine, GameOverError, Hold
+from playprobe.worlds.godot.engine import Body, Engine, GameOverError, Hold, Status
 from playprobe.worlds.godot.options import Frame
 
 STEPS = 8
@@ -26,6 +26,7 @@ class Trial:
     positions: list[Point]
     bodies: list[Body]
     ends_the_game: bool = False
+    afterwards: Status | None = None
 
     @cached_property
     def strides(self) -> list[float]:
@@ -87,6 +88,7 @@ class Trials:
                 self._measure(trial)
             # Some act when a key is released.
             engine.step(Hold())
+            trial.afterwards = engine.status()
         except GameOverError:
             trial.ends_the_game = any(isinstance(each, Effect) for each in engine.incidents[-1:])
             engine.stop()

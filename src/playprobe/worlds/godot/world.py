@@ -1,5 +1,6 @@
 """A Godot game as a world."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -11,24 +12,26 @@ from playprobe.core.entity import Entity
 from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint, Traits
+from playprobe.worlds.godot import EXPERIMENTAL
 from playprobe.worlds.godot.atlas import Atlas
-from playprobe.worlds.godot.build import EXPERIMENTAL, Build
+from playprobe.worlds.godot.build import Build
 from playprobe.worlds.godot.controls import Approach
 from playprobe.worlds.godot.engine import RESHAPED, Engine, GameOverError
 from playprobe.worlds.godot.entrance import Entrance
-from playprobe.worlds.godot.learning import is_avoided
 from playprobe.worlds.godot.options import GodotOptions
 from playprobe.worlds.godot.pilot import Pilot
 
+_NEXT_LEVEL = re.compile(r"The game went on to the level (.*)\.")
 _LATENCY = 1.0
 _LEAST_REACH = 2.5
-_NOWHERE = Observation(0.0, (0, 0, 0), None, (), (), alive=False)
+_NOWHERE = Observation(0.0, (0, 0, 0), None, (), (), alive=False, over=True)
 
 
 class GodotWorld:
     def __init__(self, target: Path, options: GodotOptions) -> None:
         self._options = options
         self._doubts: list[str] = []
+        self._levels: dict[str, None] = {}
         with ExitStack() as stack:
             build = Build(target, options)
             stack.callback(build.close)
@@ -37,6 +40,7 @@ class GodotWorld:
             self.approach = self._find_the_way_in()
             self.traits = self._measure()
             self._cleanup = stack.pop_all()
+        self.engine.remarks.clear()
         self._standing += map(Note, [EXPERIMENTAL] * (build.major == 4) + list(self._guesses()))
         self._atlas = Atlas(self.engine, self.traits, self.approach.controls.jump, options.spacing)
         self._pilot: Pilot | None = None
@@ -78,9 +82,12 @@ class GodotWorld:
                 ready=(),
                 used=tuple(engine.used),
                 alive=False,
+                over=True,
             )
             ends = [e for e in engine.incidents if isinstance(e, Effect) and e != RESHAPED]
             engine.incidents += [Note(f"An episode ended there: {end.what}") for end in ends]
+            levels = (_NEXT_LEVEL.fullmatch(end.what) for end in ends)
+            self._levels |= dict.fromkeys(level[1] for level in levels if level)
         return engine.take_incidents()
 
     def truth(self) -> tuple[Entity, ...]:
@@ -90,7 +97,18 @@ class GodotWorld:
         return Blueprint(places=self._atlas.places())
 
     def doubts(self) -> Sequence[str]:
-        return [*self._doubts, *self._atlas.doubts]
+        doubts = [*self._doubts, *self._atlas.doubts]
+        if self._levels and not (self._options.scene or self._options.menu):
+            doubts.append(
+                f"A run plays one level, and the game has more: {', '.join(self._levels)}. Test "
+                "each, the first too, with --set scene=res://FILE.tscn or --set menu=BUTTON."
+            )
+        return doubts
+
+    def logged(self) -> Sequence[str]:
+        lines = list(self.engine.remarks)
+        self.engine.remarks.clear()
+        return lines
 
     def close(self) -> None:
         self._cleanup.close()
@@ -102,6 +120,7 @@ class GodotWorld:
         # Each episode starts as if it had looked round the menus, so that their errors replay.
         self._standing: list[Incident] = [fault for fault in faults if not fault.fatal]
         self._doubts += [f"{_where(fault)} {fault.message}" for fault in faults if fault.fatal]
+        self._levels |= dict.fromkeys(entrance.levels)
         if approach is None:
             if not any(fault.kind is Kind.EXCEPTION for fault in faults):
                 raise entrance.refusal()
@@ -158,8 +177,7 @@ class GodotWorld:
     def _read_buttons(self) -> None:
         shown = any(e.kind == "button" and e.properties.get("visible") for e in self._scene)
         buttons = self.engine.status().buttons if shown else {}
-        allowed = (name for name, text in buttons.items() if not is_avoided(text, self._options))
-        keys = *self.approach.controls.keys, *allowed
+        keys = *self.approach.controls.keys, *buttons
         if keys != self._keys.keys:
             self._keys = observation.Controls(keys=keys)
 

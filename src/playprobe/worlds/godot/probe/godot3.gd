@@ -15,7 +15,8 @@ func holds(ancestor, node):
 
 
 func on(source, event, target, method, bound):
-	source.connect(event, target, method, bound)
+	if not source.is_connected(event, target, method):
+		source.connect(event, target, method, bound)
 
 
 func listeners(source, event):

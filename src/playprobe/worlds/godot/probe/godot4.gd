@@ -19,7 +19,8 @@ func holds(ancestor, node):
 
 
 func on(source, event, target, method, bound):
-	source.connect(event, Callable(target, method).bindv(bound))
+	if not source.is_connected(event, Callable(target, method)):
+		source.connect(event, Callable(target, method).bindv(bound))
 
 
 func listeners(source, event):

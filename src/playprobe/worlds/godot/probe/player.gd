@@ -10,6 +10,8 @@ var height
 var mask
 var excluded = []
 var source = ""
+# Whether it has a ray or an area to pick out things with.
+var reaches_out = false
 var velocity = Vector3()
 # What Playprobe has learned; see `Controls` in controls.py.
 var controls
@@ -44,6 +46,8 @@ func _init(body, session):
 		source += _nodes.source_of(part)
 		if _engine.is_a(part, "PhysicsBody"):
 			excluded.append(part.get_rid())
+		reaches_out = reaches_out or _engine.is_a(part, "RayCast") or _engine.is_a(part, "Area")
+	reaches_out = reaches_out or source.find("intersect_ray") >= 0
 
 
 func is_present():

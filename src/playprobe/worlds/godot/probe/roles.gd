@@ -94,11 +94,11 @@ func is_clickable(node):
 
 # Whether it, or the thing that it is the collider of, has a method that the player may call.
 func is_usable(node, player):
-	var parent = node.get_parent()
-	var is_part = node.get_script() == null and parent.owner != null
-	for method in _methods(parent if is_part else node):
-		var is_called = player.source.find('has_method("%s")' % method) >= 0
-		if is_called or USES.has(method):
+	var whole = node
+	while whole.get_script() == null and whole.get_parent() and whole.get_parent().owner:
+		whole = whole.get_parent()
+	for method in _methods(whole):
+		if USES.has(method) or (player.reaches_out and _may_call(player, method)):
 			return true
 	return is_clickable(node)
 
@@ -108,6 +108,14 @@ func matches(id, patterns):
 		if id.matchn(pattern) or id.get_file().matchn(pattern):
 			return true
 	return false
+
+
+# A pack has no source to tell by.
+func _may_call(player, method):
+	if method.begins_with("_"):
+		return false
+	var source = player.source
+	return source == "" or source.find(".%s(" % method) >= 0 or source.find('"%s"' % method) >= 0
 
 
 func _meets(area, other):

@@ -7,6 +7,8 @@ var used = []
 var loosened = []
 # By instance id, the bodies that the survey looks through.
 var loose = {}
+# Since something last appeared on the screen.
+var steps_since_shown = 1000000
 
 var _engine
 var _nodes
@@ -30,6 +32,8 @@ class Thing:
 	var affordances = []
 	var shapes = []
 	var variables = []
+	var has_looks = false
+	var signs = []
 	var is_listed = false
 	var is_seen = false
 	var pose = null
@@ -86,13 +90,14 @@ func report(frame, view):
 	if _steps % STEPS_BETWEEN_LEVEL_CHECKS == 0:
 		is_reshaped = _check_level() or is_reshaped
 	_steps += 1
+	steps_since_shown += 1
 	var viewpoint = (_player.feet() / _player.radius).round()
 	var has_moved = viewpoint != _viewpoint
 	_viewpoint = viewpoint
 	for thing in _things.values():
 		if is_instance_valid(thing.node) and thing.node.is_inside_tree():
-			var has_changed = _refresh(thing, truth, listing)
-			if thing.role != "" and (has_changed or has_moved):
+			var has_changed = _stirs(thing) and _refresh(thing, truth, listing)
+			if has_changed or (has_moved and thing.is_listed):
 				_look_at(thing, has_changed, sight)
 		else:
 			_things.erase(thing.id)
@@ -127,6 +132,11 @@ func _admit(node):
 	thing.node = node
 	thing.kind = "node"
 	thing.variables = _nodes.variables_of(node)
+	thing.has_looks = node.has_method("is_visible_in_tree")
+	if node is CanvasItem:
+		_engine.on(node, "visibility_changed", self, "_shown", [node])
+		if _steps:
+			_shown(node)
 	if node is Label or node is RichTextLabel or node is BaseButton:
 		thing.kind = "button" if node is BaseButton else "label"
 		thing.variables.append("text")
@@ -176,6 +186,7 @@ func _watch_as_level(thing):
 		var part = Thing.new()
 		part.node = thing.node
 		part.id = thing.id
+		part.kind = "grid" if _engine.is_a(thing.node, "GridMap") else "body"
 		part.shapes = thing.shapes
 		part.box = thing.box
 		part.pose = _pose_in_level(part)
@@ -199,6 +210,11 @@ func _id_for(node):
 	return id
 
 
+func _shown(item):
+	if item.is_visible_in_tree():
+		steps_since_shown = 0
+
+
 func _entered(other, id):
 	if _player.is_present() and _engine.holds(_player.node, other) and not used.has(id):
 		used.append(id)
@@ -207,7 +223,7 @@ func _entered(other, id):
 func _pose_in_level(part):
 	if not (is_instance_valid(part.node) and part.node.is_inside_tree()):
 		return null
-	if _engine.is_a(part.node, "GridMap"):
+	if part.kind == "grid":
 		return [part.node.global_transform, part.node.get_used_cells().size()]
 	return [_anchor(part).global_transform] if _nodes.is_enabled(part.node, part.shapes) else null
 
@@ -246,10 +262,24 @@ func _same(a, b):
 	return typeof(a) == typeof(b) and a == b
 
 
+# Most things rest at most steps, and this sees that with few calls.
+func _stirs(thing):
+	var node = thing.node
+	var signs = [thing.has_looks and node.is_visible_in_tree(), node.get("collision_layer")]
+	for name in thing.variables:
+		signs.append(node.get(name))
+	for shape in thing.shapes:
+		if is_instance_valid(shape) and shape.is_inside_tree():
+			signs.append([shape.global_transform, shape.disabled])
+	var stirs = signs != thing.signs or (thing.role != "" and thing.shapes.size() == 0)
+	thing.signs = signs
+	return stirs
+
+
 func _refresh(thing, truth, listing):
 	var node = thing.node
 	var state = _nodes.values_of(node, thing.variables)
-	state.append(node.is_visible_in_tree() if node.has_method("is_visible_in_tree") else null)
+	state.append(node.is_visible_in_tree() if thing.has_looks else null)
 	var is_active = false
 	if thing.role != "":
 		is_active = _nodes.is_enabled(node, thing.shapes)
@@ -268,7 +298,7 @@ func _refresh(thing, truth, listing):
 	thing.entity = outline.duplicate()
 	thing.entity.properties = _nodes.properties(thing.variables + ["visible"], state)
 	truth.set.append(thing.entity)
-	var is_listed = is_active or thing.role == "loose"
+	var is_listed = (is_active and thing.role != "zone") or thing.role == "loose"
 	if is_listed and not (thing.is_listed and _same([thing.box, is_active], thing.outline)):
 		listing.set.append(outline)
 	elif thing.is_listed and not is_listed:

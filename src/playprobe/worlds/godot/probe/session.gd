@@ -26,6 +26,7 @@ var scene = null
 var _peer
 var _first_scene = ""
 var _home = 0
+var _home_file = ""
 var _action = null
 var _from = Vector3()
 var _frames = 0
@@ -130,7 +131,7 @@ func _reset(new_seed):
 
 
 func _begin(action):
-	# Undoes the game's randomize().
+	# Undoes the randomize() of a pack, whose scripts cannot be tied to the seed.
 	seed(hash([_seed, _all_frames]))
 	_action = action
 	_frames = 0
@@ -194,7 +195,8 @@ func _has_got_on(delta):
 	var left = ((_action.target - player.feet()) * FLAT).length()
 	var gained = ((_action.target - _from) * FLAT).length() - left
 	var is_there = left < max(player.radius / 2, controls.speed * delta)
-	return is_there or gained > controls.speed * STEP_SECONDS / 4 or _frames * delta > controls.patience
+	var has_gained = gained > controls.speed * STEP_SECONDS / 4
+	return is_there or has_gained or _frames * delta > controls.patience
 
 
 func _is_playing():
@@ -206,7 +208,10 @@ func _frame():
 	if player == null and current:
 		_adopt(current)
 	if player and current and current.get_instance_id() != _home:
-		return _last_frame("The game loaded the scene %s." % engine.file_of(current))
+		var file = engine.file_of(current)
+		var is_level = file != _home_file and roles.players(get_tree()).size() > 0
+		var change = "went on to the level" if is_level else "loaded the scene"
+		return _last_frame("The game %s %s." % [change, file])
 	if player and not player.is_present():
 		return _last_frame("The game removed the player.")
 	var frame = {}
@@ -237,6 +242,7 @@ func _adopt(current):
 	var body = current.get_node_or_null(settings.player) if settings.player else null
 	if body and engine.is_a(body, "Spatial"):
 		_home = current.get_instance_id()
+		_home_file = engine.file_of(current)
 		player = Player.new(body, self)
 		scene = Scene.new(self)
 
@@ -262,6 +268,7 @@ func _status():
 		status.body.is_visible = player.node.is_visible_in_tree()
 		status.version = scene.version()
 		status.loosened = scene.loosened
+		status.steps_since_shown = scene.steps_since_shown
 	return status
 
 

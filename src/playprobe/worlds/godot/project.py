@@ -1,0 +1,92 @@
+"""A game's files: what they say about the engine that they need, and a private copy of them."""
+
+import mmap
+import os
+import re
+import shutil
+import struct
+from pathlib import Path
+from typing import NamedTuple
+
+from playprobe.core.errors import InputError
+from playprobe.worlds.godot import ENGINES, PROJECT_FILE
+
+_PACK_HEADER = struct.Struct("<4s3I")
+_NEVER_COPIED = {".git", ".hg", ".svn", ".venv", "node_modules", "playprobe-out"}
+# A project does not say which Godot 3 saved it, but later ones leave these behind.
+_MARKS_OF_MINORS = {
+    "drop_mouse_on_gui_input_disabled": 5,
+    "physical_scancode": 4,
+    "enable_pause_aware_picking": 3,
+}
+_MAY_HOLD_SCRIPTS = ".gd", ".tscn"
+_RANDOMIZE = re.compile(rb"(\.?)\brandomize\(\)")
+
+
+class Facts(NamedTuple):
+    major: int
+    minor: int
+    """The least that may have saved it."""
+    has_c_sharp: bool
+    has_main_scene: bool
+
+
+def inspect(game: Path) -> Facts:
+    try:
+        return _inspect_folder(game) if game.is_dir() else _inspect_pack(game)
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}.") from error
+
+
+def copy_folder(project: Path, copy: Path) -> None:
+    """Contents alone: a link could lead back into the project, and the copy must be writable."""
+    for folder, inner, files in os.walk(project, followlinks=True):
+        here = Path(folder)
+        above = {path.resolve() for path in (here, *here.parents)} | {copy.parent.resolve()}
+        inner[:] = [
+            name
+            for name in inner
+            if name not in _NEVER_COPIED and (here / name).resolve() not in above
+        ]
+        there = copy / here.relative_to(project)
+        there.mkdir(exist_ok=True)
+        for file in filter(Path.is_file, map(here.joinpath, files)):
+            try:
+                shutil.copyfile(file, there / file.name)
+            except OSError as error:
+                raise InputError(f"{file} could not be copied: {error.strerror}.") from error
+
+
+def tie_to_the_seed(copy: Path) -> None:
+    """`randomize()` seeds from the clock, so a level laid out by chance would not replay."""
+    files = [
+        path for path in copy.rglob("*") if path.suffix in _MAY_HOLD_SCRIPTS and path.is_file()
+    ]
+    texts = {path: text for path in files if b"randomize(" in (text := path.read_bytes())}
+    if not any(b"func randomize(" in text for text in texts.values()):
+        for path, text in texts.items():
+            path.write_bytes(_RANDOMIZE.sub(_seeded, text))
+
+
+def _seeded(call: re.Match[bytes]) -> bytes:
+    return b".set_seed(randi())" if call[1] else b"seed(randi())"
+
+
+def _inspect_folder(folder: Path) -> Facts:
+    settings = (folder / PROJECT_FILE).read_text(encoding="utf-8-sig", errors="replace")
+    version = re.search(r"^config_version\s*=\s*(\d+)", settings, re.MULTILINE)
+    minors = (minor for mark, minor in _MARKS_OF_MINORS.items() if mark in settings)
+    major, minor = (4, 0) if version and int(version[1]) >= 5 else (3, max(minors, default=0))
+    main_scene = re.search(r'^run/main_scene\s*=\s*"[^"]', settings, re.MULTILINE)
+    return Facts(major, minor, any(folder.glob("*.csproj")), bool(main_scene))
+
+
+def _inspect_pack(pack: Path) -> Facts:
+    with pack.open("rb") as file:
+        header = file.read(_PACK_HEADER.size).ljust(_PACK_HEADER.size)
+        magic, _, major, minor = _PACK_HEADER.unpack(header)
+        if magic != b"GDPC" or major not in ENGINES:
+            raise InputError(f"{pack}: not a pack of Godot 3 or 4. Export it with --export-pack.")
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            marks = b"res://.mono/", b"application/run/main_scene"
+            return Facts(major, minor, *(content.find(mark) >= 0 for mark in marks))
