@@ -37,11 +37,10 @@ class Tour:
     def episodes(self) -> list[list[Entry]]:
         return [list(own) for _, own in groupby(self.steps[:MOST_STEPS], lambda s: s.episode)]
 
-    def news(self, step: Entry) -> list[str]:
-        """The facts that hold after a step and did not before."""
-        before, after = (self.model.states.get(name or "") for name in (step.source, step.target))
-        old = set(before.facts if before else ())
-        return [fact for fact in (after.facts if after else ()) if fact not in old]
+    def only_in(self, name: str | None, other: str | None) -> list[str]:
+        """The facts of one state that another lacks."""
+        ours, theirs = (self.model.states.get(each or "") for each in (name, other))
+        return sorted(set(ours.facts).difference(theirs.facts if theirs else ())) if ours else []
 
     def drawn(self, result: Result) -> dict[str, Any]:
         paths = {

@@ -137,7 +137,8 @@ def test_what_it_finds_is_shrunk_and_replays(tmp_path, agent):
     rules = tmp_path / "rules.toml"
     rules.write_text('[[rules]]\nname = "Stays shut"\nrequire = "not dB.open"\n')
     target = level(tmp_path, TWO_DOORS.replace("B...", "B..&"))
-    (finding,) = playprobe.play(target, out=tmp_path, agent=agent, rules=rules, steps=1200).findings
+    result = playprobe.play(target, out=tmp_path, agent=agent, rules=rules, steps=1200)
+    (finding,) = (each for each in result.findings if each.kind == "rule")
     assert finding.interactions == 2
     assert playprobe.replay(tmp_path / finding.replay).exit == playprobe.Exit.FAILED
 

@@ -49,7 +49,7 @@ class Scriptless(Directed):
         abstraction = ScopedAbstraction.chosen(options, stored.abstraction if stored else None)
         self.model = stored or StateModel(abstraction=abstraction, states={})
         self.deeds: list[Deed] = []
-        self.is_spent = True
+        self._is_done = False
         self._options = options
         self._chance = random.Random(seed)
         self._survey = Survey(self.player, abstraction)
@@ -60,6 +60,11 @@ class Scriptless(Directed):
         self._changed: set[str] = set()
         """The states that the colleagues have yet to hear of."""
         self._refused: set[tuple[str, str]] = set()
+
+    @property
+    def is_spent(self) -> bool:
+        """What an earlier run did is not in this run's ledger, so resuming never saturates."""
+        return bool(not self._is_done or self._options.resume or self.model.unvisited())
 
     def join(self, colleagues: Colleagues) -> None:
         self._colleagues = colleagues
@@ -87,8 +92,7 @@ class Scriptless(Directed):
             yield from self._episode(episode, start, situation)
             self.confer()
             if self._seeks_unvisited and not self._has_work(start):
-                # What an earlier run did is not in this run's ledger, so nothing is saturated.
-                self.is_spent = bool(self._options.resume) or bool(self.model.unvisited())
+                self._is_done = True
                 return
 
     def keepsakes(self) -> Mapping[str, BaseModel]:
@@ -98,7 +102,9 @@ class Scriptless(Directed):
         states = self.model.states.values()
         actions = sum(len(state.actions) for state in states)
         unvisited = len(self.model.unvisited())
-        return [f"States in the model: {len(states)}. Unvisited actions: {unvisited} of {actions}."]
+        tally = f"States in the model: {len(states)}. Unvisited actions: {unvisited} of {actions}."
+        why = " The model gives no reliable way to them." * (self._is_done and unvisited > 0)
+        return [tally + why]
 
     def _may_take(self, state: str, action: str) -> bool:
         if not (is_granted := self._colleagues.claim((state, action))):

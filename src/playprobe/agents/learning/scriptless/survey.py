@@ -13,6 +13,7 @@ from playprobe.agents.solvers.moves import Moves
 from playprobe.core.action import Action
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Point
+from playprobe.navigation import paths
 from playprobe.skills.player import Player
 from playprobe.skills.walking import land, path_to
 
@@ -34,18 +35,21 @@ class Survey:
         self._abstraction = abstraction
         self._moves = Moves(player)
         self._controls: set[str] = set()
-        """Those that were sighted in this episode."""
+        """Those that were sighted in this episode, and since they were last used."""
+        self._uses = 0
 
     def restart(self) -> None:
-        self._controls.clear()
+        self._controls, self._uses = set(), 0
 
     def take(self) -> Generator[Action, None, Situation]:
         memory = self._memory
         self.scout.forget()
+        self._controls.difference_update(memory.causality.uses[self._uses :])
+        self._uses = len(memory.causality.uses)
         if memory.terrain.places and not self._has_ended():
             yield from land(memory)
-        situation = self._in_view() if self._abstraction.scope == "view" else None
-        situation = situation or (yield from self._navigable())
+        is_view = self._abstraction.scope == "view"
+        situation = self._in_view() if is_view else (yield from self._navigable())
         return Situation(frozenset([THE_END]), {}, 0) if self._has_ended() else situation
 
     def _has_ended(self) -> bool:
@@ -105,21 +109,15 @@ class Survey:
                 continue
             if name in self.scout.sighted or name in self._controls:
                 yield replace(entity, properties=memory.seen[name].properties)
-            elif memory.now.listing is not None:
-                yield entity
+            elif memory.now.listing is not None or name in memory.now.ready:
+                yield replace(entity, properties={})
 
     def _reachable(self) -> set[Point]:
         costs, start = self._memory.terrain.costs, self._memory.now.place
-        found = [start] if start and start in costs else []
-        reachable = set(found)
-        for place in found:
-            news = costs[place].keys() - reachable
-            reachable |= news
-            found += news
-        return reachable
+        return set(paths.reachable(costs, start)) if start and start in costs else set()
 
     def _is_within(self, reachable: set[Point], entity: Entity) -> bool:
-        """What cannot be acted on counts if it can be seen."""
+        """What cannot be acted on need not be walked to."""
         if not verb_for(entity) or entity.id in self._memory.now.ready:
             return True
         return not reachable.isdisjoint(self._spots(entity))
