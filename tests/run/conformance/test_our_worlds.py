@@ -64,4 +64,4 @@ def test_a_web_app(app, tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYPROBE_PACKAGES", str(BUILD / "packages"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     page = three_page(tmp_path / "app", 'onPick([add("cube", [0, 1.2, -2])]);')
-    assert_conforms(page if app == "vr" else EXAMPLES / "ar", steps=20, offline=True)
+    assert_conforms(page if app == "vr" else EXAMPLES / "ar", steps=60, offline=True)

@@ -29,7 +29,7 @@ def inspect(episodes: Sequence[Episode], traits: Traits, audit: Audit) -> None:
         for moment in episode:
             now = moment.now
             lists |= {id(each): each for each in (now.entities, now.listing, moment.truth) if each}
-            _whereabouts(now, audit)
+            _whereabouts(now, traits, audit)
             _offers(moment, traits, audit)
         _clock(episode, traits, audit)
         _identities(episode, audit)
@@ -52,7 +52,7 @@ def _entities(entities: Sequence[Entity], audit: Audit) -> None:
             audit.blame(Topic.OBSERVATIONS, "box", message, entity.id)
 
 
-def _whereabouts(now: Observation, audit: Audit) -> None:
+def _whereabouts(now: Observation, traits: Traits, audit: Audit) -> None:
     if now.facing and not math.isclose(length := math.hypot(*now.facing), 1, abs_tol=0.01):
         audit.blame(Topic.OBSERVATIONS, "facing", f"'facing' is {length:.3g} long, and not 1.")
     if now.place is None:
@@ -61,7 +61,8 @@ def _whereabouts(now: Observation, audit: Audit) -> None:
         message = f"The player's place, {now.place}, is not among 'places'."
         audit.blame(Topic.OBSERVATIONS, "place", message)
         return
-    gap = math.dist(now.place, now.position)
+    # A place on a lift keeps its name while the player rides.
+    gap = (flat_distance if traits.shifting else math.dist)(now.place, now.position)
     if gap > max([_FARTHEST_PLACE, *(math.dist(now.place, end) for end in place.exits)]):
         audit.blame(Topic.OBSERVATIONS, "astray", f"The player is {gap:.1f} m from its place.")
 

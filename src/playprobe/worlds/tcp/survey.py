@@ -91,12 +91,13 @@ class Survey:
         return Fault(Kind.FELL_OUT, "{:.1f},{:.1f},{:.1f}".format(*under.centre), message)
 
     def blueprint(self) -> Blueprint:
-        """Walls are the solids that rise above every floor beside them, or else no floor."""
+        """Walls are the solids that would stop a walker at some level that was reached."""
         levels = {round(y, 1) for _, y, _ in self._regions}
         walls = [
             box
             for solid, bounds in zip(self.solids, self._walls, strict=True)
             if any(bounds.low[1] < y + self._climb < bounds.high[1] for y in levels)
+            and not _is_ramp(solid)
             for box in solid.slices()
         ]
         return Blueprint(places=sorted(self._regions) or None, walls=walls)
@@ -130,6 +131,11 @@ class Survey:
             )
         low[1] = high[1] = self._bottom - 1
         return Box(as_point(low), as_point(high))
+
+
+def _is_ramp(solid: Block) -> bool:
+    _, rise, _ = solid.axes[solid.size.index(min(solid.size))]
+    return math.sqrt(0.5) < abs(rise) < 1 - 1e-6
 
 
 def _blocks(boxes: Sequence[Box]) -> Blocks:
