@@ -4,6 +4,7 @@ import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from playprobe.agents.replayer import Replayer
 from playprobe.agents.solvers.agent import Solver
@@ -12,6 +13,7 @@ from playprobe.core.errors import InputError
 from playprobe.core.world import HasTruth, World
 from playprobe.run.exploring import Budget, Progress, Watcher
 from playprobe.run.folder import Folder
+from playprobe.run.holds import simplify_inputs
 from playprobe.run.play import Job, play_in
 from playprobe.run.result import Ended, Result
 from playprobe.run.setup import Setup
@@ -95,7 +97,8 @@ def _add_plan(result: Result, quest: Quest, world: World, agent: Solver) -> None
         stage = Stage(world, quest.setup)
         replayer = Replayer(stage.traits, plan, quest.setup.seed, pursues=False)
         met = False
-        for _ in stage.drive(replayer):
+        # Once more at the end, since the last step may end the game before the agent looks again.
+        for _ in chain(stage.drive(replayer), [None]):
             if time.monotonic() > deadline:
                 raise TimeoutError
             if stage.actions and replayer.done >= len(plan) - 1:
@@ -108,7 +111,7 @@ def _add_plan(result: Result, quest: Quest, world: World, agent: Solver) -> None
     pressed = [call for call in played if isinstance(call, Use)]
     with suppress(TimeoutError, KeyboardInterrupt):
         if works([*pressed, *looks]) or works([*played, *looks]):
-            shrink(best or [], works)
+            simplify_inputs(shrink(best or [], works), works)
     result.plan = played if best is None else best
     if best is None:
         result.notes.append("The plan is what the agent did. No replay has confirmed it.")

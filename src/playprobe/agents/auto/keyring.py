@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Set
 
-import networkx as nx
-
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Point
 from playprobe.navigation.paths import Graph, cheapest_path
@@ -107,6 +105,8 @@ class Keyring:
 
     def room_to_put_down(self, keep: Set[Point]) -> tuple[Point, Point] | None:
         """Where to stand and where to leave a thing, so that `keep` can still be walked to."""
+        import networkx as nx  # At the top it would slow the start of every command.
+
         here, blockers = self._memory.now.place, self.blockers()
         terrain = self._memory.terrain
         pits = {start for start, place in terrain.places.items() if not place.exits}

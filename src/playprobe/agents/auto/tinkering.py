@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Mapping
+from itertools import groupby
 
 from playprobe.agents.agent import Script
 from playprobe.agents.auto.archive import Archive, Trail
@@ -46,21 +47,38 @@ class Tinkering:
             while memory.steps < end:
                 if not (memory.now.alive or self._runner.may_reset):
                     return
-                yield from self._return_to(self._choose())
-                yield from self._venture()
+                yield from self._try_something()
             has_pushed = any(
                 rule not in lows or lows[rule][0] - low > _PROGRESS * abs(low)
                 for rule, (low, _) in self._lows.items()
             )
             self._is_done = not has_pushed and len(self._archive) <= states * (1 + _PROGRESS)
 
-    def _choose(self) -> Trail:
-        """Often somewhat short of its end, since the last steps may have led past a better turn."""
+    def _try_something(self) -> Script:
         chance = self._chance
         lows = [trail for rule, (_, trail) in self._lows.items() if rule in self._margins()]
         trail = chance.choice(lows) if lows and chance.random() < 0.5 else self._archive.rare()
-        back = int((trail.steps + 2) ** chance.random()) - 1 if chance.random() < 0.5 else 0
-        return Trail(trail.inputs, trail.steps - back)
+        if chance.random() < 0.5 and self._runner.may_reset:
+            yield from self._vary(trail)
+        else:
+            # The last steps may have led past a better turn.
+            yield from self._return_to(Trail(trail.inputs, trail.steps - self._some(trail.steps)))
+        yield from self._venture()
+
+    def _some(self, most: int) -> int:
+        """From none to so many, with all orders of size alike."""
+        return int((most + 2) ** self._chance.random()) - 1
+
+    def _vary(self, trail: Trail) -> Script:
+        """Go the same way again, with one stretch left out or replaced."""
+        chance, inputs = self._chance, trail.inputs[: trail.steps]
+        start = chance.randint(0, trail.steps)
+        length = 1 + self._some(trail.steps // 4)
+        other = any_input(self._memory.now.controls.axes, chance, *inputs[start : start + 1])
+        rest = [other] * length * chance.randint(0, 1) + inputs[start + length :]
+        yield from self._return_to(Trail(inputs, start))
+        for action, run in groupby(rest):
+            yield from self._hold(action, len(list(run)))
 
     def _return_to(self, trail: Trail) -> Script:
         if self._runner.may_reset:
@@ -76,10 +94,15 @@ class Tinkering:
         self._news_at, end = len(inputs), memory.steps + _ROUND_STEPS
         while memory.now.alive and len(inputs) < self._news_at + patience and memory.steps < end:
             action = any_input(memory.now.controls.axes, chance, inputs[-1] if inputs else None)
-            call = Do(action="input", values=action.values, steps=chance.randint(1, longest))
-            yield from self._player.perform(call, self._hold(action, call.steps))
+            yield from self._hold(action, chance.randint(1, longest))
 
     def _hold(self, action: Input, steps: int) -> Skill:
+        call = Do(action="input", values=action.values, steps=steps)
+        return self._memory.now.alive and (
+            yield from self._player.perform(call, self._noting(action, steps))
+        )
+
+    def _noting(self, action: Input, steps: int) -> Skill:
         """A step that ends the episode is not noted, since nothing can follow it."""
         for _ in range(steps):
             self._inputs.append(action)
