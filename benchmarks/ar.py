@@ -1,9 +1,9 @@
 """Whether each fault of the AR tank game fails its own rule, in each of the five rooms.
 
 `auto` plays the game under `--rules ar` with `most_placed=2`, on the default path and with seed 0,
-offline in headless Chromium. To save time a faulty game gets 150 steps, but the correct one and
-`lost`, which shows only later, get 600; `--saturate` lifts the limits. A fault counts as caught if
-its own rule fails and no other does, there is one finding, and its replay exits 1 on the faulty
+offline in headless Chromium. To save time the correct game gets 600 steps, and a faulty one 150,
+then 600, then no limit, until a rule fails; `--saturate` lifts the limits. A fault counts as caught
+if its own rule fails and no other does, there is one finding, and its replay exits 1 on the faulty
 game and 0 on the correct one. `--no-replays` goes by the verdicts alone. The correct game counts as
 passed if all six rules applied and held, with no finding. Rooms may be named as arguments. Run
 `make -C tests/npm` first.
@@ -26,7 +26,7 @@ FAULTS = ("tilt", "float", "overlap", "depth", "lost", "extra")
 REPLAYS = "--no-replays" not in sys.argv
 
 
-def play(target: str, room: str, out: Path, steps: int) -> Result:
+def play(target: str, room: str, out: Path, steps: int | None) -> Result:
     options = {"offline": True, "room": room, "most_placed": 2}
     limit = None if "--saturate" in sys.argv else steps
     shrinking = 600 if REPLAYS else 1e-9
@@ -36,11 +36,15 @@ def play(target: str, room: str, out: Path, steps: int) -> Result:
 
 
 def is_caught(fault: str, room: str, out: Path) -> bool:
-    result = play(f"{GAME}?fault={fault}", room, out, 600 if fault == "lost" else 150)
+    # `lost` shows only once the agent stops tapping.
+    for steps in (150, 600, None)[fault == "lost" :]:
+        result = play(f"{GAME}?fault={fault}", room, out, steps)
+        if result.findings:
+            break
     verdicts = zip(FAULTS, result.rules or (), strict=True)
     failed = [name for name, rule in verdicts if rule.verdict == "failed"]
     if not REPLAYS:
-        print(f"  {fault}: fails {failed}", flush=True)
+        print(f"  {fault}: fails {failed} within {result.cost.steps} steps", flush=True)
         return failed == [fault]
     files = [out / finding.replay for finding in result.findings]
     exits = [int(playprobe.replay(f, target=build).exit) for f in files for build in (None, GAME)]

@@ -1,6 +1,6 @@
 """How many sectors `auto` and `random` visit in the same steps, with monsters off.
 
-Each plays the first five maps of Freedoom 2 once, with seed 0. Any finding is a false alarm until
+Each plays maps 6 to 10 of Freedoom 2 once, with seed 0. Any finding is a false alarm until
 shown otherwise. Name maps as arguments, such as freedoom1/e1m1, to play those instead.
 """
 
@@ -9,13 +9,14 @@ import sys
 import tempfile
 
 import playprobe
+from playprobe.run.result import Result
 
-MAPS = [f"freedoom2/map{number:02}" for number in range(1, 6)]
+MAPS = [f"freedoom2/map{number:02}" for number in range(6, 11)]
 STEPS = 4000
 TARGET = 3
 
 
-def play(name: str, agent: str) -> playprobe.Result:
+def play(name: str, agent: str) -> Result:
     with tempfile.TemporaryDirectory() as out:
         return playprobe.play(f"doom:{name}", out=out, agent=agent, steps=STEPS, seconds=math.inf)
 

@@ -1,5 +1,6 @@
 """One player in several of a world's agents. They share its memory, and each leaves a plan."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -28,9 +29,14 @@ class Bodies:
         """How the last skill of each ended."""
         self.ways: dict[str, list[Point]] = {name: [] for name in team}
         """The path that each last set out on."""
+        self.uses: Counter[str] = Counter()
+        """By agent, over all episodes."""
+        self.first_users: dict[str, str] = {}
+        """By entity."""
         self._player = player
         self._positions: dict[str, Point] = {}
-        self._idle_calls: dict[str, int] = {}
+        self._earlier_calls: dict[str, int] = {}
+        """How many each had made before its skill began."""
         self._skills: dict[str, Skill] = {}
 
     def is_busy(self, name: str) -> bool:
@@ -51,12 +57,12 @@ class Bodies:
     def start(self, name: str, skill: Skill) -> None:
         """Set one going, in place of what it was doing. Write the skill as for a lone player."""
         self.stop(name)
-        self._skills[name], self._idle_calls[name] = skill, len(self.plans[name])
+        self._skills[name], self._earlier_calls[name] = skill, len(self.plans[name])
         self._advance(name)
 
     def stop(self, name: str) -> None:
         """The call under way is taken out of its plan."""
-        if self.actions.pop(name, None) and len(self.plans[name]) > self._idle_calls[name]:
+        if self.actions.pop(name, None) and len(self.plans[name]) > self._earlier_calls[name]:
             self.plans[name].pop()
 
     def restart(self) -> None:
@@ -77,6 +83,9 @@ class Bodies:
         memory.steps = steps + 1
         for name, view in views.items():
             self._mark(name, view.position)
+            for entity in view.used:
+                self.uses[name] += 1
+                self.first_users.setdefault(entity, name)
         self.become(self.current)
         for name in [name for name in self.team if name in self.actions]:
             self._advance(name)

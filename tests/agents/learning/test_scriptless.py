@@ -93,7 +93,15 @@ def test_a_navigable_state_is_what_can_be_walked_to(tmp_path):
     assert opened.facts == ["b1", "b2", "dA.open = true"]
     assert shut.places < opened.places
     assert [model.states[each] for each in shut.actions["use(b1)"]] == [opened]
-    assert result.ended == "saturated" and not model.unvisited()
+    assert not model.unvisited()
+    assert result.ended == "budget" and not result.findings
+    assert "The states leave out what has changed, such as b1.on, b2.on." in result.notes
+
+
+def test_with_nothing_left_out_or_unvisited_it_is_saturated(tmp_path):
+    (tmp_path / "level.csv").write_text(drawn(ROOMS, "b1,dA"))
+    result, _ = play(tmp_path / "level.csv", tmp_path)
+    assert result.ended == "saturated"
     assert [(each.kind, each.entities) for each in result.findings] == [("no_effect", ["b2"])]
 
 

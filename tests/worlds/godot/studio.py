@@ -1,9 +1,21 @@
 """Writes small Godot 3 projects, as the editor would save them."""
 
+import os
+import subprocess
 from pathlib import Path
 from textwrap import dedent
 
+import playprobe
+
 EXAMPLES = Path(__file__).parents[3] / "examples" / "godot"
+PLANTED = (
+    r"res://bell.gd:12: Invalid get index '2'",
+    r"res://chest.gd:10: Invalid get index 'metal'",
+    r"res://crown.gd:6: Invalid get index 'glod'",
+    r"After Cobweb, no input moves the player",
+    r"The player can drop into a pit near x=[2-5]",
+    r"The player falls through Planks",
+)
 WASD = {"move_forward": "W", "move_back": "S", "move_left": "A", "move_right": "D", "jump": " "}
 WALKER = """
     extends KinematicBody
@@ -65,8 +77,8 @@ class Scene:
 
     def walls(self, width, depth):
         for sign, (across, along) in ((-1, ("West", "North")), (1, ("East", "South"))):
-            self.box(across, (sign * (width + 1) / 2, 1.5, 0), (1, 3, depth))
-            self.box(along, (0, 1.5, sign * (depth + 1) / 2), (width + 2, 3, 1))
+            self.box(across, (sign * (width + 1) / 2, 2, 0), (1, 4, depth))
+            self.box(along, (0, 2, sign * (depth + 1) / 2), (width + 2, 4, 1))
 
     def room(self, width=8, depth=8):
         self.box("Floor", (0, -0.5, 0), (width, 1, depth))
@@ -118,3 +130,18 @@ def _section(head, properties):
 def _binding(key):
     code = ord(key) if isinstance(key, str) else key
     return f'{{"deadzone": 0.5, "events": [ Object(InputEventKey,"scancode":{code}) ]}}'
+
+
+def play(game, out, steps=400, **options):
+    """With no time to shrink, since each replay starts an engine."""
+    return playprobe.play(game, out=out, steps=steps, shrink_seconds=0, options=options)
+
+
+def messages(result):
+    return [finding.message for finding in result.findings]
+
+
+def engines():
+    """The ids of this process's children that are Godot."""
+    listed = subprocess.run(["pgrep", "-P", str(os.getpid()), "godot"], capture_output=True)
+    return [int(pid) for pid in listed.stdout.split()]

@@ -151,9 +151,7 @@ class Runner:
     def _find_a_way(self, errands: list[Errand], resets: bool) -> tuple[Errand, Route, bool] | None:
         """An errand, the way to it, and whether that starts with a reset."""
         planner, levers = self.planner, self.usable(self.levers())
-        if errands and (model := (planner.model(), set(levers))) != self._model:
-            self._model, self._hopeless = model, {}
-        fresh = [errand for errand in errands if self._state(errand) not in self._hopeless]
+        fresh = self._not_hopeless(errands, levers)
         aims = [Aim(errand.spots, errand.subject, errand.wish) for errand in fresh]
         for start in (None, self.start) if resets else (None,):
             if fresh and (route := planner.route(aims, levers, start)):
@@ -162,6 +160,11 @@ class Runner:
             self._hopeless |= dict.fromkeys(map(self._state, fresh), planner.complete)
         self.left = errands
         return None
+
+    def _not_hopeless(self, errands: list[Errand], levers: Iterable[str]) -> list[Errand]:
+        if errands and (model := (self.planner.model(), set(levers))) != self._model:
+            self._model, self._hopeless = model, {}
+        return [errand for errand in errands if self._state(errand) not in self._hopeless]
 
     def has_proved_the_rest_impossible(self) -> bool:
         """Whether the model allows none of the errands that the last run left."""

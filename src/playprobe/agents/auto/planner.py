@@ -200,10 +200,14 @@ class Planner:
         order, stale = count(), 0
         seen: dict[Hashable, int] = {}
         queue = [(False, 0.0, next(order), first)] if hopeful else []
+        best, least = None, math.inf
         while queue:
             is_stale, cost, _, state = heapq.heappop(queue)
-            if met := _met(goals, state.reach, state.doubt):
-                return state, met[0]
+            for aim in _met(goals, state.reach, state.doubt):
+                if (total := cost + self._last_walk(state, aim)) < least:
+                    best, least = (state, aim), total
+            if best and (is_stale or cost >= least):
+                break
             if not is_stale and not novelty.admits(state):
                 heapq.heappush(queue, (True, cost, next(order), state))
                 continue
@@ -215,10 +219,14 @@ class Planner:
                     for after in self._new_states(state, lever, relevant, seen):
                         walk = self._walk(state, after) + _METRES_PER_USE
                         heapq.heappush(queue, (False, cost + walk, next(order), after))
-        return None
+        return best
 
     def _walk(self, before: State, after: State) -> float:
         return math.dist(before.position, after.position)
+
+    def _last_walk(self, state: State, aim: int) -> float:
+        """What it costs to get from a state to an aim that it meets."""
+        return 0.0
 
     def _new_states(
         self, state: State, lever: Lever, relevant: int, seen: dict[Hashable, int]

@@ -50,13 +50,13 @@ class Ranging:
         memory, tracks, fruitless = self._memory, self._tracks, 0
         memory.hope()
         quick = self._news, partial(self._repeats, 1), self._barriers, partial(self._repeats, 2)
-        sources: Sequence[Source] = *quick, self._survey, self._risks, self._ends
+        stages: Sequence[Source] = self._survey, self._risks, self._ends
         while True:
-            finds = len(tracks.handled), len(tracks.trodden)
-            for decision in self._round(sources):
+            finds = tracks.finds
+            for decision in self._round(quick, stages):
                 yield decision
                 tracks.update()
-            fruitless = fruitless + 1 if finds == (len(tracks.handled), len(tracks.trodden)) else 0
+            fruitless = fruitless + 1 if finds == tracks.finds else 0
             enough = 1 if memory.now.alive and not self._is_trapped() else _FRUITLESS_MISHAPS
             if fruitless >= enough or not self._runner.may_reset:
                 return
@@ -65,9 +65,20 @@ class Ranging:
             for record in (self._failures, self._given_up, self._out_of_reach):
                 record.clear()
             # Going everywhere may end in a pit, and so keep it from the end for ever.
-            sources = *quick, self._ends, self._survey, self._risks
+            stages = self._ends, self._survey, self._risks
 
-    def _round(self, sources: Sequence[Source]) -> Script:
+    def _round(self, quick: Sequence[Source], stages: Sequence[Source]) -> Script:
+        """A step may have set something off unseen, so each find calls for another look round."""
+        tracks = self._tracks
+        for count in range(1, len(stages) + 1):
+            while True:
+                finds = tracks.finds
+                yield from self._exhaust([*quick, *stages[:count]])
+                if finds == tracks.finds:
+                    break
+                tracks.checked.clear()
+
+    def _exhaust(self, sources: Sequence[Source]) -> Script:
         memory = self._memory
         while memory.now.alive and (yield from land(memory)) and (job := self._choose(sources)):
             steps = memory.steps
@@ -78,7 +89,7 @@ class Ranging:
     def _graph(self) -> Graph:
         costs = self._memory.terrain.costs
         leaps = {at: {**costs[at], to: _RUN_UP} for at, (_, to) in self._leaps.items()}
-        return ChainMap(leaps, costs) if leaps else costs
+        return ChainMap[Point, dict[Point, float]](leaps, costs) if leaps else costs
 
     def _choose(self, sources: Sequence[Source]) -> tuple[Errand, list[Point]] | None:
         terrain, start = self._memory.terrain, self._memory.now.place

@@ -8,15 +8,16 @@ from playprobe.skills.memory import Memory
 
 FOOTPRINT = 5.0
 
+_GLANCE = 9.0
 _SAME_LEVEL = 0.1
 
 
 class Tracks:
     def __init__(self, memory: Memory) -> None:
         self.trodden: set[Point] = set()
-        """The places near one that it stood at, and level with it."""
+        """The places that it saw from close by, while level with them."""
         self.checked: set[Point] = set()
-        """The places that it has been near since it last set something off."""
+        """The places that it has had a close look at since it last set something off."""
         self.handled: set[str] = set()
         """Used or walked into."""
         self.lately: Counter[str] = Counter()
@@ -30,6 +31,10 @@ class Tracks:
         self._latest = ""
         self._spots: dict[tuple[str, float], tuple[float | None, set[Point]]] = {}
 
+    @property
+    def finds(self) -> tuple[int, int]:
+        return len(self.handled), len(self.trodden)
+
     def restart(self) -> None:
         self.checked.clear()
         self.lately.clear()
@@ -39,9 +44,11 @@ class Tracks:
         now = self._memory.now
         if now.place and now.place != self._place:
             self._place = here = now.place
-            near = self._memory.terrain.near(here, FOOTPRINT)
-            self.checked.update(near)
-            self.trodden.update(place for place in near if abs(place[1] - here[1]) < _SAME_LEVEL)
+            for there in (place.position for place in now.places):
+                if (away := flat_distance(here, there)) <= _GLANCE:
+                    self.checked.add(there)
+                if away <= FOOTPRINT and abs(there[1] - here[1]) < _SAME_LEVEL:
+                    self.trodden.add(there)
         touching = [entity.id for entity in now.entities if self._touches(entity)]
         for name in (*now.used, *(name for name in touching if name not in self._touching)):
             self.note(name)

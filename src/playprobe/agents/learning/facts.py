@@ -53,15 +53,23 @@ class Abstraction(Options):
         """Whether more of it counts than that it is there."""
         return any(_IS in fact for fact in self.facts_of(entity))
 
+    def left_out(self, entity: Entity) -> dict[str, Value]:
+        """The properties of something that stays in place which do not count."""
+        stays = Affordance.MOVES not in entity.affordances
+        named = ((f"{entity.id}.{own}", value) for own, value in entity.properties.items() if stays)
+        return {name: value for name, value in named if not self._counts(name, value, stays)}
+
     def _of_properties(
         self, owner: str, properties: Mapping[str, Value], *, by_default: bool
     ) -> Iterator[str]:
         for own, value in properties.items():
-            name = f"{owner}.{own}"
-            usual = by_default and isinstance(value, bool)
-            counts = _matches(name, self.state) if self.state else usual
-            if counts and not _matches(name, self.ignore):
+            if self._counts(name := f"{owner}.{own}", value, by_default):
                 yield printable(f"{name}{_IS}{_written(value)}")
+
+    def _counts(self, name: str, value: Value, by_default: bool) -> bool:
+        usual = by_default and isinstance(value, bool)
+        is_wanted = _matches(name, self.state) if self.state else usual
+        return is_wanted and not _matches(name, self.ignore)
 
 
 def _matches(name: str, patterns: Texts) -> bool:

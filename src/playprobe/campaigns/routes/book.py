@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playprobe.campaigns.routes.likeness import Likeness
-from playprobe.campaigns.routes.runner import Episode, Runner, Spot, Track
+from playprobe.campaigns.routes.runner import Episode, Runner, Track
 from playprobe.core.geometry import Box
 
 
@@ -24,8 +24,6 @@ class Book:
     def __init__(self, runner: Runner, walls: Sequence[Box], wanted: int) -> None:
         self.entries: list[Entry] = []
         self.wanted = wanted
-        self.destination: Spot | None = None
-        """Where the first route ended."""
         self._runner = runner
         feet = runner.now.position[1]
         waist = feet + runner.traits.height / 2
@@ -39,9 +37,8 @@ class Book:
     def enter(self) -> bool:
         """Take in the runner's episode, which has arrived, and tell whether its route is new."""
         runner = self._runner
-        if self.destination is None:
-            self.destination = runner.destination()
-            self._likeness = Likeness(self.walls, self.destination, in_metres=runner.walks)
+        if not self.entries:
+            self._likeness = Likeness(self.walls, runner.destination(), in_metres=runner.walks)
         episode = runner.episode()
         shape = self._likeness.shape(episode.track)
         if self._has_the_like(shape):

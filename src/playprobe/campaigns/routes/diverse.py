@@ -1,22 +1,21 @@
 """`diverse`: keep the places and times that were reached, return to one, and go on from there.
 
-Once a route is known, each further one is a detour: a fresh search from some place in the archive
-to where the first route ended.
+Once a route is known, each further one is a detour: a fresh search from the start to some place in
+the archive, and another from there to where a route ended. Both lean on the ways found so far.
 """
 
-import heapq
 import math
 import random
 from collections.abc import Hashable
-from dataclasses import dataclass, field
-from itertools import accumulate, count
+from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from playprobe.campaigns.routes import cells
 from playprobe.campaigns.routes.book import Book
-from playprobe.campaigns.routes.runner import Bookmark, Leg, Runner, Spot, Track
+from playprobe.campaigns.routes.cells import Archive, Stop, Ways
+from playprobe.campaigns.routes.runner import Leg, Runner, Spot, Track
 from playprobe.campaigns.routes.search import (
     LONGEST_LEG,
     SearchOptions,
@@ -30,67 +29,13 @@ from playprobe.core.geometry import along
 from playprobe.run.result import Ended
 from playprobe.skills.plan import rounded
 
-MOST_CELLS = 100_000
-TRIES_OF_EACH_CELL = 40
-FRUITLESS_DETOURS = 30
-_LATER_STOPS = 8
+FRUITLESS_DETOURS = 40
 _LEGS_A_TRY = 3
 _LONGEST_WAIT = 256
-_SHORTEST_DETOUR = 5_000
+_CELLS_AHEAD = 8
+_SHORTEST_DETOUR = 3_000
 _SURVEY_STEPS = 1_000
 _CELLS_A_SPAN = 10
-
-State = frozenset[tuple[str, Hashable]]
-"""The entities that were last seen otherwise than at first, and how."""
-
-
-class _Stop(NamedTuple):
-    bookmark: Bookmark
-    state: State
-
-
-@dataclass(slots=True)
-class _Cell:
-    earliest: _Stop
-    later: list[_Stop] = field(default_factory=list)
-    tries: int = 0
-
-    @property
-    def spot(self) -> Spot:
-        return self.earliest.bookmark.trail.spot
-
-
-class _Archive:
-    """The least tried cell is next. With an `aim`, those near it get more tries."""
-
-    def __init__(self, chance: random.Random, grain: Spot, aim: Spot | None = None) -> None:
-        self.cells: dict[Hashable, _Cell] = {}
-        self._queue: list[tuple[float, int, _Cell]] = []
-        self._chance, self._grain, self._aim = chance, grain, aim
-        self._serials = count()
-
-    @property
-    def is_exhausted(self) -> bool:
-        return self._queue[0][-1].tries >= TRIES_OF_EACH_CELL
-
-    def add(self, key: Hashable, stop: _Stop) -> None:
-        if len(self.cells) < MOST_CELLS:
-            self.cells[key] = cell = _Cell(stop)
-            self._enqueue(cell)
-
-    def next_stop(self) -> _Stop:
-        cell = heapq.heappop(self._queue)[-1]
-        cell.tries += 1
-        self._enqueue(cell)
-        is_later = cell.later and self._chance.random() < 0.5
-        return self._chance.choice(cell.later) if is_later else cell.earliest
-
-    def _enqueue(self, cell: _Cell) -> None:
-        rank = cell.tries + self._chance.random()
-        if self._aim:
-            offsets = zip(cell.spot, self._aim, self._grain, strict=True)
-            rank = (rank + 1) ** 2 * (3 + math.hypot(*((a - b) / g for a, b, g in offsets)))
-        heapq.heappush(self._queue, (rank, next(self._serials), cell))
 
 
 class Diverse:
@@ -102,12 +47,13 @@ class Diverse:
         self._runner, self._book = runner, book
         self._chance = random.Random(seed)
         self._grain: Spot = (1.0,) * len(runner.axes)
-        self._archive = _Archive(self._chance, self._grain)
+        self._archive, self._ways = Archive(self._chance), Ways()
+        self._ends: list[cells.Key] = []
         self._is_timed = False
         """Whether anything moves by itself, so that it matters when a place is reached."""
         self._firsts: dict[str, Hashable] = {}
         self._noted: dict[str, Entity] = {}
-        self._state: State = frozenset()
+        self._key: cells.Key = None, frozenset(), None
 
     def run(self) -> Ended:
         runner, book, archive = self._runner, self._book, self._archive
@@ -116,22 +62,23 @@ class Diverse:
             return Ended.GOAL
         if not runner.walks:
             self._survey()
-        self._file(archive, is_end_of_leg=False)
+        self._key = self._here()
+        archive.add(start := Stop(runner.bookmark(), self._key))
         while not book.entries:
             if archive.is_exhausted:
-                return Ended.SATURATED if len(archive.cells) < MOST_CELLS else Ended.BUDGET
+                return Ended.SATURATED if len(archive.cells) < cells.MOST_CELLS else Ended.BUDGET
             self._go_on(archive)
-        allowance, fruitless = max(_SHORTEST_DETOUR, runner.steps), 0
+        allowance, fruitless = max(_SHORTEST_DETOUR, runner.steps // 4), 0
         while not book.is_full and fruitless < FRUITLESS_DETOURS:
-            known, until = len(book.entries), runner.steps + allowance // 8
+            known, until = len(book.entries), runner.steps + allowance // 2
             while runner.steps < until and not (archive.is_exhausted or book.is_full):
                 self._go_on(archive)
-            self._detour(allowance)
+            self._detour(start, allowance)
             fruitless = 0 if len(book.entries) > known else fruitless + 1
         return Ended.GOAL if book.is_full else Ended.SATURATED
 
     def reached(self) -> Track:
-        spots = [cell.spot for cell in self._archive.cells.values()]
+        spots = [cell.earliest.bookmark.trail.spot for cell in self._archive.cells.values()]
         return np.array(spots).reshape(-1, len(self._grain))
 
     def qd_scores(self) -> list[tuple[int, float]]:
@@ -153,37 +100,45 @@ class Diverse:
             is_whole = (np.vstack(tracks) % 1 == 0).all(axis=0)
             self._grain = tuple(np.where(is_whole, 1, spans(tracks) / _CELLS_A_SPAN).tolist())
 
-    def _detour(self, allowance: int) -> None:
-        runner, until = self._runner, self._runner.steps + allowance
-        via = self._chance.choice([*self._archive.cells.values()])
-        archive = _Archive(self._chance, self._grain, self._book.destination)
-        archive.add(None, via.earliest)
-        while runner.steps < until and not (self._book.is_full or archive.is_exhausted):
-            if self._go_on(archive):
-                return
+    def _detour(self, start: Stop, allowance: int) -> None:
+        via = self._chance.choice([*self._archive.cells.values()]).earliest
+        outward = self._head_for(via.key, start, allowance, stops_there=True)
+        via = outward.cells[via.key].earliest if via.key in outward.cells else via
+        self._head_for(self._chance.choice(self._ends), via, allowance, stops_there=False)
 
-    def _go_on(self, archive: _Archive) -> bool:
+    def _head_for(self, aim: cells.Key, stop: Stop, steps: int, *, stops_there: bool) -> Archive:
+        runner, until = self._runner, self._runner.steps + steps
+        archive = Archive(self._chance, self._ways.slopes_to(aim))
+        archive.add(stop)
+        while runner.steps < until and not (self._book.is_full or archive.is_exhausted):
+            if (stops_there and aim in archive.cells) or self._go_on(archive):
+                break
+        return archive
+
+    def _go_on(self, archive: Archive) -> bool:
         """Whether it has arrived."""
-        runner, (bookmark, self._state) = self._runner, archive.next_stop()
+        runner, (bookmark, self._key) = self._runner, archive.next_stop()
         runner.return_to(bookmark)
         self._noted.clear()
         # Where returning means playing all again, going on a while makes it worth the cost.
         legs = _LEGS_A_TRY + (0 if runner.has_snapshots else bookmark.trail.steps // LONGEST_LEG)
         for _ in range(legs):
-            action, steps = self._leg() if runner.walks else any_leg(runner, self._chance)
+            action, steps = self._leg(archive) if runner.walks else any_leg(runner, self._chance)
             for left in reversed(range(steps if runner.is_alive else 0)):
                 before = runner.trail.spot
                 runner.step(action)
-                is_stuck = isinstance(action, Move) and runner.trail.spot == before
-                if is_stuck or not runner.is_alive:
+                if not runner.is_alive:
                     break
                 self._file(archive, is_end_of_leg=not left)
+                if isinstance(action, Move) and runner.trail.spot == before:
+                    break
             if runner.has_arrived():
+                self._ends.append(self._key)
                 self._book.enter()
                 return True
         return False
 
-    def _leg(self) -> Leg:
+    def _leg(self, archive: Archive) -> Leg:
         chance, now, traits = self._chance, self._runner.now, self._runner.traits
         if now.ready and chance.random() < 0.5:
             return Leg(Press(chance.choice(now.ready)))
@@ -191,6 +146,8 @@ class Diverse:
             return Leg(Key(chance.choice(now.controls.keys)))
         if self._is_timed and chance.random() < 0.1:
             return Leg(Wait(), any_length(chance, _LONGEST_WAIT))
+        if chance.random() < 0.6 and (leg := self._downhill(archive.slopes)):
+            return leg
         steps, angle = any_length(chance), chance.uniform(0, math.tau)
         length = steps * traits.speed * traits.step_seconds
         goal = along(now.position, (math.cos(angle), 0, math.sin(angle)), length + traits.radius)
@@ -202,32 +159,45 @@ class Diverse:
                 return Leg(Aim(entity.id), steps)
         return Leg(Move(rounded(goal) or now.position), steps)
 
-    def _file(self, archive: _Archive, *, is_end_of_leg: bool) -> None:
-        runner, now = self._runner, self._runner.now
-        for entity in now.entities:
-            if self._noted.get(entity.id) is not entity:
-                self._note(entity)
-        place: Hashable = now.place
-        if not (runner.walks and place):
-            place = tuple([at // g for at, g in zip(runner.trail.spot, self._grain, strict=True)])
-        cell = archive.cells.get(key := (place, self._state, now.holding))
-        if cell is None:
-            archive.add(key, _Stop(runner.bookmark(), self._state))
-        elif runner.trail.steps < cell.earliest.bookmark.trail.steps:
-            cell.earliest = _Stop(runner.bookmark(), self._state)
-        elif is_end_of_leg and self._is_timed:
-            cell.later.append(_Stop(runner.bookmark(), self._state))
-            if len(cell.later) > _LATER_STOPS:
-                cell.later.pop(self._chance.randrange(_LATER_STOPS))
-        self._is_timed |= now.cycle > 0
+    def _downhill(self, slopes: cells.Slopes) -> Leg | None:
+        key, now, traits = self._key, self._runner.now, self._runner.traits
+        for _ in range(any_length(self._chance, _CELLS_AHEAD) if key in slopes else 0):
+            key = slopes[key][1]
+        if key[0] == self._key[0] or not isinstance(place := key[0], tuple) or len(place) != 3:
+            return None
+        steps = math.ceil(math.dist(now.position, place) / (traits.speed * traits.step_seconds))
+        return Leg(Move(rounded(place) or place), steps)
 
-    def _note(self, entity: Entity) -> None:
-        if Affordance.MOVES in entity.affordances:
-            self._is_timed = True
-            return
+    def _file(self, archive: Archive, *, is_end_of_leg: bool) -> None:
+        runner, key = self._runner, self._here()
+        if key != self._key:
+            self._ways.add(self._key, key)
+            self._key = key
+        if (cell := archive.cells.get(key)) is None:
+            archive.add(Stop(runner.bookmark(), key))
+        elif runner.trail.steps < cell.earliest.bookmark.trail.steps:
+            cell.earliest = Stop(runner.bookmark(), key)
+        elif is_end_of_leg and self._is_timed:
+            cell.keep_later(Stop(runner.bookmark(), key), self._chance)
+
+    def _here(self) -> cells.Key:
+        runner, now, state = self._runner, self._runner.now, self._key[1]
+        self._is_timed |= now.cycle > 0
+        for entity in now.entities:
+            if Affordance.MOVES in entity.affordances:
+                self._is_timed = True
+            elif self._noted.get(entity.id) is not entity:
+                state = self._with(entity, state)
+        if runner.walks and now.place:
+            return now.place, state, now.holding
+        cell = [at // grain for at, grain in zip(runner.trail.spot, self._grain, strict=True)]
+        return tuple(cell), state, now.holding
+
+    def _with(self, entity: Entity, state: cells.State) -> cells.State:
+        """A measure that is no whole number would make each state a new one."""
         self._noted[entity.id] = entity
         look = tuple([each for each in entity.properties.values() if not isinstance(each, float)])
-        is_as_at_first = self._firsts.setdefault(entity.id, look) == look
-        if self._state or not is_as_at_first:
-            others = [pair for pair in self._state if pair[0] != entity.id]
-            self._state = frozenset(others if is_as_at_first else [*others, (entity.id, look)])
+        changed = [(entity.id, look)] * (self._firsts.setdefault(entity.id, look) != look)
+        if not (state or changed):
+            return state
+        return frozenset([*changed, *(pair for pair in state if pair[0] != entity.id)])

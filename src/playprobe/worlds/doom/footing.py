@@ -29,6 +29,8 @@ class Footing:
         self._grid = grid
         span = np.arange(_BODY) - _BODY // 2
         self._body = (span[:, None] * grid.width + span).ravel()
+        self._soles = (span[1:-1, None] * grid.width + span[1:-1]).ravel()
+        """The middle of the body, which spans a crack in the floor."""
         self._barred = ndimage.maximum_filter(grid.barred, _BODY)
         portals = list(filter(is_portal, chart.lines))
         valid, easy = self._room(movers, portals)
@@ -67,7 +69,8 @@ class Footing:
         before, after = floors[:, :-1], floors[:, 1:]
         fits = (after - before <= STEP_UP) & (ceilings[:, 1:] - np.maximum(before, after) >= HEIGHT)
         # A body is held up by its very edge, but a walk that counts on that ends in a fall.
-        lowest = heights.floors.take(self._grid.own.take(cells)).min(axis=1)
+        soles = self._grid.own.take(cells[..., None] + self._soles)
+        lowest = heights.floors.take(soles).max(axis=-1).min(axis=1)
         is_firm = lowest >= np.minimum(floors[:, 0], floors[:, -1]) - 2 * STEP_UP
         allowed: Flags = fits.all(axis=1) & is_firm & ~self._barred.take(cells).any(axis=1)
         return allowed

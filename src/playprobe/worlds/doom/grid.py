@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from playprobe.worlds.doom.chart import HEIGHT, NO_SECTOR, Chart, Line, Spot
 
 CELL = 8
-Floats, Ints, Flags = NDArray[np.float32], NDArray[np.intp], NDArray[np.bool_]
+Floats = NDArray[np.float32]
+Ints = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 _MARGIN = 4 * CELL
 _SOLID = 1e6

@@ -109,8 +109,10 @@ class Ground:
     def spots_in_range(self, spot: Spot) -> Ints:
         """They are sorted from south to north, so a band of them is quick to find."""
         edges = spot[1] - RANGE - METRE, spot[1] + RANGE + METRE
-        first, last = np.searchsorted(self.footing.spots[:, 1], np.float32(edges))
-        return first + np.flatnonzero(abs(self.footing.spots[first:last, 0] - spot[0]) <= RANGE)
+        first, last = self.footing.spots[:, 1].searchsorted(np.array(edges, np.float32))
+        return np.flatnonzero(abs(self.footing.spots[first:last, 0] - spot[0]) <= RANGE) + int(
+            first
+        )
 
     def spot_under(self, spot: Spot, feet: float) -> int | None:
         """The nearest one on the player's level and side of any wall."""

@@ -21,7 +21,7 @@ class Sight:
 
     def look(self, spot: Spot, feet: float, heights: Heights) -> None:
         """Find, for each stretch of each ray, the slopes between which the view is still free."""
-        grid, self._spot, self._eye = self._grid, np.float32(spot), feet + EYE_HEIGHT
+        grid, self._spot, self._eye = self._grid, np.array(spot, np.float32), feet + EYE_HEIGHT
         column, row = map(float, grid.scaled(np.array(spot)))
         cells = (self._along + row).astype(np.intp) * grid.width
         cells += (self._across + column).astype(np.intp)

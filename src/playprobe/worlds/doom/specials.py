@@ -55,7 +55,8 @@ _HEXEN_LOCKS = dict(enumerate(("red", "blue", "yellow") * 2, 1)) | {100: "any", 
 
 def doom_special(line: Any) -> Special | None:
     number = line.special
-    what, how, *rest = [*(_LEFT_OUT_OF_OMGIFOL.get(number) or decode(number)).split(), "", ""]
+    words: str = _LEFT_OUT_OF_OMGIFOL.get(number) or decode(number)
+    what, how, *rest = [*words.split(), "", ""]
     is_for_monsters = what == "TELEPORT" and "MONSTER" in rest
     if how not in {f"{a}{b}" for a in "PSWG" for b in "1R"} or is_for_monsters:
         return None

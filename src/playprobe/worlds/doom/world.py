@@ -11,7 +11,7 @@ import numpy as np
 from playprobe.core.action import Action, Aim, Key, Move, Press, Turn
 from playprobe.core.entity import Entity
 from playprobe.core.geometry import Box
-from playprobe.core.incident import Effect, Incident
+from playprobe.core.incident import Effect, Incident, Note
 from playprobe.core.observation import Controls, Observation
 from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.doom import DoomOptions
@@ -111,7 +111,7 @@ class DoomWorld:
         buttons, effects = self._buttons(action), list[Incident]()
         if isinstance(action, Press) and buttons.use:
             self._used, (line, _) = (action.entity,), self._aims[action.entity]
-            effects += [Effect("a mechanism was set off")] * self._is_wired(line)
+            effects.append(self._outcome(action.entity, line))
         try:
             report = self._engine.step(buttons, buttons.use or self._is_survey_due())
         except EngineError as error:
@@ -163,10 +163,12 @@ class DoomWorld:
                 return steer(body)._replace(fire=True)
         return steer(body)
 
-    def _is_wired(self, line: Line) -> bool:
+    def _outcome(self, name: str, line: Line) -> Effect | Note:
         """Light, sound and scripts cannot be seen here, so the map must vouch for them."""
         assert line.special
-        return line.special.does in (Does.EXIT, Does.OTHER) or bool(self._chart.targets(line))
+        if line.special.does in (Does.EXIT, Does.OTHER) or self._chart.targets(line):
+            return Effect("a mechanism was set off")
+        return Note(f"{name} acts on no sector. Check the tag of line {line.number}.")
 
     def _is_survey_due(self) -> bool:
         """Asking for the sectors and things costs several steps, so it is done where it matters."""

@@ -13,7 +13,7 @@ from playprobe.worlds.godot.options import GodotOptions
 
 _SECONDS_TO_IMPORT = 1800
 _SECONDS_TO_ANSWER = 60
-_NO_ASSETS = {".gd", ".tscn", ".tres", ".godot", ".cfg", ".md", ".txt", ".json", ""}
+_NO_ASSETS = {".gd", ".tscn", ".tres", ".godot", ".cfg", ".md", ".txt", ".json", ".log", ""}
 _UNREADABLE = re.compile(r"Error parsing .*project\.godot (.*)")
 _PRESET = """\
 [preset.0]
@@ -26,7 +26,10 @@ exclude_filter=""
 patch_list=PoolStringArray()
 [preset.0.options]
 """
+# A game with no name keeps `user://` in its own folder.
 _OVERRIDES = """
+[application]
+config/name="game"
 [autoload]
 PlayprobeProbe={probe}
 [logging]

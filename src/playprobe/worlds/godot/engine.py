@@ -65,12 +65,15 @@ class Status(BaseModel):
     buttons: dict[str, str]
     """Those on the screen, as inputs, with their texts."""
     players: list[str]
-    body: Body | None = None
     version: str = ""
     """Of the level's shape."""
     loosened: list[str] = []
     steps_since_shown: float = math.inf
     """Since something last appeared on the screen."""
+
+
+class _Measured(BaseModel):
+    body: Body | None
 
 
 class _Done(BaseModel):
@@ -151,6 +154,9 @@ class Engine:
 
     def steps_in(self, seconds: float) -> int:
         return math.ceil(seconds / self.step_seconds)
+
+    def body(self) -> Body | None:
+        return self.ask({"type": "godot.body"}, _Measured).body
 
     def status(self) -> Status:
         status = self.ask({"type": "godot.status"}, Status)

@@ -142,7 +142,7 @@ class Hazards:
         status, own = self._engine.status(), self._engine.now.properties
         lives = [value for name in _LIVES if isinstance(value := own.get(name), int | float)]
         is_dead = min(lives, default=1) <= 0 or any(own.get(name) is True for name in _DEATHS)
-        is_hidden = status.body is not None and not status.body.is_visible
+        is_hidden = (body := self._engine.body()) is not None and not body.is_visible
         shown_at = self._engine.now.seconds - status.steps_since_shown * self._engine.step_seconds
         is_told = max(self._told_at, shown_at) >= since - _SECONDS_OF_WARNING
         if is_dead or is_hidden or status.paused or is_told:

@@ -95,6 +95,6 @@ class Trials:
         return trial if trial.bodies else None
 
     def _measure(self, trial: Trial) -> None:
-        if body := self._engine.status().body:
+        if body := self._engine.body():
             trial.positions.append(self._engine.now.position)
             trial.bodies.append(body)

@@ -132,7 +132,7 @@ class GodotWorld:
         if self.approach.player:
             with suppress(GameOverError):
                 self.engine.start(self.approach, 0, afresh=False)
-                if body := self.engine.status().body:
+                if body := self.engine.body():
                     radius, height = body.radius, body.height
         return Traits(
             ("player",),

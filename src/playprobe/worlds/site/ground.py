@@ -24,6 +24,8 @@ class Ground:
         self._reach = max(2 * self._pitch, self._pitch + site.intruder.speed * site.step)
         self._walls = [wall.rectangle for wall in site.walls]
         self._solids = [grown(wall, RADIUS) for wall in self._walls]
+        self._last = self._node(site.size)
+        self._point = cache(self._new_point)
         self._near = cache(self._solids_near)
         self._place = cache(self._new_place)
         self._view = cache(self._new_view)
@@ -54,26 +56,26 @@ class Ground:
     def around(self, point: Pair) -> tuple[Place, ...]:
         """The place that a point belongs to, and then its neighbours. In a nook there are none."""
         home = self._node(point)
-        if self._is_clear(home, point, self._point(home)):
+        if not self._near(home) or self._is_clear(home, point, self._point(home)):
             return self._view(home)
         others = sorted(self._beside(home), key=lambda node: math.dist(point, self._point(node)))
         reachable = (node for node in others if self._is_clear(home, point, self._point(node)))
         return next(map(self._view, reachable), ())
 
     def all_places(self) -> list[Pair]:
-        columns, rows = self._node((self._width, self._depth))
+        columns, rows = self._last
         points = map(self._point, product(range(columns + 1), range(rows + 1)))
         return [point for point in points if self.is_free(point)]
 
     def _node(self, point: Pair) -> Node:
         return round(point[0] / self._pitch), round(point[1] / self._pitch)
 
-    def _point(self, node: Node) -> Pair:
+    def _new_point(self, node: Node) -> Pair:
         x, y = round(node[0] * self._pitch, 3), round(node[1] * self._pitch, 3)
         return min(x, self._width), min(y, self._depth)
 
     def _beside(self, node: Node) -> list[Node]:
-        columns, rows = self._node((self._width, self._depth))
+        columns, rows = self._last
         nodes = ((node[0] + dx, node[1] + dy) for dx, dy in _AROUND)
         return [(x, y) for x, y in nodes if 0 <= x <= columns and 0 <= y <= rows]
 

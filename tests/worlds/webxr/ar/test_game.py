@@ -15,7 +15,7 @@ from tests.worlds.webxr.ar.phones import GAME, PAGES, ROOMS
 FAULTS = ("tilt", "float", "overlap", "depth", "lost", "extra")
 """In the order of the pack's rules."""
 
-# The second tap is beside the first, and the camera turns away between the later ones.
+# The second tap lands on the first, and the camera turns away between the later ones.
 TAPS = {1: "table", 2: "table", 22: "floor", 31: "floor", 45: "floor", 85: "floor"}
 
 
@@ -41,7 +41,7 @@ def test_the_correct_game_passes_every_rule():
 
 
 @pytest.mark.parametrize(
-    ("fault", "room"), list(zip(("overlap", "float", "tilt", "depth", "extra"), ROOMS, strict=True))
+    ("fault", "room"), list(zip(("tilt", "float", "overlap", "depth", "extra"), ROOMS, strict=True))
 )
 def test_a_fault_fails_its_own_rule_and_no_other(fault, room):
     assert failed(verdicts(f"{GAME}?fault={fault}", 95, room=room, most_placed=2)) == [fault]

@@ -42,7 +42,7 @@ class _TeamExplorer(Explorer):
     def __init__(self, player: Player, bodies: Bodies, seed: int) -> None:
         self.dispatcher = Dispatcher(player, bodies)
         super().__init__(player, seed, runner=self.dispatcher)
-        self.dispatcher.looks = self.discovery.looks
+        self.dispatcher.idling.looks = self.discovery.looks
 
     def _phases(self, *, thorough: bool) -> Iterator[Callable[[], Script]]:
         """What takes one pair of hands, or goes by one agent's margins, is left to the first."""
@@ -60,6 +60,6 @@ class _TeamExplorer(Explorer):
         yield from self.runner.restart()
         names = self._usable()
         while names:
-            name, self.dispatcher.upcoming = names.pop(), names[::-1]
+            name, self.dispatcher.idling.upcoming = names.pop(), names[::-1]
             yield from self._use(name)
         yield from self._run(self.discovery.looks, resets=False)

@@ -1,15 +1,17 @@
 """Runs errands with a team: each takes the nearest that is left, and together they open ways."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import partial
+from typing import NamedTuple
 
 from playprobe.agents.agent import Script
 from playprobe.agents.auto.errands import Errand, Runner, Source
 from playprobe.agents.auto.planner import Aim
-from playprobe.agents.auto.team.claims import Claim, unclaimed
-from playprobe.agents.auto.team.manners import Manners, near_gates
-from playprobe.agents.auto.team.mission import Mission, as_plan, way_when_open
+from playprobe.agents.auto.team.claims import Claim, Clerk, unclaimed
+from playprobe.agents.auto.team.distances import Distances
+from playprobe.agents.auto.team.idling import Idling
+from playprobe.agents.auto.team.manners import Manners
+from playprobe.agents.auto.team.mission import Mission, as_plan
 from playprobe.agents.auto.team.planner import Scheme, TeamPlanner
 from playprobe.core.action import Wait
 from playprobe.core.geometry import Point
@@ -17,34 +19,36 @@ from playprobe.navigation.paths import cheapest_path
 from playprobe.skills.bodies import Bodies, on_cue
 from playprobe.skills.plan import Call
 from playprobe.skills.player import Player
-from playprobe.skills.walking import Skill, land, path_to
+from playprobe.skills.walking import land
 
 _STEPS_BETWEEN_OFFERS = 10
 _STEPS_BETWEEN_SEARCHES = 40
-_EXCUSES = 6
-_NEARER = 0.5
+_LONG_WALK = 50
+"""In places."""
+_SHORT_WALK = 10
+
+
+class _Offer(NamedTuple):
+    agent: str
+    errand: Errand
+    path: list[Point]
 
 
 class Dispatcher(Runner):
     def __init__(self, player: Player, bodies: Bodies) -> None:
         super().__init__(player)
-        self.looks: Source = tuple
-        self.upcoming: Sequence[str] = ()
-        """What will be used after the errands of this run."""
         self._bodies = bodies
-        self._manners = Manners(player, bodies)
+        self._manners = Manners(player.memory, bodies)
+        self._clerk = Clerk(player.memory, bodies)
+        self._distances = Distances(player.memory.terrain)
+        self.idling = Idling(player, bodies, self._manners, self)
         self._starts: dict[str, Point] = {}
         self._claims: dict[str, Claim] = {}
         self._mission: Mission | None = None
-        self._mission_claim: Claim | None = None
-        self._presses: Counter[str] = Counter()
-        self._first_users: dict[str, str] = {}
-        self._excuses: Counter[Hashable] = Counter()
-        self._is_alone = False
-        self._next_offer = self._next_search = 0
+        # What one agent has in its pocket opens no way for another.
+        self._is_alone = player.memory.traits.pocket
+        self._next_search = 0
         self._searched: object = None
-        self._strolled: dict[str, object] = {}
-        self._planned_with: set[str] = set()
 
     @property
     def is_at_work(self) -> bool:
@@ -56,9 +60,9 @@ class Dispatcher(Runner):
 
     def alone(self, phase: Callable[[], Script]) -> Script:
         """Leave a phase's errands to the first agent."""
-        self._is_alone = True
+        was_alone, self._is_alone = self._is_alone, True
         yield from phase()
-        self._is_alone = False
+        self._is_alone = was_alone
 
     def restart(self) -> Script:
         yield from super().restart()
@@ -68,44 +72,42 @@ class Dispatcher(Runner):
         """From a fresh start: by that agent alone if it can be done, or else with the others."""
         if agent not in self._starts:
             return None
+        levers = self.usable(self.known_levers())
         for starts in ({agent: self._starts[agent]}, self._starts):
-            planner = TeamPlanner(self._player, self.planner.regions, starts)
-            levers = self.usable(self.known_levers())
+            planner = TeamPlanner(self._player, self.planner.regions, self._distances, starts)
             if scheme := planner.scheme([Aim(spots)], levers, afresh=True, finisher=agent):
                 return as_plan(self._player, scheme, starts)
         return None
 
     def run(self, *sources: Source, resets: bool = True) -> Script:
-        bodies = self._bodies
+        bodies, memory = self._bodies, self._memory
         if not self._starts:
             yield from self._land()
-            self._starts = self._places(bodies.team)
-            self._starts |= {bodies.team[0]: self.start} if self.start else {}
+            first = {bodies.team[0]: self.start} if self.start else {}
+            self._starts = self._places(bodies.team) | first
         if self._is_alone:
             return (yield from super().run(*sources, resets=resets))
-        self._next_offer = self._next_search = 0
+        next_offer = self._next_search = 0
         while True:
-            if self._take_stock() or self._memory.steps >= self._next_offer:
-                if not self._places(bodies.team):
-                    self._end_mission()
+            if self._take_stock(sources) or memory.steps >= next_offer:
+                next_offer = memory.steps + _STEPS_BETWEEN_OFFERS
+                if not (self._places(bodies.team) or self.is_at_work):
                     yield from self.restart()
-                pending = self._hand_out(sources)
-                yield from self._open_ways(pending, resets)
+                self.left = self._hand_out(sources)
+                yield from self._open_ways(self.left, resets)
                 if not self.is_at_work:
-                    self.left = pending
                     break
-            self._occupy_the_rest()
+            for name in self._free():
+                if not bodies.is_busy(name):
+                    self.idling.occupy(name)
             yield Wait()
-        for name in () if self.upcoming else bodies.team:
+        for name in () if self.idling.upcoming else bodies.team:
             bodies.stop(name)
 
     def _land(self) -> Script:
-        first = self._bodies.current
         for name in self._bodies.team:
-            self._bodies.become(name)
-            if self._memory.now.alive:
-                yield from land(self._memory)
-        self._bodies.become(first)
+            with self._bodies.acting_as(name):
+                yield from land(self._memory) if self._memory.now.alive else ()
 
     def _places(self, names: Iterable[str]) -> dict[str, Point]:
         """Of those who can play."""
@@ -117,126 +119,110 @@ class Dispatcher(Runner):
         places = self._places(self._bodies.team)
         return [name for name in places if name not in self._claims and name not in members]
 
-    def _take_stock(self) -> bool:
+    def _take_stock(self, sources: Sequence[Source]) -> bool:
         """Close what has ended, and tell whether anything has happened that may bring work."""
-        bodies, has_news = self._bodies, False
-        for name, view in bodies.views.items():
-            for entity in view.used:
-                self._presses[name] += 1
-                self._first_users.setdefault(entity, name)
-                has_news = True
+        bodies, claims = self._bodies, len(self._claims)
         for name, claim in list(self._claims.items()):
             if not bodies.is_busy(name):
-                self._close(name, self._claims.pop(name), done=bodies.succeeded[name])
-                has_news = True
+                self._close(self._claims.pop(name), done=bodies.succeeded[name])
             elif claim.errand.subject and not self._is_due(claim.errand):
                 self._withdraw(name)
-                has_news = True
-        return self._advance_mission() or has_news
+        has_news = len(self._claims) < claims or any(view.used for view in bodies.views.values())
+        if mission := self._mission:
+            members = set(mission.members)
+            mission.advance()
+            if mission.has_failed or not mission.turns:
+                self._conclude(mission, sources)
+            has_news |= self._mission is None or members != mission.members
+        return has_news
+
+    def _close(self, claim: Claim, *, done: bool) -> None:
+        self._set_out_afresh = True  # The clerk allows for earlier harm.
+        self._account(claim.errand, claim.spot, done or self._clerk.excuses(claim))
 
     def _withdraw(self, name: str) -> None:
         del self._claims[name]
         self._bodies.stop(name)
 
-    def _claim(self, name: str, errand: Errand, spot: Point) -> Claim:
-        presses = self._presses.total() - self._presses[name]
-        return Claim(errand, spot, self._memory.knowledge, presses, not self._bodies.plans[name])
-
-    def _close(self, name: str, claim: Claim, *, done: bool) -> None:
-        """A failure that a mate's use or earlier harm may have caused is excused, up to a point."""
-        fruitful = done or self._memory.knowledge > claim.knowledge
-        crossed = self._presses.total() - self._presses[name] > claim.presses
-        job = claim.errand.name, claim.spot if claim.errand.each_spot else None
-        if not fruitful and (crossed or not (self._bodies.views[name].alive or claim.afresh)):
-            self._excuses[job] += 1
-            fruitful = self._excuses[job] <= _EXCUSES
-        self._set_out_afresh = True
-        self._account(claim.errand, claim.spot, fruitful)
-
     def _hand_out(self, sources: Sequence[Source]) -> list[Errand]:
-        """Give those who are free the errands that they can walk to. Returns the others."""
-        self._next_offer = self._memory.steps + _STEPS_BETWEEN_OFFERS
-        if not self._free():
-            return []
-        pending: list[Errand] = []
+        """Give those who are free the errands that they can walk to. Returns what is left."""
+        left: list[Errand] = []
         for source in sources:
-            errands = self._open(source())
-            due = [errand for errand in errands if self._is_due(errand)]
-            while offers := [each for name in self._free() if (each := self._offer(name, due))]:
-                self._assign(*min(offers, key=lambda offer: len(offer[2])))
-                errands = self._open(source()) if self._free() else []
-                due = [errand for errand in errands if self._is_due(errand)]
-            pending += errands
-            if not self._free():
-                break
-        claims = [*self._claims.values(), *filter(None, [self._mission_claim])]
-        return unclaimed(pending, claims)
+            while self._free():
+                errands = self._open(source())
+                due = list(filter(self._is_due, errands))
+                offers = filter(None, (self._offer(name, due) for name in self._free()))
+                if not (offer := min(offers, key=lambda each: len(each.path), default=None)):
+                    left += errands
+                    break
+                if not self._finds_a_nearer_lesson(offer, errands):
+                    self._assign(offer)
+        return unclaimed(left, self._claims.values())
 
-    def _offer(self, name: str, due: list[Errand]) -> tuple[str, Errand, list[Point]] | None:
-        """The nearest errand that no mate has, or one that a mate is much farther from."""
+    def _offer(self, name: str, due: list[Errand]) -> _Offer | None:
+        """The nearest errand that no mate has, or that a mate is much farther from."""
+        claims: dict[str, Claim] = {}
         with self._bodies.acting_as(name):
-            claims: dict[str, Claim] = {}
             while path := self._nearest(left := unclaimed(due, claims.values())):
                 errand = next(errand for errand in left if path[-1] in errand.spots)
                 rivals = {n: c for n, c in self._claims.items() if c.covers(errand, path[-1])}
                 if all(self._is_outrun(rival, path) for rival in rivals):
-                    return name, errand, path
+                    return _Offer(name, errand, path)
                 claims |= rivals
         return None
 
     def _is_outrun(self, name: str, path: list[Point]) -> bool:
         way = self._manners.way_ahead(name)
         is_setting_out = bool(way) and way[-1] in self._claims[name].errand.spots
-        return is_setting_out and len(path) + _STEPS_BETWEEN_OFFERS < _NEARER * len(way)
+        return is_setting_out and len(path) + _SHORT_WALK < len(way) / 2
 
-    def _assign(self, name: str, errand: Errand, path: list[Point]) -> None:
+    def _finds_a_nearer_lesson(self, offer: _Offer, errands: list[Errand]) -> bool:
+        """Rather than walk far for one look, they may use something and look nearby."""
+        if self._mission or not offer.errand.subject or len(offer.path) < _LONG_WALK:
+            return False
+        hands = self._places(self._free())
+        found = self._search(unclaimed(errands, self._claims.values()), hands, afresh=False)
+        if found and found[0].turns:
+            self._begin(*found, hands)
+        return self._mission is not None
+
+    def _assign(self, offer: _Offer) -> None:
+        name, errand, path = offer
         for rival in [n for n, claim in self._claims.items() if claim.covers(errand, path[-1])]:
             self._withdraw(rival)
+        if self._mission and self._mission.claim.covers(errand, path[-1]):
+            self._end_mission()
         self._bodies.stop(name)
-        self._claims[name] = self._claim(name, errand, path[-1])
+        self._claims[name] = self._clerk.claim(name, errand, path[-1])
         with self._bodies.acting_as(name):
             skill = errand.run(path)
         self._bodies.start(name, on_cue(skill, partial(self._manners.may_press, name)))
 
     def _open_ways(self, errands: list[Errand], resets: bool) -> Script:
         """Those who are free plan together. Only if all are free may they start afresh."""
-        memory, mission = self._memory, self._mission
-        free = self._free()
-        if not free or (mission and not self._is_outdated(mission, free)):
+        memory, mission, free = self._memory, self._mission, self._free()
+        if not (free and errands) or (mission and mission.planned_with.issuperset(free)):
             return
         hands = self._places([*free, *(mission.members if mission else ())])
-        errands = [*errands, *([mission.errand] if mission else [])]
-        if not errands:
-            return
-        if self._claims or mission:
+        if self.is_at_work:
             state = memory.causality.vector, memory.knowledge, len(errands), [*hands]
             if memory.steps < self._next_search or state == self._searched:
                 return
             self._searched, self._next_search = state, memory.steps + _STEPS_BETWEEN_SEARCHES
         found = self._search(errands, hands, afresh=False)
-        if not (found or self._claims or mission) and resets:
+        if not (found or self.is_at_work) and resets:
             found = self._search(errands, self._starts, afresh=True)
-            if found:
-                yield from self.restart()
+            yield from self.restart() if found else ()
         if found:
-            self._end_mission()
-            scheme, errand = found
-            self._planned_with = set(hands)
-            self._mission = Mission(self._player, self._bodies, self._manners, scheme, errand)
-            self._mission_claim = self._claim(scheme.finisher, errand, min(errand.spots))
-
-    def _is_outdated(self, mission: Mission, free: list[str]) -> bool:
-        return not self._planned_with.issuperset(free)
+            self._begin(*found, hands)
 
     def _search(
         self, errands: list[Errand], places: dict[str, Point], *, afresh: bool
     ) -> tuple[Scheme, Errand] | None:
-        planner = TeamPlanner(self._player, self.planner.regions, places)
+        planner = TeamPlanner(self._player, self.planner.regions, self._distances, places)
         planner.is_hasty = self.is_at_work
         levers = self.usable(self.levers())
-        if (model := (self.planner.model(), set(levers))) != self._model:
-            self._model, self._hopeless = model, {}
-        fresh = [errand for errand in errands if self._state(errand) not in self._hopeless]
+        fresh = self._not_hopeless(errands, levers)
         aims = [Aim(errand.spots, errand.subject) for errand in fresh]
         if fresh and (scheme := planner.scheme(aims, levers, afresh=afresh)):
             return scheme, fresh[scheme.aim]
@@ -244,61 +230,26 @@ class Dispatcher(Runner):
             self._hopeless |= dict.fromkeys(map(self._state, fresh), planner.complete)
         return None
 
-    def _advance_mission(self) -> bool:
-        """Whether it has just ended, or let a member go."""
-        if not (mission := self._mission) or not (claim := self._mission_claim):
-            return False
-        members = set(mission.members)
-        mission.advance()
-        if mission.turns and not mission.has_failed:
-            return members != mission.members
-        name, errand = mission.scheme.finisher, mission.errand
+    def _begin(self, scheme: Scheme, errand: Errand, hands: Iterable[str]) -> None:
         self._end_mission()
-        with self._bodies.acting_as(name):
-            is_on = not mission.has_failed and self._memory.now.alive and self._is_due(errand)
-            path = self._nearest([errand]) if is_on else None
-        if path:
-            self._assign(name, errand, path)
+        claim = self._clerk.claim(scheme.finisher, errand, min(errand.spots))
+        self._mission = Mission(self._player, self._bodies, self._manners, scheme, claim)
+        self._mission.planned_with.update(hands)
+
+    def _conclude(self, mission: Mission, sources: Sequence[Source]) -> None:
+        """Its errand is looked up again, since a mate may have seen to it meanwhile."""
+        self._end_mission()
+        claim, name = mission.claim, mission.claim.agent
+        errands = (errand for source in sources for errand in self._open(source()))
+        if not (left := [errand for errand in errands if errand.name == claim.errand.name]):
+            return
+        goes_on = not mission.has_failed and name in self._free()
+        if offer := self._offer(name, list(filter(self._is_due, left))) if goes_on else None:
+            self._assign(offer)
         else:
-            self._close(name, claim, done=False)
-        return True
+            self._close(claim, done=False)
 
     def _end_mission(self) -> None:
         for name in self._mission.members if self._mission else ():
             self._bodies.stop(name)
-        self._mission = self._mission_claim = None
-
-    def _occupy_the_rest(self) -> None:
-        """Those with nothing to do make room, go to where they will be needed, or keep watch."""
-        bodies = self._bodies
-        for name in self._free():
-            if not bodies.is_busy(name):
-                with bodies.acting_as(name):
-                    skill = self._manners.make_room(name) or self._stroll(name)
-                if skill:
-                    bodies.start(name, skill)
-
-    def _stroll(self, name: str) -> Skill | None:
-        memory = self._memory
-        if self._next_offer != memory.steps + _STEPS_BETWEEN_OFFERS:
-            return None
-        state = memory.causality.vector, memory.causality.equations, len(self.upcoming)
-        if self._strolled.get(name) == state:
-            return None
-        self._strolled[name] = state
-        own = next((n for n in self.upcoming if self._first_users.get(n) == name), None)
-        if own in memory.entities:
-            path = way_when_open(memory, memory.spots_to_use(own))
-        else:
-            path = path_to(memory, self._lookouts()) or []
-        return self._player.follow(path) if path[1:] else None
-
-    def _lookouts(self) -> Set[Point]:
-        """Of what the next use of some lever may teach something about."""
-        causality = self._memory.causality
-        bits = [causality.bits[name] for name in self.usable(self.levers())]
-        spots: set[Point] = set()
-        for errand in self.looks():
-            if errand.subject and any(errand.subject.span.reduce(bit)[0] for bit in bits):
-                spots |= errand.spots
-        return spots - near_gates(self._memory)
+        self._mission = None

@@ -9,8 +9,6 @@ from playprobe.core.geometry import Box, Point, flat_distance
 from playprobe.navigation.paths import cheapest_path
 from playprobe.skills.bodies import Bodies
 from playprobe.skills.memory import Memory
-from playprobe.skills.player import Player
-from playprobe.skills.walking import Skill
 
 _RADII_FROM_A_GATE = 3
 _RADII_FROM_A_WAY = 3
@@ -20,9 +18,8 @@ _SECONDS_TO_CLEAR_A_GATE = 3.0
 
 
 class Manners:
-    def __init__(self, player: Player, bodies: Bodies) -> None:
-        self._player = player
-        self._memory = player.memory
+    def __init__(self, memory: Memory, bodies: Bodies) -> None:
+        self._memory = memory
         self._bodies = bodies
         self._last_press = "", -math.inf
         """Who made it, and at which step."""
@@ -58,8 +55,8 @@ class Manners:
             return []
         return way[max(0, way.index(action.towards) - 1) :]
 
-    def make_room(self, name: str) -> Skill | None:
-        """For one who stands in a doorway, or where a mate is about to walk."""
+    def way_aside(self, name: str) -> list[Point] | None:
+        """For one who stands where a mate is about to walk."""
         memory, view = self._memory, self._bodies.views[name]
         ways = [self.way_ahead(mate) for mate in self._bodies.team if mate != name]
         berth = _RADII_FROM_A_WAY * memory.traits.radius
@@ -70,8 +67,7 @@ class Manners:
             return None
         taken = {p for way in ways for place in way for p in memory.terrain.near(place, berth)}
         spots = memory.terrain.places.keys() - taken - near_gates(memory)
-        path = cheapest_path(memory.terrain.costs, view.place, spots)
-        return self._player.follow(path) if path else None
+        return cheapest_path(memory.terrain.costs, view.place, spots)
 
     def _shut_by(self, entity: str) -> list[Box]:
         """The open gates that a use is believed to shut."""

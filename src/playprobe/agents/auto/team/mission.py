@@ -4,9 +4,11 @@ import math
 from collections.abc import Mapping, Set
 from functools import partial
 
-from playprobe.agents.auto.errands import Errand
-from playprobe.agents.auto.team.manners import Manners, is_clear
-from playprobe.agents.auto.team.planner import Scheme, Turn, places_in
+from playprobe.agents.auto.regions import Regions
+from playprobe.agents.auto.team.claims import Claim
+from playprobe.agents.auto.team.distances import Ungated
+from playprobe.agents.auto.team.manners import Manners, is_clear, near_gates
+from playprobe.agents.auto.team.planner import Scheme, Turn
 from playprobe.core.geometry import Point
 from playprobe.navigation.paths import cheapest_path, reachable
 from playprobe.skills.bodies import Bodies, on_cue
@@ -20,12 +22,15 @@ _TRIES = 4
 
 class Mission:
     def __init__(
-        self, player: Player, bodies: Bodies, manners: Manners, scheme: Scheme, errand: Errand
+        self, player: Player, bodies: Bodies, manners: Manners, scheme: Scheme, claim: Claim
     ) -> None:
-        self.scheme, self.errand = scheme, errand
+        self.claim = claim
+        self.planned_with: set[str] = set()
+        """Who was free to take part."""
         self.turns = list(scheme.turns)
         """Those still to come."""
         self.has_failed = False
+        self._regions = scheme.regions
         self._player = player
         self._memory = player.memory
         self._bodies = bodies
@@ -35,7 +40,7 @@ class Mission:
 
     @property
     def members(self) -> Set[str]:
-        return self.turns[0].stands.keys() if self.turns else {self.scheme.finisher}
+        return self.turns[0].stands.keys() if self.turns else {self.claim.agent}
 
     def advance(self) -> None:
         """Call it at every step."""
@@ -55,7 +60,7 @@ class Mission:
             self._under_way.clear()
 
     def _use(self, turn: Turn) -> Skill:
-        player, memory, of = self._player, self._memory, self.scheme.regions.of
+        player, memory, of = self._player, self._memory, self._regions.of
         spots = memory.spots_to_use(turn.lever)
         on_its_side = {spot for spot in spots if of.get(spot, 0) & turn.stands[turn.agent]}
         if on_its_side != spots:
@@ -70,17 +75,17 @@ class Mission:
 
     def _is_in_place(self, name: str, turn: Turn) -> bool:
         view = self._bodies.views[name]
-        is_there = view.place and self.scheme.regions.of.get(view.place, 0) & turn.stands[name]
+        is_there = view.place and self._regions.of.get(view.place, 0) & turn.stands[name]
         has_arrived = not self._bodies.is_busy(name)
         return has_arrived or bool(is_there and is_clear(self._memory, view.position))
 
     def _stand_by(self, name: str, turn: Turn) -> Skill:
         """As far along the way to its own next task as the turn allows."""
-        memory, regions = self._memory, self.scheme.regions
-        allowed = places_in(memory, regions, turn.stands[name])
+        memory, regions = self._memory, self._regions
+        allowed = _places_in(memory, regions, turn.stands[name])
         next_use = next((each for each in self.turns if each.agent == name), None)
-        target = memory.spots_to_use(next_use.lever) if next_use else self.errand.spots
-        ahead = [place for place in way_when_open(memory, target) if place in allowed]
+        target = memory.spots_to_use(next_use.lever) if next_use else self.claim.errand.spots
+        ahead = [place for place in way_towards(memory, target) if place in allowed]
         if ahead and (yield from self._go({ahead[-1]})):
             return True
         return (yield from self._go(allowed))
@@ -94,7 +99,7 @@ class Mission:
         return False
 
 
-def way_when_open(memory: Memory, spots: Set[Point]) -> list[Point]:
+def way_towards(memory: Memory, spots: Set[Point]) -> list[Point]:
     """The way to a spot. If a gate bars it, the way to where walking would get nearest."""
     if path := path_to(memory, spots):
         return path
@@ -102,20 +107,9 @@ def way_when_open(memory: Memory, spots: Set[Point]) -> list[Point]:
         return []
     costs = memory.terrain.costs
     within = set(reachable(costs, here))
-    path = cheapest_path(_Ungated(memory), here, spots) or []
+    path = cheapest_path(Ungated(memory.terrain), here, spots) or []
     last = [place for place in path if place in within][-1:]
     return path_to(memory, set(last)) or []
-
-
-class _Ungated(dict[Point, dict[Point, float]]):
-    """The steps that would be possible with nothing in the way."""
-
-    def __init__(self, memory: Memory) -> None:
-        self._places = memory.terrain.places
-
-    def __missing__(self, start: Point) -> dict[Point, float]:
-        exits = self._places[start].exits if start in self._places else ()
-        return {end: math.dist(start, end) for end in exits}
 
 
 def as_plan(player: Player, scheme: Scheme, starts: Mapping[str, Point]) -> list[Call]:
@@ -126,7 +120,7 @@ def as_plan(player: Player, scheme: Scheme, starts: Mapping[str, Point]) -> list
         for name in sorted(turn.stands, key=lambda name: name == turn.agent):
             here = places[name]
             wanted = turn.stands[name] & regions.reach(regions.holding([here]), turn.gates)
-            spots = places_in(memory, regions, wanted)
+            spots = _places_in(memory, regions, wanted)
             if name == turn.agent:
                 at_lever = memory.spots_to_use(turn.lever)
                 spots = {spot for spot in at_lever if regions.of.get(spot, 0) & wanted}
@@ -139,3 +133,9 @@ def as_plan(player: Player, scheme: Scheme, starts: Mapping[str, Point]) -> list
                 calls.append(by(name, GoTo(position=places[name])))
         calls.append(by(turn.agent, player.call_to_use(turn.lever)))
     return calls
+
+
+def _places_in(memory: Memory, regions: Regions, wanted: int) -> Set[Point]:
+    """Those to wait at: out of the way of gates, where there are any such."""
+    places = {p for p, region in regions.of.items() if region & wanted} - memory.terrain.frontier
+    return places - near_gates(memory) or places

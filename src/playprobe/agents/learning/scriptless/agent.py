@@ -25,7 +25,10 @@ from playprobe.agents.learning.scriptless.survey import Situation, Survey
 from playprobe.core.action import Action, Wait
 from playprobe.core.observation import Observation
 from playprobe.core.options import Options
+from playprobe.core.text import printable
 from playprobe.core.world import Traits
+
+_NAMES_IN_A_NOTE = 3
 
 
 class ScriptlessOptions(ScopedAbstraction):
@@ -63,8 +66,9 @@ class Scriptless(Directed):
 
     @property
     def is_spent(self) -> bool:
-        """What an earlier run did is not in this run's ledger, so resuming never saturates."""
-        return bool(not self._is_done or self._options.resume or self.model.unvisited())
+        """A thing may work only in a state that an earlier run met, or that the model blurs."""
+        is_partial = self._options.resume or self._survey.overlooked or self.model.unvisited()
+        return not self._is_done or bool(is_partial)
 
     def join(self, colleagues: Colleagues) -> None:
         self._colleagues = colleagues
@@ -104,7 +108,10 @@ class Scriptless(Directed):
         unvisited = len(self.model.unvisited())
         tally = f"States in the model: {len(states)}. Unvisited actions: {unvisited} of {actions}."
         why = " The model gives no reliable way to them." * (self._is_done and unvisited > 0)
-        return [tally + why]
+        if not (names := list(self._survey.overlooked)):
+            return [tally + why]
+        listed = printable(", ".join(names[:_NAMES_IN_A_NOTE]))
+        return [tally + why, f"The states leave out what has changed, such as {listed}."]
 
     def _may_take(self, state: str, action: str) -> bool:
         if not (is_granted := self._colleagues.claim((state, action))):

@@ -11,7 +11,7 @@ from playprobe.agents.learning.scouting import Scout
 from playprobe.agents.learning.scriptless.model import ScopedAbstraction
 from playprobe.agents.solvers.moves import Moves
 from playprobe.core.action import Action
-from playprobe.core.entity import Affordance, Entity
+from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Point
 from playprobe.navigation import paths
 from playprobe.skills.player import Player
@@ -30,6 +30,9 @@ class Situation(NamedTuple):
 class Survey:
     def __init__(self, player: Player, abstraction: ScopedAbstraction) -> None:
         self.scout = Scout(player)
+        self.overlooked: dict[str, None] = {}
+        """The properties that have changed and do not count."""
+        self._left_out: dict[str, Value] = {}
         self._player = player
         self._memory = player.memory
         self._abstraction = abstraction
@@ -50,6 +53,10 @@ class Survey:
             yield from land(memory)
         is_view = self._abstraction.scope == "view"
         situation = self._in_view() if is_view else (yield from self._navigable())
+        for entity in self.scout.sighted.values():
+            for name, value in self._abstraction.left_out(entity).items():
+                if self._left_out.setdefault(name, value) != value:
+                    self.overlooked[name] = None
         return Situation(frozenset([THE_END]), {}, 0) if self._has_ended() else situation
 
     def _has_ended(self) -> bool:

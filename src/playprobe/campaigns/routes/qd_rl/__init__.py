@@ -12,15 +12,16 @@ from pydantic import BeforeValidator, Field
 from playprobe.campaigns.routes.book import Book
 from playprobe.campaigns.routes.qd_rl import checkpoint
 from playprobe.campaigns.routes.qd_rl.archive import Actor, Archive, Floats
-from playprobe.campaigns.routes.qd_rl.experience import Experience
-from playprobe.campaigns.routes.qd_rl.playing import Player, at_random, network
+from playprobe.campaigns.routes.qd_rl.experience import Experience, Rollout
+from playprobe.campaigns.routes.qd_rl.playing import Player, network, with_noise
 from playprobe.campaigns.routes.runner import Runner, Track
 from playprobe.campaigns.routes.search import SearchOptions, spans
 from playprobe.core.errors import InputError, require
 from playprobe.run.result import Ended
 
 _ACTORS_A_ROUND = 4
-_RANDOM_STEPS = 2_000
+_RANDOM_STEPS = 5_000
+_NOISE_AT_FIRST, _NOISE = 1.0, 0.5
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _OBJECTIVES = "reward.", "novelty."
 
@@ -35,7 +36,7 @@ class QdRlOptions(SearchOptions):
     archive: int = Field(default=1_000, ge=_ACTORS_A_ROUND, le=10_000)
     episode_steps: int = Field(default=400, ge=1, le=10_000)
     updates: float = Field(default=0.1, gt=0, le=10)
-    """The gradient steps that each actor gets for each step that the last round played."""
+    """The gradient steps that each actor gets for each step that judged the last round."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     resume: Path | None = None
 
@@ -97,55 +98,58 @@ class QdRl:
 
     def _begin(self) -> None:
         """Random play gives the critics something to learn from, and trajectories their scale."""
-        runner, tracks = self._runner, []
-        policy = at_random(self._sizes[-1], random.Random(self._seed))
+        runner, tracks, chance = self._runner, [], random.Random(self._seed)
+        actors = [self._trainers[0].new_actor() for _ in range(_ACTORS_A_ROUND)]
+        policy = with_noise(network(actors[0], self._sizes), _NOISE_AT_FIRST, chance)
         self._experience.novelties.append(0.0)
         while runner.steps < _RANDOM_STEPS:
-            if not len(rows := self._player.play(policy, serial=0)):
-                raise InputError("The episode is over before its first step, so none can learn.")
-            self._experience.add(rows)
+            self._experience.add(self._player.play(policy), serial=0)
             tracks.append(runner.episode().track)
         self._scale = spans(tracks)
-        self._try([self._trainers[0].new_actor() for _ in range(_ACTORS_A_ROUND)])
+        self._try(actors, chance)
 
     def _round(self) -> None:
         """All chance comes from the seed and the number of the round, so a resumed run has it."""
         chance = random.Random(f"{self._seed} {self._rounds}")
         self._experience.chance = np.random.default_rng(chance.getrandbits(64))
         steps = math.ceil(self._played * self._options.updates)
-        self._try(
-            [
-                self._trainers[n % 2].improve(actor.weights, steps, chance.getrandbits(32))
-                for n, actor in enumerate(self._archive.select(_ACTORS_A_ROUND, chance))
-            ]
-        )
+        offspring = [
+            self._trainers[n % 2].improve(actor.weights, steps, chance.getrandbits(32))
+            for n, actor in enumerate(self._archive.select(_ACTORS_A_ROUND, chance))
+        ]
+        self._try(offspring, chance)
 
-    def _try(self, offspring: list[Floats]) -> None:
-        runner, archive, novelties = self._runner, self._archive, self._experience.novelties
-        before = runner.steps
+    def _try(self, offspring: list[Floats], chance: random.Random) -> None:
+        """Each is judged by an episode without noise, and then explores in one with it."""
+        archive, experience, played = self._archive, self._experience, 0
         for weights in offspring:
-            rows = self._player.play(network(weights, self._sizes), len(novelties))
-            track = (runner.episode().track[1:] / self._scale).astype(np.float32)
-            moves = np.flatnonzero(np.diff(track, axis=0).any(axis=1))
-            actor = Actor(
-                serial=len(novelties),
-                weights=weights,
-                trajectory=np.pad(
-                    track, [(0, self._options.episode_steps - len(track)), (0, 0)], "edge"
-                ),
-                length=int(moves[-1]) + 2 if len(moves) else 1,
-                total_reward=float(rows[:, -2].sum()),
-                has_arrived=runner.has_arrived(),
-            )
-            novelties.append(archive.offer(actor))
-            self._experience.add(rows)
+            policy = network(weights, self._sizes)
+            rollout = self._player.play(policy)
+            actor = self._judged(weights, rollout)
+            experience.novelties.append(archive.offer(actor))
             if actor.has_arrived and not self._book.is_full:
                 self._book.enter()
+            experience.add(rollout, actor.serial)
+            experience.add(self._player.play(with_noise(policy, _NOISE, chance)), actor.serial)
+            played += len(rollout.actions)
         for actor, novelty in zip(archive.actors, archive.novelties().tolist(), strict=True):
-            novelties[actor.serial] = novelty
-        self._played = runner.steps - before
+            experience.novelties[actor.serial] = novelty
+        self._played = played
         self._rounds += 1
         self._score()
+
+    def _judged(self, weights: Floats, rollout: Rollout) -> Actor:
+        track = (self._runner.episode().track[1:] / self._scale).astype(np.float32)
+        moves = np.flatnonzero(np.diff(track, axis=0).any(axis=1))
+        padding = [(0, self._options.episode_steps - len(track)), (0, 0)]
+        return Actor(
+            serial=len(self._experience.novelties),
+            weights=weights,
+            trajectory=np.pad(track, padding, "edge"),
+            length=int(moves[-1]) + 2 if len(moves) else 1,
+            total_reward=float(rollout.rewards.sum()),
+            has_arrived=self._runner.has_arrived(),
+        )
 
     def _score(self) -> None:
         returns = (actor.total_reward for actor in self._archive.actors)
@@ -186,14 +190,14 @@ class QdRl:
         # The target may have changed, so routes are found again and never taken on trust.
         for actor in self._archive.actors:
             if actor.has_arrived and not self._book.is_full:
-                self._player.play(network(actor.weights, self._sizes), actor.serial)
+                self._player.play(network(actor.weights, self._sizes))
                 if self._runner.has_arrived():
                     self._book.enter()
 
     def _restore(self, stored: checkpoint.Arrays) -> None:
         self._scale, self._played = stored["scale"], int(stored["played"])
         self._rounds = int(stored["rounds"])
-        self._experience.add(stored["transitions"])
+        self._experience.add_rows(stored["transitions"])
         self._experience.novelties = stored["novelties"].tolist()
         columns = (stored[f"actors.{name}"] for name in Actor.__dataclass_fields__)
         rows = zip(*(each if each.ndim > 1 else each.tolist() for each in columns), strict=True)

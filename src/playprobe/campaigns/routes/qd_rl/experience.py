@@ -1,23 +1,45 @@
 """The transitions that all actors have made."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from playprobe.campaigns.routes.qd_rl.archive import Floats
 
 MOST_TRANSITIONS = 1_000_000
+DISCOUNT = 0.99
+LOOKAHEAD = 5
+"""The steps that a transition spans. With 1, values take far more updates to spread."""
 _MOST_NUMBERS = 100_000_000
 
 
+class Rollout(NamedTuple):
+    observations: Floats
+    """One more than actions."""
+    actions: Floats
+    rewards: Floats
+    is_terminal: bool
+
+
+class Batch(NamedTuple):
+    observations: Floats
+    actions: Floats
+    next_observations: Floats
+    dones: Floats
+    rewards: Floats
+    discounts: Floats
+
+
 class Experience:
-    """A row is an observation, an action, the next observation, terminal, reward and actor."""
+    """A row is a transition as in `Batch`, and the serial of its actor."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
-        self._splits = np.cumsum([inputs, outputs, inputs, 1, 1])
+        self._splits = np.cumsum([inputs, outputs, inputs, 1, 1, 1])
         width = self._splits[-1] + 1
         self._rows = np.zeros((min(MOST_TRANSITIONS, _MOST_NUMBERS // width), width), np.float32)
         self._added = 0
         self.novelties: list[float] = []
-        """By serial, for every actor that has played. Its transitions earn it as their reward."""
+        """By serial, for every actor that has played. Each of its steps earns it as a reward."""
         self.chance = np.random.default_rng(0)
 
     @property
@@ -26,18 +48,29 @@ class Experience:
         kept = self._rows[: self._added]
         return np.roll(kept, -(self._added % len(self._rows)) * (len(kept) < self._added), axis=0)
 
-    def add(self, rows: Floats) -> None:
+    def add(self, rollout: Rollout, serial: int) -> None:
+        observations, actions, rewards, is_terminal = rollout
+        starts = np.arange(len(actions))
+        ends = np.minimum(starts + LOOKAHEAD, len(actions))
+        padded = np.pad(rewards, (0, LOOKAHEAD))
+        earned = sum(DISCOUNT**ahead * padded[starts + ahead] for ahead in range(LOOKAHEAD))
+        dones, discounts = is_terminal & (ends == len(actions)), DISCOUNT ** (ends - starts)
+        columns = observations[:-1], actions, observations[ends], dones, earned, discounts
+        self.add_rows(np.column_stack([*columns, np.full(len(actions), serial)]))
+
+    def add_rows(self, rows: Floats) -> None:
         self._rows[(self._added + np.arange(len(rows))) % len(self._rows)] = rows
         self._added += len(rows)
 
-    def for_reward(self, count: int) -> tuple[Floats, ...]:
-        return tuple(self._draw(count)[:-1])
+    def for_reward(self, count: int) -> Batch:
+        return self._draw(count)[0]
 
-    def for_novelty(self, count: int) -> tuple[Floats, ...]:
-        *transitions, _, serials = self._draw(count)
-        rewards = [[self.novelties[serial]] for serial in serials[:, 0].astype(int).tolist()]
-        return *transitions, np.array(rewards, np.float32)
+    def for_novelty(self, count: int) -> Batch:
+        batch, serials = self._draw(count)
+        novelties = np.array([[self.novelties[serial]] for serial in serials], np.float32)
+        return batch._replace(rewards=novelties * (1 - batch.discounts) / (1 - DISCOUNT))
 
-    def _draw(self, count: int) -> list[Floats]:
+    def _draw(self, count: int) -> tuple[Batch, list[int]]:
         chosen = self.chance.integers(min(self._added, len(self._rows)), size=count)
-        return np.split(self._rows[chosen], self._splits, axis=1)
+        *parts, serials = np.split(self._rows[chosen], self._splits, axis=1)
+        return Batch(*parts), serials[:, 0].astype(int).tolist()

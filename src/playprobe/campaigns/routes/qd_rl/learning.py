@@ -12,13 +12,12 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 
 from playprobe.campaigns.routes.qd_rl.archive import Floats
+from playprobe.campaigns.routes.qd_rl.experience import Batch
 
-_LEARNING_RATE = 3e-4
+_LEARNING_RATE = 1e-3
+_TARGET_UPDATE = 0.05
 _BATCH = 256
 _OF_ADAM = "step", "exp_avg", "exp_avg_sq"
-
-Batch = tuple[Floats, ...]
-"""Observations, actions, next observations, whether each was terminal, and rewards."""
 
 
 class _Spaces(gymnasium.Env[Floats, Floats]):
@@ -50,6 +49,7 @@ class Trainer:
             "MlpPolicy",
             _Spaces(inputs, outputs),
             learning_rate=_LEARNING_RATE,
+            tau=_TARGET_UPDATE,
             buffer_size=1,
             policy_kwargs={"net_arch": layers, "optimizer_kwargs": {"fused": True}},
             seed=seed,

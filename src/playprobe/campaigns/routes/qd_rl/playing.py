@@ -7,9 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from playprobe.campaigns.routes.qd_rl.archive import Floats
+from playprobe.campaigns.routes.qd_rl.experience import Rollout
 from playprobe.campaigns.routes.runner import OBSERVED, Runner, numbers_in
 from playprobe.campaigns.routes.search import any_length
 from playprobe.core.action import Input
+from playprobe.core.entity import Value
 from playprobe.core.errors import InputError
 
 _DECIMALS = 3
@@ -32,14 +34,16 @@ def network(weights: Floats, sizes: Sequence[int]) -> Policy:
     return act
 
 
-def at_random(outputs: int, chance: random.Random) -> Policy:
+def with_noise(policy: Policy, deviation: float, chance: random.Random) -> Policy:
+    """Each draw is held for a while, or it would cancel out before it led anywhere."""
     held: list[Floats] = []
 
-    def act(_: Floats) -> Floats:
+    def act(observation: Floats) -> Floats:
+        action = policy(observation)
         if not held:
-            action = np.array([chance.uniform(-1, 1) for _ in range(outputs)], np.float32)
-            held.extend([action] * any_length(chance))
-        return held.pop()
+            noise = np.array([chance.gauss(0, deviation) for _ in action], np.float32)
+            held.extend([noise] * any_length(chance))
+        return np.clip(action + held.pop(), -1, 1)
 
     return act
 
@@ -58,20 +62,28 @@ class Player:
         lows, highs = np.array([(axis.low, axis.high) for axis in self.axes]).T
         self._middles, self._halves = (lows + highs) / 2, (highs - lows) / 2
 
-    def play(self, policy: Policy, serial: int) -> Floats:
-        """Returns the rows for `Experience`."""
-        runner, rows = self._runner, []
+    def play(self, policy: Policy) -> Rollout:
+        runner = self._runner
         runner.reset()
-        seen = self._observation()
-        while runner.is_alive and len(rows) < self._longest and not runner.has_arrived():
-            action = np.nan_to_num(policy(seen)).round(_DECIMALS)
+        seen, actions, rewards = [self._observation()], [], list[float]()
+        while runner.is_alive and len(rewards) < self._longest and not runner.has_arrived():
+            actions.append(action := policy(seen[-1]))
             values = self._middles + self._halves * action.astype(float).round(_DECIMALS)
             runner.step(Input(tuple(values.tolist())))
-            told, before, seen = runner.now.properties, seen, self._observation()
-            outcome = bool(told.get("terminated")), float(told["reward"]), serial
-            rows.append(np.concatenate([before, action, seen, outcome], dtype=np.float32))
-        return np.nan_to_num(np.array(rows, np.float32), posinf=0, neginf=0)
+            seen.append(self._observation())
+            rewards.append(float(runner.now.properties["reward"]))
+        if not actions:
+            raise InputError("The episode is over before its first step, so nothing can learn.")
+        is_terminal = bool(runner.now.properties.get("terminated"))
+        return Rollout(np.array(seen), np.array(actions), _finite(rewards), is_terminal)
 
     def _observation(self) -> Floats:
         told = self._runner.now.properties
-        return np.array([told.get(name, 0) for name in self.inputs], np.float32)
+        return _finite([told.get(name, 0) for name in self.inputs])
+
+
+def _finite(values: Sequence[Value]) -> Floats:
+    """What is no number is a finding, and must not spoil the networks too."""
+    numbers = np.array(values, np.float32)
+    numbers[~np.isfinite(numbers)] = 0
+    return numbers

@@ -94,6 +94,8 @@ func _handle(request):
 		_reply({})
 	elif request.type == "godot.status":
 		_reply(_status())
+	elif request.type == "godot.body":
+		_reply({"body": _body() if _is_playing() else null})
 	elif request.type == "godot.survey":
 		_reply(Survey.new(self, request.spacing).run(request.most))
 	elif request.type == "godot.surfaces":
@@ -261,15 +263,19 @@ func _status():
 	for node in roles.players(get_tree()) if current else []:
 		status.players.append(_path(node))
 	if _is_playing():
-		status.body = {"radius": player.radius, "height": player.height}
-		status.body.yaws = {"world": 0, "camera": player.yaw("camera"), "body": player.yaw("body")}
-		status.body.pitch = asin(player.facing().y)
-		status.body.has_own_eyes = player.has_own_eyes()
-		status.body.is_visible = player.node.is_visible_in_tree()
 		status.version = scene.version()
 		status.loosened = scene.loosened
 		status.steps_since_shown = scene.steps_since_shown
 	return status
+
+
+func _body():
+	var body = {"radius": player.radius, "height": player.height}
+	body.yaws = {"world": 0, "camera": player.yaw("camera"), "body": player.yaw("body")}
+	body.pitch = asin(clamp(player.facing().y, -1, 1))
+	body.has_own_eyes = player.has_own_eyes()
+	body.is_visible = player.node.is_visible_in_tree()
+	return body
 
 
 func _path(node):

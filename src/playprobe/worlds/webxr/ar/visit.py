@@ -1,14 +1,14 @@
 """One episode in a room: where the device is, what can be tapped, and what has been placed."""
 
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import replace
 from typing import Any
 
 from playprobe.core.entity import Entity, Value
 from playprobe.core.observation import Observation
 from playprobe.worlds.webxr.ar.placements import Json, Placements
-from playprobe.worlds.webxr.ar.screen import tappable
-from playprobe.worlds.webxr.ar.turns import AHEAD, rotate, unit
+from playprobe.worlds.webxr.ar.screen import eccentricity, tappable
+from playprobe.worlds.webxr.ar.turns import AHEAD, Array, rotate, unit
 from playprobe.worlds.webxr.ar.venue import TAPPABLE, Venue
 
 _ROOM = "room"
@@ -22,6 +22,7 @@ class Visit:
         self._taps = deque(venue.path.taps)
         self._placements = Placements(venue.room)
         self._count = 0
+        self._tapped: defaultdict[str, list[Array]] = defaultdict(list)
         self._buttons: dict[str, Entity] = {}
         self._offered: tuple[Entity, ...] = ()
         self._shown: dict[str, Entity] = {}
@@ -32,7 +33,7 @@ class Visit:
     def advance(self, seconds: float, pressed: str | None) -> dict[str, Any]:
         """The command that takes the page to a time. A recorded tap gives way to the agent's."""
         room = self._venue.room
-        tap = self._spots.get(pressed or "")
+        tap = self._aim(pressed) if pressed and pressed in self._spots else None
         used = [pressed] if tap is not None or pressed in self._buttons else []
         if not used and self._taps and self._taps[0].seconds <= seconds:
             when, direction = self._taps.popleft()
@@ -84,6 +85,13 @@ class Visit:
         truth = (*own, *(self._untappable(thing) for thing in things if thing.id not in taken))
         self._truth = self._truth if truth == self._truth else truth
         return self._truth
+
+    def _aim(self, surface: str) -> Array:
+        """A surface's second tap goes where its first did, to see what the app makes of that."""
+        earlier = self._tapped[surface]
+        repeats = len(earlier) == 1 and eccentricity(self._pose, earlier[0]) < 1
+        earlier.append(earlier[0] if repeats else self._spots[surface])
+        return earlier[-1]
 
     def _untappable(self, thing: Entity) -> Entity:
         if self._inert.get(thing.id, (None,))[0] is not thing:

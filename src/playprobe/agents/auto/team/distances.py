@@ -1,0 +1,54 @@
+"""How far things are apart on foot, if every gate were open."""
+
+import heapq
+import math
+from collections.abc import Set
+
+from playprobe.core.geometry import Point
+from playprobe.skills.terrain import Terrain
+
+_GROWTH_TO_MEASURE_AGAIN = 1.1
+_MOST_SOURCES = 128
+
+
+class Ungated(dict[Point, dict[Point, float]]):
+    """The steps that would be possible with nothing in the way, found as they are asked for."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        self._places = terrain.places
+
+    def __missing__(self, start: Point) -> dict[Point, float]:
+        exits = self._places[start].exits if start in self._places else ()
+        steps = self[start] = {end: math.dist(start, end) for end in exits}
+        return steps
+
+
+class Distances:
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
+        self._steps = Ungated(terrain)
+        self._from: dict[Point, dict[Point, float]] = {}
+        self._size = 0
+
+    def between(self, start: Point, spots: Set[Point]) -> float:
+        """To the nearest spot. Where no way is known, in a straight line."""
+        if (size := len(self._terrain.places)) > self._size * _GROWTH_TO_MEASURE_AGAIN:
+            self._from, self._steps, self._size = {}, Ungated(self._terrain), size
+        # Taken out and put back, so that the longest unused is the first.
+        known = self._from[start] = self._from.pop(start, None) or self._measure(start)
+        if len(self._from) > _MOST_SOURCES:
+            del self._from[next(iter(self._from))]
+        walks = [known[spot] for spot in spots if spot in known]
+        return min(walks or [math.dist(start, spot) for spot in spots], default=0.0)
+
+    def _measure(self, start: Point) -> dict[Point, float]:
+        known: dict[Point, float] = {}
+        queue = [(0.0, start)]
+        while queue:
+            distance, place = heapq.heappop(queue)
+            if place not in known:
+                known[place] = distance
+                for end, length in self._steps[place].items():
+                    if end not in known:
+                        heapq.heappush(queue, (distance + length, end))
+        return known

@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import pytest
+
+from playprobe import Exit, InputError, TargetError
+from playprobe.core.incident import Kind
+from playprobe.worlds.godot import PROBE
+from playprobe.worlds.godot.log import faults_in
+from tests.worlds.godot import games
+from tests.worlds.godot.studio import Scene, engines, messages, play, project
+
+MAIN_SCENE = '[application]\nrun/main_scene="res://level.tscn"\n'
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "error", "message"),
+    [
+        ("project.godot", "config_version=4\n", InputError, "name no main scene"),
+        ("project.godot", MAIN_SCENE + "x={{\n", InputError, "cannot read .*project.godot at line"),
+        ("project.godot", MAIN_SCENE + "physical_scancode=1", TargetError, "saved by Godot 3.4"),
+        ("game.csproj", "", InputError, "has C# scripts"),
+        ("level.tscn", "[gd_scene", TargetError, "(?s)does not start.*res://level.tscn"),
+    ],
+)
+def test_a_project_that_cannot_run(tmp_path, file, text, error, message):
+    game = games.room(tmp_path / "game")
+    (game / file).write_text(text)
+    with pytest.raises(error, match=message):
+        play(game, tmp_path / "out")
+    assert engines() == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"jump": "jmup"}, "no input action 'jmup'. Did you mean 'jump'"),
+        ({"menu": "Start"}, "res://level.tscn has no 'Start'"),
+        ({"godot": "no-such-godot"}, "no-such-godot is no program"),
+    ],
+)
+def test_a_wrong_option(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        play(games.room(tmp_path / "game"), tmp_path / "out", **options)
+
+
+def test_a_2d_game(tmp_path):
+    with pytest.raises(InputError, match="plays 3D games"):
+        play(project(tmp_path / "game", Scene("Main", "Node2D")), tmp_path / "out")
+
+
+def test_a_file_that_is_no_pack(tmp_path):
+    (tmp_path / "game.pck").write_text("")
+    with pytest.raises(InputError, match="not a pack"):
+        play(tmp_path / "game.pck", tmp_path / "out")
+
+
+def test_a_player_that_does_not_compile_is_a_finding(tmp_path):
+    game = games.room(tmp_path / "game", player="extends KinematicBody\nfunc _ready(:\n")
+    result = play(game, tmp_path / "out", steps=5, menu="wait")
+    assert [message[:30] for message in messages(result)] == ["res://player.gd:2: Parse Error"]
+    assert result.exit is Exit.FAILED
+
+
+def test_godot_4_is_called_experimental(tmp_path, playprobe):
+    (tmp_path / "project.godot").write_text("config_version=5\n" + MAIN_SCENE)
+    done = playprobe("test", ".", "--set", "godot=godot3-server")
+    assert done.returncode == Exit.NO_ANSWER
+    assert "experimental: it was never run in Godot 4" in " ".join(done.stderr.split())
+
+
+def test_the_probe_parses_as_gdscript_of_godot_4():
+    scripts = [path for path in PROBE.glob("*.gd") if path.name != "godot3.gd"]
+    assert PROBE / "godot4.gd" in scripts
+    subprocess.run([sys.executable, "-m", "gdtoolkit.parser", *scripts], check=True)
+
+
+def test_an_error_as_godot_4_prints_it():
+    [fault] = faults_in("SCRIPT ERROR: Out of bounds.\n   at: ring (res://bell.gd:12)\n")
+    assert (fault.kind, fault.message) == (Kind.EXCEPTION, "res://bell.gd:12: Out of bounds.")

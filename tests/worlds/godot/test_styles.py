@@ -1,0 +1,54 @@
+import pytest
+
+from playprobe import Exit
+from tests.worlds.godot import games
+from tests.worlds.godot.studio import WALKER, Scene, messages, play, project
+
+IN_THE_SCRIPT = "res://bug.gd:"
+
+
+@pytest.mark.parametrize(
+    ("style", "steps", "bug", "guess"),
+    [
+        (games.first_person, 400, IN_THE_SCRIPT, "turns with the mouse"),
+        (games.captured_mouse, 400, IN_THE_SCRIPT, "is turned by the probe"),
+        (games.third_person, 150, IN_THE_SCRIPT, "relative to the camera"),
+        (games.ball, 250, IN_THE_SCRIPT, "The player is Ball. It moves with ui_up"),
+        (games.tank, 150, IN_THE_SCRIPT, "turns with key:A and key:D"),
+        (games.menus, 150, IN_THE_SCRIPT, "The way into the game: wait, Campaign, Easy."),
+        (games.grid_map, None, "The player falls through Tiles", "jumps 1.3 high with jump"),
+    ],
+)
+def test_the_bug_is_found_and_nothing_else(tmp_path, style, steps, bug, guess):
+    result = play(style(tmp_path / "game"), tmp_path / "out", steps)
+    assert [message[: len(bug)] for message in messages(result)] == [bug]
+    assert guess in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    ("code", "note"),
+    [
+        ("get_tree().quit()", "The game quit."),
+        ("body.frozen = true; get_parent().add_child(TextureRect.new())", "took the controls away"),
+    ],
+)
+def test_the_end_of_a_game_is_no_bug(tmp_path, code, note):
+    result = play(games.room(tmp_path / "game", code), tmp_path / "out", steps=60)
+    assert (result.exit, result.findings) == (Exit.PASSED, [])
+    assert note in " ".join(result.notes)
+
+
+def test_a_level_that_was_not_played_is_no_pass(tmp_path):
+    game = games.room(tmp_path / "game", 'get_tree().change_scene("res://next.tscn")')
+    (game / "next.tscn").write_text((game / "level.tscn").read_text())
+    result = play(game, tmp_path / "out", steps=30)
+    assert result.exit is Exit.NO_ANSWER
+    assert "the game has more: res://next.tscn" in result.doubts[0]
+
+
+def test_an_open_edge_with_no_way_back_is_a_fall(tmp_path):
+    level = Scene()
+    level.box("Floor", (0, -0.5, 0), (3, 1, 3))
+    level.player(WALKER)
+    result = play(project(tmp_path / "game", level), tmp_path / "out", steps=None, grace=2)
+    assert [message[:33] for message in messages(result)] == ["The player can fall off the level"]
