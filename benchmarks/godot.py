@@ -32,7 +32,7 @@ def play(name: str, planted: tuple[str, ...], out: Path) -> None:
     uses = [finding.interactions for finding in result.findings]
     print(
         f"{name}: {found} of {len(planted)} planted bugs (target: all), "
-        f"{len(messages) - found} others (target: 0), exit {result.exit:d}, uses in replays {uses}; "
+        f"{len(messages) - found} others (target: 0), exit {result.exit:d}, uses {uses}; "
         f"{result.cost.steps:,} steps at {result.cost.steps / result.cost.wall_seconds:,.0f} a "
         f"second with everything; {time.monotonic() - started:.0f} s in all"
     )

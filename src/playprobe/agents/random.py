@@ -2,17 +2,16 @@
 
 import math
 import random
-from collections.abc import Mapping
 
-from playprobe.agents.agent import Request, Script, Scripted
+from playprobe.agents.agent import Request, Script
+from playprobe.agents.directed import Directed
 from playprobe.core.action import Move
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import along, flat_distance
-from playprobe.core.observation import Observation
 from playprobe.core.options import Options
 from playprobe.core.world import Traits
 from playprobe.skills.inputs import any_input
-from playprobe.skills.plan import Call, Do, PressKey
+from playprobe.skills.plan import Do, PressKey
 from playprobe.skills.walking import Skill
 
 _SHORTEST_LEG, _LONGEST_LEG = 1.0, 32.0
@@ -21,11 +20,8 @@ _CHANCE_OF_A_USE = 0.5
 _CHANCE_OF_A_KEY = 0.1
 
 
-class Random(Scripted):
+class Random(Directed):
     """It has no aim and keeps nothing in mind, but it does not dither or push against walls."""
-
-    options = Options
-    exhaustive = False
 
     def __init__(self, traits: Traits, seed: int, options: Options) -> None:
         super().__init__(traits)
@@ -46,17 +42,11 @@ class Random(Scripted):
             if (keys := memory.now.controls.keys) and self._random.random() < _CHANCE_OF_A_KEY:
                 yield from player.perform(PressKey(key=choose(keys)))
 
-    def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
-        pass
-
     def links(self) -> list[tuple[str, str]]:
         return []
 
     def likely_links(self) -> list[tuple[str, str]]:
         return []
-
-    def way_to(self, call: Call) -> list[Call] | None:
-        return None
 
     def _wander(self) -> Skill:
         """Straight on, until stopped or something comes into reach. Lengths come in all scales."""

@@ -1,8 +1,6 @@
 """Carries out a plan, knowing nothing of the world beforehand."""
 
-import math
 from collections.abc import Generator, Sequence
-from functools import partial
 
 from playprobe.agents.agent import Request, Script, Scripted
 from playprobe.agents.auto.explorer import Explorer
@@ -10,7 +8,6 @@ from playprobe.agents.crew import Crew
 from playprobe.core.action import Action, Wait
 from playprobe.core.geometry import Point
 from playprobe.core.world import Traits
-from playprobe.skills.bodies import on_cue
 from playprobe.skills.plan import Call, Do, Interaction, LookAt, Pursue, turns
 from playprobe.skills.walking import Skill, land
 
@@ -82,20 +79,9 @@ class TeamReplayer(Replayer, Crew):
             self.done += len(turn)
 
     def _share(self, turn: dict[str, Call]) -> Skill:
-        bodies, memory = self.bodies, self.player.memory
+        skills = {
+            name: self._find(call) if isinstance(call, Pursue) else self.player.perform(call)
+            for name, call in turn.items()
+        }
         pressing = [name for name, call in turn.items() if isinstance(call, Interaction)]
-        ready: dict[str, int] = {}
-        """The step at which each got ready to press."""
-
-        def all_are_ready(name: str, _: str) -> bool:
-            ready.setdefault(name, memory.steps)
-            since = (ready.get(n, math.inf) for n in pressing if n in ready or bodies.is_busy(n))
-            return max(since) < memory.steps
-
-        for name, call in turn.items():
-            skill = self._find(call) if isinstance(call, Pursue) else self.player.perform(call)
-            cue = partial(all_are_ready, name)
-            bodies.start(name, on_cue(skill, cue) if name in pressing else skill)
-        while bodies.actions:
-            yield Wait()
-        return all(bodies.succeeded[name] for name in turn)
+        return self.bodies.in_unison(skills, pressing)

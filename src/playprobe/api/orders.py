@@ -46,7 +46,7 @@ class Order:
             self.options, TextOptions, strategy.options, kind.options
         )
         assert isinstance(texts, TextOptions)
-        rules = load_rules(os.fspath(self.rules)) if self.rules else None
+        rules = load_rules(os.fspath(name)) if (name := self.rules or kind.rules) else None
         seed = self.seed + (worker << 32)
 
         def make_agent(traits: Traits) -> Strategy:

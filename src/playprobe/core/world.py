@@ -150,3 +150,5 @@ class WorldKind:
     needs: Callable[[], Sequence[Need]] = tuple
     agent: str = "auto"
     """Who plays when `auto` is asked for."""
+    rules: str | None = None
+    """The pack that judges `test` when no rules are given."""

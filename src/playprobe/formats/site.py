@@ -144,8 +144,7 @@ def _explain(error: ValidationError) -> str:
     return f"{place}: {problem['msg']}, not {problem['input']!r:.60}."
 
 
-def _problems(site: Site) -> Iterator[str]:
-    """What would make a verdict on the site mean nothing."""
+def _misplaced(site: Site) -> Iterator[str]:
     start, target = site.intruder.start, site.target
     spots = [("the intruder's start", start), (target.name, target.at)]
     spots += [(camera.name, camera.at) for camera in site.cameras]
@@ -163,6 +162,13 @@ def _problems(site: Site) -> Iterator[str]:
             yield f"{name} is at [{x:g}, {y:g}], outside the site. Move it, or raise `size`."
         for wall in (wall for wall, box in walls.items() if crosses(box, (x, y), (x, y))):
             yield f"{name} is at [{x:g}, {y:g}], inside {wall}. Move it to the face or beyond."
+
+
+def _problems(site: Site) -> Iterator[str]:
+    """What would make a verdict on the site mean nothing."""
+    yield from _misplaced(site)
+    start, target = site.intruder.start, site.target
+    walls = {wall.name: wall.rectangle for wall in site.walls}
     for guard in site.guards:
         if not guard.legs:
             yield f"the patrol of {guard.name} goes nowhere. Make it a camera."

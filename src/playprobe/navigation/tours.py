@@ -96,7 +96,7 @@ class Tours:
         return layers[::-1]
 
     def _onwards(self, arrivals: Floats, before: int, after: int) -> Floats:
-        return np.min(arrivals[:, None] + self._leg(before, after), axis=0)
+        return np.asarray((arrivals[:, None] + self._leg(before, after)).min(axis=0))
 
     def _stops(self, order: list[int]) -> list[Stop]:
         stops = [Stop(_START, 0, 0.0)]

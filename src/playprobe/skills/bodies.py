@@ -1,9 +1,11 @@
 """One player in several of a world's agents. They share its memory, and each leaves a plan."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from playprobe.core.action import Action, Grab, Key, Press, Wait
 from playprobe.core.geometry import Box, Point
@@ -59,6 +61,24 @@ class Bodies:
         self.stop(name)
         self._skills[name], self._earlier_calls[name] = skill, len(self.plans[name])
         self._advance(name)
+
+    def in_unison(self, skills: Mapping[str, Skill], pressing: Collection[str]) -> Skill:
+        """All set out at once, and those who are `pressing` do so in the same step."""
+        memory = self._player.memory
+        ready: dict[str, int] = {}
+        """The step at which each got ready to press."""
+
+        def all_are_ready(name: str, _: str) -> bool:
+            ready.setdefault(name, memory.steps)
+            since = (ready.get(n, math.inf) for n in pressing if n in ready or self.is_busy(n))
+            return max(since) < memory.steps
+
+        for name, skill in skills.items():
+            cue = partial(all_are_ready, name)
+            self.start(name, on_cue(skill, cue) if name in pressing else skill)
+        while any(map(self.is_busy, skills)):
+            yield Wait()
+        return all(self.succeeded[name] for name in skills)
 
     def stop(self, name: str) -> None:
         """The call under way is taken out of its plan."""

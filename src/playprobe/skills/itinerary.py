@@ -120,7 +120,9 @@ class Itinerary:
             near = self._showing(name, centre, np.array([here, *kept]), stations, 0.0)
             wayside = self._showing(name, centre, self._wayside, stations, _BERTH)[:most]
             banned = [stations.index[p] for p in self.letdowns[name] if p in stations.index]
-            found = np.setdiff1d(np.concatenate([near, wayside, found]), np.array(banned, dtype=np.intp))
+            found = np.setdiff1d(
+                np.concatenate([near, wayside, found]), np.array(banned, dtype=np.intp)
+            )
             eyes = self._eyes(found, stations)
             if (clear := in_sight(centre, eyes, _boxes(moving, name))).any():
                 found, eyes = found[clear], eyes[clear]
@@ -162,7 +164,7 @@ class Itinerary:
         # Widening must not swallow the target, since a box that holds it hides nothing.
         gaps = np.maximum(boxes[:, 0] - centre, centre - boxes[:, 1]).max(axis=1, initial=0)
         boxes += np.minimum(berth, gaps / 2)[:, None, None] * np.array([[-1], [1]])
-        return among[in_sight(centre, self._eyes(among, stations), boxes)]
+        return np.asarray(among[in_sight(centre, self._eyes(among, stations), boxes)])
 
     def _eyes(self, among: NDArray[np.intp], stations: Stations) -> Floats:
         return stations.positions[among] + (0, self._memory.traits.eye_height, 0)
@@ -173,4 +175,4 @@ def _boxes(boxes: dict[str, Floats], except_of: str) -> Floats:
 
 
 def _unit(vectors: Floats) -> Floats:
-    return np.divide(vectors, np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9))
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9))

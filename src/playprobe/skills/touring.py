@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from playprobe.core.action import Action, Aim, Move
@@ -39,11 +40,15 @@ class Touring:
             return [n for n in wanted() if n not in memory.absent and self._is_worth_a_try(n)]
 
         self._itinerary.survey()
+
+        def has_news(known: list[str]) -> bool:
+            return targets() != known
+
         while memory.now.alive and (yield from land(memory)) and (names := targets()):
             if name := next(filter(self._is_at_hand, names), None):
                 self._failures[name] += 0 if (yield from use(name)) else _TRIES // 2
             elif visit := self._next(names):
-                yield from self._go_for(visit, lambda names=names: targets() != names, names)
+                yield from self._go_for(visit, partial(has_news, names), names)
             else:
                 return
 

@@ -273,21 +273,24 @@ class Explorer:
 
     def _make_certain(self) -> Script:
         """Rule out every other cause too, if that takes no longer than all work so far."""
-        memory = self._memory
-        deadline = memory.steps + max(memory.steps, _LEAST_STEPS_FOR_CERTAINTY)
+        memory, deadline = self._memory, self._twice_as_late()
         looks = self.discovery.looks
         yield from self.run_with(self._usable, lambda: looks() if memory.steps < deadline else ())
         self.has_certain_model = (
             memory.steps < deadline and self.runner.has_proved_the_rest_impossible()
         )
 
+    def _twice_as_late(self) -> int:
+        return self._memory.steps + max(self._memory.steps, _LEAST_STEPS_FOR_CERTAINTY)
+
     def _investigate(self) -> Script:
+        memory, deadline = self._memory, self._twice_as_late()
         for attempt in range(_INVESTIGATIONS):
-            while mystery := next(self._open_mysteries(attempt), None):
+            while memory.steps < deadline and (mystery := next(self._mysteries(attempt), None)):
                 self._investigated.add((mystery.entity, mystery.suspects, attempt))
                 yield from self._reenact(mystery)
 
-    def _open_mysteries(self, attempt: int) -> Iterator[Mystery]:
+    def _mysteries(self, attempt: int) -> Iterator[Mystery]:
         for mystery in self._memory.causality.mysteries():
             done = (mystery.entity, mystery.suspects, attempt) in self._investigated
             if not done and mystery.entity in self._memory.entities:

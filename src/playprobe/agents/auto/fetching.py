@@ -1,7 +1,7 @@
 """Explores a world with a pocket: fetches keys for locks, and lifts things out of the way."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Set, Sized
 from functools import partial
 from itertools import pairwise, takewhile
 from typing import NamedTuple
@@ -71,7 +71,8 @@ class Fetching:
     def _knowledge(self) -> tuple[int, ...]:
         memory, ring = self._memory, self._ring
         touched = memory.visited & self._triggers()
-        facts = memory.terrain.places, memory.uses, touched, ring.held, ring.locks, ring.keys
+        facts: list[Sized] = [memory.terrain.places, memory.uses, touched]
+        facts += ring.held, ring.locks, ring.keys
         return *map(len, facts), sum(map(len, ring.locks.values()))
 
     def _nearest_job(self) -> _Job | None:

@@ -54,7 +54,9 @@ class Coding:
             row[: len(values)] = values
         own = [value if _is_number(value := now.properties.get(n)) else 0 for n in self._own]
         numbers = [*now.position, *(now.facing or (0, 0, 0)), *_exits(now), *things.flat, *own]
-        return np.nan_to_num(np.array(numbers, float)).clip(-_LARGEST, _LARGEST).astype(np.float32)
+        return np.asarray(
+            np.nan_to_num(np.array(numbers, float).clip(-_LARGEST, _LARGEST)), np.float32
+        )
 
     def decode(self, action: Any, now: Observation) -> Action:
         values = np.asarray(action, float).ravel().tolist()

@@ -4,12 +4,13 @@ A search plays too many steps to trace. Its routes are then played once more as 
 which gives the trace, the verdicts of rules, and the findings.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
-from playprobe.agents.agent import Request, Script, Scripted
+from playprobe.agents.agent import Request, Script
+from playprobe.agents.directed import Directed
 from playprobe.agents.solvers.task import Outcome
 from playprobe.campaigns.routes.book import Entry
 from playprobe.campaigns.routes.diverse import Diverse
@@ -19,8 +20,6 @@ from playprobe.campaigns.routes.likeness import name_of
 from playprobe.campaigns.routes.qd_rl import QdRl
 from playprobe.campaigns.routes.search import Search
 from playprobe.core.incident import Kind
-from playprobe.core.observation import Observation
-from playprobe.core.options import Options
 from playprobe.core.world import Traits
 from playprobe.run.exploring import Budget, Lead, Watcher
 from playprobe.run.findings import Check, finding_id
@@ -75,7 +74,7 @@ def _review(hunt: Hunt, result: Result, leads: list[Lead]) -> list[Lead]:
             plan=as_calls(entry.episode.actions),
             seconds=round(len(entry.episode.actions) * hunt.step_seconds, 6),
             found_after=entry.found_after,
-            finding=claim and finding_id(claim.fault),
+            finding=finding_id(claim.fault) if claim else None,
             track=drawn(entry.episode.track),
         )
         for entry, claim in zip(hunt.entries, claims, strict=True)
@@ -126,10 +125,7 @@ def _sum_up(hunt: Hunt, result: Result, routes: list[Route]) -> None:
         result.doubts.append("No way in was found, but the search did not finish.")
 
 
-class _Showing(Scripted):
-    options = Options
-    exhaustive = False
-
+class _Showing(Directed):
     def __init__(self, traits: Traits, plans: Sequence[Sequence[Call]]) -> None:
         super().__init__(traits)
         self._plans = plans
@@ -140,15 +136,3 @@ class _Showing(Scripted):
                 yield Request.RESET
             for call in plan:
                 yield from self.player.perform(call)
-
-    def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
-        pass
-
-    def links(self) -> list[tuple[str, str]]:
-        return []
-
-    def likely_links(self) -> list[tuple[str, str]]:
-        return []
-
-    def way_to(self, call: Call) -> list[Call] | None:
-        return None

@@ -9,6 +9,7 @@ import random
 from collections.abc import Hashable
 from itertools import accumulate
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -39,7 +40,7 @@ _CELLS_A_SPAN = 10
 
 
 class Diverse:
-    options = SearchOptions
+    options: ClassVar[type[SearchOptions]] = SearchOptions
 
     def __init__(
         self, runner: Runner, book: Book, seed: int, options: SearchOptions, out: Path

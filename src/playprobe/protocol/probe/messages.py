@@ -87,10 +87,7 @@ def _one_of(*members: Any) -> Any:
 
 
 def _with_numbers(properties: Mapping[str, Value | None]) -> dict[str, Value | None]:
-    return {
-        name: float(each) if each in NOT_FINITE else each  # type: ignore[arg-type]
-        for name, each in properties.items()
-    }
+    return {name: float(each) if each in NOT_FINITE else each for name, each in properties.items()}
 
 
 _Properties = Annotated[dict[str, Value | None], AfterValidator(_with_numbers)]
@@ -99,7 +96,10 @@ _Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _Finite = Annotated[float, Field(allow_inf_nan=False)]
 
 if TYPE_CHECKING:
-    AnyAction, AnyIncident, AnyEntity, AnyTraits = Action, Incident, Entity, Traits
+    AnyAction = Action
+    AnyIncident = Incident
+    AnyEntity = Entity
+    AnyTraits = Traits
     View = Any
 else:
     _FaultKind = Annotated[Literal[tuple(map(str, FAULTS))], AfterValidator(Kind)]

@@ -12,7 +12,7 @@ from pydantic_core import core_schema
 from playprobe.protocol.probe.messages import NOT_FINITE, VERSION, Reply, Request
 
 _NUMBER = {"type": ["number", "string"], "pattern": f"^({'|'.join(NOT_FINITE)})$"}
-_SHARED = {
+_SHARED: dict[str, dict[str, Any]] = {
     "Number": _NUMBER,
     "Point": {
         "type": "array",

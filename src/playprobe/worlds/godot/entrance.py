@@ -36,7 +36,7 @@ class Entrance:
         if self._options.menu:
             menu = self._chosen_menu()
             status = self._visit(menu)
-            return status and self._try_to_play(menu, status)
+            return self._try_to_play(menu, status) if status else None
         pending: deque[Menu] = deque([()])
         known: set[object] = set()
         for _ in range(_MOST_SCREENS):

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import get_args
 
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.geometry import flat_distance
@@ -109,7 +108,8 @@ class Learner:
             return sum(error for error in errors if error > _SQUARE), not is_square
 
         # Of frames that never turned apart, the camera's is the likeliest to matter later.
-        return min(sorted(get_args(Frame), key=("camera", "world", "body").index), key=misfit)
+        frames: tuple[Frame, ...] = "camera", "world", "body"
+        return min(frames, key=misfit)
 
     def _with_turning(self, controls: Controls, turners: dict[str, Trial], eyes: bool) -> Controls:
         frame: Frame = "body" if controls.frame == "body" and not eyes else "camera"

@@ -130,11 +130,11 @@ def _misfit(name: str, how: str, message: str, space: Space, value: Any) -> Faul
     return Fault(Kind.BAD_VALUE, f"{name} {how}", message, detail=detail)
 
 
-def _parts(space: spaces.Dict | spaces.Tuple) -> Sequence[tuple[Any, Space]]:
+def _parts(space: "spaces.Dict | spaces.Tuple[Any]") -> Sequence[tuple[Any, Space]]:
     return list(space.items() if isinstance(space, spaces.Dict) else enumerate(space))
 
 
-def _has_parts(space: spaces.Dict | spaces.Tuple, value: Any) -> bool:
+def _has_parts(space: "spaces.Dict | spaces.Tuple[Any]", value: Any) -> bool:
     if isinstance(space, spaces.Dict):
         return isinstance(value, Mapping) and value.keys() == space.spaces.keys()
     parts = value.tolist() if isinstance(value, np.ndarray) else value

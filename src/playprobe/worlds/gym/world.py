@@ -130,7 +130,7 @@ def _allowed(action: Any, space: spaces.Space[Any], turn: Turn | None) -> Any:
     """The next choice that a mask allows, since a game may rightly refuse any other."""
     if turn and isinstance(space, spaces.Discrete):
         for told in (turn.observation, turn.info):
-            if isinstance(told, Mapping) and np.shape(told.get(_MASK)) == (space.n,):
+            if isinstance(told, Mapping) and np.shape(told.get(_MASK, ())) == (space.n,):
                 skipped = np.argmax(np.roll(told[_MASK], space.start - action) != 0)
                 return int(space.start + (action - space.start + skipped) % space.n)
     return action

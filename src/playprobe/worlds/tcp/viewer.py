@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Point
@@ -33,7 +34,7 @@ class Viewer:
     def observation(
         self, view: View, seconds: float, scene: Entities, survey: Survey
     ) -> Observation:
-        values = vars(view) | {"seconds": seconds if view.seconds is None else view.seconds}
+        values: dict[str, Any] = vars(view) | ({"seconds": seconds} if view.seconds is None else {})
         feet = view.position
         is_finite = math.isfinite(sum(feet))
         if self._gives_places:

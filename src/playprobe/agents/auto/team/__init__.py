@@ -8,6 +8,7 @@ from playprobe.agents.auto.errands import spots_for
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.team.dispatch import Dispatcher
 from playprobe.agents.auto.team.relay import Relay
+from playprobe.agents.auto.team.unison import Unison
 from playprobe.agents.colleagues import Colleagues
 from playprobe.agents.crew import Crew
 from playprobe.agents.directed import Directed
@@ -43,12 +44,15 @@ class _TeamExplorer(Explorer):
         self.dispatcher = Dispatcher(player, bodies)
         super().__init__(player, seed, runner=self.dispatcher)
         self.dispatcher.idling.looks = self.discovery.looks
+        self._unison = Unison(player, bodies, self.dispatcher, self._usable)
 
     def _phases(self, *, thorough: bool) -> Iterator[Callable[[], Script]]:
         """What takes one pair of hands, or goes by one agent's margins, is left to the first."""
         for phase in super()._phases(thorough=thorough):
             is_errands = getattr(phase, "__self__", None) is self
             yield phase if is_errands else partial(self.dispatcher.alone, phase)
+            if phase == self._pairs:
+                yield self._unison.play
 
     def _pairs(self) -> Script:
         pending = self._unpaired()

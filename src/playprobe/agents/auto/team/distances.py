@@ -35,7 +35,7 @@ class Distances:
         if (size := len(self._terrain.places)) > self._size * _GROWTH_TO_MEASURE_AGAIN:
             self._from, self._steps, self._size = {}, Ungated(self._terrain), size
         # Taken out and put back, so that the longest unused is the first.
-        known = self._from[start] = self._from.pop(start, None) or self._measure(start)
+        known = self._from[start] = self._from.pop(start, {}) or self._measure(start)
         if len(self._from) > _MOST_SOURCES:
             del self._from[next(iter(self._from))]
         walks = [known[spot] for spot in spots if spot in known]

@@ -4,7 +4,7 @@ import math
 import random
 import time
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -42,7 +42,7 @@ class QdRlOptions(SearchOptions):
 
 
 class QdRl:
-    options = QdRlOptions
+    options: ClassVar[type[SearchOptions]] = QdRlOptions
 
     def __init__(
         self, runner: Runner, book: Book, seed: int, options: SearchOptions, out: Path
@@ -90,7 +90,7 @@ class QdRl:
 
     def reached(self) -> Track:
         tracks = [actor.trajectory[: actor.length] for actor in self._archive.actors]
-        return np.vstack([np.empty((0, len(self._scale))), *tracks]) * self._scale
+        return np.asarray(np.vstack([np.empty((0, len(self._scale))), *tracks]) * self._scale)
 
     def qd_scores(self) -> list[tuple[int, float]]:
         """The sum of the returns in the archive."""

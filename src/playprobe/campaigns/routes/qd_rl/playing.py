@@ -43,7 +43,7 @@ def with_noise(policy: Policy, deviation: float, chance: random.Random) -> Polic
         if not held:
             noise = np.array([chance.gauss(0, deviation) for _ in action], np.float32)
             held.extend([noise] * any_length(chance))
-        return np.clip(action + held.pop(), -1, 1)
+        return np.asarray(np.clip(action + held.pop(), -1, 1))
 
     return act
 

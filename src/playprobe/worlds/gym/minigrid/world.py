@@ -82,7 +82,7 @@ class GridWorld:
 
     @property
     def _ahead(self) -> Cell:
-        return around(self._scene.cell)[self._env.agent_dir]
+        return around(self._scene.cell)[int(self._env.agent_dir)]
 
     def _look(self) -> None:
         scene, sight = self._scene, self._scene.in_sight()

@@ -36,7 +36,7 @@ def compose(a: Array, b: Array) -> Array:
 
 
 def inverse(turn: Array) -> Array:
-    return turn * np.array([-1.0, -1.0, -1.0, 1.0])
+    return np.asarray(turn * [-1.0, -1.0, -1.0, 1.0])
 
 
 def rotate(turn: Array, points: ArrayLike) -> Array:
