@@ -34,6 +34,9 @@ class Game(Corridor):
     def use(self, name):
         told = [Fault(kind, "404", "Not found") for kind in Kind if f"tells {{kind}}" == self.bug]
         return super().use(name) + told * (name == "red")
+
+    def logged(self):
+        return ["TypeError: Cannot read property"] * (self.bug == "logs" and self.used == ("red",))
 """
 ROOMS = """
     ###########
@@ -49,6 +52,7 @@ TOLD_BY_WORLDS = (
     Kind.BAD_VALUE,
     Kind.DEAD_HANDLER,
     Kind.OUT_OF_REACH,
+    Kind.INTRUSION,
 )
 TOYS = {
     **{kind: f"tells {kind}" for kind in TOLD_BY_WORLDS},
@@ -57,6 +61,7 @@ TOYS = {
     Kind.HANG: "hang",
     Kind.NAN_POSITION: "nan",
     Kind.NO_EFFECT: "dead",
+    Kind.SUSPICIOUS_TEXT: "logs",
 }
 LEVELS = {
     Kind.FELL_OUT: drawn(ROOMS.replace("#...#.", "#. .#."), "b1,dA", "b2,dB"),

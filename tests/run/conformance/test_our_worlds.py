@@ -25,8 +25,14 @@ def assert_conforms(target, steps=100, **options):
 
 @pytest.mark.parametrize(
     "target",
-    [LEVEL, "scene:7/moving", f"python:{EXAMPLES}/cell/world.py:CellWorld"],
-    ids=["lab", "scene", "cell"],
+    [
+        LEVEL,
+        "scene:7/moving",
+        "blocks:7",
+        EXAMPLES / "sites/maze.site.toml",
+        f"python:{EXAMPLES}/cell/world.py:CellWorld",
+    ],
+    ids=["lab", "scene", "blocks", "site", "cell"],
 )
 def test_a_simulated_world(target):
     assert_conforms(target)

@@ -120,6 +120,8 @@ class Diverse:
         """Whether it has arrived."""
         runner, (bookmark, self._key) = self._runner, archive.next_stop()
         runner.return_to(bookmark)
+        if runner.has_arrived():
+            return False  # Walking on from the goal would pass for another way to it.
         self._noted.clear()
         # Where returning means playing all again, going on a while makes it worth the cost.
         legs = _LEGS_A_TRY + (0 if runner.has_snapshots else bookmark.trail.steps // LONGEST_LEG)

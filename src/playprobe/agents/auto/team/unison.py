@@ -11,6 +11,7 @@ from playprobe.skills.player import Player
 from playprobe.skills.walking import path_to
 
 _SIDE_BY_SIDE = 1.2
+_USES_BETWEEN_RESTARTS = 8
 
 
 class Unison:
@@ -34,6 +35,7 @@ class Unison:
         while pending:
             left = []
             for pair in pending:
+                yield from self._runner.restart() if self._is_restart_due() else ()
                 if hands := self._hands_for(pair):
                     skills = {hand: self._player.use(name) for hand, name in hands.items()}
                     yield from self._bodies.in_unison(skills, hands)
@@ -43,6 +45,12 @@ class Unison:
                 break
             pending, is_fresh = left, True
             yield from self._runner.restart()
+
+    def _is_restart_due(self) -> bool:
+        """Uses may spend what later ones need. Where nobody has walked, a restart costs no way."""
+        first = self._bodies.views[self._bodies.team[0]]
+        is_worn = len(self._memory.causality.uses) >= _USES_BETWEEN_RESTARTS
+        return is_worn and first.place == self._runner.start
 
     def _untried(self) -> Iterator[tuple[str, str]]:
         centres = {name: self._memory.entities[name].box.centre for name in sorted(self._usable())}
