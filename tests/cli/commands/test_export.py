@@ -25,7 +25,7 @@ from tests.levels import drawn
 
 GAME = """
 from playprobe.core.incident import Fault, Kind
-from tests.toy import Corridor
+from tests.toy import Corridor, thing
 
 class Game(Corridor):
     def __init__(self):
@@ -33,10 +33,9 @@ class Game(Corridor):
 
     def use(self, name):
         told = [Fault(kind, "404", "Not found") for kind in Kind if f"tells {{kind}}" == self.bug]
+        if self.bug == "shows":
+            self.things["sign"] = thing("sign", 9, text="TypeError: Cannot read property")
         return super().use(name) + told * (name == "red")
-
-    def logged(self):
-        return ["TypeError: Cannot read property"] * (self.bug == "logs" and self.used == ("red",))
 """
 ROOMS = """
     ###########
@@ -61,7 +60,7 @@ TOYS = {
     Kind.HANG: "hang",
     Kind.NAN_POSITION: "nan",
     Kind.NO_EFFECT: "dead",
-    Kind.SUSPICIOUS_TEXT: "logs",
+    Kind.SUSPICIOUS_TEXT: "shows",
 }
 LEVELS = {
     Kind.FELL_OUT: drawn(ROOMS.replace("#...#.", "#. .#."), "b1,dA", "b2,dB"),
