@@ -25,8 +25,6 @@ from playprobe.report.wording import count
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.result import Cost, Result
 
-WITNESS_FILE = "witness.json"
-
 _CUTS = {
     graph.STATES: "the search reached its bound on states. Raise --states",
     graph.DEPTH: "the search reached its bound on depth. Raise --depth",
@@ -56,7 +54,7 @@ def verify(
     folder, started = Folder(Path(out)), time.monotonic()
     name, subject = _open(model, blocked)
     folder.prepare(keeps_findings=True)
-    (folder.path / WITNESS_FILE).unlink(missing_ok=True)
+    folder.witness.unlink(missing_ok=True)
     machine = subject if isinstance(subject, Machine) else None
     bounds = Bounds(states, math.inf if depth is None else depth, seconds)
     result = Result(target=name, formula=formula, notes=machine.model.left_out if machine else [])
@@ -81,7 +79,7 @@ def verify(
             result.notes.append(f"There may be a shorter path, since {_CUTS[answer.cut_by]}.")
         if machine:
             _save(witness, name, machine, folder)
-            result.notes.append(f"`playprobe run` takes this path as {folder.path / WITNESS_FILE}.")
+            result.notes.append(f"`playprobe run` takes this path as {folder.witness}.")
     write_reports(result, folder, machine.model if machine else None)
     return result
 
@@ -153,4 +151,4 @@ def _save(witness: Witness, name: str, machine: Machine, folder: Folder) -> None
     """With the loop twice, to show that it can be repeated."""
     again = [] if witness.loop is None else witness.steps[witness.loop :]
     suite = suite_of(name, machine, [[*witness.steps, *again]])
-    folder.save_suite(suite, WITNESS_FILE)
+    folder.save_suite(suite, folder.witness)

@@ -1,6 +1,7 @@
 """The `playprobe` command."""
 
 import ast
+import errno
 import importlib
 import pkgutil
 import signal
@@ -13,6 +14,8 @@ import click
 
 from playprobe.cli import commands
 from playprobe.core.errors import Exit, PlayprobeError
+
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 class Commands(click.Group):
@@ -39,6 +42,11 @@ class Commands(click.Group):
         except PlayprobeError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(error.exit)
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            click.echo(f"Error: {error.strerror}. Make room, or choose another --out.", err=True)
+            ctx.exit(Exit.NO_ANSWER)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(Exit.NO_ANSWER)

@@ -152,3 +152,7 @@ class WorldKind:
     """Who plays when `auto` is asked for."""
     rules: str | None = None
     """The pack that judges `test` when no rules are given."""
+    extra: str | None = None
+    """The one that it needs."""
+    set_up: str | None = None
+    """A command that gets what else it needs on Ubuntu."""

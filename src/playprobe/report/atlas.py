@@ -4,18 +4,15 @@ Times are in milliseconds, and the lengths of tracks and boxes in centimetres.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
-from mcap.reader import NonSeekingReader
 from pydantic import TypeAdapter
 
 from playprobe.core.event import Event, Topic
 from playprobe.core.text import printable
-from playprobe.formats.trace import read_trace
+from playprobe.formats.trace import is_unfinished, read_trace
 from playprobe.report import wording
 from playprobe.report.floors import Floors
 from playprobe.report.thinning import History, Rows, fair_share, simplified
@@ -39,21 +36,13 @@ def read_atlas(trace: Path) -> Data | None:
     """None unless the trace is of a played run."""
     if not trace.is_file():
         return None
-    if (plan := next(read_trace(trace, [Topic.MAP]), None)) is None:
+    plan = next(read_trace(trace, [Topic.MAP]), None)
+    if plan is None and not is_unfinished(trace):
         return None
-    atlas = _Atlas(plan.data)
-    for event in _streamed(trace, {topic.value for topic in Topic if topic is not Topic.MAP}):
+    atlas = _Atlas(plan.data if plan else {"places": [], "visited": [], "walls": []})
+    for event in read_trace(trace, {topic.value for topic in Topic if topic is not Topic.MAP}):
         atlas.take(event)
     return atlas.as_json()
-
-
-def _streamed(trace: Path, topics: set[str]) -> Iterator[Event]:
-    """MCAP's indexed reader holds the whole file in memory unless it sorts, which is slow."""
-    with trace.open("rb") as file:
-        for _, channel, message in NonSeekingReader(file).iter_messages(
-            topics, log_time_order=False
-        ):
-            yield Event(message.log_time, channel.topic, orjson.loads(message.data))
 
 
 class _Actor:

@@ -68,6 +68,8 @@ class Exploration:
         self.others_are_decisive = True
         self.journal = Journal(stage, lambda: agent.plans) if isinstance(agent, Team) else None
         self.on_step: Callable[[], None] = lambda: None
+        self.draft: Callable[[Lead], object] = lambda lead: None
+        """A finding as the trace keeps it, in case the run is killed."""
         self._calls: dict[str, Call] = {}
         self._crashes = 0
 
@@ -148,7 +150,7 @@ class Exploration:
                 plan, actions = list(self.plan), list(stage.actions)
                 self.leads[name] = Lead(fault, plan, actions, self.world_seconds)
                 data = {"finding": name, "kind": fault.kind, "message": fault.message}
-                stage.emit(Topic.FAULT, data)
+                stage.emit(Topic.FAULT, data | {"draft": self.draft(self.leads[name])})
 
     def _follow(self, agent: str, plan: Sequence[Call]) -> None:
         if plan and (call := plan[-1]) is not self._calls.get(agent):

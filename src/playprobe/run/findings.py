@@ -136,11 +136,13 @@ class Finding(BaseModel):
         found = os.path.exists(path)  # noqa: PTH110 - it never raises
         return self.target.replace(file_in(self.target), path, 1) if found else self.target
 
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude=None if self.turns else _OF_TEAMS)
+
     def write(self, folder: Path) -> FindingSummary:
         folder.mkdir(exist_ok=True)
         file = folder / f"{self.id}.json"
-        data = self.model_dump(mode="json", exclude=None if self.turns else _OF_TEAMS)
-        file.write_text(_as_lines(data), encoding="utf-8")
+        file.write_text(_as_lines(self.as_json()), encoding="utf-8")
         return FindingSummary(
             id=self.id,
             kind=self.check.kind,

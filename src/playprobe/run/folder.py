@@ -17,6 +17,17 @@ from playprobe.run.result import Result
 
 DEFAULT_OUT = Path("playprobe-out")
 _FINDING_FILE = re.compile(r"[a-z_]+-[0-9a-f]{8}(-\d+\.jpg|\.json)")
+_VERSIONED = rb'\{\s*"format": ?\d'
+_BEGINNINGS = {
+    "report.html": rb'<!doctype html>.*<meta name="generator" content="Playprobe">',
+    "junit.xml": rb'<\?xml.*<testsuites name="playprobe"',
+    "trace.mcap": rb"\x89MCAP.*playprobe",
+    "checkpoint.npz": rb"PK.*format\.npy",
+    **{
+        f"{name}.json": _VERSIONED
+        for name in ("result", "suite", "witness", "comparison", "states", "steps", "q-table")
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,10 @@ class Folder:
         return self.path / "suite.json"
 
     @property
+    def witness(self) -> Path:
+        return self.path / "witness.json"
+
+    @property
     def steps(self) -> Path:
         return self.path / "steps.json"
 
@@ -64,6 +79,7 @@ class Folder:
             self.path.mkdir(parents=True, exist_ok=True)
             # Better now than after the run.
             TemporaryFile(dir=self.findings if self.findings.exists() else self.path).close()
+            self.refuse_others_files()
             stale = [] if keeps_findings else self.finding_files()
             ours = [self.result, self.report, self.junit, self.trace, self.steps, *stale]
             if reading and any(file.exists() and file.samefile(reading) for file in ours):
@@ -72,6 +88,16 @@ class Folder:
                 file.unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}. Choose another --out.") from error
+
+    def refuse_others_files(self) -> None:
+        for name, beginning in _BEGINNINGS.items():
+            if (file := self.path / name).exists() and not _begins_so(file, beginning):
+                raise InputError(f"{file} is not Playprobe's. Choose another --out.")
+
+    @property
+    def has_written_model(self) -> bool:
+        """Whether model.json is one that somebody wrote, and no run has learned."""
+        return self.model.exists() and not re.search(rb'"evidence"|\A\Z', self.model.read_bytes())
 
     def finding_files(self, pattern: str = "*") -> list[Path]:
         return sorted(f for f in self.findings.glob(pattern) if _FINDING_FILE.fullmatch(f.name))
@@ -87,10 +113,17 @@ class Folder:
         else:
             self.model.unlink(missing_ok=True)
 
-    def save_suite(self, suite: Suite, name: str | None = None) -> None:
+    def save_suite(self, suite: Suite, file: Path | None = None) -> None:
         data = {"format": suite.format, **suite.model_dump(mode="json", exclude_defaults=True)}
         data["model"]["format"] = suite.model.format
-        (self.path / (name or self.suite.name)).write_text(json.dumps(data), encoding="utf-8")
+        (file or self.suite).write_text(json.dumps(data), encoding="utf-8")
 
     def save(self, result: Result) -> None:
         self.result.write_bytes(orjson.dumps(result.as_json(), option=orjson.OPT_INDENT_2))
+
+
+def _begins_so(file: Path, pattern: bytes) -> bool:
+    """An empty file does, since a full disk leaves one."""
+    with file.open("rb") as stream:
+        beginning = stream.read(200)
+    return not beginning or bool(re.match(pattern, beginning, re.DOTALL))

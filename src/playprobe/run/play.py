@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from playprobe.agents.agent import Strategy
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
+from playprobe.core.text import printable
 from playprobe.core.world import (
     Blueprint,
     HasTruth,
@@ -62,8 +63,17 @@ def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
 def explore(
     world: World, job: Job, folder: Folder, watcher: Watcher
 ) -> tuple[Exploration, Result, list[Lead]]:
-    with TraceWriter(folder.trace) as trace:
-        run = Exploration(Stage(world, job.setup, [trace.write]), job.make_agent(world.traits))
+    setup = job.setup
+    about = {
+        "target": setup.target,
+        "agent": job.agent_name,
+        "seed": setup.seed,
+        "fail_on": job.fail_on,
+    }
+    with TraceWriter(folder.trace, {k: printable(str(v)) for k, v in about.items()}) as trace:
+        run = Exploration(Stage(world, setup, [trace.write]), job.make_agent(world.traits))
+        triage = Triage(run, setup, folder.findings, job.shrink_seconds)
+        run.draft = lambda lead: triage.draft(lead).as_json()
         started = time.monotonic()
         with keeping(run, folder), job.helpers(run, watcher):
             run.run(job.budget, watcher, job.until)

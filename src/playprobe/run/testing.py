@@ -50,6 +50,8 @@ def run_test(
 def _store(model: Model | None, folder: Folder, result: Result, baseline: Baseline | None) -> None:
     if baseline and folder.model.exists() and folder.model.samefile(baseline.file):
         result.notes.append(f"{folder.model} is the baseline, so it was left as it is.")
+    elif folder.has_written_model:
+        result.notes.append(f"{folder.model} is no learned model, so it was left as it is.")
     else:
         folder.save_model(model)
 

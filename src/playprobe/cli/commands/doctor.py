@@ -12,6 +12,10 @@ _EXTRAS = {
     "a ROS bag or a rosbridge stream": ("ros", ["rosbags", "websockets"]),
     "an MQTT stream": ("mqtt", ["paho", "amqtt", "msgpack", "yaml"]),
     "the robot cell in examples/": ("physics", ["mujoco"]),
+    "playprobe compare": ("plots", ["matplotlib"]),
+    "--cluster": ("cluster", ["distributed"]),
+    "--agent grid": ("grids", ["ribs"]),
+    "--agent qd-rl": ("rl", ["stable_baselines3"]),
 }
 
 

@@ -43,7 +43,8 @@ def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) ->
     """Play TARGET and report the bugs, each with a short replay.
 
     TARGET is a WebXR app (.html, its folder or its URL), a Godot project or .pck, a Unity scene,
-    a Lab Recruits level (.csv), or doom:MAP, gym:ID, tcp:HOST:PORT or python:module:factory.
+    a Lab Recruits level (.csv), or doom:MAP, gym:ID, tcp:HOST:PORT or python:module:factory;
+    `playprobe doctor` lists all kinds.
     Exploring ends when nothing new turns up, or after 600 seconds unless --time says otherwise.
     Flags may also stand in playprobe.toml.
     """

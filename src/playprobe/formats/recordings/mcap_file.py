@@ -1,6 +1,6 @@
 """MCAP files with ROS 1, ROS 2 or JSON channels. Our own traces are the last kind."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
 from mcap.reader import McapReader, make_reader
@@ -20,10 +20,13 @@ class McapFile(Recording):
 
     def events(self, topics: Collection[str] | None = None) -> Iterator[Event]:
         wanted = None if topics is None else {*topics, *MARKS}
+        if trace.is_unfinished(self.path):
+            return (yield from self._as_far_as_written(wanted))
         repair = "Copy it again, or repair it with `mcap recover`."
         with damage_reported(self.path, repair), self.path.open("rb") as file:
             reader = make_reader(file, validate_crcs=True)
-            self._check_format(reader)
+            for record in reader.iter_metadata():
+                self._check_format(record.metadata if record.name == trace.METADATA else {})
             end_ns, listed = self._read_index(reader, wanted)
             count = last_ns = 0
             for event in self._messages(reader, wanted):
@@ -35,6 +38,16 @@ class McapFile(Recording):
             yield Event(end_ns := end_ns or last_ns, Mark.END, {})
             if Mark.START in self.topics:
                 yield Event(end_ns, Mark.DOUBT, {"text": "The watch never finished."})
+
+    def _as_far_as_written(self, wanted: Collection[str] | None) -> Iterator[Event]:
+        self._check_format(trace.read_about(self.path))
+        end_ns = 0
+        for end_ns, topic, data in trace.read_trace(self.path):
+            self.topics[topic] = "json"
+            if wanted is None or topic in wanted:
+                yield Event(end_ns, topic, as_message(data))
+        yield Event(end_ns, Mark.END, {})
+        yield Event(end_ns, Mark.DOUBT, {"text": "The trace breaks off, as if its run was killed."})
 
     def _messages(self, reader: McapReader, wanted: Collection[str] | None) -> Iterator[Event]:
         """Without an index, only a pass over all messages finds the topics and the end."""
@@ -49,10 +62,9 @@ class McapFile(Recording):
                 decoders[channel.id] = decode
             yield Event(message.log_time, channel.topic, decode(message.data))
 
-    def _check_format(self, reader: McapReader) -> None:
-        for record in reader.iter_metadata():
-            if record.name == trace.METADATA and int(record.metadata["format"]) > trace.FORMAT:
-                raise InputError(f"{self.path}: a newer Playprobe wrote this trace. Upgrade.")
+    def _check_format(self, about: Mapping[str, str]) -> None:
+        if int(about.get("format", 0)) > trace.FORMAT:
+            raise InputError(f"{self.path}: a newer Playprobe wrote this trace. Upgrade.")
 
     def _read_index(self, reader: McapReader, wanted: Collection[str] | None) -> tuple[int, int]:
         """List the topics. Give the last time and the number of wanted messages, or zeros."""

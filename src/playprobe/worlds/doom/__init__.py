@@ -38,5 +38,6 @@ KIND = WorldKind(
     ),
     options=DoomOptions,
     open=_open,
+    extra="doom",
     needs=lambda: [Need("ViZDoom", all(map(find_spec, _MODULES)), install_command("doom"))],
 )

@@ -37,5 +37,6 @@ KIND = WorldKind(
     accepts=_accepts,
     options=GodotOptions,
     open=_open,
+    set_up="sudo apt-get update && sudo apt-get install -y godot3-server",
     needs=lambda: [Need("a headless Godot 3", find_engine(3) is not None, REMEDIES[3])],
 )

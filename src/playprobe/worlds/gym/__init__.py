@@ -33,5 +33,6 @@ KIND = WorldKind(
     accepts=lambda target: target.startswith(SCHEMES),
     options=GymOptions,
     open=_open,
+    extra="gym",
     needs=lambda: [Need("Gymnasium", all(map(find_spec, _MODULES)), install_command("gym"))],
 )

@@ -1,13 +1,14 @@
 """A camera among boxes: generated 3D scenes, and Unity's scene files."""
 
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 from pydantic import Field
 
-from playprobe.core.errors import InputError, require
+from playprobe.core.errors import InputError, install_command, require
 from playprobe.core.options import Options
-from playprobe.core.world import World, WorldKind
+from playprobe.core.world import Need, World, WorldKind
 
 
 class SceneOptions(Options):
@@ -40,6 +41,8 @@ UNITY = WorldKind(
     accepts=lambda target: target.lower().endswith(".unity") and "://" not in target,
     options=SceneOptions,
     open=_read,
+    needs=lambda: [Need("PyYAML", find_spec("yaml") is not None, install_command("unity"))],
+    extra="unity",
 )
 GENERATED = WorldKind(
     targets="a generated 3D scene (scene:7 or scene:7/moving)",

@@ -64,5 +64,7 @@ KIND = WorldKind(
     accepts=_accepts,
     options=AROptions,
     open=_open,
+    extra="webxr",
+    set_up="playwright install --with-deps chromium",
     needs=_needs,
 )

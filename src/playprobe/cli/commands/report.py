@@ -1,0 +1,32 @@
+"""`playprobe report`."""
+
+from pathlib import Path
+
+import click
+
+from playprobe.cli.finish import finish
+from playprobe.core.errors import Exit, InputError
+from playprobe.core.files import MEGABYTE, read_stored
+from playprobe.models.suite import read_suite
+from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.recovery import recover
+from playprobe.run.result import Result
+
+
+@click.command()
+@click.argument("out", metavar="[DIR]", type=click.Path(path_type=Path), default=DEFAULT_OUT)
+def command(out: Path) -> Exit:
+    """Write the reports in DIR again, also for a run that was killed.
+
+    The exit status is the run's own.
+    """
+    folder = Folder(out)
+    if not (folder.result.is_file() or folder.trace.is_file()):
+        raise InputError(f"{out} has no result.json or trace.mcap. Give the --out of a run.")
+    folder.refuse_others_files()
+    if not folder.result.is_file() or not folder.result.stat().st_size:
+        return finish(recover(folder), folder)
+    advice = "Delete it, to go by the trace."
+    result = read_stored(folder.result, Result, limit=1000 * MEGABYTE, advice=advice)
+    suite = folder.witness if result.witness else folder.suite if result.algorithm else None
+    return finish(result, folder, read_suite(suite).model if suite and suite.exists() else None)

@@ -1,0 +1,44 @@
+"""`playprobe schema`."""
+
+import json
+
+import click
+from pydantic import BaseModel
+
+from playprobe.agents.learning.scriptless.model import StateModel
+from playprobe.agents.learning.table import StoredTable
+from playprobe.campaigns.comparing.comparison import Comparison
+from playprobe.cli.settings import Settings
+from playprobe.core.errors import Exit
+from playprobe.formats.site import Site
+from playprobe.models.efsm import Model
+from playprobe.models.suite import Suite
+from playprobe.oracle.language.schema import RuleFile
+from playprobe.run.diary import Steps
+from playprobe.run.findings import Finding
+from playprobe.run.result import Result
+from playprobe.worlds.webxr.ar.tracks import Recorded
+
+FORMATS: dict[str, type[BaseModel]] = {
+    "comparison": Comparison,
+    "finding": Finding,
+    "model": Model,
+    "path": Recorded,
+    "q-table": StoredTable,
+    "result": Result,
+    "rules": RuleFile,
+    "settings": Settings,
+    "site": Site,
+    "states": StateModel,
+    "steps": Steps,
+    "suite": Suite,
+}
+
+
+@click.command()
+@click.argument("name", type=click.Choice([*FORMATS], case_sensitive=False))
+def command(name: str) -> Exit:
+    """Print the JSON Schema of one of Playprobe's file formats."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    click.echo(json.dumps(dialect | FORMATS[name].model_json_schema(), indent=2))
+    return Exit.PASSED

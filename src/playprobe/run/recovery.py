@@ -1,0 +1,49 @@
+"""What can be saved of a run that was killed: its trace has each fault as it was first met."""
+
+from pydantic import ValidationError
+
+from playprobe.core.errors import InputError
+from playprobe.core.event import NS_PER_SECOND, Topic
+from playprobe.core.incident import Fault
+from playprobe.core.options import explain
+from playprobe.formats.trace import read_about, read_trace
+from playprobe.run.findings import Finding, finding_id
+from playprobe.run.folder import Folder
+from playprobe.run.result import Cost, Ended, Result
+
+
+def recover(folder: Folder) -> Result:
+    about = read_about(folder.trace)
+    if "target" not in about:
+        raise InputError(
+            f"{folder.trace} is not of a played test. Judge it with `playprobe check`."
+        )
+    try:
+        result = Result.model_validate(about | {"format": int(about["format"])})
+        _fill_in(result, folder)
+    except ValidationError as error:
+        raise InputError(f"{folder.trace}: {explain(error)} Run the test again.") from error
+    result.findings.sort(key=lambda finding: finding.severity)
+    result.ended = Ended.INTERRUPTED
+    result.doubts.append("The run was killed. This is what its trace holds.")
+    return result
+
+
+def _fill_in(result: Result, folder: Folder) -> None:
+    result.cost = cost = Cost()
+    first, drafts = None, dict[str, Finding]()
+    for time_ns, topic, data in read_trace(folder.trace, [Topic.AGENT, Topic.FAULT]):
+        cost.world_seconds = round(time_ns / NS_PER_SECOND, 6)
+        if topic == Topic.AGENT:
+            first = first or data["id"]
+            cost.steps += data["id"] == first and data["action"] is not None
+            cost.interactions += len(data["used"])
+        elif data["draft"]:
+            draft = Finding.model_validate(data["draft"])
+            draft.id = finding_id(Fault(draft.check.kind, draft.check.key, ""))  # It names a file.
+            drafts.setdefault(draft.id, draft)
+    files = {file.stem: file for file in folder.finding_files("*.json")}
+    for name, draft in drafts.items():
+        # It may have been shrunk already.
+        finding = Finding.read(files[name]) if name in files else draft
+        result.findings.append(finding.write(folder.findings))
