@@ -99,7 +99,9 @@ def test_no_deadline_runs_out_after_an_episode(tmp_path):
 def test_auto_follows_a_margin_to_where_chance_does_not_get(tmp_path):
     apart, steps = rules(tmp_path, "agent.obs > 3"), 6000
     found = {
-        agent: playprobe.play(own("Dial"), out=tmp_path, agent=agent, rules=apart, steps=steps).exit
+        agent: playprobe.play(
+            own("Dial"), out=tmp_path / agent, agent=agent, rules=apart, steps=steps
+        ).exit
         for agent in ("auto", "random")
     }
     assert found == {"auto": 1, "random": 0}

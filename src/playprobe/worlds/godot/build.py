@@ -34,6 +34,7 @@ config/name="game"
 PlayprobeProbe={probe}
 [logging]
 file_logging/enable_file_logging=false
+file_logging/enable_file_logging.pc=false
 """
 
 

@@ -13,7 +13,7 @@ from playprobe.campaigns.routes.book import Book
 from playprobe.campaigns.routes.qd_rl import checkpoint
 from playprobe.campaigns.routes.qd_rl.archive import Actor, Archive, Floats
 from playprobe.campaigns.routes.qd_rl.experience import Experience, Rollout
-from playprobe.campaigns.routes.qd_rl.playing import Player, network, with_noise
+from playprobe.campaigns.routes.qd_rl.playing import Player, Policy, network, with_noise
 from playprobe.campaigns.routes.runner import Runner, Track
 from playprobe.campaigns.routes.search import SearchOptions, spans
 from playprobe.core.errors import InputError, require
@@ -124,19 +124,23 @@ class QdRl:
         archive, experience, played = self._archive, self._experience, 0
         for weights in offspring:
             policy = network(weights, self._sizes)
-            rollout = self._player.play(policy)
+            rollout = self._play(policy)
             actor = self._judged(weights, rollout)
             experience.novelties.append(archive.offer(actor))
-            if actor.has_arrived and not self._book.is_full:
-                self._book.enter()
             experience.add(rollout, actor.serial)
-            experience.add(self._player.play(with_noise(policy, _NOISE, chance)), actor.serial)
+            experience.add(self._play(with_noise(policy, _NOISE, chance)), actor.serial)
             played += len(rollout.actions)
         for actor, novelty in zip(archive.actors, archive.novelties().tolist(), strict=True):
             experience.novelties[actor.serial] = novelty
         self._played = played
         self._rounds += 1
         self._score()
+
+    def _play(self, policy: Policy) -> Rollout:
+        rollout = self._player.play(policy)
+        if self._runner.has_arrived() and not self._book.is_full:
+            self._book.enter()
+        return rollout
 
     def _judged(self, weights: Floats, rollout: Rollout) -> Actor:
         track = (self._runner.episode().track[1:] / self._scale).astype(np.float32)
@@ -190,9 +194,7 @@ class QdRl:
         # The target may have changed, so routes are found again and never taken on trust.
         for actor in self._archive.actors:
             if actor.has_arrived and not self._book.is_full:
-                self._player.play(network(actor.weights, self._sizes))
-                if self._runner.has_arrived():
-                    self._book.enter()
+                self._play(network(actor.weights, self._sizes))
 
     def _restore(self, stored: checkpoint.Arrays) -> None:
         self._scale, self._played = stored["scale"], int(stored["played"])

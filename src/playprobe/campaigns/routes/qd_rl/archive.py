@@ -70,13 +70,12 @@ class Archive:
     def _distances_to(self, actor: Actor) -> Floats:
         """The sum of the distances at each step, as a share of the most that it could be."""
         steps, dimensions = actor.trajectory.shape
-        lengths = np.maximum([each.length for each in self.actors], actor.length)
-        longest = int(lengths.max(initial=1))
+        longest = max(each.length for each in (actor, *self.actors))
         others = np.array([each.trajectory[:longest] for each in self.actors])
         offsets = others.reshape(-1, longest, dimensions) - actor.trajectory[:longest]
         gaps = np.sqrt(np.einsum("asd,asd->as", offsets, offsets))
-        gaps *= np.arange(longest) < lengths[:, None]
-        return np.asarray(gaps.sum(axis=1) / (steps * math.sqrt(dimensions)), np.float32)
+        total = gaps.sum(axis=1) + gaps[:, -1] * (steps - longest)
+        return np.asarray(total / (steps * math.sqrt(dimensions)), np.float32)
 
 
 def pareto_front(scores: dict[int, tuple[float, float]]) -> list[int]:

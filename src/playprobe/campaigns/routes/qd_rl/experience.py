@@ -10,6 +10,7 @@ MOST_TRANSITIONS = 1_000_000
 DISCOUNT = 0.99
 LOOKAHEAD = 5
 """The steps that a transition spans. With 1, values take far more updates to spread."""
+_WORTH_OF_NOVELTY = 10.0
 _MOST_NUMBERS = 100_000_000
 
 
@@ -68,7 +69,9 @@ class Experience:
     def for_novelty(self, count: int) -> Batch:
         batch, serials = self._draw(count)
         novelties = np.array([[self.novelties[serial]] for serial in serials], np.float32)
-        return batch._replace(rewards=novelties * (1 - batch.discounts) / (1 - DISCOUNT))
+        # Around zero, or merely staying alive would pay more than going anywhere new.
+        novelties = (novelties - novelties.mean()) / (novelties.std() or 1)
+        return batch._replace(rewards=novelties * (1 - batch.discounts) * _WORTH_OF_NOVELTY)
 
     def _draw(self, count: int) -> tuple[Batch, list[int]]:
         chosen = self.chance.integers(min(self._added, len(self._rows)), size=count)
