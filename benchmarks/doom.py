@@ -1,7 +1,8 @@
 """How many sectors `auto` and `random` visit in the same steps, with monsters off.
 
-Each plays maps 6 to 10 of Freedoom 2 once, with seed 0. Any finding is a false alarm until
-shown otherwise. Name maps as arguments, such as freedoom1/e1m1, to play those instead.
+Each plays maps 11 to 15 of Freedoom 2 once, with seed 0; the agent was developed on the first ten.
+Any finding is a false alarm until shown otherwise.
+Name maps as arguments, such as freedoom1/e1m1, to play those instead.
 """
 
 import math
@@ -11,7 +12,7 @@ import tempfile
 import playprobe
 from playprobe.run.result import Result
 
-MAPS = [f"freedoom2/map{number:02}" for number in range(6, 11)]
+MAPS = [f"freedoom2/map{number:02}" for number in range(11, 16)]
 STEPS = 4000
 TARGET = 3
 

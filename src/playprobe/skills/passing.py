@@ -1,12 +1,13 @@
 """Getting past what holds a walker up only for a while: doors that shut again, and lifts."""
 
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 
 from playprobe.core.action import Action, Move, Press
 from playprobe.core.entity import Affordance, Entity
-from playprobe.core.geometry import Point, flat_distance
+from playprobe.core.geometry import Box, Point, flat_distance
 from playprobe.skills.memory import Memory
+from playprobe.skills.terrain import Edge
 
 _AT_HAND = 1.0
 _PRESSES = 2
@@ -40,6 +41,20 @@ def get_past(memory: Memory, waypoint: Point) -> Generator[Action, None, bool]:
         is_astir = gained > traits.radius / 4 or in_the_way != _at_hand(memory, waypoint)
         still = 0 if is_astir else still + 1
     return False
+
+
+def ways_through(memory: Memory, waypoint: Point) -> Iterator[Edge]:
+    """The steps from around here into what would not yield, which would fare no better."""
+    terrain, here = memory.terrain, memory.now.position
+    for box in (entity.box for entity in _at_hand(memory, waypoint)):
+        for start in terrain.near(here, 3 * _AT_HAND):
+            if abs(start[1] - here[1]) < _AT_HAND and flat_distance(start, box.nearest(start)):
+                ends = terrain.places[start].exits
+                yield from ((start, end) for end in ends if _is_over(box, end, memory))
+
+
+def _is_over(box: Box, feet: Point, memory: Memory) -> bool:
+    return flat_distance(feet, box.nearest(feet)) < memory.traits.radius
 
 
 def _at_hand(memory: Memory, waypoint: Point) -> list[Entity]:

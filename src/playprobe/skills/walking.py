@@ -9,7 +9,7 @@ from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
 from playprobe.navigation.paths import cheapest_path
 from playprobe.skills.memory import Memory
-from playprobe.skills.passing import get_past
+from playprobe.skills.passing import get_past, ways_through
 
 Skill = Generator[Action, None, bool]
 """Yields an action for each step, and returns whether it succeeded."""
@@ -64,7 +64,8 @@ def walk(
                 break
             index, nearest, stalled = index + 1, math.inf, 0
         elif stalled >= _STALLED_STEPS:
-            terrain.bump((path[index - 1], path[index]))
+            for edge in {(path[index - 1], path[index]), *ways_through(memory, path[index])}:
+                terrain.bump(edge)
             yield Move(path[index - 1])
             if gives_way:
                 yield from _give_way(memory)

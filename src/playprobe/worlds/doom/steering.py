@@ -7,7 +7,7 @@ from playprobe.worlds.doom.chart import Spot
 
 TICS = 4
 """To a step. There are 35 to a second."""
-STRIDE = 24
+STRIDE = 32
 
 _FRICTION = 0.90625
 _THRUST = 1 / 32

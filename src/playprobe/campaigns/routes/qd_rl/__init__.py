@@ -21,7 +21,7 @@ from playprobe.run.result import Ended
 
 _ACTORS_A_ROUND = 4
 _RANDOM_STEPS = 5_000
-_NOISE_AT_FIRST, _NOISE = 1.0, 0.5
+_NOISES = 0.25, 0.5, 0.75, 1.0
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _OBJECTIVES = "reward.", "novelty."
 
@@ -100,7 +100,7 @@ class QdRl:
         """Random play gives the critics something to learn from, and trajectories their scale."""
         runner, tracks, chance = self._runner, [], random.Random(self._seed)
         actors = [self._trainers[0].new_actor() for _ in range(_ACTORS_A_ROUND)]
-        policy = with_noise(network(actors[0], self._sizes), _NOISE_AT_FIRST, chance)
+        policy = with_noise(network(actors[0], self._sizes), _NOISES[-1], chance)
         self._experience.novelties.append(0.0)
         while runner.steps < _RANDOM_STEPS:
             self._experience.add(self._player.play(policy), serial=0)
@@ -120,7 +120,7 @@ class QdRl:
         self._try(offspring, chance)
 
     def _try(self, offspring: list[Floats], chance: random.Random) -> None:
-        """Each is judged by an episode without noise, and then explores in one with it."""
+        """Each is judged by an episode without noise, and then explores in some with it."""
         archive, experience, played = self._archive, self._experience, 0
         for weights in offspring:
             policy = network(weights, self._sizes)
@@ -128,7 +128,8 @@ class QdRl:
             actor = self._judged(weights, rollout)
             experience.novelties.append(archive.offer(actor))
             experience.add(rollout, actor.serial)
-            experience.add(self._play(with_noise(policy, _NOISE, chance)), actor.serial)
+            for noise in _NOISES:
+                experience.add(self._play(with_noise(policy, noise, chance)), actor.serial)
             played += len(rollout.actions)
         for actor, novelty in zip(archive.actors, archive.novelties().tolist(), strict=True):
             experience.novelties[actor.serial] = novelty
