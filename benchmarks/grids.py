@@ -1,6 +1,6 @@
 """The seeded bugs that an action grid finds, beside as many random pairs and a team of `auto`.
 
-Each plays 30 maps of 20 blocks, with up to 15 bugs and the pack `blocks` as judge. The map's number
+Each plays 20 maps of 20 blocks, with up to 15 bugs and the pack `blocks` as judge. The map's number
 is also the agent's seed. A bug counts as found if a finding names its block, since no block has
 two. Any other finding is false. `auto` plays once with 200 steps, which is about what a grid takes,
 and once with 3,000. p is of Wilcoxon's signed-rank test on the two-player bugs of each map.
@@ -15,7 +15,7 @@ import playprobe
 from playprobe.worlds.blocks import BlocksOptions
 from playprobe.worlds.blocks.generator import generate
 
-MAPS = range(30)
+MAPS = range(20)
 PLAYERS = {
     "grid": {"agent": "grid"},
     "random pairs": {"agent": "grid", "options": {"sequences": "random"}},

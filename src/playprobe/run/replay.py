@@ -55,9 +55,16 @@ class Replays:
         self._setup = setup
 
     def run(
-        self, plan: Sequence[Call], check: Check, *, pursues: bool = True, shoots: bool = False
+        self,
+        plan: Sequence[Call],
+        check: Check,
+        *,
+        pursues: bool = True,
+        shoots: bool = False,
+        narrowly: bool = False,
     ) -> Outcome:
-        stage = self._stage(check=check)
+        """`narrowly`, no other rule is judged, which is quicker."""
+        stage = self._stage(check=check, narrowly=narrowly)
         if len(team := self._team(plan, check)) > 1 or any(call.agent for call in plan):
             replayer: Replayer = TeamReplayer(stage.traits, plan, self.seed, team, pursues=pursues)
         else:
@@ -99,8 +106,13 @@ class Replays:
         text = self._setup.rules.text if self._setup.rules and check.kind is Kind.RULE else ""
         return [first, *(name for name in others if name in named or name in text)]
 
-    def _stage(self, team: Sequence[str] = (), *, check: Check | None = None) -> Stage:
+    def _stage(
+        self, team: Sequence[str] = (), *, check: Check | None = None, narrowly: bool = False
+    ) -> Stage:
         rules = self._setup.rules if check and check.kind is Kind.RULE else None
+        if rules and check and narrowly:
+            own = [r for r in rules.rules if f"{check.key}\n".startswith(f"{r.table.name}\n")]
+            rules = replace(rules, rules=tuple(own) or rules.rules)
         setup = replace(self._setup, seed=self.seed, rules=rules)
         if check and check.kind is Kind.SUSPICIOUS_TEXT:
             setup = replace(setup, texts=TextOptions.of_key(check.key))

@@ -304,7 +304,7 @@ def _thinned(route: list[Point]) -> list[Point]:
 
 
 def _replay_fails(replays: Replays, plan: list[Call], check: Check) -> bool:
-    answer = replays.run(plan, check, pursues=False).answer
+    answer = replays.run(plan, check, pursues=False, narrowly=True).answer
     if answer is Answer.OUT_OF_TIME:
         raise _OutOfTimeError
     return answer is Answer.FAILS
