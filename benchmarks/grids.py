@@ -2,8 +2,8 @@
 
 Each plays 20 maps of 20 blocks, with up to 15 bugs and the pack `blocks` as judge. The map's number
 is also the agent's seed. A bug counts as found if a finding names its block, since no block has
-two. Any other finding is false. `auto` plays once with 200 steps, which is about what a grid takes,
-and once with 3,000. p is of Wilcoxon's signed-rank test on the two-player bugs of each map.
+two. Any other finding is false. `auto` gets 2,500 steps, and nothing is shrunk.
+p is of Wilcoxon's signed-rank test on the two-player bugs of each map.
 """
 
 import tempfile
@@ -19,8 +19,8 @@ MAPS = range(20)
 PLAYERS = {
     "grid": {"agent": "grid"},
     "random pairs": {"agent": "grid", "options": {"sequences": "random"}},
-    "auto, 200 steps": {"agents": 2, "steps": 200},
-    "auto, 3,000 steps": {"agents": 2, "steps": 3000},
+    "the paper's grid": {"agent": "grid", "options": {"sequences": "paper"}},
+    "auto": {"agents": 2, "steps": 2500},
 }
 
 
@@ -31,7 +31,7 @@ def kinds_by_block(seed: int) -> dict[str, str]:
 
 def found(seed: int, player: dict) -> Counter[str]:
     with tempfile.TemporaryDirectory() as out:
-        result = playprobe.play(f"blocks:{seed}", out=out, seed=seed, **player)
+        result = playprobe.play(f"blocks:{seed}", out=out, seed=seed, shrink_seconds=1e-3, **player)
     kinds, blocks = kinds_by_block(seed), {each.entities[0] for each in result.findings}
     return Counter(kinds.get(block, "false") for block in blocks) + Counter(steps=result.cost.steps)
 

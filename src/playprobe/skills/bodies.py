@@ -14,6 +14,9 @@ from playprobe.skills.plan import Call
 from playprobe.skills.player import Player
 from playprobe.skills.walking import Skill
 
+SIDE_BY_SIDE = 1.2
+"""Things this near are worth using at the same instant."""
+
 _TOLL = 3.0
 
 

@@ -14,10 +14,15 @@ pytestmark = pytest.mark.xdist_group("pyribs")
 
 
 @pytest.mark.parametrize(
-    "player", [{"agent": "grid"}, {"agents": 2, "steps": 400}], ids=["grid", "auto"]
+    "player",
+    [
+        {"agent": "grid", "options": SMALL | {"generations": 20}},
+        {"agents": 2, "steps": 400, "options": SMALL},
+    ],
+    ids=["grid", "auto"],
 )
 def test_each_bug_is_cut_to_the_players_that_it_takes(tmp_path, player):
-    result = playprobe.play("blocks:4", out=tmp_path, options=SMALL, **player)
+    result = playprobe.play("blocks:4", out=tmp_path, **player)
     bugs = generate(4, BlocksOptions(**SMALL)).bugs
     assert {bug.kind for bug in bugs} == {"single", "concurrent", "connected"}
     last_turns = set()

@@ -1,5 +1,6 @@
 """Action grids: players act side by side, in sequences that differ as much as they can."""
 
+import math
 from collections.abc import Generator, Hashable, Iterable, Sequence
 from typing import ClassVar, Literal, Self
 
@@ -20,15 +21,16 @@ from playprobe.core.world import Traits
 from playprobe.skills.walking import Skill
 
 _PRESSES = "use", "press_key"
+_NOWHERE = math.nan, math.nan, math.nan
 
 
 class GridOptions(Options):
-    sequences: Literal["grid", "random"] = "grid"
+    sequences: Literal["meetings", "paper", "random"] = "meetings"
     """The baseline plays as many random sequences as the grid has cells."""
     length: int = Field(default=5, ge=1, le=30)
     side: int = Field(default=5, ge=1, le=10)
     grids: int = Field(default=1, ge=1)
-    generations: int = Field(default=5_000, ge=1, le=100_000)
+    generations: int = Field(default=2_000, ge=1, le=100_000)
     cycles: int = Field(default=300, ge=1)
     """The steps for an action."""
 
@@ -77,13 +79,19 @@ class ActionGrids(Crew, Directed):
         repertoire = Repertoire(
             types=_numbered((choice.verb, entity and entity.kind) for choice, entity in pairs),
             targets=_numbered(entity.box if entity else choice for choice, entity in pairs),
+            spots=[entity.box.centre if entity else _NOWHERE for entity in entities],
             shape=(len(self.team), options.length),
         )
         if options.sequences == "random":
             stack = repertoire.draw(options.side**2, self._chance)
             told = f"{len(stack)} random sequences"
         else:
-            grid = Grid(repertoire, options.side, self._chance)
+            grid = Grid(
+                repertoire,
+                options.side,
+                self._chance,
+                seeks_meetings=options.sequences == "meetings",
+            )
             grid.fill(options.generations)
             stack = grid.elites
             told = f"{len(stack)} of the grid's {grid.cells} cells"

@@ -8,6 +8,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from playprobe.core.errors import require
+from playprobe.core.geometry import Point
+from playprobe.skills.bodies import SIDE_BY_SIDE
 
 _COUPLES = 100
 """In a generation."""
@@ -18,13 +20,19 @@ Stack = NDArray[np.int64]
 
 
 class Repertoire:
-    """Actions are numbered, and each has the number of its type and of its target."""
+    """Actions are numbered. Each has the numbers of its type and its target, and a spot."""
 
-    def __init__(self, types: Sequence[int], targets: Sequence[int], shape: tuple[int, int]):
+    def __init__(
+        self,
+        types: Sequence[int],
+        targets: Sequence[int],
+        spots: Sequence[Point],
+        shape: tuple[int, int],
+    ) -> None:
         self.shape = shape
         """Players, and actions for each."""
         self.least = [_least_share(len(set(each)), math.prod(shape)) for each in (types, targets)]
-        self._labels = np.array([types, targets])
+        self._labels, self._spots = np.array([types, targets]), np.array(spots)
 
     def draw(self, count: int, chance: Generator) -> Stack:
         return chance.integers(self._labels.shape[1], size=(count, *self.shape))
@@ -40,20 +48,30 @@ class Repertoire:
         same = left[:, :, None, :, None] == right[:, None, :, None, :]
         return np.asarray(same.mean(axis=(0, 3, 4, 5)))
 
+    def meetings(self, stack: Stack) -> Stack:
+        """A code for what each two players do side by side in each turn, or else -1."""
+        one, other = (stack[:, each] for each in np.triu_indices(self.shape[0], 1))
+        is_close = np.linalg.norm(self._spots[one] - self._spots[other], axis=-1) <= SIDE_BY_SIDE
+        codes = np.minimum(one, other) * len(self._spots) + np.maximum(one, other)
+        return np.where(is_close, codes, -1).reshape(len(stack), -1)
+
     def diversity(self, stack: Stack) -> float:
         pairs = self.similarities(stack, stack)[np.triu_indices(len(stack), 1)]
         return 1 - float(pairs.mean()) if len(pairs) else 0.0
 
 
 class Grid:
-    def __init__(self, repertoire: Repertoire, side: int, chance: Generator) -> None:
+    def __init__(
+        self, repertoire: Repertoire, side: int, chance: Generator, *, seeks_meetings: bool
+    ) -> None:
+        """Without `seeks_meetings`, fitness is the paper's alone, and a full grid is finished."""
         # Where all actions have one type or one target, that axis has a single cell.
         sides = [1 if least == 1 else side for least in repertoire.least]
         ranges = [(least % 1, 1) for least in repertoire.least]
         self._archive = require("ribs.archives", "grids").GridArchive(
             solution_dim=math.prod(repertoire.shape), dims=sides, ranges=ranges
         )
-        self._repertoire, self._chance = repertoire, chance
+        self._repertoire, self._chance, self._seeks_meetings = repertoire, chance, seeks_meetings
 
     @property
     def cells(self) -> int:
@@ -66,7 +84,7 @@ class Grid:
 
     def fill(self, generations: int) -> None:
         for _ in range(generations):
-            if len(elites := self.elites) == self.cells:
+            if len(elites := self.elites) == self.cells and not self._seeks_meetings:
                 break
             self._offer(self._offspring(elites), elites)
 
@@ -94,8 +112,18 @@ class Grid:
         elsewhere = cells[:, None] != cells[len(children) :]
         similarity = (repertoire.similarities(rivals, elites) * elsewhere).sum(axis=1)
         fitness = 1 - similarity / np.maximum(elsewhere.sum(axis=1), 1)
+        if self._seeks_meetings:
+            fitness += _own_meetings(repertoire.meetings(rivals), len(children), elsewhere)
         archive.clear()
         archive.add(rivals.reshape(len(rivals), -1), fitness, measures)
+
+
+def _own_meetings(codes: Stack, children: int, elsewhere: NDArray[np.bool_]) -> Stack:
+    """For each rival, how many different ones it has that no elite of another cell has."""
+    codes = np.sort(codes, axis=1)
+    is_first = np.diff(codes, axis=1, prepend=-1) > 0
+    has_it = (codes[:, :, None, None] == codes[children:]).any(axis=3)
+    return np.asarray((is_first & ~(has_it & elsewhere[:, None]).any(axis=2)).sum(axis=1))
 
 
 def _least_share(kinds: int, actions: int) -> float:

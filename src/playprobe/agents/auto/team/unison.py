@@ -6,11 +6,10 @@ from itertools import combinations_with_replacement, permutations
 
 from playprobe.agents.agent import Script
 from playprobe.agents.auto.errands import Runner
-from playprobe.skills.bodies import Bodies
+from playprobe.skills.bodies import SIDE_BY_SIDE, Bodies
 from playprobe.skills.player import Player
 from playprobe.skills.walking import path_to
 
-_SIDE_BY_SIDE = 1.2
 _USES_BETWEEN_RESTARTS = 8
 
 
@@ -55,7 +54,7 @@ class Unison:
     def _untried(self) -> Iterator[tuple[str, str]]:
         centres = {name: self._memory.entities[name].box.centre for name in sorted(self._usable())}
         for pair in combinations_with_replacement(centres, 2):
-            if math.dist(*map(centres.__getitem__, pair)) <= _SIDE_BY_SIDE:
+            if math.dist(*map(centres.__getitem__, pair)) <= SIDE_BY_SIDE:
                 yield from () if pair in self._tried else [pair]
 
     def _hands_for(self, pair: Sequence[str]) -> dict[str, str] | None:
