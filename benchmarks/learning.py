@@ -6,10 +6,11 @@ Coverage is that of entity states; p is of Wilcoxon's rank-sum test, and A is Va
 
 The paper's 50 episodes take one to two million steps on the medium and large levels, which is days
 for all runs together. So each run is cut off at about a hundredth of that, most in their first
-episode. `--scale 10` gives ten times the steps, and `--levels` picks some.
+episode. `--scale 10` gives ten times the steps; `--levels` and `--seeds` run fewer.
 
 On each seed the best learner is the one with the highest final coverage, and of equals the
 quickest. The ratio is the steps that `auto` took to reach that coverage, over the learner's.
+`team` is `auto` with both agents, as `cmarl` has.
 """
 
 import argparse
@@ -52,7 +53,7 @@ LEARNERS = {
 }
 PAIRS = ("cmarl", "curiosity"), ("curiosity", "sparse"), ("curiosity", "random")
 MEASURES = "entity_states", "links"
-SEEDS = range(10)
+OURS = {"auto": 1, "team": 2}
 
 
 @cache
@@ -63,18 +64,19 @@ def world_of(target: str, options: LabOptions) -> World:
 
 def job_of(level: str, agent: str, seed: int, scale: float) -> Job:
     size, (path,) = LEVELS[level], FOLDER.glob(f"*/{level}.csv")
-    name, reward = LEARNERS.get(agent, (agent, None))
+    name, reward = LEARNERS.get(agent, ("auto", None))
     options = {"reward": reward, **PARAMETERS[size]} if reward else {}
     steps = round(STEPS[size] * scale)
-    job = Order(str(path), name, options, seed=seed, steps=steps, seconds=math.inf).job()
+    order = Order(str(path), name, options, seed=seed, steps=steps, seconds=math.inf)
+    job = replace(order, agents=OURS.get(agent, 1)).job()
     return replace(job, setup=replace(job.setup, kind=replace(KIND, open=world_of)))
 
 
-def run_all(level: str, scale: float, workers: int) -> Comparison:
+def run_all(level: str, scale: float, seeds: int, workers: int) -> Comparison:
     with TemporaryDirectory() as folder:
         entries = [
             Entry(level, a, s, partial(job_of, level, a, s, scale), Path(folder, f"{a}{s}.json"))
-            for a, s in product([*LEARNERS, "auto"], SEEDS)
+            for a, s in product([*LEARNERS, *OURS], range(seeds))
         ]
         comparison, _ = compare(entries, partial(open_pool, workers, None), lambda progress: None)
     if comparison.doubts:
@@ -103,10 +105,10 @@ def show(level: str, comparison: Comparison) -> None:
         for pair in PAIRS:
             each = contrasts[measure, pair]
             print(f"    {' against '.join(pair)}: p {each.p:.2g}, A {each.a12:.2f}")
-    if LEVELS[level] != "small":
-        ratios = [ratio(runs["auto"][s], [runs[each][s] for each in LEARNERS]) for s in SEEDS]
+    for ours in OURS if LEVELS[level] != "small" else ():
+        ratios = [ratio(run, [runs[each][run.seed] for each in LEARNERS]) for run in runs[ours]]
         listed = ", ".join(f"{each:.2f}" for each in sorted(ratios))
-        print(f"  auto's steps over the best learner's: {statistics.median(ratios):.2f}", end="")
+        print(f"  {ours}'s steps over the best learner's: {statistics.median(ratios):.2f}", end="")
         print(f" (target 0.1), from {listed}")
     sys.stdout.flush()
 
@@ -115,9 +117,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--levels", nargs="+", choices=LEVELS, default=list(LEVELS))
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
     if not FOLDER.is_dir():
         sys.exit(f"This needs the published levels in {FOLDER}.")
     for level in arguments.levels:
-        show(level, run_all(level, arguments.scale, arguments.workers))
+        show(level, run_all(level, arguments.scale, arguments.seeds, arguments.workers))
