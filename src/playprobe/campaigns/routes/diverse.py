@@ -30,7 +30,9 @@ from playprobe.core.geometry import along
 from playprobe.run.result import Ended
 from playprobe.skills.plan import rounded
 
-FRUITLESS_DETOURS = 40
+_FRUITLESS_DETOURS_A_ROUTE = 20
+"""The more routes there are, the more are likely to be left."""
+_VIAS_TO_CHOOSE_FROM = 4
 _LEGS_A_TRY = 3
 _LONGEST_WAIT = 256
 _CELLS_AHEAD = 8
@@ -70,7 +72,7 @@ class Diverse:
                 return Ended.SATURATED if len(archive.cells) < cells.MOST_CELLS else Ended.BUDGET
             self._go_on(archive)
         allowance, fruitless = max(_SHORTEST_DETOUR, runner.steps // 4), 0
-        while not book.is_full and fruitless < FRUITLESS_DETOURS:
+        while not book.is_full and fruitless < _FRUITLESS_DETOURS_A_ROUTE * len(book.entries):
             known, until = len(book.entries), runner.steps + allowance // 2
             while runner.steps < until and not (archive.is_exhausted or book.is_full):
                 self._go_on(archive)
@@ -102,7 +104,14 @@ class Diverse:
             self._grain = tuple(np.where(is_whole, 1, spans(tracks) / _CELLS_A_SPAN).tolist())
 
     def _detour(self, start: Stop, allowance: int) -> None:
-        via = self._chance.choice([*self._archive.cells.values()]).earliest
+        drawn = self._chance.choices([*self._archive.cells.values()], k=_VIAS_TO_CHOOSE_FROM)
+        trodden = np.vstack([entry.episode.track for entry in self._book.entries]) / self._grain
+
+        def remoteness(stop: Stop) -> float:
+            gaps = trodden - np.divide(stop.bookmark.trail.spot, self._grain)
+            return float(np.linalg.norm(gaps, axis=1).min())
+
+        via = max((cell.earliest for cell in drawn), key=remoteness)
         outward = self._head_for(via.key, start, allowance, stops_there=True)
         via = outward.cells[via.key].earliest if via.key in outward.cells else via
         self._head_for(self._chance.choice(self._ends), via, allowance, stops_there=False)
