@@ -1,7 +1,7 @@
 """How many sectors `auto` and `random` visit in the same steps, with monsters off.
 
-Each plays maps 11 to 15 of Freedoom 2 once, with seed 0; the agent was developed on the first ten.
-Any finding is a false alarm until shown otherwise.
+Each plays maps 11 to 15 of Freedoom 2 once, with seed 0. The agent was developed on the first ten,
+and one fault was mended on map 15. Any finding is a false alarm until shown otherwise.
 Name maps as arguments, such as freedoom1/e1m1, to play those instead.
 """
 

@@ -111,3 +111,9 @@ def test_an_engine_that_is_killed_or_frozen_is_a_finding_and_restarted(
     assert (tmp_path / "report.html").is_file()
     assert offspring().keys() <= before.keys()
     assert struck.keys().isdisjoint(pid for pid, *_ in processes())
+
+
+def test_a_run_that_hardly_gets_anywhere_is_no_answer(tmp_path):
+    result = playprobe.play("doom:freedoom2/map01", out=tmp_path, steps=20)
+    assert result.exit == playprobe.Exit.NO_ANSWER
+    assert any("sectors were reached" in doubt for doubt in result.doubts)

@@ -60,7 +60,7 @@ class Line:
     back: int
     blocking: bool
     secret: bool
-    """Whether the mapper meant it to pass for a plain wall."""
+    """Whether the mapper meant it to pass for a plain wall, and gave it no switch's texture."""
     looks_like_a_door: bool
     special: Special | None
 
@@ -199,6 +199,7 @@ def _line(editor: Any, number: int, is_hexen: bool) -> Line:
     sides = [item(editor.sidedefs, index, "side") for index in indices]
     for side in sides:
         item(editor.sectors, side.sector, "sector")
+    face = sides[0].texturetop, sides[0].texturemiddle, sides[0].texturebottom
     return Line(
         number,
         (float(start.x), float(start.y)),
@@ -206,7 +207,7 @@ def _line(editor: Any, number: int, is_hexen: bool) -> Line:
         front=sides[0].sector,
         back=sides[1].sector if sides[1:] else NO_SECTOR,
         blocking=bool(line.blocking or line.blockplayers or line.blockeverything or not sides[1:]),
-        secret=bool(line.secret),
+        secret=bool(line.secret) and not any(str(each).upper().startswith("SW") for each in face),
         looks_like_a_door=any("DOOR" in str(side.texturetop).upper() for side in sides),
         special=hexen_special(line) if is_hexen else doom_special(line),
     )

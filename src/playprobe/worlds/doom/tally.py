@@ -10,6 +10,7 @@ from playprobe.worlds.doom.scene import Scene
 from playprobe.worlds.doom.steering import STRIDE
 
 _LONGEST_SLIDE = 4 * STRIDE
+_LEAST_SHARE = 0.1
 _END = "the end of the map"
 
 
@@ -24,6 +25,14 @@ class Tally:
     def measures(self) -> dict[str, dict[str, bool]]:
         sectors = {f"sector{number}": was_in for number, was_in in self._sectors.items()}
         return {"sectors": sectors, "items": dict(self._items), "exit": dict(self._exit)}
+
+    def doubts(self) -> list[str]:
+        visited, total = sum(self._sectors.values()), len(self._sectors)
+        if any(self._exit.values()) or visited >= _LEAST_SHARE * total:
+            return []
+        return [
+            f"Only {visited} of {total} sectors were reached. Try --set secrets=true or more steps."
+        ]
 
     def restart(self) -> None:
         """What a monster drops later on is no part of the map."""

@@ -142,6 +142,9 @@ class DoomWorld:
     def code_coverage(self) -> dict[str, dict[str, bool]]:
         return self._tally.measures()
 
+    def doubts(self) -> list[str]:
+        return self._tally.doubts()
+
     def screenshot(self, agent: str) -> bytes:
         return self._engine.screenshot()
 
