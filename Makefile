@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench setup
+.PHONY: demo test lint bench setup programs
 
 demo: .venv/base
 	$(BIN)/playprobe demo
@@ -21,7 +21,10 @@ lint: setup
 bench: setup .venv/bench
 	set -e; for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script; done
 
-setup: .venv/dev
+setup:
+	$(MAKE) --jobs 2 .venv/dev programs
+
+programs:
 	sh scripts/system-packages.sh
 	$(MAKE) -C tests/npm
 

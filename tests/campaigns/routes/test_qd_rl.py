@@ -55,7 +55,7 @@ def test_a_continuous_environment(tmp_path):
         agent="qd-rl",
         out=tmp_path,
         options=options,
-        steps=5600,
+        steps=6200,
     )
     assert result.outcome == "budget" and result.diversity.qd_score
 

@@ -164,6 +164,6 @@ def test_signals_from_rosbridge_and_commands_from_mqtt(watching, mosquitto, task
 def test_an_oracle_without_tests_is_no_pass_and_clears_earlier_ones(watching, mosquitto, tasks):
     earlier = tasks.parent / "out/ulises/001-old/result.json"
     earlier.parent.mkdir(parents=True)
-    earlier.write_text("{}")
+    earlier.write_text('{"format": 1}')
     assert watching(tasks, "--mqtt", mosquitto.address).stop() == 3
     assert not earlier.parent.exists()

@@ -14,8 +14,9 @@ from playprobe.campaigns.routes.qd_rl import checkpoint
 from playprobe.campaigns.routes.qd_rl.archive import Actor, Archive, Floats
 from playprobe.campaigns.routes.qd_rl.experience import Experience, Rollout
 from playprobe.campaigns.routes.qd_rl.playing import Player, Policy, network, with_noise
-from playprobe.campaigns.routes.runner import Runner, Track
+from playprobe.campaigns.routes.runner import Leg, Runner, Track
 from playprobe.campaigns.routes.search import SearchOptions, spans
+from playprobe.core.action import Input
 from playprobe.core.errors import InputError, require
 from playprobe.run.result import Ended
 
@@ -139,9 +140,12 @@ class QdRl:
 
     def _play(self, policy: Policy) -> Rollout:
         rollout = self._player.play(policy)
+        self._note_a_route()
+        return rollout
+
+    def _note_a_route(self) -> None:
         if self._runner.has_arrived() and not self._book.is_full:
             self._book.enter()
-        return rollout
 
     def _judged(self, weights: Floats, rollout: Rollout) -> Actor:
         track = (self._runner.episode().track[1:] / self._scale).astype(np.float32)
@@ -174,6 +178,9 @@ class QdRl:
             arrays[f"actors.{name}"] = np.array([getattr(actor, name) for actor in actors])
         for prefix, trainer in zip(_OBJECTIVES, self._trainers, strict=True):
             arrays |= {prefix + name: array for name, array in trainer.state().items()}
+        for number, entry in enumerate(self._book.entries):
+            inputs = [each.values for each in entry.episode.actions if isinstance(each, Input)]
+            arrays[f"routes.{number}"] = np.array(inputs)
         checkpoint.write(self._file, arrays)
 
     def _setting(self) -> Track:
@@ -189,13 +196,16 @@ class QdRl:
                     "Give the target and options that it was made with."
                 )
             self._restore(stored)
+            inputs = (each.tolist() for each in checkpoint.under("routes.", stored).values())
+            routes = [[Leg(Input(tuple(map(float, row)))) for row in rows] for rows in inputs]
         except (KeyError, ValueError, TypeError, IndexError, RuntimeError) as error:
             raise InputError(f"{path}: damaged ({error!r:.100}). {checkpoint.ADVICE}") from error
         self._score()
-        # The target may have changed, so routes are found again and never taken on trust.
-        for actor in self._archive.actors:
-            if actor.has_arrived and not self._book.is_full:
-                self._play(network(actor.weights, self._sizes))
+        # The target may have changed, so routes are played again and never taken on trust.
+        for legs in routes:
+            self._runner.reset()
+            self._runner.follow(legs)
+            self._note_a_route()
 
     def _restore(self, stored: checkpoint.Arrays) -> None:
         self._scale, self._played = stored["scale"], int(stored["played"])
