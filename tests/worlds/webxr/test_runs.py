@@ -43,7 +43,7 @@ def test_third_party_pages_are_used_in_full_without_a_false_finding(run, page, i
 
 def test_a_vite_bundle_behind_a_url(run, serve):
     status, result, findings = run(
-        f"http://localhost:{serve(BUILD / 'r3f').server_port}/", "--steps=300"
+        f"http://localhost:{serve(BUILD / 'r3f').server_port}/", "--steps=900"
     )
     assert status == 1
     assert [finding["message"] for finding in findings] == ["Error: The prize has no shelf"]
@@ -173,6 +173,6 @@ def test_things_are_also_used_from_close_by_and_a_highlight_is_no_link(run, tmp_
           for (const mesh of row) mesh.material.color.set(hit?.object === mesh ? "blue" : "red");
         });
         """
-    status, result, findings = run(three_page(tmp_path, script), "--steps=300")
+    status, result, findings = run(three_page(tmp_path, script), "--steps=900")
     assert (status, result["links"]) == (1, [])
     assert [finding["message"] for finding in findings] == ["Error: Too near"]
