@@ -179,8 +179,8 @@ def ending(result: Result) -> str:
         return f"Generated for {result.criterion} coverage {how}, in {duration(cost.wall_seconds)}."
     return (
         f"{_ENDINGS[result.ended]}: {count(cost.steps, 'step')}, "
-        f"{count(cost.interactions, 'interaction')} and {duration(cost.world_seconds)} of play, "
-        f"in {duration(cost.wall_seconds)}."
+        f"{count(cost.interactions, 'interaction')} and {duration(cost.world_seconds)} of play"
+        + (f", in {duration(cost.wall_seconds)}." if cost.wall_seconds else ".")
     )
 
 
