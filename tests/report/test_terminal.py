@@ -2,7 +2,7 @@ import pytest
 
 from playprobe.cli.finish import summarise
 from playprobe.run.folder import Folder
-from playprobe.run.result import Coverage
+from playprobe.run.result import Cost, Coverage
 from tests.report.results import PLAYED, finding, rule, written
 
 
@@ -21,6 +21,12 @@ def summary(tmp_path, capsys, monkeypatch):
     return lines
 
 
+def test_the_wall_time_is_told_when_it_is_known(summary):
+    cost = Cost(steps=90, interactions=4, world_seconds=9, wall_seconds=2)
+
+    assert any(line.endswith("9 s of play, in 2 s.") for line in summary(**PLAYED | {"cost": cost}))
+
+
 def test_findings_come_first_and_the_verdict_last_with_no_line_broken(summary):
     coverage = {"interactables": Coverage(covered=2, total=3, unreachable=["lever3"])}
 
@@ -32,7 +38,7 @@ def test_findings_come_first_and_the_verdict_last_with_no_line_broken(summary):
         "",
         "Interactables used  2 of 3, 1 unreachable",
         "",
-        "Explored until nothing new turned up: 90 steps, 4 interactions and 0 s of play, in 0 s.",
+        "Explored until nothing new turned up: 90 steps, 4 interactions and 0 s of play.",
         "Failed. 1 error.",
         "Report: out/report.html",
     ]
