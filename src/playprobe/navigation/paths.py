@@ -1,13 +1,16 @@
 """Cheapest paths over places."""
 
-import heapq
 import math
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
+from heapq import heappop, heappush
+from typing import TypeVar
 
 from playprobe.core.geometry import Point
 
 Graph = Mapping[Point, Mapping[Point, float]]
 """The cost of each step from each place."""
+
+Node = TypeVar("Node")
 
 
 def cheapest_path(
@@ -25,7 +28,7 @@ def cheapest_path(
     previous: dict[Point, Point] = {}
     queue = [(0.0, 0.0, start)]
     while queue:
-        _, cost, place = heapq.heappop(queue)
+        _, cost, place = heappop(queue)
         if cost > costs[place]:
             continue
         if place in goals:
@@ -39,7 +42,7 @@ def cheapest_path(
                 costs[neighbour] = total
                 previous[neighbour] = place
                 rank = total + estimate(neighbour) if estimate else total
-                heapq.heappush(queue, (rank, total, neighbour))
+                heappush(queue, (rank, total, neighbour))
     return None
 
 
@@ -51,3 +54,15 @@ def reachable(graph: Graph, start: Point) -> list[Point]:
         known |= fresh
         places += sorted(fresh)
     return places
+
+
+def flood(starts: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> set[Node]:
+    """The starts, and all that they lead to."""
+    reached = set(starts)
+    pending = list(reached)
+    while pending:
+        for node in neighbours(pending.pop()):
+            if node not in reached:
+                reached.add(node)
+                pending.append(node)
+    return reached

@@ -20,6 +20,7 @@ _CLOSE = 2.0
 # How much nearer a body may get than the middle of its place.
 _LEAN = 0.5
 _CLOSE_LOOK = 3.0
+_FEW_PLACES = 500
 _LARGEST_OBSTACLE = 1000.0
 _AT_REST: Point = 0.0, 0.0, 0.0
 
@@ -27,16 +28,19 @@ _AT_REST: Point = 0.0, 0.0, 0.0
 class Surroundings:
     def __init__(self) -> None:
         self._places: tuple[Place, ...] = ()
-        self._positions = np.empty((0, 3))
+        self._positions = np.empty((3, 0))
 
     def close_by(self, now: Observation) -> list[Point]:
         """The places that are in sight and near enough to count as inspected."""
+        here, places = now.position, now.places
+        if len(places) <= _FEW_PLACES:
+            return [p.position for p in places if math.dist(p.position, here) <= _CLOSE_LOOK]
         # Some worlds hand out their whole floor at every step.
-        if now.places is not self._places:
-            self._places = now.places
-            self._positions = np.reshape([place.position for place in now.places], (-1, 3))
-        away = np.linalg.norm(self._positions - now.position, axis=1)
-        return [now.places[index].position for index in np.flatnonzero(away <= _CLOSE_LOOK)]
+        if places is not self._places:
+            self._places, self._positions = places, np.array([p.position for p in places]).T.copy()
+        strip = np.flatnonzero(np.abs(self._positions[0] - here[0]) <= _CLOSE_LOOK)
+        away = np.linalg.norm(self._positions[:, strip].T - here, axis=1)
+        return [places[index].position for index in strip[away <= _CLOSE_LOOK].tolist()]
 
 
 class Memory:

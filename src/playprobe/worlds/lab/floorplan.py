@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import product
 
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.observation import Place
-from playprobe.navigation.paths import cheapest_path
+from playprobe.navigation.paths import Graph, cheapest_path, flood
 from playprobe.worlds.lab.physics import STRIDE, Physics
 
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1))
@@ -24,11 +25,9 @@ class Floorplan:
             if (place := pending.pop()) not in sides:
                 sides[place] = [end for side in _SIDES if (end := self._walk(place, *side))]
                 pending.extend(end for end in sides[place] if end[1] > -math.inf)
-        self.places = {place: _place(place, sides) for place in sides}
-        self._graph = {
-            point: {end: math.dist(point, end) for end in place.exits}
-            for point, place in self.places.items()
-        }
+        # One object for each point saves memory, and spares every search most comparisons.
+        points = {place: place for place in sides}
+        self.places = {place: _place(place, sides, points) for place in sides}
         self._by_cell: dict[tuple[int, int], list[Point]] = defaultdict(list)
         for place in sorted(self.places):
             self._by_cell[round(place[0]), round(place[2])].append(place)
@@ -40,19 +39,17 @@ class Floorplan:
             if abs(place[1] - y) < 0.7:
                 return place
         # A body can lean into a cell whose middle is taken by furniture.
-        cells = product(range(round(x) - 1, round(x) + 2), range(round(z) - 1, round(z) + 2))
+        cells = _around(round(x), round(z))
         near = [p for cell in cells for p in self._by_cell.get(cell, ()) if abs(p[1] - y) < 0.7]
         standing = self._physics.floor_below(feet) >= y
         return min(near, key=lambda place: math.dist(place, feet)) if near and standing else None
 
+    def has_floor_under(self, feet: Point) -> bool:
+        return self._landing(feet) in self.places
+
     def reachable(self, starts: Iterable[Point]) -> list[Point]:
-        pending = [start for start in map(self._landing, starts) if start in self.places]
-        reached = set()
-        while pending:
-            if (place := pending.pop()) not in reached:
-                reached.add(place)
-                pending.extend(self.places[place].exits)
-        return sorted(reached)
+        landings = map(self._landing, filter(self.has_floor_under, starts))
+        return sorted(flood(landings, lambda place: self.places[place].exits))
 
     def next_hop(self, feet: Point, goal: Point) -> Point:
         """What a character heads for on its way to a goal; its own feet if there is no way."""
@@ -66,16 +63,20 @@ class Floorplan:
 
     def gap_at(self, feet: Point) -> tuple[int, int]:
         """The first cell of the gap that someone falls through, to name it by."""
-        voids = {(round(x), round(z)) for p in self.places.values() for x, _, z in p.ledges}
-        here = round(feet[0]), round(feet[2])
-        pending = [min(voids, key=lambda void: (math.dist(void, here), void), default=here)]
-        gap = set(pending)
-        while pending:
-            x, z = pending.pop()
-            joined = voids.intersection(product((x - 1, x, x + 1), (z - 1, z, z + 1))) - gap
-            gap |= joined
-            pending.extend(joined)
-        return min(gap)
+        voids, here = self._voids, (round(feet[0]), round(feet[2]))
+        nearest = min(voids, key=lambda void: (math.dist(void, here), void), default=here)
+        return min(flood([nearest], lambda void: voids.intersection(_around(*void))))
+
+    @cached_property
+    def _voids(self) -> set[tuple[int, int]]:
+        return {(round(x), round(z)) for p in self.places.values() for x, _, z in p.ledges}
+
+    @cached_property
+    def _graph(self) -> Graph:
+        return {
+            point: {end: math.dist(point, end) for end in place.exits}
+            for point, place in self.places.items()
+        }
 
     def _landing(self, feet: Point) -> Point:
         return float(feet[0]), float(self._physics.floor_below(feet)), float(feet[2])
@@ -94,17 +95,21 @@ class Floorplan:
         return None
 
 
-def _place(position: Point, sides: Mapping[Point, list[Point]]) -> Place:
-    x, y, z = position
+def _around(x: int, z: int) -> Iterable[tuple[int, int]]:
+    return product((x - 1, x, x + 1), (z - 1, z, z + 1))
+
+
+def _place(
+    position: Point, sides: Mapping[Point, list[Point]], points: Mapping[Point, Point]
+) -> Place:
+    (x, y, z), ends = position, sides[position]
+    east_west = [end for end in reversed(ends) if end[1] == y and end[2] == z]
+    north_south = [end for end in reversed(ends) if end[1] == y and end[0] == x]
     corners = [
-        corner
-        for dx, dz in product((-1, 1), repeat=2)
-        if (corner := (x + dx, y, z + dz))
-        and all(
-            side in sides[position] and corner in sides[side]
-            for side in ((x + dx, y, z), (x, y, z + dz))
-        )
+        points[corner]
+        for one, other in product(east_west, north_south)
+        if (corner := (one[0], y, other[2])) in sides[one] and corner in sides[other]
     ]
-    exits = [end for end in sides[position] if end[1] > -math.inf]
-    ledges = [(end[0], y, end[2]) for end in sides[position] if end[1] == -math.inf]
+    exits = [points[end] for end in ends if end[1] > -math.inf]
+    ledges = [(end[0], y, end[2]) for end in ends if end[1] == -math.inf]
     return Place(position, (*exits, *corners), tuple(ledges))

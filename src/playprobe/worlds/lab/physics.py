@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 from playprobe.core.geometry import Box, Point
@@ -14,6 +15,9 @@ STRIDE = 0.13
 CLIMB = 0.3
 BOTTOM = -12.0
 """Whoever falls below this is out of the world."""
+
+# Sides before corners, or the seams of a straight wall would catch a sliding body.
+_AROUND = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)
 
 
 class Solid(NamedTuple):
@@ -43,6 +47,15 @@ class Solid(NamedTuple):
                 yield x, z
 
 
+_Obstacle = tuple[float, float, float, float, Solid]
+"""The least and the most x, then z, at which a body may touch a solid."""
+
+
+def _obstacle(solid: Solid) -> _Obstacle:
+    room = 1.01 * RADIUS
+    return solid.x0 - room, solid.x1 + room, solid.z0 - room, solid.z1 + room, solid
+
+
 def _solid(thing: Thing) -> Solid | None:
     x, y, z = thing.cell
     footprint = (x - 0.5, z - 0.5, x + 0.5, z + 0.5)
@@ -68,8 +81,10 @@ class Physics:
             wide = thing.kind in ("furniture", "screen") and (solid := _solid(thing))
             for cell in solid.cells() if wide and solid else [(x, z)]:
                 self._things[cell].append(thing)
-        self._columns: dict[tuple[int, int], list[Solid]] = {}
-        self._obstacles: dict[tuple[int, int, int], list[Solid]] = {}
+        self._column, self._near = cache(self._find_column), cache(self._find_near)
+        self._obstacle = cache(_obstacle)
+        # A stride starts on the ground that the last one ended on.
+        self._ground = lru_cache(maxsize=1)(self._find_ground)
 
     def stride(self, feet: Point, towards: Point, others: Sequence[Solid] = ()) -> Point:
         """Where one tick of walking towards a point leads."""
@@ -79,10 +94,13 @@ class Physics:
         clears = y + CLIMB + RADIUS * sloping
         dx, dz = towards[0] - x, towards[2] - z
         if distance := math.hypot(dx, dz):
-            share = min(1.0, STRIDE / distance)
+            share = STRIDE / distance if distance > STRIDE else 1.0
             x, z = x + dx * share, z + dz * share
-        for solids in (others, self._near(x, y, z)):
-            for solid in solids:
+        near = self._near(round(x), math.floor(y), round(z))
+        for solid in others:
+            x, z = _pushed_out(solid, x, z, clears, y + HEIGHT)
+        for west, east, north, south, solid in near:
+            if west < x < east and north < z < south:
                 x, z = _pushed_out(solid, x, z, clears, y + HEIGHT)
         walking = y - floor < 1e-9
         floor, _ = self._ground(x, clears, z)
@@ -90,10 +108,13 @@ class Physics:
 
     def is_clear(self, start: Point, end: Point) -> bool:
         """Whether nothing solid reaches into the straight lane to a cell at the side."""
-        (x0, x1), (z0, z1) = sorted((start[0], end[0])), sorted((start[2], end[2]))
+        x, y, z = start
+        if not (near := self._near(round(x), math.floor(y), round(z))):
+            return True
+        (x0, x1), (z0, z1) = sorted((x, end[0])), sorted((z, end[2]))
         return all(
             s.x1 < x0 - RADIUS or s.x0 > x1 + RADIUS or s.z1 < z0 - RADIUS or s.z0 > z1 + RADIUS
-            for s in self._near(*start)
+            for _, _, _, _, s in near
         )
 
     def floor_below(self, feet: Point) -> float:
@@ -105,7 +126,7 @@ class Physics:
         x, y, z = cell
         return max(y, self._ground(x, y + 0.5, z)[0])
 
-    def _ground(self, x: float, highest: float, z: float) -> tuple[float, bool]:
+    def _find_ground(self, x: float, highest: float, z: float) -> tuple[float, bool]:
         floor, sloping = -math.inf, False
         for solid in self._column(round(x), round(z)):
             x0, z0, x1, z1, _, top, slope_x, slope_z = solid
@@ -115,24 +136,16 @@ class Physics:
                 floor, sloping = top, bool(slope_x or slope_z)
         return floor, sloping
 
-    def _column(self, x: int, z: int) -> list[Solid]:
-        if (column := self._columns.get((x, z))) is None:
-            solids = map(_solid, self._things.get((x, z), ()))
-            column = self._columns[x, z] = [solid for solid in solids if solid]
-        return column
+    def _find_column(self, x: int, z: int) -> tuple[Solid, ...]:
+        return tuple(filter(None, map(_solid, self._things.get((x, z), ()))))
 
-    def _near(self, x: float, y: float, z: float) -> list[Solid]:
-        key = column, layer, row = round(x), math.floor(y), round(z)
-        if (near := self._obstacles.get(key)) is None:
-            # Sides before corners, or the seams of a straight wall would catch a sliding body.
-            around = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
-            near = self._obstacles[key] = [
-                solid
-                for dx, dz in around
-                for solid in self._column(column + dx, row + dz)
-                if solid.top > layer and solid.bottom < layer + 1 + HEIGHT
-            ]
-        return near
+    def _find_near(self, column: int, layer: int, row: int) -> tuple[_Obstacle, ...]:
+        return tuple(
+            self._obstacle(solid)
+            for dx, dz in _AROUND
+            for solid in self._column(column + dx, row + dz)
+            if solid.top > layer and solid.bottom < layer + 1 + HEIGHT
+        )
 
 
 def _pushed_out(

@@ -36,7 +36,7 @@ class LabWorld:
         if options.player not in (None, *agents):
             problem = f"{level.origin} has no agent '{options.player}'."
             raise InputError(problem + suggest(options.player or "", agents))
-        if not layout.floorplan.reachable([self._state.players[agents[0]].feet]):
+        if not layout.floorplan.has_floor_under(self._state.players[agents[0]].feet):
             raise InputError(
                 f"{level.origin}, row {layout.things[agents[0]].row}: nothing to play, for the "
                 f"agent '{agents[0]}' has no floor under it. Write its cell like f:a^name."
