@@ -275,6 +275,6 @@ class _Novelty:
         novel = False
         for region in bits(state.reach):
             known = self._facts.get(region, 0)
-            if facts & ~known:
-                novel, self._facts[region] = True, known | facts
+            if (more := known | facts) != known:
+                novel, self._facts[region] = True, more
         return novel

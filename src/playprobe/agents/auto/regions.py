@@ -46,13 +46,13 @@ class Regions:
 
     def reach(self, regions: int, open_gates: int, avoiding: int = 0) -> int:
         """The regions that can be walked to."""
-        closed, pending = ~open_gates, list(bits(regions))
+        known, pending = regions | avoiding, list(bits(regions))
         while pending:
             for region, gates in self.portals.get(pending.pop(), ()):
-                if not (gates & closed or region & (regions | avoiding)):
-                    regions |= region
+                if not region & known and gates & open_gates == gates:
+                    known |= region
                     pending.append(region)
-        return regions
+        return known & ~avoiding | regions
 
     def beyond(self, regions: int, gates: Iterable[int]) -> dict[int, int]:
         """For each gate, the other regions that it leads to from these, further gates aside."""
