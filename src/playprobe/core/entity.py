@@ -3,10 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from playprobe.core.geometry import Box
 
 Value = bool | int | float | str
+
+_MOST_BITS = 63
+
+
+def plain_value(value: Any) -> Any:
+    """NumPy's scalars as Python's, and a whole number that is too wide for a trace as a float."""
+    if hasattr(value, "item"):
+        value = value.item()
+    is_wide = isinstance(value, int) and value.bit_length() > _MOST_BITS
+    return float(str(value)) if is_wide else value
 
 
 class Affordance(StrEnum):

@@ -18,12 +18,16 @@ Texts = Annotated[
 """An option that may be set several times."""
 
 
+def option_key(written: str) -> str:
+    return written.lower().replace("-", "_")
+
+
 def parse_options(values: Mapping[str, Any], *models: type[Options]) -> list[Options]:
     """Give each value to the models that have its key, or else to the last."""
     shares: list[dict[str, Any]] = [{} for _ in models]
     known = [name for model in models for name in model.model_fields]
     for written, value in values.items():
-        key = written.lower().replace("-", "_")
+        key = option_key(written)
         owners = [i for i, model in enumerate(models) if key in model.model_fields]
         if not owners and models[-1].model_config["extra"] == "forbid":
             hint = suggest(key, known) or f" There are: {', '.join(known) or 'none'}."
