@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 from playprobe.core.errors import InputError, require
 from playprobe.core.event import Event
-from playprobe.formats.recordings.base import Recording, check_count, damage_reported
+from playprobe.formats.damage import check_count, damage_reported
+from playprobe.formats.recordings.base import Recording
 from playprobe.formats.recordings.ros_types import ros_decoder
 from playprobe.protocol.marks import Mark
 

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, DirectoryPath
 
-from playprobe.core.errors import InputError, PlayprobeError
+from playprobe.core.errors import InputError
 from playprobe.core.event import Event
 from playprobe.core.files import MEGABYTE
 from playprobe.core.options import Options
@@ -71,31 +70,7 @@ class Recording(ABC):
             if wanted is not None:
                 raise
             self.notes[topic] = f"The fields of {topic} are not listed. {error}"
-            return skip
-
-
-def skip(raw: bytes) -> None:
-    """The decoder of a message that is not read."""
-
-
-@contextmanager
-def damage_reported(path: Path, repair: str) -> Iterator[None]:
-    """Binary parsers meet a damaged file with every kind of exception, `AssertionError` too."""
-    try:
-        yield
-    except PlayprobeError:
-        raise
-    except PermissionError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
-    except Exception as error:
-        cause = str(error)[:200].rstrip(".") or type(error).__name__
-        raise InputError(f"{path}: damaged or cut short ({cause}). {repair}") from error
-
-
-def check_count(found: int, listed: int) -> None:
-    """Inside `damage_reported`. Without checksums, this is all that shows a lost block."""
-    if found < listed:
-        raise ValueError(f"only {found} of the {listed} messages that its index lists are there")
+            return lambda raw: None
 
 
 def text_lines(path: Path) -> Iterator[str]:
