@@ -21,3 +21,12 @@ def test_a_target_is_hidden_if_a_walk_along_the_ray_enters_a_box(eye, target, ce
 
     assert seen != hidden
     assert any(box.crosses(eye, target) for box in between) == hidden
+
+
+def test_many_lines_at_once_fare_as_each_does_alone():
+    random = np.random.default_rng(0)
+    targets, lows = random.uniform(-9, 9, (2, 300, 3))
+    boxes = np.stack([lows, lows + random.uniform(0.1, 2, (300, 3))], axis=1)
+    alone = [in_sight((0, 0, 0), target[None], boxes).item() for target in targets]
+    assert in_sight((0, 0, 0), targets, boxes).tolist() == alone
+    assert 20 < sum(alone) < 280

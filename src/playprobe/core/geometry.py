@@ -32,7 +32,12 @@ class Box(NamedTuple):
         """The point of the box that is nearest to `point`."""
         (x0, y0, z0), (x1, y1, z1) = self
         x, y, z = point
-        return min(max(x, x0), x1), min(max(y, y0), y1), min(max(z, z0), z1)
+        # Several times as quick as `min` and `max`, and most steps ask for it.
+        return (
+            x0 if x < x0 else x1 if x > x1 else x,
+            y0 if y < y0 else y1 if y > y1 else y,
+            z0 if z < z0 else z1 if z > z1 else z,
+        )
 
     def contains(self, point: Point) -> bool:
         return self.nearest(point) == point

@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from playprobe.core.geometry import Box, Point
-from playprobe.navigation.sight import Floats
+from playprobe.navigation.sight import TINY, Floats
 
 Axes = tuple[Point, Point, Point]
 UPRIGHT: Axes = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
-# Stands in for a zero component of a ray, so that no slab test divides by zero.
-_TINY = 1e-12
 _MOST_SLICES = 16
 _LEAST_SLICE = 0.5
 
@@ -58,7 +56,7 @@ class Blocks:
         # All first axes, then all second and third ones: each slab is then one run of memory.
         self._normals = axes.transpose(1, 0, 2).reshape(-1, 3)
         self._middles = (axes @ centres[:, :, None]).transpose(1, 0, 2).reshape(-1, 1)
-        self._widths = halves.T.reshape(-1, 1)
+        self._widths = halves.T[:, :, None]
 
     @classmethod
     def of(cls, blocks: Sequence[Block]) -> Self:
@@ -77,6 +75,10 @@ class Blocks:
         """Half the size of each one's bounds."""
         return (self.halves[:, None] @ np.abs(self.axes))[:, 0]
 
+    def gaps(self, point: ArrayLike) -> Floats:
+        """How far a point is from each one's bounds, along the axis on which it is farthest."""
+        return np.asarray(np.maximum(0, np.abs(self.centres - point) - self.extents).max(axis=1))
+
     def swollen(self, half: Point) -> "Blocks":
         """Where the centre of an upright box of this half size cannot be."""
         return Blocks(self.centres, self.halves + np.abs(self.axes) @ half, self.axes)
@@ -88,16 +90,25 @@ class Blocks:
         """
         offsets = self._middles - self._normals @ np.atleast_2d(starts).T
         rates = self._normals @ np.atleast_2d(rays).T
-        rates[np.abs(rates) < _TINY] = _TINY
-        middles, widths = offsets / rates, self._widths / np.abs(rates)
-        shape = 3, len(self), middles.shape[1]
-        enter, leave = (middles - widths).reshape(shape), (middles + widths).reshape(shape)
-        return enter.max(axis=0), leave.min(axis=0)
+        return self._slabs(*(a.reshape(3, len(self), a.shape[1]) for a in (offsets, rates)))
 
     def hits(self, starts: ArrayLike, rays: ArrayLike) -> Floats:
         """The share of each ray at which it hits each block, or infinity (blocks, rays).
 
         As in game engines, a block that holds the start is not hit.
         """
-        enter, leave = self.spans(starts, rays)
-        return np.where((enter > 0) & (enter <= leave), enter, np.inf)
+        return _entries(*self.spans(starts, rays))
+
+    def own_hits(self, start: Point, rays: Floats) -> Floats:
+        """The same, where each block has rays of its own (blocks, rays, 3)."""
+        offsets = (self._middles[:, 0] - self._normals @ start).reshape(3, -1, 1)
+        return _entries(*self._slabs(offsets, (self.axes @ rays.swapaxes(1, 2)).swapaxes(0, 1)))
+
+    def _slabs(self, offsets: Floats, rates: Floats) -> tuple[Floats, Floats]:
+        rates[np.abs(rates) < TINY] = TINY
+        middles, widths = offsets / rates, self._widths / np.abs(rates)
+        return (middles - widths).max(axis=0), (middles + widths).min(axis=0)
+
+
+def _entries(enter: Floats, leave: Floats) -> Floats:
+    return np.where((enter > 0) & (enter <= leave), enter, np.inf)

@@ -1,14 +1,19 @@
 """Lines of sight among boxes."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from playprobe.core.geometry import Point
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
-# Stands in for a zero component of a ray, so that no slab test divides by zero.
-_TINY = 1e-12
+TINY = 1e-12
+"""Stands in for a zero component of a ray, so that no slab test divides by zero."""
+PAIRS_AT_ONCE = 8000
+"""Of lines and boxes. More would not stay in the processor's cache."""
 
 
 def in_sight(eye: Point, targets: Floats, boxes: Floats) -> NDArray[np.bool_]:
@@ -16,15 +21,35 @@ def in_sight(eye: Point, targets: Floats, boxes: Floats) -> NDArray[np.bool_]:
 
     A box that holds the target or the eye hides nothing, so a thing does not hide itself.
     """
-    rays = targets - eye
-    rays[rays == 0] = _TINY
-    offsets = boxes - eye
-    enter = np.full((len(boxes), len(targets)), -np.inf)
-    leave = -enter
-    for axis in range(3):
-        inverse = 1 / rays[:, axis]
-        first = offsets[:, 0, axis, None] * inverse
-        second = offsets[:, 1, axis, None] * inverse
-        np.maximum(enter, np.minimum(first, second), out=enter)
-        np.minimum(leave, np.maximum(first, second), out=leave)
-    return np.logical_not(((enter > 0) & (enter <= leave) & (leave < 1)).any(axis=0))
+    rays = (targets - eye).T
+    rays[rays == 0] = TINY
+    inverses, offsets = 1 / rays, (boxes - eye).transpose(1, 2, 0)
+    if len(targets) * len(boxes) <= PAIRS_AT_ONCE:
+        return ~_hidden(offsets, inverses)
+    gaps = np.maximum(offsets[0], -offsets[1]).max(axis=0)
+    return unstopped(
+        len(targets), gaps, lambda some, lines: _hidden(offsets[..., some], inverses[:, lines])
+    )
+
+
+def unstopped(
+    count: int, gaps: Floats, stop: Callable[[Indices, Indices], NDArray[np.bool_]]
+) -> NDArray[np.bool_]:
+    """Which of many lines from one point get past obstacles that are `gaps` away from it.
+
+    `stop` tells which of some lines any of some obstacles stop. The nearest stop most, so few
+    lines are left to try on the rest.
+    """
+    lines, obstacles = np.arange(count), gaps.argsort()
+    while len(lines) and len(obstacles):
+        batch = PAIRS_AT_ONCE // len(lines) or 1
+        lines, obstacles = lines[~stop(obstacles[:batch], lines)], obstacles[batch:]
+    is_clear = np.zeros(count, dtype=bool)
+    is_clear[lines] = True
+    return is_clear
+
+
+def _hidden(offsets: Floats, inverses: Floats) -> NDArray[np.bool_]:
+    low, high = np.multiply(offsets[..., None], inverses[:, None], order="C")
+    enter, leave = np.minimum(low, high).max(axis=0), np.maximum(low, high).min(axis=0)
+    return np.asarray(((enter > 0) & (enter <= leave) & (leave < 1)).any(axis=0))

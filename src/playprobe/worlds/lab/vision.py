@@ -63,6 +63,7 @@ class Vision:
             np.array([place.position for place in places]).reshape(-1, 3) + _ABOVE_THE_FLOOR,
         )
         self._district = lru_cache(maxsize=None)(self._cut_district)
+        self._in_range = lru_cache(maxsize=1)(self._find_in_range)
         self._doors = lru_cache(_REMEMBERED_VIEWS)(self._doors_in_range)
         self._view = lru_cache(_REMEMBERED_VIEWS)(self._look)
 
@@ -102,7 +103,7 @@ class Vision:
             points[kept_places],
         )
 
-    def _in_range(self, eye: Point) -> list[tuple[Thing, Floats]]:
+    def _find_in_range(self, eye: Point) -> list[tuple[Thing, Floats]]:
         district = self._around(eye)
         near = np.flatnonzero(_distances(eye, district.boxes) <= self._range).tolist()
         return [(district.things[index], district.boxes[index]) for index in near]

@@ -133,8 +133,7 @@ class SceneWorld:
         self._seen_from, eye = self._feet, self._eye
         if (place := self._floor.place_at(self._feet)) != self._place:
             self._place, rest = place, self._at_rest
-            gaps = np.maximum(0, np.abs(rest.centres - eye) - rest.extents).max(axis=1)
-            order = gaps.argsort(kind="stable")
+            order = rest.gaps(eye).argsort(kind="stable")
             near = order[self._is_scenery[order]][:_NEAREST_SCENERY]
             self._scenery = near[in_view(rest[near], np.arange(len(near)), eye)].tolist()
         others = in_view(self._blocks, np.flatnonzero(~self._is_scenery[self._present]), eye)

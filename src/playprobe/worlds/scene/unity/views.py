@@ -7,7 +7,7 @@ import numpy as np
 
 from playprobe.navigation.blocks import Block, Blocks
 from playprobe.navigation.sight import Floats
-from playprobe.worlds.scene.camera import FLUSH
+from playprobe.worlds.scene.camera import slack
 
 _FIRST_BATCH = 32
 _LARGEST_BATCH = 2048
@@ -33,7 +33,7 @@ def hiders(target: Block, points: Floats, eyes: Floats, blocks: Blocks) -> list[
     Those that stop most come first.
     """
     own, stopped = Blocks.of([target]), Counter[int]()
-    gaps = np.maximum(0, np.abs(blocks.centres - target.centre) - blocks.extents).max(axis=1)
+    gaps = blocks.gaps(target.centre)
     order = gaps.argsort(kind="stable")
     eyes = eyes[np.linalg.norm(eyes - target.centre, axis=1).argsort(kind="stable")]
     first, size = 0, _FIRST_BATCH
@@ -41,7 +41,7 @@ def hiders(target: Block, points: Floats, eyes: Floats, blocks: Blocks) -> list[
         first, size = first + size, min(2 * size, _LARGEST_BATCH)
         starts = batch.repeat(len(points), axis=0)
         rays = np.tile(points, (len(batch), 1)) - starts
-        ends = own.hits(starts, rays)[0] - FLUSH / np.linalg.norm(rays, axis=1).clip(FLUSH)
+        ends = own.hits(starts, rays)[0] - slack(rays)
         lines = np.flatnonzero(np.isfinite(ends))
         near = order[gaps[order] <= np.abs(rays).max() + max(target.size)]
         # What hides a thing is mostly near it, so few lines are left for the rest.
