@@ -16,6 +16,7 @@ _SPREAD = 160
 _NEAR = 8.0
 _DETOUR = 1.0
 _ALONG_A_ROUTE = 80
+_REMEMBERED_WALKS = 10_000_000
 
 
 class Stations:
@@ -39,8 +40,12 @@ class Stations:
 
     def metres(self, stations: Sequence[int]) -> Floats:
         """The length of the walk from each to each."""
+        if len(self._metres) * len(self.places) > _REMEMBERED_WALKS:
+            self._metres = {s: self._metres[s] for s in stations if s in self._metres}
         if new := [station for station in stations if station not in self._metres]:
-            self._metres.update(zip(new, self._search(self._steps, indices=new), strict=True))
+            # A row that is no copy would keep all the others alive.
+            rows = map(np.copy, self._search(self._steps, indices=new))
+            self._metres.update(zip(new, rows, strict=True))
         columns = np.array(stations)
         return np.array([self._metres[station][columns] for station in stations])
 

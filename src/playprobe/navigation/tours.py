@@ -5,6 +5,7 @@ target. The order is improved by moving one target at a time to its best positio
 viewpoints chosen anew.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from random import Random
@@ -45,6 +46,9 @@ class Tours:
         self._walking = walking
         self._radians = np.radians(turn_speed)
         self._legs: dict[tuple[int, int], Floats] = {}
+        nearest = np.array([walking[each.stations].min(axis=0) for each in self._views])
+        self._least_to = [nearest[:, each.stations].min(axis=1).tolist() for each in self._views]
+        """No leg to a target from another takes less."""
 
     def best(self, known: Sequence[int], restarts: int, random: Random) -> list[Stop]:
         """The best that is found from a known order of some targets, and from random ones."""
@@ -71,15 +75,21 @@ class Tours:
 
     def _with(self, order: list[int], target: int) -> tuple[float, list[int]]:
         """The order with a target put in where that costs least, and its seconds."""
-        chain, totals = [_START, *order], []
-        remaining = self._remaining(order)
-        for index, arrivals in enumerate(self._arrivals(order)):
-            seconds = self._onwards(arrivals, chain[index], target)
+        chain, least_to = [_START, *order], self._least_to
+        arrivals, remaining = self._arrivals(order), self._remaining(order)
+        bounds = [a.min() + least_to[target][t] for t, a in zip(chain, arrivals, strict=True)]
+        for index, after in enumerate(order):
+            bounds[index] += least_to[after][target] + remaining[index].min()
+        best = math.inf, 0
+        for index in sorted(range(len(chain)), key=bounds.__getitem__):
+            if bounds[index] > best[0]:
+                break
+            seconds = self._onwards(arrivals[index], chain[index], target)
             if index < len(order):
                 seconds = seconds + (self._leg(target, order[index]) + remaining[index]).min(axis=1)
-            totals.append(float(seconds.min()))
-        index = totals.index(min(totals))
-        return totals[index], [*order[:index], target, *order[index:]]
+            best = min(best, (float(seconds.min()), index))
+        total, index = best
+        return total, [*order[:index], target, *order[index:]]
 
     def _arrivals(self, order: list[int]) -> list[Floats]:
         """The least seconds to each view of the start, and of each target in turn."""
@@ -111,7 +121,7 @@ class Tours:
         """The seconds from each view of one target to each view of another."""
         if (before, after) not in self._legs:
             a, b = self._views[before], self._views[after]
-            walking = self._walking[a.stations][:, b.stations]
+            walking = self._walking[a.stations[:, None], b.stations]
             turning = np.arccos(np.clip(a.directions @ b.directions.T, -1, 1)) / self._radians
             self._legs[before, after] = np.maximum(walking, turning) + _THRIFT * (walking + turning)
         return self._legs[before, after]

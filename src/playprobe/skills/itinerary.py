@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playprobe.core.entity import Entity
 from playprobe.core.geometry import Point, along, offset
 from playprobe.navigation.sight import Floats, in_sight
 from playprobe.navigation.stations import Stations
@@ -37,6 +38,15 @@ class Visit(NamedTuple):
     """How long until it is looked at."""
 
 
+class _Boxes:
+    def __init__(self, entities: Sequence[Entity]) -> None:
+        self._rows = {entity.id: row for row, entity in enumerate(entities)}
+        self._boxes = np.array([entity.box for entity in entities], float).reshape(-1, 2, 3)
+
+    def except_of(self, name: str) -> Floats:
+        return np.delete(self._boxes, self._rows.get(name, []), axis=0)
+
+
 class Itinerary:
     def __init__(self, memory: Memory, random: Random, scope: Scope | None) -> None:
         self.letdowns: dict[str, set[Point]] = defaultdict(set)
@@ -49,7 +59,7 @@ class Itinerary:
         """Stations beside the planned route, where it pays to choose among many."""
         self._visits: dict[str, Visit] = {}
         self._asked: set[str] = set()
-        self._fixed: dict[str, Floats] = {}
+        self._fixed = _Boxes([])
         self._viewpoints: dict[str, tuple[Point, NDArray[np.intp]]] = {}
 
     def survey(self) -> None:
@@ -104,8 +114,8 @@ class Itinerary:
     def _views_of(self, names: Sequence[str], stations: Stations, here: int) -> dict[str, Views]:
         memory = self._memory
         present = [e for name, e in memory.entities.items() if name not in memory.absent]
-        moving = {e.id: np.array(e.box) for e in present if memory.moves(e.id)}
-        self._fixed = {e.id: np.array(e.box) for e in present if e.id not in moving}
+        moving = _Boxes([e for e in present if memory.moves(e.id)])
+        self._fixed = _Boxes([e for e in present if not memory.moves(e.id)])
         nearest = sorted(
             names, key=lambda name: math.dist(memory.now.position, self.foresee(name, 0))
         )
@@ -124,7 +134,7 @@ class Itinerary:
                 np.concatenate([near, wayside, found]), np.array(banned, dtype=np.intp)
             )
             eyes = self._eyes(found, stations)
-            if (clear := in_sight(centre, eyes, _boxes(moving, name))).any():
+            if (clear := in_sight(centre, eyes, moving.except_of(name))).any():
                 found, eyes = found[clear], eyes[clear]
             if len(found):
                 views[name] = Views(found, _unit(centre - eyes))
@@ -160,7 +170,7 @@ class Itinerary:
         among = among[away <= memory.traits.reach - berth]
         if self._scope:
             among = among[self._scope(_unit(centre - self._eyes(among, stations)))]
-        boxes = _boxes(self._fixed, name)
+        boxes = self._fixed.except_of(name)
         # Widening must not swallow the target, since a box that holds it hides nothing.
         gaps = np.maximum(boxes[:, 0] - centre, centre - boxes[:, 1]).max(axis=1, initial=0)
         boxes += np.minimum(berth, gaps / 2)[:, None, None] * np.array([[-1], [1]])
@@ -168,10 +178,6 @@ class Itinerary:
 
     def _eyes(self, among: NDArray[np.intp], stations: Stations) -> Floats:
         return stations.positions[among] + (0, self._memory.traits.eye_height, 0)
-
-
-def _boxes(boxes: dict[str, Floats], except_of: str) -> Floats:
-    return np.array([box for name, box in boxes.items() if name != except_of]).reshape(-1, 2, 3)
 
 
 def _unit(vectors: Floats) -> Floats:
