@@ -5,6 +5,8 @@ A vector is an integer with one bit for each cause, set if it was used an odd nu
 
 from collections.abc import Iterator, Sequence
 
+_NOTHING = 0, 0, 0
+
 
 def bits(mask: int) -> Iterator[int]:
     """Each set bit as a mask of its own, lowest first."""
@@ -29,6 +31,8 @@ class Span:
         # By pivot, fully reduced: a vector, and which of the numbered ones add up to it.
         self._rows: dict[int, tuple[int, int]] = {}
         self._pivots = 0
+        self._last = _NOTHING
+        """A vector, and what `reduce` gives for it."""
 
     @property
     def rank(self) -> int:
@@ -36,12 +40,17 @@ class Span:
 
     def reduce(self, vector: int) -> tuple[int, int]:
         """The part of a vector that is outside the span, and which vectors make up the rest."""
-        parts = 0
-        for pivot in bits(vector & self._pivots):
+        # Each use changes one bit, so a long vector is nearly the last long one.
+        is_long = vector.bit_count() > 1
+        last, residue, parts = self._last if is_long else _NOTHING
+        residue ^= vector ^ last
+        for pivot in bits((vector ^ last) & self._pivots):
             row, row_parts = self._rows[pivot]
-            vector ^= row
+            residue ^= row
             parts ^= row_parts
-        return vector, parts
+        if is_long:
+            self._last = vector, residue, parts
+        return residue, parts
 
     def add(self, vector: int) -> int:
         """Add a vector from outside the span, and return its bit."""
@@ -54,6 +63,7 @@ class Span:
                 self._rows[other] = row ^ residue, row_parts ^ parts
         self._rows[pivot] = residue, parts
         self._pivots |= pivot
+        self._last = vector, 0, number
         return number
 
     def certain(self, outcomes: int) -> int:
