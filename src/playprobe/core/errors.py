@@ -1,10 +1,14 @@
 """The errors that users see, and the exit statuses that scripts rely on."""
 
 import difflib
+import errno
 import importlib
+import shlex
 from collections.abc import Iterable
 from enum import IntEnum
 from types import ModuleType
+
+NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 class Exit(IntEnum):
@@ -38,7 +42,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def install_command(extra: str) -> str:
-    return f'pip install ".[{extra}]" in a clone of Playprobe'
+    """It names the extra's packages, so it works wherever Playprobe itself came from."""
+    from importlib.metadata import requires  # It would slow down `--help`.
+
+    listed = (each.partition(";") for each in requires("playprobe") or ())
+    packages = [name for name, _, marker in listed if marker.strip() == f"extra == '{extra}'"]
+    return shlex.join(["pip", "install", *packages])
 
 
 def require(module: str, extra: str) -> ModuleType:
@@ -46,5 +55,5 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        message = f"This needs the '{extra}' extra ({error}). Run {install_command(extra)}."
+        message = f"This needs the '{extra}' extra ({error}). Run: {install_command(extra)}"
         raise TargetError(message) from error
