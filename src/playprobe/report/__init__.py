@@ -1,5 +1,6 @@
 """A result as HTML, JUnit XML and text."""
 
+from playprobe.core.interrupts import uninterrupted
 from playprobe.models.efsm import Model
 from playprobe.report.bugs import read_bugs
 from playprobe.report.html import html_report
@@ -8,6 +9,7 @@ from playprobe.run.folder import Folder
 from playprobe.run.result import Result
 
 
+@uninterrupted()
 def write_reports(result: Result, folder: Folder, model: Model | None = None) -> None:
     """The page draws `model`, which the ids in `result` refer to."""
     folder.save(result)

@@ -172,7 +172,7 @@ def doubts(result: Result) -> list[str]:
 def ending(result: Result) -> str:
     if result.ended is None:
         return ""
-    if (cost := result.cost) is None:
+    if (cost := result.cost) is None or result.mutants is not None:
         return f"{_ENDINGS[result.ended]}."
     if result.algorithm and result.agent is None:
         how = f"by {one_line(result.algorithm, 200)}, seed {result.seed}"

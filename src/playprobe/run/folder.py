@@ -9,15 +9,17 @@ from tempfile import TemporaryFile
 
 import orjson
 
-from playprobe.core.errors import InputError
+from playprobe.core.errors import NO_ROOM, InputError
+from playprobe.core.incident import Kind
 from playprobe.models.efsm import Model
 from playprobe.models.files import as_lines
 from playprobe.models.suite import Suite
 from playprobe.run.result import Result
 
 DEFAULT_OUT = Path("playprobe-out")
-_FINDING_FILE = re.compile(r"[a-z_]+-[0-9a-f]{8}(-\d+\.jpg|\.json)")
+_FINDING_FILE = re.compile(rf"({'|'.join(Kind)})-[0-9a-f]{{8}}(-\d+\.jpg|\.json)")
 _VERSIONED = rb'\{\s*"format": ?\d'
+_LEARNED = re.compile(_VERSIONED + rb'.*"evidence": ?\{|\Z', re.DOTALL)
 _BEGINNINGS = {
     "report.html": rb'<!doctype html>.*<meta name="generator" content="Playprobe">',
     "junit.xml": rb'<\?xml.*<testsuites name="playprobe"',
@@ -87,6 +89,8 @@ class Folder:
             for file in ours:
                 file.unlink(missing_ok=True)
         except OSError as error:
+            if error.errno in NO_ROOM:
+                raise
             raise InputError(f"{self.path}: {error.strerror}. Choose another --out.") from error
 
     def refuse_others_files(self) -> None:
@@ -95,9 +99,13 @@ class Folder:
                 raise InputError(f"{file} is not Playprobe's. Choose another --out.")
 
     @property
+    def has_trace(self) -> bool:
+        return self.trace.is_file() and self.trace.stat().st_size > 0
+
+    @property
     def has_written_model(self) -> bool:
         """Whether model.json is one that somebody wrote, and no run has learned."""
-        return self.model.exists() and not re.search(rb'"evidence"|\A\Z', self.model.read_bytes())
+        return self.model.exists() and not _LEARNED.match(self.model.read_bytes())
 
     def finding_files(self, pattern: str = "*") -> list[Path]:
         return sorted(f for f in self.findings.glob(pattern) if _FINDING_FILE.fullmatch(f.name))

@@ -1,5 +1,7 @@
 """What can be saved of a run that was killed: its trace has each fault as it was first met."""
 
+from contextlib import suppress
+
 from pydantic import ValidationError
 
 from playprobe.core.errors import InputError
@@ -12,7 +14,7 @@ from playprobe.run.folder import Folder
 from playprobe.run.result import Cost, Ended, Result
 
 
-def recover(folder: Folder) -> Result:
+def recover(folder: Folder, why: str = "The run was killed.") -> Result:
     about = read_about(folder.trace)
     if "target" not in about:
         raise InputError(
@@ -25,7 +27,7 @@ def recover(folder: Folder) -> Result:
         raise InputError(f"{folder.trace}: {explain(error)} Run the test again.") from error
     result.findings.sort(key=lambda finding: finding.severity)
     result.ended = Ended.INTERRUPTED
-    result.doubts.append("The run was killed. This is what its trace holds.")
+    result.doubts.append(f"{why} This is what its trace holds.")
     return result
 
 
@@ -42,8 +44,13 @@ def _fill_in(result: Result, folder: Folder) -> None:
             draft = Finding.model_validate(data["draft"])
             draft.id = finding_id(Fault(draft.check.kind, draft.check.key, ""))  # It names a file.
             drafts.setdefault(draft.id, draft)
-    files = {file.stem: file for file in folder.finding_files("*.json")}
-    for name, draft in drafts.items():
-        # It may have been shrunk already.
-        finding = Finding.read(files[name]) if name in files else draft
-        result.findings.append(finding.write(folder.findings))
+    result.findings = [_settled(each, folder).write(folder.findings) for each in drafts.values()]
+
+
+def _settled(draft: Finding, folder: Folder) -> Finding:
+    """It may have been shrunk already, unless its file is cut short or of an earlier run."""
+    with suppress(InputError):
+        stored = Finding.read(folder.findings / f"{draft.id}.json")
+        if (stored.id, stored.target, stored.options) == (draft.id, draft.target, draft.options):
+            return stored
+    return draft
