@@ -6,6 +6,7 @@ from pathlib import Path
 
 from playprobe.api.models import open_model
 from playprobe.core.errors import InputError
+from playprobe.core.text import listed
 from playprobe.formats import evombt
 from playprobe.formats.graphwalker.offline import altwalker_steps, offline_lines
 from playprobe.formats.graphwalker.writer import as_graphwalker
@@ -67,5 +68,4 @@ def describe(machine: Machine) -> Iterator[str]:
         ("States with no way out", sorted(s for s in reached if machine.node_of[s] not in left)),
     ):
         if ids:
-            more = f" and {len(ids) - _NAMED} more" * (len(ids) > _NAMED)
-            yield f"{heading}: {', '.join(ids[:_NAMED])}{more}."
+            yield f"{heading}: {listed(ids, _NAMED)}."

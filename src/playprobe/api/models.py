@@ -17,8 +17,7 @@ from playprobe.models.validity import naming
 from playprobe.models.writing import ModelBuilder, written_model
 from playprobe.run.folder import Folder
 from playprobe.worlds.lab.model import model_of_level
-from playprobe.worlds.python import load_names
-from playprobe.worlds.python.guard import FAILURES
+from playprobe.worlds.python import FAILURES, load_names
 
 PYTHON = "python:"
 ModelSource = Model | ModelBuilder | PathLike | Sequence[PathLike]

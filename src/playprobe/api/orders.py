@@ -8,17 +8,13 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from playprobe.agents.agent import FormsTeams, Strategy
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of, set_up_for
 from playprobe.campaigns.routes import SEARCHES
 from playprobe.core.errors import InputError, suggest
-from playprobe.core.options import parse_options
 from playprobe.core.world import Traits
-from playprobe.oracle import load_rules
 from playprobe.run.exploring import Budget
 from playprobe.run.play import Job
 from playprobe.run.result import Severity
-from playprobe.run.setup import Setup
-from playprobe.run.texts import TextOptions
 
 DEFAULT_SHRINK_SECONDS = 120.0
 
@@ -41,12 +37,10 @@ class Order:
 
     def job(self, worker: int = 0) -> Job:
         """All workers get the same world, and an agent with a seed of its own."""
-        strategy, kind = _strategy(self.agent), kind_of(self.target)
-        texts, agent_options, world_options = parse_options(
-            self.options, TextOptions, strategy.options, kind.options
+        strategy, rules = _strategy(self.agent), self.rules or kind_of(self.target).rules
+        setup, agent_options = set_up_for(
+            strategy.options, self.target, self.options, self.seed, rules
         )
-        assert isinstance(texts, TextOptions)
-        rules = load_rules(os.fspath(name)) if (name := self.rules or kind.rules) else None
         seed = self.seed + (worker << 32)
 
         def make_agent(traits: Traits) -> Strategy:
@@ -57,7 +51,7 @@ class Order:
             return strategy.as_team(traits, seed, agent_options, self._team(traits))
 
         return Job(
-            setup=Setup(self.target, kind, world_options, self.seed, rules, texts),
+            setup=setup,
             agent_name=self.agent,
             make_agent=make_agent,
             budget=Budget(self._steps_of(worker), self.seconds),

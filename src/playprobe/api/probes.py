@@ -5,19 +5,17 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from playprobe.api.targets import kind_of
+from playprobe.api.targets import set_up
 from playprobe.core.errors import TargetError
-from playprobe.core.options import parse_options
 from playprobe.protocol.probe import server
 from playprobe.run.conformance import examine
 from playprobe.run.conformance.audit import Audit
-from playprobe.run.setup import Setup
 
 
 def serve(
     target: str, host: str, port: int, options: Mapping[str, Any], announce: Callable[[str], None]
 ) -> None:
-    setup, is_v6 = _setup(target, options, 0), ":" in host
+    setup, is_v6 = set_up(target, options), ":" in host
     # So that a bad target is refused here, and not to the first caller.
     setup.open().close()
     try:
@@ -34,10 +32,4 @@ def serve(
 def conform(
     target: str, seed: int = 0, steps: int = 500, options: Mapping[str, Any] | None = None
 ) -> Audit:
-    return examine(_setup(target, options or {}, seed), steps)
-
-
-def _setup(target: str, options: Mapping[str, Any], seed: int) -> Setup:
-    kind = kind_of(target)
-    (world_options,) = parse_options(options, kind.options)
-    return Setup(target, kind, world_options, seed)
+    return examine(set_up(target, options, seed), steps)

@@ -1,22 +1,16 @@
 """The searches for routes, as `playprobe test` and `playprobe solve` call them."""
 
 import math
-import os
 from collections.abc import Collection
 
 from playprobe.api.orders import Order
-from playprobe.api.targets import kind_of
+from playprobe.api.targets import kind_of, set_up_for
 from playprobe.campaigns.routes import SEARCHES, find_routes
 from playprobe.campaigns.routes.hunt import Quarry
-from playprobe.campaigns.routes.search import SearchOptions
-from playprobe.core.options import parse_options
-from playprobe.oracle import load_rules
 from playprobe.report import write_reports
 from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
-from playprobe.run.setup import Setup
-from playprobe.run.texts import TextOptions
 from playprobe.skills.conditions import Condition
 
 
@@ -33,14 +27,12 @@ def seek_routes(
     goal: str | None = None,
     accepted: Collection[str] = (),
 ) -> Result:
-    search, kind = SEARCHES[order.agent], kind_of(order.target)
-    texts, options, world_options = parse_options(
-        order.options, TextOptions, search.options, kind.options
+    search = SEARCHES[order.agent]
+    setup, options = set_up_for(
+        search.options, order.target, order.options, order.seed, order.rules
     )
-    assert isinstance(texts, TextOptions) and isinstance(options, SearchOptions)
-    rules = load_rules(os.fspath(order.rules)) if order.rules else None
     quarry = Quarry(
-        setup=Setup(order.target, kind, world_options, order.seed, rules, texts),
+        setup=setup,
         name=order.agent,
         search=search,
         options=options,

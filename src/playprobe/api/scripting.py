@@ -13,10 +13,10 @@ from pydantic import Field, ValidationError
 from playprobe.agents.directed import Directed
 from playprobe.agents.solvers.task import Outcome
 from playprobe.api.player import ScriptedPlayer
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up
 from playprobe.core.errors import Exit, InputError, suggest
 from playprobe.core.incident import Fault, Kind
-from playprobe.core.options import Options, explain, parse_options
+from playprobe.core.options import Options, explain
 from playprobe.core.text import printable
 from playprobe.oracle import Rules, load_rules, parse_rules
 from playprobe.report import write_reports
@@ -143,9 +143,7 @@ class ScriptedTest:
     def _setup(self, target: PathLike, settings: _Settings) -> Setup:
         name = os.fspath(target)
         name = name.replace(file_in(name), self._locate(file_in(name)), 1)
-        kind = kind_of(name)
-        (options,) = parse_options(settings.options, kind.options)
-        return Setup(name, kind, options, settings.seed, self._rules(settings.rules))
+        return set_up(name, settings.options, settings.seed, self._rules(settings.rules))
 
     def _rules(self, rules: str | Path | None) -> Rules | None:
         if isinstance(rules, str) and "\n" in rules:

@@ -7,20 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from playprobe.agents.solvers import check_name, options_of
-from playprobe.agents.solvers.task import SolverOptions
 from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
 from playprobe.api.routing import search_for, seek_routes
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up_for
 from playprobe.campaigns.routes import SEARCHES
-from playprobe.core.options import parse_options
-from playprobe.oracle import load_rules
 from playprobe.report import write_reports
 from playprobe.run import solving
 from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.result import Result
-from playprobe.run.setup import Setup
-from playprobe.run.texts import TextOptions
 from playprobe.skills.conditions import Condition
 
 
@@ -45,14 +40,9 @@ def solve(
         order = Order(name, search, options or {}, rules, seed, steps, seconds, shrink_seconds)
         return seek_routes(order, folder, on_progress, goal)
     check_name(agent, besides=SEARCHES)
-    kind = kind_of(name)
-    texts, solver_options, world_options = parse_options(
-        options or {}, TextOptions, options_of(agent), kind.options
-    )
-    assert isinstance(texts, TextOptions) and isinstance(solver_options, SolverOptions)
-    judged_by = load_rules(Path(rules)) if rules else None
+    setup, solver_options = set_up_for(options_of(agent), name, options or {}, seed, rules)
     quest = solving.Quest(
-        setup=Setup(name, kind, world_options, seed, judged_by, texts),
+        setup=setup,
         goal=Condition(goal),
         solver=agent,
         options=solver_options,

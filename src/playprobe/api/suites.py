@@ -12,20 +12,19 @@ from playprobe.agents.directed import Directed
 from playprobe.api.classes import class_tests
 from playprobe.api.models import level_of
 from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up
 from playprobe.core.errors import InputError
 from playprobe.core.options import parse_options
 from playprobe.models.machine import Machine, Step
 from playprobe.models.suite import read_suite
 from playprobe.models.validity import naming
-from playprobe.oracle import load_rules
 from playprobe.report import write_reports
 from playprobe.report.suite_tests import suite_tests
 from playprobe.run.classes import run_classes
 from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.play import Job
-from playprobe.run.result import Cost, Result, Severity, Trial
+from playprobe.run.result import Cost, Ended, Result, Severity, Trial
 from playprobe.run.setup import Setup
 from playprobe.run.suites.forecast import Forecast
 from playprobe.run.suites.mutation import Scoring
@@ -58,7 +57,7 @@ def run_suite(
     if target is None:
         result = _run_on_classes(forecast.machine, tests, Path(classes or ""))
     else:
-        setup = _setup(target, options, seed, rules)
+        setup = set_up(target, options, seed, rules)
         budget = Budget(steps or math.inf, seconds)
         job = Job(setup, AGENT, Directed, budget, shrink_seconds, fail_on, explores=False)
         result = play_suite(forecast, by_name(tests), job, folder, on_progress)
@@ -87,8 +86,15 @@ def mutate(
     (chosen,) = parse_options(options or {}, lab.LabOptions)
     scoring = Scoring(forecast, by_name(tests), original, Setup(name, lab.KIND, chosen, seed))
     mutants = scoring.mutants(added)
-    result = Result(target=name, seed=seed, mutants=[*scoring.score(mutants, seconds, on_progress)])
-    result.cost = Cost(wall_seconds=round(time.monotonic() - started, 3))
+    result = Result(target=name, seed=seed)
+    result.mutants = []
+    try:
+        for trial in scoring.score(mutants, seconds, on_progress):
+            result.mutants.append(trial)
+    except KeyboardInterrupt:
+        result.ended = Ended.INTERRUPTED
+        result.doubts.append(f"Interrupted after {len(result.mutants)} of {len(mutants)} mutants.")
+    result.cost = Cost().taking(time.monotonic() - started)
     if left_out := scoring.possible - len(mutants):
         result.notes.append(f"{left_out:,} more links could be added. Raise --added to try them.")
     write_reports(result, folder)
@@ -106,7 +112,7 @@ def as_pytest(
 ) -> str:
     """The source of a test file that names its target as `written_as`."""
     _, forecast, tests = _open(suite)
-    with closing(_setup(target, settings.get("options"), 0, None).open()) as world:
+    with closing(set_up(target, settings.get("options")).open()) as world:
         has_truth = not scripting_for(forecast, world).looks
     return suite_tests(forecast, tests, written_as, settings, has_truth=has_truth)
 
@@ -121,14 +127,6 @@ def _open(suite: PathLike) -> tuple[Path, Forecast, list[list[Step]]]:
         return file, Forecast(machine), [machine.follow(test) for test in stored.tests]
 
 
-def _setup(
-    target: PathLike, options: Mapping[str, Any] | None, seed: int, rules: PathLike | None
-) -> Setup:
-    kind = kind_of(name := os.fspath(target))
-    (chosen,) = parse_options(options or {}, kind.options)
-    return Setup(name, kind, chosen, seed, load_rules(Path(rules)) if rules else None)
-
-
 def _run_on_classes(machine: Machine, tests: list[list[Step]], package: Path) -> Result:
     started, runs = time.monotonic(), []
     for name, outcome in zip(by_name(tests), run_classes(machine, tests, package), strict=True):
@@ -137,5 +135,5 @@ def _run_on_classes(machine: Machine, tests: list[list[Step]], package: Path) ->
         else:
             message = f"Step {outcome.steps}, {outcome.element}: {outcome.failure}"
             runs.append(Trial(name=name, verdict="failed", message=f"{message}\n{outcome.details}"))
-    cost = Cost(wall_seconds=round(time.monotonic() - started, 3))
+    cost = Cost().taking(time.monotonic() - started)
     return Result(target=str(package), runs=runs, cost=cost, notes=machine.model.left_out)

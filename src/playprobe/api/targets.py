@@ -1,15 +1,21 @@
-"""Tells which kind of world a target is."""
+"""From a target and its options to all that it takes to play it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.metadata import entry_points
+from typing import Any, TypeVar
 
 from playprobe.core.errors import InputError
+from playprobe.core.options import Options, parse_options
 from playprobe.core.world import WorldKind
+from playprobe.oracle import Rules, load_rules
+from playprobe.run.setup import Setup
+from playprobe.run.texts import TextOptions
 
 DEFAULT_SECONDS = 600.0
 
 PathLike = str | os.PathLike[str]
+OfAgent = TypeVar("OfAgent", bound=Options)
 
 
 def world_kinds() -> Iterator[WorldKind]:
@@ -22,3 +28,29 @@ def kind_of(target: str) -> WorldKind:
     exists = ":" in target or os.path.exists(target)  # noqa: PTH110 - it never raises
     problem = "not a target that Playprobe knows" if exists else "no such file or folder"
     raise InputError(f"{target}: {problem}. Give {'; or '.join(k.targets for k in world_kinds())}.")
+
+
+def set_up(
+    target: PathLike,
+    options: Mapping[str, Any] | None,
+    seed: int = 0,
+    rules: Rules | PathLike | None = None,
+) -> Setup:
+    """All options are the world's."""
+    kind = kind_of(name := os.fspath(target))
+    (of_world,) = parse_options(options or {}, kind.options)
+    return Setup(name, kind, of_world, seed, _loaded(rules))
+
+
+def set_up_for(
+    agent: type[OfAgent], target: str, options: Mapping[str, Any], seed: int, rules: PathLike | None
+) -> tuple[Setup, OfAgent]:
+    """The options are shared out among the checks of texts, the agent and the world."""
+    kind = kind_of(target)
+    texts, of_agent, of_world = parse_options(options, TextOptions, agent, kind.options)
+    assert isinstance(texts, TextOptions) and isinstance(of_agent, agent)
+    return Setup(target, kind, of_world, seed, _loaded(rules), texts), of_agent
+
+
+def _loaded(rules: Rules | PathLike | None) -> Rules | None:
+    return rules if isinstance(rules, Rules) else load_rules(os.fspath(rules)) if rules else None

@@ -1,20 +1,15 @@
 """Plays a target one step at a time for a learner, and works out the rewards."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from playprobe.api.environments.coding import Coding, Vector
-from playprobe.api.targets import PathLike, kind_of
+from playprobe.api.targets import PathLike, set_up
 from playprobe.core.action import Wait
 from playprobe.core.errors import InputError
-from playprobe.core.options import parse_options
-from playprobe.oracle import load_rules
-from playprobe.run.setup import Setup
 from playprobe.run.solving import refuse_misspelt
 from playprobe.run.stage import Stage
 from playprobe.skills.conditions import Condition
@@ -42,11 +37,7 @@ class Outcome(NamedTuple):
 
 class Episodes:
     def __init__(self, task: Task, *, alone: bool) -> None:
-        target = os.fspath(task.target)
-        kind = kind_of(target)
-        (options,) = parse_options(task.options, kind.options)
-        rules = load_rules(Path(task.rules)) if task.rules else None
-        self._setup = Setup(target, kind, options, 0, rules)
+        self._setup = set_up(task.target, task.options, rules=task.rules)
         self._goal = Condition(task.goal) if task.goal else None
         self._max_steps = task.max_steps
         self._met: set[object] = set()
