@@ -1,7 +1,6 @@
 """The `playprobe` command."""
 
 import ast
-import errno
 import importlib
 import pkgutil
 import signal
@@ -13,9 +12,8 @@ from typing import Any
 import click
 
 from playprobe.cli import commands
-from playprobe.core.errors import Exit, PlayprobeError
-
-_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+from playprobe.cli.saying import say
+from playprobe.core.errors import NO_ROOM, Exit, PlayprobeError
 
 
 class Commands(click.Group):
@@ -40,10 +38,10 @@ class Commands(click.Group):
         try:
             ctx.exit(super().invoke(ctx) or Exit.PASSED)
         except PlayprobeError as error:
-            click.echo(f"Error: {error}", err=True)
+            say(f"Error: {error}", err=True)
             ctx.exit(error.exit)
         except OSError as error:
-            if error.errno not in _NO_ROOM:
+            if error.errno not in NO_ROOM:
                 raise
             click.echo(f"Error: {error.strerror}. Make room, or choose another --out.", err=True)
             ctx.exit(Exit.NO_ANSWER)

@@ -10,7 +10,7 @@ from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
 from playprobe.api.targets import DEFAULT_SECONDS
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, read_text
-from playprobe.core.options import Options, Texts, explain
+from playprobe.core.options import Options, Texts, explain, option_key
 from playprobe.run.folder import DEFAULT_OUT
 from playprobe.run.result import Severity
 
@@ -50,7 +50,7 @@ def _read(path: Path) -> Settings:
         table = tomllib.loads(read_text(path, limit=MEGABYTE))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: {error}. Correct the TOML.") from error
-    table = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    table = {option_key(key): value for key, value in table.items()}
     for key in table:
         if key not in Settings.model_fields:
             hint = suggest(key, Settings.model_fields) or " A world's options go under [set]."

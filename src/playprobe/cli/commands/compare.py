@@ -8,6 +8,7 @@ from rich.console import Console
 
 from playprobe.cli import options
 from playprobe.cli.progress import progress_bar
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
 from playprobe.run.folder import DEFAULT_OUT, Folder
 
@@ -60,5 +61,5 @@ def command(
     from playprobe.report.comparison.tables import summary
 
     Console().print(summary(comparison))
-    click.echo(f"Report: {folder.report}")
+    say(f"Report: {folder.report}")
     return comparison.exit

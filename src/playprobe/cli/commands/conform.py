@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from playprobe.cli import options
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
-from playprobe.core.text import printable
 
 _COLOURS = {"ok": "green", "FAILED": "red", "undecided": "yellow", "skipped": None}
 
@@ -37,8 +37,8 @@ def command(target: str, seed: int | None, steps: int, assignments: dict[str, An
     for topic, status, lines in audit.summary():
         click.echo(f"{click.style(f'{status:9}', fg=_COLOURS[status])}  {topic}")
         for line in lines:
-            click.echo(f"{'':11}  {printable(line)}")
+            say(f"{'':11}  {line}")
     for note in audit.notes:
-        click.echo(f"Note: {printable(note)}")
-    click.echo(audit.verdict)
+        say(f"Note: {note}")
+    say(audit.verdict)
     return audit.exit

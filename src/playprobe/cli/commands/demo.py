@@ -9,6 +9,7 @@ from playprobe.api.testing import play
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
 from playprobe.cli.progress import progress_bar
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Kind
 from playprobe.run.folder import DEFAULT_OUT, Folder
@@ -38,7 +39,7 @@ def command(out: Path | None, seed: int | None) -> Exit:
     found = [(finding.kind, finding.entities) for finding in result.findings]
     missed = [bug for bug, finding in PLANTED.items() if finding not in found]
     score = f"{len(PLANTED) - len(missed)} of the {len(PLANTED)}"
-    click.echo(f"\nThe demo found {score} bugs planted in {level}.")
+    say(f"\nThe demo found {score} bugs planted in {level}.")
     for bug in missed:
-        click.echo(f"Missed: {bug}")
+        say(f"Missed: {bug}")
     return Exit.FAILED if missed else Exit.PASSED

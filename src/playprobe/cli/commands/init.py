@@ -8,6 +8,7 @@ import click
 import orjson
 
 from playprobe.api.targets import kind_of
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit, InputError
 
 _FILES = {
@@ -31,11 +32,11 @@ def command(target: str) -> Exit:
     }
     for source, name in _FILES.items():
         if (path := Path(name)).exists():
-            click.echo(f"Kept   {path}")
+            say(f"Kept   {path}")
             continue
         template = Template((files("playprobe.cli") / "starters" / source).read_text("utf-8"))
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(template.substitute(values), encoding="utf-8")
-        click.echo(f"Wrote  {path}")
-    click.echo("Now run: playprobe test")
+        say(f"Wrote  {path}")
+    say("Now run: playprobe test")
     return Exit.PASSED

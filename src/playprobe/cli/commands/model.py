@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit, InputError
-from playprobe.core.text import printable
 
 _FORMATS = ("json", "graphwalker", "dot", "level", "offline", "offline-verbose", "altwalker")
 
@@ -43,7 +43,7 @@ def command(model: tuple[str, ...], to: str | None, out: Path | None, blocked: b
     if to is None:
         if out:
             raise InputError(f"--out needs --to, with one of {', '.join(_FORMATS)}.")
-        click.echo(printable("\n".join(describe(open_model(model, blocked=blocked)))))
+        say("\n".join(describe(open_model(model, blocked=blocked))))
         return Exit.PASSED
     texts = convert(model, to, blocked=blocked)
     if out is None:
@@ -66,4 +66,4 @@ def _write(file: Path, text: str, sources: tuple[str, ...]) -> None:
         file.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Choose another --out.") from error
-    click.echo(printable(f"Wrote {file}."))
+    say(f"Wrote {file}.")

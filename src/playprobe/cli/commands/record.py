@@ -7,6 +7,7 @@ from typing import get_args
 
 import click
 
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit, InputError, TargetError
 from playprobe.worlds.webxr.ar.options import DEFAULT_ROOM, RoomName
 
@@ -46,17 +47,17 @@ def command(target: str, out: Path, room: RoomName | None, device: bool, port: i
     _check_writable(out)
     room = None if device else room or DEFAULT_ROOM
     with recording(target, port, room) as recorder, suppress(KeyboardInterrupt):
-        click.echo(f"Open {recorder.address} and start AR.")
+        say(f"Open {recorder.address} and start AR.")
         if device:
             forward = f"tcp:{recorder.server_port}"
-            click.echo(f"For a device on USB, first run: adb reverse {forward} {forward}")
+            say(f"For a device on USB, first run: adb reverse {forward} {forward}")
         recorder.done.wait()
     recorded = recorder.recorded
     if len(recorded.poses) < 2:
         raise TargetError("No AR session was recorded, so no file was written.")
     out.write_text(recorded.model_dump_json() + "\n", encoding="utf-8")
     seconds = recorded.poses[-1][0] - recorded.poses[0][0]
-    click.echo(f"Wrote {out}: {seconds:.1f} s, taps: {len(recorded.taps)}.")
+    say(f"Wrote {out}: {seconds:.1f} s, taps: {len(recorded.taps)}.")
     return Exit.PASSED
 
 

@@ -8,8 +8,8 @@ import click
 from playprobe.api.targets import DEFAULT_SECONDS
 from playprobe.api.testing import replay
 from playprobe.cli import options
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
-from playprobe.core.text import printable
 from playprobe.skills.plan import describe
 
 _STEPS_TO_SHOW = 30
@@ -38,10 +38,10 @@ def command(
     """
     seconds = seconds or DEFAULT_SECONDS
     retest = replay(finding, target=target, rules=rules, options=assignments, seconds=seconds)
-    click.echo(f"On {printable(retest.target)}:")
+    say(f"On {retest.target}:")
     for number, call in list(enumerate(retest.finding.calls, 1))[-_STEPS_TO_SHOW:]:
-        click.echo(f"{number:3}. {describe(call)}")
+        say(f"{number:3}. {describe(call)}")
     for other in retest.others:
-        click.echo(f"Also seen: {printable(other.message)}")
-    click.echo(printable(retest.message))
+        say(f"Also seen: {other.message}")
+    say(retest.message)
     return retest.exit

@@ -10,8 +10,8 @@ from playprobe.cli import options
 from playprobe.cli.commands.export import seen_from, write_new
 from playprobe.cli.finish import summarise
 from playprobe.cli.progress import progress_bar
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
-from playprobe.core.text import printable
 from playprobe.oracle import load_rules
 from playprobe.run.folder import DEFAULT_OUT, Folder
 
@@ -51,7 +51,7 @@ def command(
     given = {name: value for name, value in flags.items() if value is not None}
     if export:
         write_new(export, _source(suite, target, export, given).encode())
-        click.echo(printable(f"Wrote {export}. Run it with: {shlex.join(['pytest', str(export)])}"))
+        say(f"Wrote {export}. Run it with: {shlex.join(['pytest', str(export)])}")
         return Exit.PASSED
     folder = Folder(out or DEFAULT_OUT)
     with progress_bar() as watcher:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from playprobe.cli import options
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
 
 
@@ -27,5 +28,5 @@ def command(target: str, host: str, port: int, assignments: dict[str, Any]) -> E
     """
     from playprobe.api.probes import serve
 
-    serve(target, host, port, assignments, lambda at: click.echo(f"Serving {target} at {at}"))
+    serve(target, host, port, assignments, lambda at: say(f"Serving {target} at {at}"))
     return Exit.PASSED

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from playprobe.cli.commands.check import reads_recording
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit, InputError
 from playprobe.core.event import NS_PER_SECOND, Topic
-from playprobe.core.text import printable
 from playprobe.formats.recordings import Recording, open_recording
 from playprobe.formats.recordings.survey import MOST_WORDS, Range, TopicSurvey, survey
 from playprobe.oracle.observing.fields import FRAME
@@ -26,7 +26,7 @@ _BARE = ("", Topic.ENTITY, Topic.AGENT)
 def command(recording: Path, topics: tuple[str, ...], **hints: Any) -> Exit:
     """List the signals in a recording, as a rule file names them, with their ranges."""
     for line in _listing(open_recording(recording, **hints), topics):
-        click.echo(printable(line))
+        say(line)
     return Exit.PASSED
 
 

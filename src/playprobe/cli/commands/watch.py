@@ -14,8 +14,8 @@ import click
 
 from playprobe.cli import options
 from playprobe.cli.finish import finish
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit, InputError
-from playprobe.core.text import printable
 from playprobe.protocol.bridge_file import Bridge, read_bridge
 from playprobe.protocol.broker import PASSWORD_VARIABLE, PORT, USER_VARIABLE, Broker, Tls
 from playprobe.protocol.embedded import embedded_broker
@@ -148,22 +148,18 @@ def command(
         if control:
             policy = Policy(tests, fail_fast, provisional_pass)
             judge = UlisesOracle(
-                tasks, stream, control, folder, policy, until=until, tell=_tell, report=finish
+                tasks, stream, control, folder, policy, until=until, tell=say, report=finish
             ).serve
             ready += f" Tests start and stop on {control.url}."
         else:
-            judge = partial(watch, tasks.rules(""), stream, folder, until, _tell, fail_fast)
+            judge = partial(watch, tasks.rules(""), stream, folder, until, say, fail_fast)
         stack.enter_context(stream)
         if control and source["rosbridge"]:
             stack.enter_context(control)
         stack.enter_context(until.armed(seconds))
-        _tell(ready)
+        say(ready)
         result = judge()
     return finish(result, folder)
-
-
-def _tell(text: str) -> None:
-    click.echo(printable(text))
 
 
 class _StopRequest:

@@ -7,7 +7,6 @@ from rich.table import Table
 from rich.text import Text
 
 from playprobe.campaigns.comparing.comparison import COSTS, Comparison, Run, by_target, measures_of
-from playprobe.core.text import printable
 from playprobe.report import wording
 
 SIGNIFICANT = 0.05
@@ -37,14 +36,18 @@ def tally(comparison: Comparison) -> str:
     return f"{wording.count(len(comparison.runs), 'run')}{reused}."
 
 
+def _safe(text: str) -> str:
+    return wording.one_line(text, 400)
+
+
 def summary(comparison: Comparison) -> RenderableType:
     parts: list[RenderableType] = []
     for target, agents in by_target(comparison.runs).items():
         table = Table("Median", box=None, pad_edge=False)
         for agent in agents:
-            table.add_column(Text(printable(agent)), justify="right", overflow="fold")
+            table.add_column(Text(_safe(agent)), justify="right", overflow="fold")
         for row in medians(agents):
             table.add_row(*map(Text, row))
-        parts += [Text(printable(target), "bold"), table, ""]
-    parts += [Text(f"Doubt: {printable(doubt)}", "yellow") for doubt in comparison.doubts]
+        parts += [Text(_safe(target), "bold"), table, ""]
+    parts += [Text(f"Doubt: {_safe(doubt)}", "yellow") for doubt in comparison.doubts]
     return Group(*parts, tally(comparison))
