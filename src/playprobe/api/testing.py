@@ -7,19 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from playprobe.api.consent import refuse_stored_code
 from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
 from playprobe.api.routing import search_for, seek_routes
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
 from playprobe.campaigns.pools import open_pool
 from playprobe.campaigns.workers import Helpers
 from playprobe.core.errors import InputError
-from playprobe.core.options import parse_options
+from playprobe.core.options import option_key, parse_options
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
 from playprobe.run.exploring import Watcher
 from playprobe.run.findings import Finding
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.play import Job
+from playprobe.run.recovery import recover
 from playprobe.run.regression.baseline import Baseline
 from playprobe.run.result import Result, Severity
 from playprobe.run.retest import Retest, retest
@@ -69,8 +71,14 @@ def play(
             flags = "--agents, --workers, --cluster and --baseline"
             raise InputError(f"'{search}' searches alone and learns no model. Leave out {flags}.")
         return seek_routes(replace(order, agent=search), folder, on_progress, accepted=accepted)
-    with _staffed(order, workers, cluster, shares=earlier is None) as job:
-        result = run_test(job, folder, on_progress, earlier, accepted)
+    try:
+        with _staffed(order, workers, cluster, shares=earlier is None) as job:
+            result = run_test(job, folder, on_progress, earlier, accepted)
+    except KeyboardInterrupt:
+        # It came between two stages, or twice.
+        if not folder.has_trace:
+            raise
+        result = recover(folder, "The run was interrupted.")
     write_reports(result, folder)
     return result
 
@@ -103,7 +111,10 @@ def replay(
     # Another kind of world, such as the simulator for the real game, has other options.
     known = kind.options.model_fields if target and kind.options.model_fields else stored.options
     kept = {key: value for key, value in stored.options.items() if key in known}
-    (world_options,) = parse_options({**kept, **(options or {})}, kind.options)
+    given = {*map(option_key, options or {})}
+    from_file = {key: value for key, value in kept.items() if option_key(key) not in given}
+    refuse_stored_code(path, name if target is None else None, from_file)
+    (world_options,) = parse_options({**from_file, **(options or {})}, kind.options)
     judged_by = load_rules(Path(rules)) if rules else None
     if judged_by is None and stored.rules is not None:
         judged_by = parse_rules(stored.rules, f"{path}, rules")

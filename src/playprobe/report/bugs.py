@@ -7,6 +7,7 @@ from pathlib import Path
 from playprobe.report.wording import Tone, count
 from playprobe.run.findings import Finding
 from playprobe.run.folder import Folder
+from playprobe.run.programs import flags_for_programs
 from playprobe.run.result import Result
 from playprobe.skills.plan import describe
 
@@ -31,7 +32,8 @@ class Bug:
     @property
     def command(self) -> str:
         path = str(self.file)
-        return shlex.join(["playprobe", "replay", f"./{path}" if path.startswith("-") else path])
+        path = f"./{path}" if path.startswith("-") else path
+        return shlex.join(["playprobe", "replay", path, *flags_for_programs(self.finding.options)])
 
     def last_steps(self, most: int) -> list[tuple[int, str]]:
         """With their numbers. A plan that was never shrunk can have thousands."""

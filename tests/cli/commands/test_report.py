@@ -1,19 +1,28 @@
 """Runs that end badly, and folders that are not ours alone."""
 
+import errno
+import itertools
 import json
 import resource
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from mcap.data_stream import RecordBuilder
 
 import playprobe
 from playprobe.cli.main import cli
+from playprobe.report import html
+from playprobe.run import testing
+from playprobe.run.suites.mutation import Scoring
+from playprobe.run.triage import Triage
 
 ROOT = Path(__file__).parents[3]
 VAULT = ROOT / "examples" / "levels" / "vault.csv"
+TOY = f"python:{ROOT / 'tests/toy.py'}:Corridor"
 KILLED = f"""
 import os, signal, sys
 sys.path.append({str(ROOT)!r})
@@ -58,6 +67,51 @@ def test_a_trace_that_is_cut_anywhere_gives_no_answer(tmp_path):
         assert run("report", tmp_path).exit_code == (3 if size else 2)
 
 
+def interrupt_in(monkeypatch, owner, name, at_call=1):
+    real, calls = getattr(owner, name), itertools.count(1)
+
+    def interrupted(*arguments, **keywords):
+        if next(calls) == at_call:
+            signal.raise_signal(signal.SIGINT)
+        return real(*arguments, **keywords)
+
+    monkeypatch.setattr(owner, name, interrupted)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "at_call"),
+    [
+        pytest.param(RecordBuilder, "write8", 40, id="in a record of the trace"),
+        pytest.param(testing, "learned_model", 1, id="after exploring"),
+        pytest.param(Triage, "settle", 1, id="while shrinking"),
+        pytest.param(html, "read_atlas", 1, id="while the report is written"),
+    ],
+)
+def test_ctrl_c_leaves_a_report_whenever_it_comes(tmp_path, monkeypatch, owner, name, at_call):
+    interrupt_in(monkeypatch, owner, name, at_call)
+    done = run("test", TOY, "--set", "bug=order", "--out", tmp_path)
+    assert done.exit_code in (1, 3) and "nterrupted" in done.output
+    assert "Boom" in (tmp_path / "report.html").read_text()
+
+
+def test_ctrl_c_keeps_the_mutants_so_far(tmp_path, monkeypatch):
+    run("generate", VAULT, "--criterion", "effect", "--out", tmp_path)
+    interrupt_in(monkeypatch, Scoring, "_try", 3)
+    assert run("mutate", tmp_path, VAULT, "--out", tmp_path).exit_code == 3
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert (result["ended"], len(result["mutants"])) == ("interrupted", 2)
+
+
+@pytest.mark.parametrize("text", ['{"format": 1, "id": "exce', None], ids=["cut", "stale"])
+def test_the_trace_stands_in_for_a_spoilt_finding(tmp_path, text):
+    (finding,) = playprobe.play(TOY, options={"bug": "order"}, out=tmp_path).findings
+    file = tmp_path / finding.replay
+    file.write_text(text or file.read_text().replace("Corridor", "Earlier"))
+    (tmp_path / "result.json").unlink()
+    assert run("report", tmp_path).exit_code == 1
+    assert json.loads(file.read_text())["target"] == TOY
+
+
 @pytest.mark.parametrize("command", ["test", "generate"])
 def test_the_reports_of_a_finished_run_come_back_the_same(tmp_path, command):
     run(command, VAULT, "--out", tmp_path)
@@ -80,6 +134,14 @@ def test_a_disk_without_room_gives_no_answer(tmp_path):
     assert "Traceback" not in done.stderr
 
 
+def test_nor_does_one_without_room_for_the_folder(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    assert run("test", VAULT, "--out", tmp_path / "out").exit_code == 3
+
+
 @pytest.mark.parametrize("name", ["report.html", "junit.xml", "result.json", "trace.mcap"])
 def test_a_file_of_another_tool_is_never_replaced(tmp_path, name):
     (tmp_path / name).write_text("<testsuites/>")
@@ -88,7 +150,16 @@ def test_a_file_of_another_tool_is_never_replaced(tmp_path, name):
     assert (tmp_path / name).read_text() == "<testsuites/>"
 
 
-def test_a_model_that_somebody_wrote_is_kept(tmp_path):
-    (tmp_path / "model.json").write_text(text := '{"format": 1, "states": [{"id": "idle"}]}')
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("model.json", '{"format": 1, "states": [{"id": "evidence"}]}'),
+        ("model.json", '{"prior": 0.5, "evidence": {"rain": true}}'),
+        ("findings/advisory-0badf00d.json", "{}"),
+    ],
+)
+def test_a_file_that_somebody_wrote_is_kept(tmp_path, name, text):
+    (tmp_path / "findings").mkdir()
+    (tmp_path / name).write_text(text)
     assert playprobe.play(VAULT, out=tmp_path, steps=50).exit == playprobe.Exit.PASSED
-    assert (tmp_path / "model.json").read_text() == text
+    assert (tmp_path / name).read_text() == text

@@ -3,12 +3,14 @@
 import os
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
 from playprobe.api.testing import replay
+from playprobe.cli import options
+from playprobe.cli.saying import say
 from playprobe.core.errors import Exit, InputError, TargetError
-from playprobe.core.text import printable
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report.regression import name_of_test, regression_test
 from playprobe.run.findings import Finding, file_in
@@ -28,15 +30,20 @@ from playprobe.run.findings import Finding, file_in
     type=click.Path(path_type=Path),
     help="A rule file to name instead of the stored rules. Needed if they name Python code.",
 )
-def command(finding: Path, out: Path, target: str | None, rules: Path | None) -> Exit:
+@options.assignments
+def command(
+    finding: Path, out: Path, target: str | None, rules: Path | None, assignments: dict[str, Any]
+) -> Exit:
     """Write a FINDING's file as a pytest test that fails until the bug is fixed."""
     stored = Finding.read(finding)
+    stored.options |= assignments
     if rules:
         load_rules(rules)
     elif stored.rules is not None:
         parse_rules(stored.rules, f"{finding}, rules")
     if not stored.reproduced:
-        if replay(finding, rules=rules).exit is not Exit.FAILED:
+        own = target if target == stored.locate_target(finding) else None
+        if replay(finding, target=own, rules=rules, options=assignments).exit is not Exit.FAILED:
             raise TargetError(
                 f"No replay of {finding} has failed, so a test of it would prove nothing."
             )
@@ -48,7 +55,7 @@ def command(finding: Path, out: Path, target: str | None, rules: Path | None) ->
         seen_from(file, str(rules)) if rules else None,
     )
     write_new(file, source.encode())
-    click.echo(printable(f"Wrote {file}. Run it with: {shlex.join(['pytest', str(file)])}"))
+    say(f"Wrote {file}. Run it with: {shlex.join(['pytest', str(file)])}")
     return Exit.PASSED
 
 

@@ -1,0 +1,57 @@
+"""Anyone can write a finding, so what its file says may steer a world and nothing else."""
+
+import inspect
+import re
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from playprobe.core.errors import InputError
+from playprobe.run.programs import flags_for_programs
+from playprobe.worlds.python import FAILURES, load_names
+
+_FACTORY = re.compile(r"(?:python|gym|pettingzoo):(.+):(\w+)|pettingzoo:([^:]+)", re.DOTALL)
+
+
+def refuse_stored_code(finding: Path, target: str | None, options: Mapping[str, Any]) -> None:
+    """The target and the options are those that only the finding's file names."""
+    advice = "If you trust the file, add:"
+    if flags := flags_for_programs(options):
+        raise InputError(
+            f"{finding} names a program, and a stored program is never run. "
+            f"{advice} {shlex.join(flags)}"
+        )
+    if target and options and not _takes_them_to_a_world(target):
+        raise InputError(
+            f"{finding} would pass {dict(options)} to code that is not known to make a world. "
+            f"{advice} {shlex.join(['--target', target])}"
+        )
+
+
+def _takes_them_to_a_world(target: str) -> bool:
+    factory = None
+    if match := _FACTORY.fullmatch(target):
+        with suppress(*FAILURES):  # Opening the world says what is wrong.
+            factory = load_names(match[1] or match[3]).get(match[2] if match[1] else "env")
+    return not callable(factory) or _makes_worlds(factory)
+
+
+def _makes_worlds(factory: Any) -> bool:
+    """A world's class, or a function in a module that has one or imports from one that has."""
+    while isinstance(factory, partial):
+        factory = factory.func
+    factory = inspect.unwrap(factory)
+    # Playprobe's own worlds take a target and options in their turn.
+    if str(getattr(factory, "__module__", "")).partition(".")[0] == "playprobe":
+        return False
+    names = [*getattr(factory, "__globals__", {}).values()]
+    modules = {*filter(None, map(inspect.getmodule, names))}
+    imported = (each for module in modules for each in [*vars(module).values()])
+    return any(map(_is_a_world, (factory, *names, *imported)))
+
+
+def _is_a_world(thing: object) -> bool:
+    return isinstance(thing, type) and {"reset", "step", "close"} <= {*dir(thing)}
