@@ -136,9 +136,9 @@ def test_a_game_that_dies_for_good_leaves_its_finding(play, server):
 
 def test_a_game_that_stops_answering_hangs_and_a_reset_connects_anew(enter, server):
     game = enter(ROUND_THE_CORNER)
-    server.sabotage, game._client._timeout = lambda request: b"", 0.05
+    server.sabotage, game._client.timeout = lambda request: b"", 0.05
     assert [fault.kind for fault in game.step({})] == ["hang"]
-    server.sabotage, game._client._timeout = lambda request: None, 10
+    server.sabotage, game._client.timeout = lambda request: None, 10
     game.reset(0)
     assert game.step({}) == []
 

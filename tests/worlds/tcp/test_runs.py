@@ -64,6 +64,18 @@ def test_a_bug_behind_the_gate_is_found(bug, kind, tmp_path):
     assert (finding.kind, uses(finding, tmp_path)[0]) == (kind, "lever")
 
 
+def test_odd_values_that_the_schema_allows_are_played(tmp_path):
+    wide = "pulled=self.is_open", "pulled=self.is_open, hash=10**30"
+    slow = '"step_seconds": 0.1', '"step_seconds": 86400'
+    with vault(*wide, *slow, 'entity("lever"', 'entity(""') as target:
+        assert playprobe.play(target, out=tmp_path, steps=60).exit is Exit.PASSED
+
+
+def test_a_clock_in_another_unit_is_no_answer(tmp_path):
+    with vault('"used": used', '"used": used, "seconds": 1.7e12') as target:
+        assert "'seconds' leaps by 1.7e+12" in play(target, tmp_path).doubts[0]
+
+
 def test_moving_a_solid_is_an_effect(tmp_path):
     effect = '{"type": "effect", "what": "a chime"}', '{"type": "note", "message": "rung"}'
     mute = *effect, "rung=self.rings > 0", ""

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from playprobe.core.files import MEGABYTE
 
-LONGEST_LINE = 64 * MEGABYTE
+LONGEST_LINE = 100 * MEGABYTE
 
 _CHUNK = 1 << 16
 _NO_LINGERING = struct.pack("ii", 1, 0)
@@ -29,8 +29,11 @@ class Lines:
         self._unread = bytearray()
 
     def send(self, message: object, timeout: float | None = None) -> None:
+        """Bytes are sent as they are. It is one write, since an engine may read just once."""
+        if not isinstance(message, bytes):
+            message = to_json(message, inf_nan_mode="strings", fallback=_plain)
         self._socket.settimeout(timeout)
-        self._socket.sendall(to_json(message, inf_nan_mode="strings", fallback=_plain) + b"\n")
+        self._socket.sendall(message + b"\n")
 
     def receive(self, timeout: float | None = None) -> bytes:
         """The time-out is for the whole line, however slowly it drips."""

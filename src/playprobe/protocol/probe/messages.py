@@ -9,10 +9,18 @@ from operator import or_
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar, get_args
 
 import numpy as np
-from pydantic import AfterValidator, Base64Bytes, BaseModel, Field, create_model
+from pydantic import (
+    AfterValidator,
+    Base64Bytes,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    FiniteFloat,
+    create_model,
+)
 
 from playprobe.core.action import Action
-from playprobe.core.entity import Entity, Value
+from playprobe.core.entity import Entity, Value, plain_value
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
 from playprobe.core.observation import Observation, Place
@@ -71,7 +79,7 @@ def _model(source: type, name: str = "", **overrides: Any) -> Any:
     return create_model(name or source.__name__, **(derived | overrides))
 
 
-def _read_as(source: type, **overrides: Any) -> Any:
+def read_as(source: type, **overrides: Any) -> Any:
     """A type that validates as a model and gives the dataclass."""
     names = [field.name for field in fields(source)]
     build = AfterValidator(lambda model: source(**{name: getattr(model, name) for name in names}))
@@ -79,21 +87,28 @@ def _read_as(source: type, **overrides: Any) -> Any:
 
 
 def _tagged(source: type, **overrides: Any) -> Any:
-    return _read_as(source, type=(Literal[source.__name__.lower()], ...), **overrides)
+    return read_as(source, type=(Literal[source.__name__.lower()], ...), **overrides)
 
 
 def _one_of(*members: Any) -> Any:
     return Annotated[reduce(or_, members), Field(discriminator="type")]
 
 
-def _with_numbers(properties: Mapping[str, Value | None]) -> dict[str, Value | None]:
-    return {name: float(each) if each in NOT_FINITE else each for name, each in properties.items()}
+def _plain(properties: object) -> object:
+    if not isinstance(properties, Mapping):
+        return properties
+    plain = {name: plain_value(each) for name, each in properties.items()}
+    for name, each in plain.items():
+        if not isinstance(each, Value | None):
+            raise ValueError(f"the property '{name}' should be a number, text or a Boolean")
+        if each in NOT_FINITE:
+            plain[name] = float(each)
+    return plain
 
 
-_Properties = Annotated[dict[str, Value | None], AfterValidator(_with_numbers)]
+Properties = Annotated[dict[str, Value | None], BeforeValidator(_plain)]
 _Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-_Finite = Annotated[float, Field(allow_inf_nan=False)]
 
 if TYPE_CHECKING:
     AnyAction = Action
@@ -105,8 +120,8 @@ else:
     _FaultKind = Annotated[Literal[tuple(map(str, FAULTS))], AfterValidator(Kind)]
     AnyAction = _one_of(*map(_tagged, get_args(Action)))
     AnyIncident = _one_of(_tagged(Fault, kind=(_FaultKind, ...)), _tagged(Effect), _tagged(Note))
-    AnyEntity = _read_as(Entity, properties=(_Properties, {}))
-    AnyTraits = _read_as(
+    AnyEntity = read_as(Entity, properties=(Properties, {}))
+    AnyTraits = read_as(
         Traits,
         agents=(tuple[str, ...], Field(min_length=1)),
         step_seconds=(_Positive, ...),
@@ -130,14 +145,14 @@ if not TYPE_CHECKING:
     View = _model(
         Observation,
         "View",
-        seconds=(_Finite | None, None),
+        seconds=(FiniteFloat | None, None),
         cycle=(_Size, 0.0),
         place=(Point | None, None),
         entities=(EntityChanges | None, None),
         listing=(EntityChanges | None, None),
         places=(PlaceChanges | None, None),
         ready=(tuple[str, ...] | None, None),
-        properties=(_Properties, {}),
+        properties=(Properties, {}),
     )
 
 
@@ -148,7 +163,7 @@ def _square(axes: Axes) -> Axes:
 
 
 class Solid(BaseModel):
-    centre: tuple[_Finite, _Finite, _Finite]
+    centre: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
     size: tuple[_Size, _Size, _Size]
     axes: Annotated[Axes, AfterValidator(_square)] = UPRIGHT
 

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import TypeVar, cast
+from typing import cast
 
 from pydantic import BaseModel
 
@@ -12,20 +12,17 @@ from playprobe.core.action import Action, Key, Wait
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Point
-from playprobe.core.incident import Effect, Fault, Incident, Kind
+from playprobe.core.incident import Fault, Incident
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth
 from playprobe.worlds.child import free_port
+from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, LostError
 from playprobe.worlds.godot.build import Build
 from playprobe.worlds.godot.controls import WAIT, Approach, leaf
 from playprobe.worlds.godot.log import complaints, faults_in, remarks_in
 from playprobe.worlds.godot.options import Frame, GodotOptions
-from playprobe.worlds.tcp.link import TIMEOUTS_TO_LOAD, Link, LostError, SilenceError
+from playprobe.worlds.tcp.link import Link, Reply
 from playprobe.worlds.tcp.world import ProbeWorld
-
-Reply = TypeVar("Reply", bound=BaseModel)
-
-RESHAPED = Effect("the level changed its shape")
 
 _SECONDS_FOR_A_SCREEN = 10.0
 _SECONDS_FOR_A_BUTTON = 3.0
@@ -172,8 +169,7 @@ class Engine:
         try:
             return self._world.link.ask(request, model, TIMEOUTS_TO_LOAD)
         except LostError as error:
-            kind = Kind.HANG if isinstance(error, SilenceError) else Kind.CRASH
-            self.incidents.append(Fault(kind, "engine", str(error)))
+            self.incidents.append(Fault(error.kind, "engine", str(error)))
             raise GameOverError from error
         finally:
             self._read_log()
@@ -190,7 +186,7 @@ class Engine:
         self.stop()
         port = free_port()
         link = Link(
-            "127.0.0.1", port, self._options.timeout, lambda: self._build.launch(port, seed)
+            ("127.0.0.1", port), self._options.timeout, lambda: self._build.launch(port, seed)
         )
         try:
             self._world = ProbeWorld(link)

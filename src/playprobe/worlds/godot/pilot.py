@@ -8,8 +8,9 @@ from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.world import Traits
 from playprobe.worlds.godot.atlas import Atlas
 from playprobe.worlds.godot.controls import THEN, Controls
-from playprobe.worlds.godot.engine import RESHAPED, Engine, GameOverError, Hold
+from playprobe.worlds.godot.engine import Engine, GameOverError, Hold
 from playprobe.worlds.godot.hazards import Hazards
+from playprobe.worlds.tcp.world import RESHAPED
 
 _SECONDS_TO_WALK_UP = 4.0
 _STEPS_TO_TAKE_OFF = 6
@@ -141,7 +142,7 @@ class Pilot:
             if has_flown or engine.now.position[1] > level + self._traits.radius:
                 break
         # Lets go of the key, and finishes a jump that fell short.
-        self._step(Hold(), None)
+        self._step(Hold())
 
     def _walk_to(
         self, point: Point, gap: float, level: float | None = None, name: str = ""

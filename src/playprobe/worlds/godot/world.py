@@ -16,10 +16,11 @@ from playprobe.worlds.godot import EXPERIMENTAL
 from playprobe.worlds.godot.atlas import Atlas
 from playprobe.worlds.godot.build import Build
 from playprobe.worlds.godot.controls import Approach
-from playprobe.worlds.godot.engine import RESHAPED, Engine, GameOverError
+from playprobe.worlds.godot.engine import Engine, GameOverError
 from playprobe.worlds.godot.entrance import Entrance
 from playprobe.worlds.godot.options import GodotOptions
 from playprobe.worlds.godot.pilot import Pilot
+from playprobe.worlds.tcp.world import RESHAPED
 
 _NEXT_LEVEL = re.compile(r"The game went on to the level (.*)\.")
 _LATENCY = 1.0

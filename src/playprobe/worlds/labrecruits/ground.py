@@ -8,6 +8,7 @@ from itertools import product
 from playprobe.core.geometry import Box, Point
 from playprobe.core.observation import Place
 from playprobe.navigation.mesh import Mesh
+from playprobe.navigation.paths import flood
 from playprobe.worlds.lab.shapes import RADIUS
 from playprobe.worlds.lab.vision import EYE_HEIGHT
 from playprobe.worlds.labrecruits.messages import NavMesh
@@ -41,7 +42,7 @@ class Ground:
             spots = [spot for dx, dz in steps for spot in self._spots(x + dx, z + dz)]
             if level := [spot for spot in spots if abs(spot[1] - y) < _SAME_LEVEL]:
                 place = min(level, key=lambda spot: math.dist(spot, feet))
-                self._spread(place)
+                flood([place], self._survey)
                 return place
         return None
 
@@ -71,13 +72,12 @@ class Ground:
     def _spots(self, x: float, z: float) -> list[Point]:
         return sorted({_snapped(x, height, z) for height in self._mesh.heights(x, z)})
 
-    def _spread(self, start: Point) -> None:
-        pending = [start]
-        while pending:
-            if (place := pending.pop()) not in self._exits:
-                ends = (self._walk(place, *step) or self._drop(place, *step) for step in _AROUND)
-                self._exits[place] = tuple(filter(None, ends))
-                pending.extend(self._exits[place])
+    def _survey(self, place: Point) -> tuple[Point, ...]:
+        """Its exits, if they were not known yet."""
+        if place in self._exits:
+            return ()
+        ends = (self._walk(place, *step) or self._drop(place, *step) for step in _AROUND)
+        return self._exits.setdefault(place, tuple(filter(None, ends)))
 
     def _walk(self, start: Point, dx: int, dz: int) -> Point | None:
         """The mesh is built for a slimmer body, so both flanks of the walk must lie on it."""

@@ -13,6 +13,7 @@ def _members(names: str) -> BeforeValidator:
 
 
 Vector = Annotated[Point, _members("xyz")]
+_Int32 = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 _OnTheMap = Annotated[float, Field(ge=-2000, le=2000)]
 
 
@@ -77,8 +78,8 @@ class Meta(BaseModel):
 
 class Body(BaseModel):
     position: Vector
-    health: int
-    score: int
+    health: _Int32
+    score: _Int32
 
 
 class Sighting(BaseModel):

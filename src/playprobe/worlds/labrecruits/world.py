@@ -15,12 +15,13 @@ from playprobe.core.incident import Fault, Incident, Kind
 from playprobe.core.observation import Observation
 from playprobe.core.world import Traits
 from playprobe.formats.level import read_level
+from playprobe.worlds.connection import LostError, SilenceError
 from playprobe.worlds.lab.physics import BOTTOM
 from playprobe.worlds.lab.shapes import HEIGHT, RADIUS
 from playprobe.worlds.lab.state import STEP_SECONDS
 from playprobe.worlds.lab.vision import EYE_HEIGHT
 from playprobe.worlds.labrecruits import GameOptions
-from playprobe.worlds.labrecruits.client import Client, LostError, SilenceError
+from playprobe.worlds.labrecruits.client import Client
 from playprobe.worlds.labrecruits.ground import Ground
 from playprobe.worlds.labrecruits.messages import Sighting
 from playprobe.worlds.labrecruits.scene import Known, Scene
@@ -101,7 +102,7 @@ class GameWorld:
         return [_fall(a) for a in self._avatars.values() if a.feet[1] < BOTTOM and not a.fallen]
 
     def close(self) -> None:
-        self._client.close()
+        self._client.leave()
 
     def _load(self, seed: int) -> None:
         options, level = self._options, self._level
@@ -117,7 +118,7 @@ class GameWorld:
                 view_distance=options.view_distance,
                 light_intensity=0.6,
             )
-        except (SilenceError, LostError) as error:
+        except LostError as error:
             raise TargetError(f"{error} It was asked to load a level. {advice}") from error
         self._started, self._seconds = time.monotonic(), 0.0
         if not mesh.indices:

@@ -5,21 +5,23 @@ import shlex
 import socket
 from contextlib import suppress
 from functools import partial
-from urllib.parse import urlsplit
 
 from playprobe.core.errors import InputError
 from playprobe.worlds.child import Child, free_port
+from playprobe.worlds.connection import address_in
 from playprobe.worlds.tcp import SCHEME, TcpOptions
 from playprobe.worlds.tcp.link import Link
 from playprobe.worlds.tcp.world import ProbeWorld
 
 
 def open_world(target: str, options: TcpOptions) -> ProbeWorld:
-    host, port = _address(target)
+    if not (address := address_in(target)):
+        raise InputError(f"{target}: give the probe's host and port, as in {SCHEME}127.0.0.1:7878.")
+    host, port = address
     if not options.launch.strip():
         if not port:
             raise InputError(f"{target}: port 0 picks a free port, which needs --set launch=...")
-        return ProbeWorld(Link(host, port, options.timeout))
+        return ProbeWorld(Link(address, options.timeout))
     if port and _is_listening(host, port, options.timeout):
         raise InputError(
             f"Something listens at {host}:{port} already, and would be tested in place of what "
@@ -27,15 +29,7 @@ def open_world(target: str, options: TcpOptions) -> ProbeWorld:
         )
     port = port or free_port()
     launch = partial(Child, _command(options.launch, port), {"PLAYPROBE_PORT": str(port)})
-    return ProbeWorld(Link(host, port, options.timeout, launch))
-
-
-def _address(target: str) -> tuple[str, int]:
-    with suppress(ValueError):
-        url = urlsplit("//" + target[len(SCHEME) :].removeprefix("//"))
-        if url.hostname and url.port is not None and not url.path.strip("/"):
-            return url.hostname.encode("idna").decode(), url.port
-    raise InputError(f"{target}: give the probe's host and port, as in {SCHEME}127.0.0.1:7878.")
+    return ProbeWorld(Link((host, port), options.timeout, launch))
 
 
 def _command(text: str, port: int) -> list[str]:

@@ -36,7 +36,7 @@ class Viewer:
     ) -> Observation:
         values: dict[str, Any] = vars(view) | ({"seconds": seconds} if view.seconds is None else {})
         feet = view.position
-        is_finite = math.isfinite(sum(feet))
+        is_finite = math.isfinite(sum(part * part for part in feet))
         if self._gives_places:
             place, self._region = view.place, self._places.apply(view.places)
         else:

@@ -2,25 +2,27 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
-
-from pydantic import BaseModel
+from contextlib import suppress
 
 from playprobe.core.action import Action, Press, name_of
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
-from playprobe.core.incident import Effect, Fault, Incident, Kind
+from playprobe.core.incident import Effect, Fault, Incident
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint
 from playprobe.navigation.blocks import Block
 from playprobe.protocol.probe import messages
 from playprobe.protocol.probe.changes import BY_ID, Receiver
 from playprobe.protocol.probe.messages import VERSION, Capability, Frame, Welcome, tagged
-from playprobe.worlds.tcp.link import TIMEOUTS_TO_LOAD, Link, LostError, SilenceError
+from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, LostError
+from playprobe.worlds.tcp.link import Link, Reply
 from playprobe.worlds.tcp.survey import Survey
 from playprobe.worlds.tcp.viewer import Viewer
 
-Reply = TypeVar("Reply", bound=BaseModel)
+RESHAPED = Effect("the level changed its shape")
+
+_LONGEST_LEAP = 1e8
+"""In seconds. A few such steps would use up the clock of a trace."""
 
 
 class ProbeWorld:
@@ -91,8 +93,8 @@ class ProbeWorld:
                 {"type": "hello", "protocol": VERSION}, Welcome, TIMEOUTS_TO_LOAD
             )
         except LostError as error:
-            message = f"{error} No probe at {self.link.name} replied to 'hello'.\n{self._tail()}"
-            raise TargetError(message.strip()) from error
+            problem = f"{error} No probe at {self.link.name} replied to 'hello'."
+            raise TargetError(f"{problem}\n{self.link.tail()}".strip()) from error
         except BaseException:
             self.close()
             raise
@@ -107,15 +109,14 @@ class ProbeWorld:
     def _revive(self, reset: Mapping[str, object]) -> Frame:
         """A probe that reported a fatal fault itself may well be able to go on."""
         if self.link.is_open:
-            try:
+            with suppress(LostError):
                 return self.link.ask(reset, Frame, TIMEOUTS_TO_LOAD)
-            except LostError:
-                pass
         self._greet()
         try:
             return self.link.ask(reset, Frame, TIMEOUTS_TO_LOAD)
         except LostError as error:
-            raise TargetError(f"{error} It could not be reset.\n{self._tail()}".strip()) from error
+            message = f"{error} It could not be reset.\n{self.link.tail()}"
+            raise TargetError(message.strip()) from error
 
     def _step(self, actions: Mapping[str, Action]) -> list[Incident]:
         declared = self.welcome.actions
@@ -126,9 +127,11 @@ class ProbeWorld:
             pressed = tuple(each.entity for each in actions.values() if isinstance(each, Press))
             return [self._fault(error, pressed)]
         self._steps += 1
-        survey = self._survey
+        survey, clock = self._survey, self._clock()
         falls = [] if _is_fatal(frame.incidents) else self._take(frame, "step")
-        reshaped = [] if self._survey is survey else [Effect("the level changed its shape")]
+        if (leap := self._clock() - clock) > _LONGEST_LEAP:
+            raise self.link.breach("step", f"'seconds' leaps by {leap:g}. Is it in seconds?")
+        reshaped = [] if self._survey is survey else [RESHAPED]
         return [*frame.incidents, *falls, *reshaped]
 
     def _take(self, frame: Frame, request: str) -> list[Fault]:
@@ -157,6 +160,9 @@ class ProbeWorld:
                 now.alive = False
         return falls
 
+    def _clock(self) -> float:
+        return self._now[self.traits.agents[0]].seconds
+
     def _seconds(self) -> float:
         nominal = self._steps * self.traits.step_seconds
         passed = time.monotonic() - self._started if self.traits.realtime and self._steps else 0
@@ -175,11 +181,8 @@ class ProbeWorld:
             return None
 
     def _fault(self, error: LostError, pressed: tuple[str, ...] = ()) -> Fault:
-        kind = Kind.HANG if isinstance(error, SilenceError) else Kind.CRASH
-        return Fault(kind, " ".join(("engine", *pressed)), str(error), pressed, self._tail())
-
-    def _tail(self) -> str:
-        return self.link.child.tail() if self.link.child else ""
+        key = " ".join(("engine", *pressed))
+        return Fault(error.kind, key, str(error), pressed, self.link.tail())
 
     def _screenshot(self, agent: str) -> bytes:
         reply = self._try({"type": "screenshot", "agent": agent}, messages.Screenshot)
