@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+import playprobe
+from playprobe import Exit, InputError
+
 MANUAL = Path(__file__).parents[2] / "docs" / "worlds.md"
 (CODE,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
 
@@ -28,7 +31,7 @@ def test_the_world_in_the_manual_plays_and_replays_from_any_folder(playprobe, tm
         ("self.wattage = wattage", "raise SystemExit(0)", 3, "would not start"),
         ("self.steps += 1", "raise SystemExit(0)", 1, "SystemExit"),
         ("return Observation(", "return dict(", 2, "not an Observation"),
-        ("self.presses % 2 == 1}", "{1, 2}}", 2, "The property 'lit'"),
+        ("self.presses % 2 == 1}", "{1, 2}}", 2, "the property 'lit'"),
         ("(1, 1, 0), size", "(1e999, 1, 0), size", 1, "not a number"),
         (
             "self.presses % 2 == 1}",
@@ -47,3 +50,51 @@ def test_a_world_as_people_write_it(old, new, status, said, playprobe, tmp_path)
     (tmp_path / "lamp.py").write_text(CODE.replace(old, new))
     done = playprobe("test", "python:lamp.py:Lamp", "--fail-on", "warning")
     assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done
+
+
+def play(tmp_path, *edits, **options):
+    code = f"from playprobe.core.incident import Fault\n{CODE}"
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert old in code
+        code = code.replace(old, new)
+    (tmp_path / "lamp.py").write_text(code)
+    target = f"python:{tmp_path / 'lamp.py'}:Lamp"
+    return playprobe.play(target, out=tmp_path / "out", options=options, shrink_seconds=0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("return []", "return ['the fuse blew']", "gave 'the fuse blew', not a Fault"),
+        ("return []", "return [Fault('rule', 'k', 'm')]", "kind is one of exception"),
+        ("return []", "return [Fault('stuck', 1, 'm')]", "Fault.key"),
+        ('("player",)', '("player")', "traits.agents"),
+        ("step_seconds=0.1", "step_seconds=0", "traits.step_seconds"),
+        ('("lamp",) if', '("lamp") if', r"observe\(\).used"),
+        ("places=(HERE,)", "places=(HERE.position,)", r"observe\(\).places"),
+        ("def close", "def code_coverage(self): return {'a': 1}\n    def close", "code_coverage"),
+        ("wattage: int = 60", "wattage", "--set wattage=VALUE"),
+    ],
+)
+def test_a_breach_of_the_contract_is_named(old, new, said, tmp_path):
+    with pytest.raises(InputError, match=said):
+        play(tmp_path, old, new)
+
+
+@pytest.mark.parametrize(
+    ("edits", "status"),
+    [
+        (("return []", "return Fault('stuck', 'k', 'm')"), Exit.FAILED),
+        (("return []", "yield 1 / 0"), Exit.FAILED),
+        (("(0.0, 0.0, 0.0)", "[0, 0, 0]"), Exit.PASSED),
+        (("int = 60", "'int'"), Exit.PASSED),
+        (("int = 60", "int = 60, *more, **rest"), Exit.PASSED),
+    ],
+)
+def test_what_is_plainly_meant_is_understood(edits, status, tmp_path):
+    assert play(tmp_path, *edits, wattage="50").exit is status
+
+
+def test_a_missing_file_is_bad_input(tmp_path):
+    with pytest.raises(InputError, match=r"no file 'nowhere\.py'"):
+        playprobe.play("python:nowhere.py:Lamp", out=tmp_path)

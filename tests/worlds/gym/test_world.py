@@ -1,6 +1,8 @@
 from contextlib import closing
 from pathlib import Path
 
+import gymnasium
+import numpy as np
 import pytest
 
 import playprobe
@@ -55,6 +57,13 @@ def test_a_fault_shrinks_and_replays_until_it_is_fixed(tmp_path, bug, kind, mess
     assert (finding.kind, result.exit) == (kind, 1)
     assert playprobe.replay(tmp_path / finding.replay).exit == 1
     assert playprobe.replay(tmp_path / finding.replay, options={"bug": ""}).exit == 0
+
+
+@pytest.mark.parametrize("dt", [2, np.float32(2)])
+def test_a_step_lasts_as_long_as_dt_of_any_type(dt, monkeypatch):
+    monkeypatch.setattr(gymnasium.Env, "dt", dt, raising=False)
+    with opened(own("Counter")) as world:
+        assert world.traits.step_seconds == 2
 
 
 def test_a_bad_first_observation_needs_no_action(tmp_path):
@@ -147,8 +156,8 @@ def test_it_conforms(target):
     [
         ("gym:cartpole-v1", {}, 2, "Did you mean 'CartPole-v1'"),
         ("gym:", {}, 2, "Write gym:ID"),
-        ("gym:no_such_module:Env", {}, 2, "no module or file"),
-        ("gym:no_such_file.py:Env", {}, 2, "no module or file"),
+        ("gym:no_such_module:Env", {}, 2, "no module 'no_such_module'"),
+        ("gym:no_such_file.py:Env", {}, 2, "no file 'no_such_file.py'"),
         ("pettingzoo:classic/tictactoe", {}, 2, "Did you mean 'classic/tictactoe-v3'"),
         (own("Countr"), {}, 2, "Did you mean 'Counter'"),
         (own("nothing"), {}, 2, "made 7, not a Gymnasium"),

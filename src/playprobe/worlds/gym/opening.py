@@ -1,9 +1,11 @@
 """Makes the environment that a target names."""
 
+import math
 import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import gymnasium
@@ -13,8 +15,7 @@ from playprobe.core.errors import InputError, PlayprobeError, TargetError, requi
 from playprobe.core.world import World
 from playprobe.worlds.gym.games import Game, Parallel, Solo, TurnBased
 from playprobe.worlds.gym.world import EnvWorld
-from playprobe.worlds.python import load_names
-from playprobe.worlds.python.guard import FAILURES
+from playprobe.worlds.python import FAILURES, load_names
 
 _GRID_FAMILIES = "MiniGrid-", "BabyAI-"
 _USUAL_STEP_SECONDS = 1.0
@@ -48,7 +49,7 @@ def _make(target: str, arguments: dict[str, Any]) -> Any:
         if "/" in name and not name.endswith(".py"):
             return _make_in_zoo(target, name, arguments)
         module, name = rest, "env"
-    names = _load(target, module) if module else {}
+    names = load_names(module) if module else {}
     if name.startswith(_GRID_FAMILIES):
         require("minigrid", "gym")
     if callable(factory := names.get(name)):
@@ -69,16 +70,6 @@ def _make_in_zoo(target: str, name: str, arguments: dict[str, Any]) -> Any:
             f"{target}: PettingZoo knows no '{name}'.{suggest(name, zoo.aec_registry)}"
         )
     return zoo.make("aec", name, **arguments)
-
-
-def _load(target: str, module: str) -> dict[str, object]:
-    try:
-        return load_names(module)
-    except (ModuleNotFoundError, FileNotFoundError) as error:
-        missing = getattr(error, "name", None) or getattr(error, "filename", "")
-        if not (f"{module}.".startswith(f"{missing}.") or str(missing).endswith(module)):
-            raise
-        raise InputError(f"{target}: there is no module or file '{module}'.") from error
 
 
 def _make_registered(name: str, arguments: dict[str, Any]) -> Any:
@@ -120,5 +111,6 @@ def _typed(value: Any) -> Any:
 
 def _step_seconds(env: Any) -> float:
     rate = getattr(env, "metadata", {}).get("render_fps")
-    said = getattr(env.unwrapped, "dt", None), isinstance(rate, int | float) and rate and 1 / rate
-    return next((float(s) for s in said if isinstance(s, float) and s > 0), _USUAL_STEP_SECONDS)
+    said = getattr(env.unwrapped, "dt", None), isinstance(rate, Real) and rate and 1 / rate
+    lengths = (float(each) for each in said if isinstance(each, Real))
+    return next((each for each in lengths if 0 < each < math.inf), _USUAL_STEP_SECONDS)

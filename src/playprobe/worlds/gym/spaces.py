@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from playprobe.core.entity import Value
+from playprobe.core.entity import Value, plain_value
 from playprobe.core.errors import InputError
 from playprobe.core.incident import Fault, Kind
 from playprobe.core.observation import Axis
@@ -63,10 +63,8 @@ def action_in(space: Space, values: Iterator[float]) -> Any:
 
 def signals_of(value: Any, name: str, depth: int = 0) -> dict[str, Value]:
     """Whatever is no number, Boolean or text is left out."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, Value):
-        return {name: float(value) if isinstance(value, int) and abs(value) >> 63 else value}
+    if isinstance(value, Value | np.generic):
+        return {name: value} if isinstance(value := plain_value(value), Value) else {}
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         if value.size > (MOST_SIGNALS if value.ndim < 3 else _SMALLEST_IMAGE):
             summary = {"min": value.min(), "mean": value.mean(), "max": value.max()}

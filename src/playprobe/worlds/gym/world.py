@@ -16,7 +16,8 @@ from playprobe.core.observation import Controls, Observation, Place
 from playprobe.core.world import Traits
 from playprobe.worlds.gym.games import Game, Turn
 from playprobe.worlds.gym.spaces import action_in, axes_of, misfits, name_in, signals_of
-from playprobe.worlds.python.guard import FAILURES, ask, close, fault_from
+from playprobe.worlds.python import FAILURES
+from playprobe.worlds.python.guard import ask, close, fault_from
 
 PLAYER = "agent"
 _NOWHERE = Place((0.0, 0.0, 0.0), exits=())

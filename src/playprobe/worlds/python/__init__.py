@@ -8,15 +8,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, create_model
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from playprobe.core.errors import InputError, PlayprobeError, TargetError, suggest
-from playprobe.core.options import Options, parse_options
+from playprobe.core.options import Options, explain, option_key
 from playprobe.core.world import World, WorldKind
-from playprobe.worlds.python.guard import FAILURES, Guarded
+
+FAILURES = Exception, SystemExit
+"""A game's way to quit is `sys.exit`, which must not end the test with the game's status."""
 
 _SCHEME = "python:"
 _CONTRACT = ("traits", "reset", "observe", "step", "close")
+_CONVERTING = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
 
 class FactoryOptions(Options):
@@ -25,11 +28,9 @@ class FactoryOptions(Options):
     model_config = ConfigDict(extra="allow")
 
 
-class _Arguments(Options):
-    model_config = ConfigDict(arbitrary_types_allowed=True)
-
-
 def _open(target: str, options: FactoryOptions) -> World:
+    from playprobe.worlds.python.guard import Guarded
+
     module, _, factory = target.removeprefix(_SCHEME).rpartition(":")
     if not module:
         raise InputError(f"{target} names no factory. Write it like python:my_game:make_world.")
@@ -49,27 +50,52 @@ def _open(target: str, options: FactoryOptions) -> World:
 
 def _arguments(make: Callable[..., object], values: dict[str, Any]) -> dict[str, Any]:
     """The options, checked against the factory's parameters and converted to their types."""
-    parameters = inspect.signature(make).parameters.values()
-    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
-        return values
-    fields: dict[str, Any] = {
-        p.name: (_type_of(p), ... if p.default is p.empty else p.default) for p in parameters
-    }
-    (checked,) = parse_options(values, create_model("Arguments", __base__=_Arguments, **fields))
-    return {name: getattr(checked, name) for name in checked.model_fields_set}
+    try:
+        signature = inspect.signature(make, eval_str=True)
+    except NameError:  # As of a type that is imported for the type checker alone.
+        signature = inspect.signature(make)
+    parameters = signature.parameters.values()
+    named = {p.name: p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    arguments = {}
+    for written, value in values.items():
+        name = written if written in named else option_key(written)
+        if name in named:
+            arguments[name] = _converted(value, named[name])
+        elif takes_any:
+            arguments[written] = value
+        else:
+            hint = suggest(name, named) or f" There are: {', '.join(named) or 'none'}."
+            raise InputError(f"'{written}' is no option of this world or agent.{hint}")
+    for name, parameter in named.items():
+        if parameter.default is parameter.empty and name not in arguments:
+            raise InputError(f"The factory needs '{name}'. Give it as --set {name}=VALUE.")
+    return arguments
 
 
-def _type_of(parameter: inspect.Parameter) -> Any:
-    if parameter.annotation is not parameter.empty and not isinstance(parameter.annotation, str):
-        return parameter.annotation
-    return type(parameter.default) if isinstance(parameter.default, int | float) else Any
+def _converted(value: object, parameter: inspect.Parameter) -> object:
+    kind = parameter.annotation
+    if kind is parameter.empty or isinstance(kind, str):
+        kind = type(parameter.default) if isinstance(parameter.default, int | float) else Any
+    adapter = TypeAdapter(dict[str, kind], config=_CONVERTING)  # type: ignore[valid-type]
+    try:
+        return adapter.validate_python({parameter.name: value})[parameter.name]
+    except ValidationError as error:
+        raise InputError(f"Option {explain(error)}") from error
 
 
 def load_names(module: str) -> dict[str, object]:
     # As `python file.py` and `python -m module` would, so that their own imports work.
     is_file = module.endswith(".py")
     sys.path.insert(0, str(Path(module).parent if is_file else Path.cwd()))
-    return runpy.run_path(module) if is_file else vars(importlib.import_module(module))
+    if is_file and not Path(module).is_file():
+        raise InputError(f"There is no file '{module}'. Check the path.")
+    try:
+        return runpy.run_path(module) if is_file else vars(importlib.import_module(module))
+    except ModuleNotFoundError as error:
+        if is_file or not f"{module}.".startswith(f"{error.name}."):
+            raise
+        raise InputError(f"There is no module '{module}', here or installed.") from error
 
 
 KIND = WorldKind(

@@ -4,82 +4,121 @@ import logging
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
+from pydantic import ConfigDict, FiniteFloat, TypeAdapter, ValidationError
+
 from playprobe.core.action import Action
-from playprobe.core.entity import Entity, Value
+from playprobe.core.entity import Entity
 from playprobe.core.errors import InputError, PlayprobeError, TargetError
-from playprobe.core.geometry import Box, Point
 from playprobe.core.incident import Fault, Incident, Kind
-from playprobe.core.observation import Observation
-from playprobe.core.world import Traits, World
+from playprobe.core.observation import Observation, Place
+from playprobe.core.options import explain
+from playprobe.core.world import Blueprint, Traits, World
+from playprobe.protocol.probe.messages import FAULTS, AnyEntity, AnyTraits, Properties, read_as
+from playprobe.worlds.python import FAILURES
 
-FAILURES = Exception, SystemExit
-"""A game's way to quit is `sys.exit`, which must not end the test with the game's status."""
-
-_JSON_BITS = 63
-_OPTIONAL = (
-    *("blueprint", "screenshot", "code_coverage", "logged", "doubts", "gestures"),
-    *("snapshot", "restore"),
+_PLACES_KEPT = 100_000
+_KINDS = *FAULTS, Kind.INTRUSION
+_OPTIONAL: dict[str, Any] = {
+    "blueprint": Blueprint,
+    "screenshot": bytes | None,
+    "code_coverage": dict[str, dict[str, bool]],
+    "logged": list[str] | None,
+    "doubts": list[str],
+    "gestures": list[str],
+    "snapshot": Any,
+    "restore": Any,
+}
+_SEEN = read_as(
+    Observation,
+    seconds=(FiniteFloat, ...),
+    entities=(tuple[AnyEntity, ...], ...),
+    listing=(tuple[AnyEntity, ...] | None, None),
+    places=(Any, ...),
+    properties=(Properties, {}),
 )
+
+
+class _Form:
+    """Checks what a member gives, as a probe's replies are checked, and makes a plain copy."""
+
+    def __init__(self, member: str, kind: Any) -> None:
+        self._member = member
+        anew = ConfigDict(revalidate_instances="always")
+        self._adapter = TypeAdapter(list[kind], config=anew)
+
+    def __call__(self, value: object) -> Any:
+        try:
+            return self._adapter.validate_python([value], from_attributes=True)[0]
+        except ValidationError as error:
+            raise _misfit(self._member + explain(error).removeprefix("0")) from error
 
 
 class Guarded:
     """Turns exceptions into faults, and NumPy values and shared dicts into plain snapshots."""
 
     def __init__(self, world: World) -> None:
-        self.traits: Traits = world.traits
+        self.traits: Traits = _Form("traits", AnyTraits)(world.traits)
         self._world = world
         self._copies: dict[tuple[str, str], Entity] = {}
-        for name in _OPTIONAL:
-            if hasattr(world, name):
-                setattr(self, name, partial(ask, getattr(world, name)))
+        self._seen, self._incidents = _Form("observe()", _SEEN), _Form("step()", list[Incident])
+        self._place = lru_cache(_PLACES_KEPT)(_Form("observe().places", Place))
+        self._places: tuple[object, tuple[Place, ...]] = (), ()
+        """As the world last gave them, and as they were handed on."""
+        for name, kind in _OPTIONAL.items():
+            if method := getattr(world, name, None):
+                setattr(self, name, partial(_in_form, _Form(f"{name}()", kind), method))
         if truth := getattr(world, "truth", None):
-            self.truth = lambda: ask(lambda: self._copied(truth(), "whole"))
+            whole = _Form("truth()", tuple[AnyEntity, ...])
+            self.truth = lambda: self._known(_in_form(whole, truth), "whole")
 
     def reset(self, seed: int) -> None:
         ask(self._world.reset, seed)
 
     def observe(self, agent: str) -> Observation:
-        now = ask(self._world.observe, agent)
-        if not isinstance(now, Observation):
-            raise InputError(f"observe gave {now!r:.60}, not an Observation. See docs/worlds.md.")
-        observation: Observation = ask(self._plain, now)
-        return observation
+        given = ask(self._world.observe, agent)
+        if not isinstance(given, Observation):
+            raise _misfit(f"observe() gave {given!r:.60}, not an Observation.")
+        now: Observation = ask(self._seen, given)
+        return replace(
+            now,
+            entities=self._known(now.entities, "whole"),
+            places=ask(self._plain_places, now.places),
+            listing=now.listing and self._known(now.listing, "listed"),
+        )
 
     def step(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
         try:
-            return self._world.step(actions) or ()
+            given: object = self._world.step(actions) or ()
+            incidents = list(given) if isinstance(given, Iterable) else [given]
         except PlayprobeError:
             raise
         except FAILURES as error:
             return [fault_from(error, Kind.CRASH)]
+        for each in incidents:
+            if not isinstance(each, Incident):
+                raise _misfit(f"step() gave {each!r:.60}, not a Fault, an Effect or a Note.")
+            if isinstance(each, Fault) and each.kind not in _KINDS:
+                raise _misfit(f"A fault's kind is one of {', '.join(_KINDS)}, not {each.kind}.")
+        checked: list[Incident] = self._incidents(incidents) if incidents else []
+        return checked
 
     def close(self) -> None:
         close(self._world)
 
-    def _plain(self, now: Observation) -> Observation:
-        return replace(
-            now,
-            position=_point(now.position),
-            entities=self._copied(now.entities, "whole"),
-            places=tuple(now.places),
-            listing=None if now.listing is None else self._copied(now.listing, "listed"),
-            ready=tuple(now.ready),
-            used=tuple(now.used),
-            properties=_values(now.properties),
-        )
+    def _plain_places(self, places: Iterable[Place]) -> tuple[Place, ...]:
+        if (given := tuple(places)) != self._places[0]:
+            self._places = given, tuple(map(self._place, given))
+        return self._places[1]
 
-    def _copied(self, entities: Iterable[Entity], view: str) -> tuple[Entity, ...]:
+    def _known(self, entities: Iterable[Entity], view: str) -> tuple[Entity, ...]:
         """Each is the same object as before for as long as it is equal."""
         copies = []
         for entity in entities:
-            box, affordances = Box(*map(_point, entity.box)), frozenset(entity.affordances)
-            values = _values(entity.properties)
-            copy = Entity(entity.id, entity.kind, box, affordances, values, entity.breed)
-            if copy != self._copies.get((view, entity.id)):
-                self._copies[view, entity.id] = copy
+            if entity != self._copies.get((view, entity.id)):
+                self._copies[view, entity.id] = entity
             copies.append(self._copies[view, entity.id])
         return tuple(copies)
 
@@ -108,20 +147,9 @@ def ask(method: Callable[..., Any], *arguments: object) -> Any:
         raise TargetError(f"{place}: {type(error).__name__}: {error}") from error
 
 
-def _point(point: Iterable[float]) -> Point:
-    x, y, z = map(float, point)
-    return x, y, z
+def _in_form(form: _Form, method: Callable[..., object], *arguments: object) -> Any:
+    return ask(lambda: form(method(*arguments)))
 
 
-def _values(properties: Mapping[str, Any]) -> dict[str, Value]:
-    plain = {
-        name: each.item() if hasattr(each, "item") else each for name, each in properties.items()
-    }
-    for name, each in plain.items():
-        if isinstance(each, int) and each.bit_length() > _JSON_BITS:
-            plain[name] = float(each)
-        if not isinstance(each, Value | None):
-            raise InputError(
-                f"The property '{name}' is {each!r:.60}. Give a number, text or a Boolean."
-            )
-    return plain
+def _misfit(problem: str) -> InputError:
+    return InputError(f"The world breaks the contract. {problem} See docs/worlds.md.")

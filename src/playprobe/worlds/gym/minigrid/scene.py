@@ -10,6 +10,7 @@ from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Box, Point
 from playprobe.core.observation import Place
 from playprobe.core.world import Blueprint
+from playprobe.navigation.paths import flood
 
 Cell = tuple[int, int]
 
@@ -95,12 +96,8 @@ class Scene:
             yield x + dx * ahead - dz * right, z + dz * ahead + dx * right
 
     def blueprint(self) -> Blueprint:
-        start = point_of(self.cell)
         exits = {place.position: place.exits for place in self.places.values()}
-        reached, pending = {start}, [start]
-        for place in pending:
-            pending += (fresh := set(exits.get(place, ())) - reached)
-            reached |= fresh
+        reached = flood([point_of(self.cell)], lambda place: exits.get(place, ()))
         walls = [_box(cell) for cell, thing in self._all() if thing and thing.type == "wall"]
         return Blueprint(places=sorted(reached), walls=walls)
 
