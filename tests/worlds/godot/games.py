@@ -156,7 +156,7 @@ def menus(folder):
 
 
 def grid_map(folder):
-    """The bug is a tile of the mesh library that has no shape."""
+    """The bug is a tile of the mesh library that has no shape. Its name holds "sea"."""
     level = Scene()
     mesh = level.resource("CubeMesh", size=vector(2, 2, 2))
     shape = level.resource("BoxShape", extents=vector(1, 1, 1))
@@ -171,7 +171,8 @@ def grid_map(folder):
                     if x in [-3, 2] or z in [-3, 2]:
                         set_cell_item(x, 0, z, 0)
     """
-    level.node("Tiles", "GridMap", script=lays, mesh_library=level.resource("MeshLibrary", **items))
+    library = level.resource("MeshLibrary", **items)
+    level.node("ResearchLab", "GridMap", script=lays, mesh_library=library)
     level.trigger("Coin", (-3, 0.5, 3), "queue_free()")
     level.player()
     return project(folder, level)

@@ -16,7 +16,7 @@ IN_THE_SCRIPT = "res://bug.gd:"
         (games.ball, 250, IN_THE_SCRIPT, "The player is Ball. It moves with ui_up"),
         (games.tank, 150, IN_THE_SCRIPT, "turns with key:A and key:D"),
         (games.menus, 150, IN_THE_SCRIPT, "The way into the game: wait, Campaign, Easy."),
-        (games.grid_map, None, "The player falls through Tiles", "jumps 1.3 high with jump"),
+        (games.grid_map, None, "The player falls through ResearchLab", "jumps 1.3 high with jump"),
     ],
 )
 def test_the_bug_is_found_and_nothing_else(tmp_path, style, steps, bug, guess):
@@ -36,6 +36,24 @@ def test_the_end_of_a_game_is_no_bug(tmp_path, code, note):
     result = play(games.room(tmp_path / "game", code), tmp_path / "out", steps=60)
     assert (result.exit, result.findings) == (Exit.PASSED, [])
     assert note in " ".join(result.notes)
+
+
+def test_a_node_that_a_script_made_and_never_named_goes_by_its_class(tmp_path):
+    spawns = """
+    func _ready():
+        var zone = Area.new()
+        zone.add_child($"../Bug/Shape".duplicate())
+        zone.translation = Vector3(-1.5, 0.5, 1.5)
+        zone.connect("body_entered", self, "_found")
+        get_parent().call_deferred("add_child", zone)
+    func _found(body):
+        if body == self:
+            get_node_or_null("Nothing").explode()
+    """
+    game = games.room(tmp_path / "game", "pass", player=WALKER + spawns)
+    result = play(game, tmp_path / "out", steps=200)
+    assert [message[:16] for message in messages(result)] == ["res://player.gd:"]
+    assert result.coverage["interactables"].covered == 2
 
 
 def test_a_level_that_was_not_played_is_no_pass(tmp_path):

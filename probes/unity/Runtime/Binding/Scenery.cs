@@ -55,8 +55,9 @@ namespace Playprobe.Binding
         string IdOf(Collider collider)
         {
             if (ids.TryGetValue(collider, out var id)) return id;
-            id = collider.name;
-            for (var n = 2; colliders.ContainsKey(id); n++) id = $"{collider.name}_{n}";
+            var name = collider.name == "" ? "unnamed" : collider.name;
+            id = name;
+            for (var n = 2; colliders.ContainsKey(id); n++) id = $"{name}_{n}";
             colliders[id] = collider;
             return ids[collider] = id;
         }

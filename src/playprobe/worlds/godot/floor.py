@@ -11,6 +11,7 @@ from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Box, Point, along, flat_distance, offset
 from playprobe.core.observation import Place
 from playprobe.core.world import Traits
+from playprobe.navigation.paths import flood
 from playprobe.worlds.godot.controls import Jump
 from playprobe.worlds.godot.engine import Engine
 from playprobe.worlds.godot.paint import Paint
@@ -169,10 +170,10 @@ class Floor:
             for end in ends:
                 backward[end].append(start)
         edges = [index for index, spot in enumerate(spots) if spot.brinks or not index]
-        cut_off = set(range(len(spots))) - _closure(edges, backward)
+        cut_off = set(range(len(spots))) - flood(edges, backward.__getitem__)
         most = (_LARGEST_PIT * self._traits.height / self.spacing) ** 2
         while cut_off:
-            pit = _closure([min(cut_off)], onward)
+            pit = flood([min(cut_off)], onward.__getitem__)
             cut_off -= pit
             places = [spots[index].position for index in pit]
             if len(pit) <= most and not any(self._touches(p, box) for box in hopes for p in places):
@@ -190,12 +191,3 @@ def _crowds(box: Box, place: Point, feet: Point, margin: float, height: float) -
     is_between = box.crosses(along(feet, lift), along(place, lift))
     gap = offset(place, box.nearest(place))
     return is_between or max(abs(gap[0]), abs(gap[2])) < margin
-
-
-def _closure(starts: Iterable[int], ways: list[list[int]]) -> set[int]:
-    reached = set(pending := list(starts))
-    while pending:
-        fresh = set(ways[pending.pop()]) - reached
-        reached |= fresh
-        pending += fresh
-    return reached

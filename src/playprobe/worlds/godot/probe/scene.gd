@@ -199,6 +199,7 @@ func _id_for(node):
 	var name = str(node.name)
 	if name.begins_with("@"):
 		name = name.split("@")[1]
+		name = name if name != "" else node.get_class()
 	elif _names.get(name, 0) > 1 or name.begins_with(node.get_class()):
 		if _tree.current_scene and _engine.holds(_tree.current_scene, node):
 			name = str(_tree.current_scene.get_path_to(node)) if node.owner else name

@@ -1,6 +1,7 @@
 # What looks like a floor, whether or not anything collides there.
 
-const LIQUIDS = ["*water*", "*lava*", "*acid*", "*sea*", "*ocean*", "*cloud*", "*fog*", "*fake*"]
+# Matched against a name's words, with a space round each, since "ResearchLab" is no sea.
+const LIQUIDS = ["*water*", "*lava*", "*acid*", "* sea *", "*ocean*", "*cloud*", "*fog*", "*fake*"]
 
 var _engine
 var _nodes
@@ -51,7 +52,7 @@ func _is_floor_like(node):
 	var part = node
 	while part != _scene:
 		for pattern in LIQUIDS:
-			if str(part.name).matchn(pattern):
+			if (" %s " % str(part.name).capitalize()).matchn(pattern):
 				return false
 		if _engine.is_a(part, "Area") or _engine.is_a(part, "RigidBody"):
 			return false
