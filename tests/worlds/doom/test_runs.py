@@ -79,6 +79,15 @@ def test_a_rule_that_fails_behind_a_door_replays_with_a_picture(tmp_path):
     assert list((tmp_path / "findings").glob("*.jpg"))
 
 
+def test_a_deadline_that_the_exit_cuts_short_is_not_missed(tmp_path):
+    rules = tmp_path / "rules.toml"
+    late = "agent.finished -> eventually[0s, 2s](agent.kills > 0)"
+    rules.write_text(f'[[rules]]\nname = "Never due"\nrequire = "{late}"\n')
+    wad = write_wad(tmp_path / "a.wad", "#####\n#@.x#\n#####", x=switch(EXIT))
+    result = playprobe.play(wad, out=tmp_path, rules=rules, shrink_seconds=0)
+    assert (result.coverage["exit"].covered, result.findings) == (1, [])
+
+
 def test_a_pit_of_slime_does_not_end_the_run(tmp_path):
     picture = """
         #########

@@ -189,7 +189,7 @@ class Chart:
 
 def _line(editor: Any, number: int, is_hexen: bool) -> Line:
     def item(items: list[Any], index: object, what: str) -> Any:
-        if not (isinstance(index, int) and 0 <= index < len(items)):
+        if not (type(index) is int and 0 <= index < len(items)):
             raise ValueError(f"line {number} names {what} {index}, which does not exist")
         return items[index]
 

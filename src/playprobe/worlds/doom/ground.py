@@ -56,14 +56,13 @@ class Ground:
                 )
                 if is_part and line.special and line.special.used and (secrets or not line.secret):
                     self.handles[sector].append(line)
-        self._first = grid.first
         self._around: dict[int, set[int]] = {}
         self._chart = chart
         self._handy = {sector: self._within_reach(sector) for sector in self.handles}
         self._interned: dict[tuple[Point, tuple[Point, ...]], Place] = {}
         self._places: dict[int, Place] = {}
         self._keys: frozenset[str] = frozenset()
-        self.heights = self._settled = grid.first
+        self.heights = grid.first
         self._standing = self._levels = self._lifts_up(grid.first)
         self._running: set[int] = set()
         """The lifts that are away from their top."""

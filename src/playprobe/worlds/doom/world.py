@@ -101,6 +101,7 @@ class DoomWorld:
             alive=not report.over,
             facing=(math.cos(angle), 0.0, -math.sin(angle)),
             controls=_CONTROLS,
+            over=report.over,
         )
 
     def step(self, actions: Mapping[str, Action]) -> list[Incident]:
