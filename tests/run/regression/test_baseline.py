@@ -163,7 +163,7 @@ def test_a_baseline_that_is_the_output_folder_survives(builds):
         (None, "there is no such baseline"),
         ({"format": 2}, "newer than this Playprobe"),
         ({"evidence": None}, "not learned by a run"),
-        ({"transitions": [LOOP | {"calls": [{"skill": "fly"}]}]}, "a transition's call"),
+        ({"transitions": [LOOP | {"calls": [{"skill": "fly"}]}]}, "transition 'loop': call"),
         ({"states": 5}, "states: .* Give the --out folder"),
         ({"evidence": {"seed": 0, "complete": True, "entities": {"cat": None}}}, "such as cat"),
     ],

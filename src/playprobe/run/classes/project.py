@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from playprobe.core.errors import InputError, suggest
+from playprobe.core.text import listed
 from playprobe.models.machine import Machine, Step
 from playprobe.models.visits import class_name, method_name, visits
 
@@ -69,6 +70,5 @@ def check_methods(module: ModuleType, machine: Machine, tests: Iterable[Iterable
             )
         if not callable(getattr(kind, method, None)):
             missing[owner, method] = f"{owner}.{method}"
-    if names := list(missing.values()):
-        more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
-        raise InputError(f"{module.__file__} lacks the methods {', '.join(names[:_NAMED])}{more}.")
+    if missing:
+        raise InputError(f"{module.__file__} lacks the methods {listed(missing.values(), _NAMED)}.")

@@ -1,14 +1,12 @@
 """Holds a run against the model of an earlier one."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from playprobe.core.errors import InputError
 from playprobe.core.incident import Fault, Kind
-from playprobe.core.options import explain
+from playprobe.core.text import listed
 from playprobe.core.world import HasTruth, World
 from playprobe.models.efsm import AT_THE_START, Aspect, Fact, Model
 from playprobe.models.files import read_model
@@ -24,7 +22,6 @@ from playprobe.run.stage import Stage
 from playprobe.run.triage import Claim
 from playprobe.skills.plan import Call, LookAt, Pursue
 
-_NAMES_TO_LIST = 10
 _ADVICE = "Give the --out folder of an earlier `playprobe test` of this target, or its model.json."
 _LOSSES = {USED: "used", TOUCHED: "reached", SEEN: "seen"}
 
@@ -40,8 +37,8 @@ class Baseline:
             raise InputError(f"{self.file}: this model was not learned by a run. {_ADVICE}")
         try:
             self.build = Build(model)
-        except ValidationError as error:
-            raise InputError(f"{self.file}: a transition's call {explain(error)}") from error
+        except InputError as error:
+            raise InputError(f"{self.file}: {error}") from error
 
     def refuse_a_stranger(self, world: World, setup: Setup) -> None:
         if isinstance(world, HasTruth) and (known := self.build.evidence.entities):
@@ -85,7 +82,7 @@ class Comparison:
                     claims.setdefault(claim.fault.key, claim)
         if contradicted and not claims:
             doubt = (
-                f"No plan was found to show how {_listed(contradicted)} differ from the baseline."
+                f"No plan was found to show how {listed(contradicted)} differ from the baseline."
             )
             self._result.doubts.append(doubt)
         return list(claims.values())
@@ -124,7 +121,7 @@ class Comparison:
             targets = [target for cause, target in self._old.evidence.links if cause == name]
             if lead.fault.kind is Kind.NO_EFFECT and targets and name not in named:
                 others = [target for target in targets if target != name]
-                message = f"{name} no longer acts on {_listed(others) or 'itself'}, or on anything."
+                message = f"{name} no longer acts on {listed(others) or 'itself'}, or on anything."
                 plan = [*(self._run.agent.way_to(lead.plan[-1]) or lead.plan[:-1]), lead.plan[-1]]
                 yield self._claim(Fault(Kind.LOST_LINK, name, message, (name, *others)), plan)
 
@@ -138,7 +135,7 @@ class Comparison:
             return
         if lost and not run.agent.exhaustive:
             self._result.doubts.append(
-                f"The baseline got further with {_listed(lost)}, but not all ways were tried."
+                f"The baseline got further with {listed(lost)}, but not all ways were tried."
             )
             return
         for name, fact in lost.items():
@@ -153,7 +150,7 @@ class Comparison:
     def _note_the_rest(self, new: Build) -> None:
         old, notes = self._old, self._result.notes
         if added := new.uses.keys() - old.evidence.entities.keys():
-            notes.append(f"New since the baseline: {_listed(sorted(added))}.")
+            notes.append(f"New since the baseline: {listed(sorted(added))}.")
         sighted = {entity for entity, _ in new.aspects}
         known = {key for key, aspect in new.aspects.items() if not aspect.is_a_guess()}
         keys = [
@@ -162,7 +159,7 @@ class Comparison:
             if key[0] in sighted and not (key in known or aspect.is_a_guess())
         ]
         if keys and self._run.ended is Ended.SATURATED:
-            names = _listed([".".join(key) for key in keys])
+            names = listed([".".join(key) for key in keys])
             notes.append(
                 f"Not compared with the baseline, since this run cannot foretell them: {names}."
             )
@@ -194,8 +191,3 @@ def _in_words(fact: Fact) -> str:
     if fact.changed:
         return f"{subject} {'had changed' if fact.value else 'was as at the start'}"
     return f"{subject} was {str(fact.value).lower()}"
-
-
-def _listed(names: Collection[str]) -> str:
-    more = f" and {len(names) - _NAMES_TO_LIST} more" * (len(names) > _NAMES_TO_LIST)
-    return ", ".join([*names][:_NAMES_TO_LIST]) + more

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
+from playprobe.core.errors import InputError
 from playprobe.core.geometry import Point
+from playprobe.core.options import explain
 from playprobe.expressions import Name, parse
 from playprobe.models.efsm import AT_THE_START, Aspect, Model
 from playprobe.models.machine import Machine, Step
 from playprobe.models.terms import Values
+from playprobe.navigation.paths import flood
 from playprobe.skills.plan import Call, GoTo
 
 Response = tuple[bool, bool]
@@ -25,12 +28,23 @@ class Stance(NamedTuple):
     values: Values
 
 
+def calls_in(model: Model) -> dict[str, list[Call]]:
+    """By transition."""
+    calls = {}
+    for transition in model.transitions:
+        try:
+            calls[transition.id] = _CALLS.validate_python(transition.calls)
+        except ValidationError as error:
+            raise InputError(f"transition '{transition.id}': call {explain(error)}") from error
+    return calls
+
+
 class Build:
     def __init__(self, model: Model) -> None:
         assert model.evidence
         self.evidence = model.evidence
         self.aspects = {(each.entity, each.property): each for each in model.evidence.aspects}
-        self.calls = {each.id: _CALLS.validate_python(each.calls) for each in model.transitions}
+        self.calls = calls_in(model)
         self.uses: dict[str, list[Step]] = defaultdict(list)
         self._machine = machine = Machine(model)
         self._ways: dict[str, list[Step]] = defaultdict(list)
@@ -96,12 +110,9 @@ class Build:
         return found
 
     def _stance(self, state: str, values: Values) -> Stance:
+        def onward(source: str) -> list[str]:
+            return [way.transition.target for way in self._ways[source] if way.is_enabled(values)]
+
         if (key := (state, self.gates(values))) not in self._reaches:
-            reached, pending = {state}, [state]
-            while pending:
-                for step in self._ways[pending.pop()]:
-                    if (end := step.transition.target) not in reached and step.is_enabled(values):
-                        reached.add(end)
-                        pending.append(end)
-            self._reaches[key] = frozenset(reached)
+            self._reaches[key] = frozenset(flood([state], onward))
         return Stance(self._reaches[key], values)

@@ -4,23 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pydantic import TypeAdapter, ValidationError
-
-from playprobe.core.errors import InputError
 from playprobe.core.geometry import Point
-from playprobe.core.options import explain
 from playprobe.models.checking.systems import in_words
 from playprobe.models.efsm import AT_THE_START, Aspect, Fact
 from playprobe.models.machine import Machine, Step
 from playprobe.models.terms import Values, plain
-from playprobe.run.regression.build import FLIP, Build
-from playprobe.skills.plan import Call, GoTo, LookAt, SteerTo, TeleportTo
+from playprobe.run.regression.build import FLIP, Build, calls_in
+from playprobe.skills.plan import GoTo, LookAt, SteerTo, TeleportTo
 
 Subject = tuple[str, str]
 """An entity and one of its properties."""
 Facts = dict[Subject, Fact]
-
-_CALLS = TypeAdapter(list[Call])
 
 
 class Moment(NamedTuple):
@@ -36,13 +30,7 @@ class Forecast:
         model = machine.model
         self.machine = machine
         self.start = Moment(machine.initial, Counter([AT_THE_START]))
-        self.calls: dict[str, list[Call]] = {}
-        """By transition."""
-        for transition in model.transitions:
-            try:
-                self.calls[transition.id] = _CALLS.validate_python(transition.calls)
-            except ValidationError as error:
-                raise InputError(f"transition '{transition.id}': call {explain(error)}") from error
+        self.calls = calls_in(model)
         self._build = build = Build(model) if model.evidence else None
         self._aspects = build.aspects if build else {}
         self._flipping = {

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from playprobe.core.errors import InputError
+from playprobe.core.text import listed
 from playprobe.core.world import HasTruth, World
 from playprobe.formats.trace import TraceWriter
 from playprobe.models.machine import Step
@@ -19,7 +20,6 @@ from playprobe.run.suites.script import Scripting
 from playprobe.run.triage import Triage
 
 AGENT = "suite"
-_NAMES_TO_LIST = 10
 
 Tests = dict[str, Sequence[Step]]
 
@@ -96,5 +96,4 @@ def _add_gaps(result: Result, conductor: Conductor, scripting: Scripting, run: E
         (result.notes, unseen, "No test got to compare these with the model"),
     ):
         if subjects:
-            more = f" and {len(subjects) - _NAMES_TO_LIST} more" * (len(subjects) > _NAMES_TO_LIST)
-            remarks.append(f"{words}: {', '.join(map(named, subjects[:_NAMES_TO_LIST]))}{more}.")
+            remarks.append(f"{words}: {listed(map(named, subjects))}.")

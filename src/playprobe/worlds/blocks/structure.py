@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from playprobe.navigation.paths import flood
+
 FULL = 100
 STROKE = 20
 """The integrity that a tool adds or takes at once."""
@@ -57,13 +59,11 @@ class Structure:
                     yield Stroke("use", cell)
 
     def _touched_from_outside(self, integrity: Mapping[Cell, int]) -> set[Cell]:
-        touched, open_cells = {(-1, -1)}, [(-1, -1)]
-        while open_cells:
-            for cell in beside(open_cells.pop()):
-                if cell not in touched and min(cell) >= -1 and max(cell) <= self.size:
-                    touched.add(cell)
-                    open_cells += [] if integrity.get(cell) else [cell]
-        return touched & integrity.keys()
+        def onward(cell: Cell) -> list[Cell]:
+            is_open = not integrity.get(cell) and min(cell) >= -1 and max(cell) <= self.size
+            return beside(cell) if is_open else []
+
+        return flood([(-1, -1)], onward) & integrity.keys()
 
 
 def beside(cell: Cell) -> list[Cell]:
