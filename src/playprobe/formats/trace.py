@@ -11,17 +11,21 @@ from typing import Self
 
 import orjson
 from mcap.exceptions import McapError
-from mcap.reader import NonSeekingReader, make_reader
+from mcap.reader import NonSeekingReader
 from mcap.writer import MCAP0_MAGIC, Writer
 from zstandard import ZstdError
 
 from playprobe.core.event import Event, Topic
+from playprobe.core.interrupts import uninterrupted
+from playprobe.formats.chunks import Chunks
+from playprobe.formats.damage import damage_reported
 
 FORMAT = 1
 METADATA = "playprobe"
 _SECONDS_BETWEEN_FLUSHES = 1.0
 _HEADER_BYTES = 64
-_CUT_OFF = McapError, ZstdError, struct.error
+_CUT_OFF = McapError, ZstdError, struct.error, ValueError
+_REPAIR = "Copy it again, or run the test again."
 
 
 class TraceWriter:
@@ -33,18 +37,23 @@ class TraceWriter:
         self._writer.start(library=METADATA)
         self._writer.add_metadata(METADATA, {"format": str(FORMAT), **(about or {})})
         self._channels: dict[str, int] = {}
+        self._waiting: list[tuple[int, str, bytes]] = []
         self._flush()
 
     def write(self, event: Event) -> None:
         time_ns, topic, data = event
-        if (channel := self._channels.get(topic)) is None:
-            channel = self._channels[topic] = self._writer.register_channel(topic, "json", 0)
-        self._writer.add_message(channel, time_ns, orjson.dumps(data), time_ns)
+        self._waiting.append((time_ns, topic, orjson.dumps(data)))
         if topic == Topic.FAULT or time.monotonic() > self._flush_at:
             self._flush()
 
+    @uninterrupted()
     def _flush(self) -> None:
-        """So that little is lost if the process is killed."""
+        """So that little is lost if the process is killed. Half a record would spoil the rest."""
+        waiting, self._waiting = self._waiting, []
+        for time_ns, topic, data in waiting:
+            if (channel := self._channels.get(topic)) is None:
+                channel = self._channels[topic] = self._writer.register_channel(topic, "json", 0)
+            self._writer.add_message(channel, time_ns, data, time_ns)
         self._writer.flush()  # type: ignore[no-untyped-call]
         self._flush_at = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
 
@@ -57,7 +66,8 @@ class TraceWriter:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        with self._file:
+        with uninterrupted(), self._file:
+            self._flush()
             self._writer.finish()  # type: ignore[no-untyped-call]
 
 
@@ -70,17 +80,17 @@ def is_unfinished(path: Path) -> bool:
 
 
 def read_about(path: Path) -> dict[str, str]:
-    with path.open("rb") as file, suppress(*_CUT_OFF):
+    with damage_reported(path, _REPAIR), path.open("rb") as file, suppress(*_CUT_OFF):
         return next((each.metadata for each in NonSeekingReader(file).iter_metadata()), {})
     return {}
 
 
 def read_trace(path: Path, topics: Collection[str] | None = None) -> Iterator[Event]:
     """The events in the order in which they were written, as far as they were."""
-    # The index finds a rare topic at once, but holds all that it finds in memory.
-    is_sought = topics is not None and len(topics) == 1
     cut_off = _CUT_OFF if is_unfinished(path) else ()
-    with path.open("rb") as file, suppress(*cut_off):
-        reader = make_reader(file) if is_sought and not cut_off else NonSeekingReader(file)
-        for _, channel, message in reader.iter_messages(topics, log_time_order=False):
-            yield Event(message.log_time, channel.topic, orjson.loads(message.data))
+    with damage_reported(path, _REPAIR), path.open("rb") as file, suppress(*cut_off):
+        chunks = Chunks(file)
+        for time_ns, channel, data in chunks.as_written():
+            topic = chunks.channels[channel].topic
+            if topics is None or topic in topics:
+                yield Event(time_ns, topic, orjson.loads(data))
