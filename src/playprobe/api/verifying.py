@@ -71,7 +71,11 @@ def verify(
             _judge_formula(result, answer, tree, exists)
     except ExpressionError as error:
         raise InputError(f"'{printable(formula):.200}': {error}") from error
-    result.cost = Cost(steps=answer.states, wall_seconds=round(time.monotonic() - started, 3))
+    except KeyboardInterrupt:
+        result.outcome, result.reason = "bound", "The search was interrupted."
+        write_reports(result, folder)
+        return result
+    result.cost = Cost(steps=answer.states).taking(time.monotonic() - started)
     if witness := answer.witness:
         result.witness, result.witness_states = system.story(witness.steps, witness.states)
         result.loop = witness.loop

@@ -1,6 +1,8 @@
 """The flags that several commands share."""
 
 import math
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import click
 
 from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
 from playprobe.cli.settings import MAX_SEED, MAX_WORKERS
-from playprobe.run.folder import DEFAULT_OUT as DEFAULT_OUT
+from playprobe.run.folder import DEFAULT_OUT
 
 
 class Seconds(click.ParamType[float]):
@@ -33,10 +35,29 @@ def _by_key(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> di
     return {key: texts if len(texts) > 1 else texts[0] for key, texts in values.items()}
 
 
-out = click.option(
+def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those that were left out, so that each default stands in one place."""
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+_out = partial(
+    click.option,
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     help=f"Folder for the result, report and replays.  [default: {DEFAULT_OUT}]",
+)
+out = _out(default=DEFAULT_OUT)
+out_unless_set = _out()
+"""For the commands that read playprobe.toml."""
+blocked = click.option(
+    "--blocked/--no-blocked",
+    default=True,
+    help="Whether GraphWalker's blocked elements are left out, as they are by default.",
+)
+rules_instead = click.option(
+    "--rules",
+    type=click.Path(path_type=Path),
+    help="A rule file in place of the stored rules. Needed if they name Python code.",
 )
 fail_on = click.option(
     "--fail-on",

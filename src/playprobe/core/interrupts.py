@@ -11,7 +11,7 @@ def uninterrupted() -> Iterator[None]:
     """A Ctrl-C or SIGTERM in this block takes effect as it ends."""
     waiting: list[int] = []
     with ExitStack() as stack:
-        stack.callback(lambda: waiting and signal.raise_signal(waiting[0]))
+        stack.callback(lambda: signal.raise_signal(waiting[0]) if waiting else None)
         # Only the main thread is ever interrupted.
         if threading.current_thread() is threading.main_thread():
             for each in (signal.SIGINT, signal.SIGTERM):

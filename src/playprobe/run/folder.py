@@ -99,8 +99,12 @@ class Folder:
                 raise InputError(f"{file} is not Playprobe's. Choose another --out.")
 
     @property
+    def has_result(self) -> bool:
+        return _has_content(self.result)
+
+    @property
     def has_trace(self) -> bool:
-        return self.trace.is_file() and self.trace.stat().st_size > 0
+        return _has_content(self.trace)
 
     @property
     def has_written_model(self) -> bool:
@@ -128,6 +132,10 @@ class Folder:
 
     def save(self, result: Result) -> None:
         self.result.write_bytes(orjson.dumps(result.as_json(), option=orjson.OPT_INDENT_2))
+
+
+def _has_content(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size > 0
 
 
 def _begins_so(file: Path, pattern: bytes) -> bool:

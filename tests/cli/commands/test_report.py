@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from mcap.data_stream import RecordBuilder
 
 import playprobe
+from playprobe.api import verifying
 from playprobe.cli.main import cli
 from playprobe.report import html
 from playprobe.run import testing
@@ -100,6 +101,16 @@ def test_ctrl_c_keeps_the_mutants_so_far(tmp_path, monkeypatch):
     assert run("mutate", tmp_path, VAULT, "--out", tmp_path).exit_code == 3
     result = json.loads((tmp_path / "result.json").read_text())
     assert (result["ended"], len(result["mutants"])) == ("interrupted", 2)
+
+
+@pytest.mark.parametrize(
+    ("command", "owner", "name"),
+    [(["verify", VAULT, "G true"], verifying, "find_run"), (["demo"], Triage, "settle")],
+)
+def test_ctrl_c_gives_no_answer_and_a_report(tmp_path, monkeypatch, command, owner, name):
+    interrupt_in(monkeypatch, owner, name)
+    assert run(*command, "--out", tmp_path).exit_code == 3
+    assert "interrupted" in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.parametrize("text", ['{"format": 1, "id": "exce', None], ids=["cut", "stale"])

@@ -12,7 +12,7 @@ from playprobe.cli.progress import progress_bar
 from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Kind
-from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.folder import Folder
 
 PLANTED = {
     "a missing floor tile by the exit": (Kind.FELL_OUT, []),
@@ -26,9 +26,9 @@ PLANTED = {
 @click.command()
 @options.out
 @options.seed
-def command(out: Path | None, seed: int | None) -> Exit:
+def command(out: Path, seed: int | None) -> Exit:
     """Find the bugs that are planted in a small level. Exits 0 if all are found."""
-    folder = Folder(out or DEFAULT_OUT)
+    folder = Folder(out)
     folder.prepare()
     # A copy, so that users can fix a bug and see its replay pass.
     level = folder.path / "playprobe-demo.csv"
@@ -42,4 +42,6 @@ def command(out: Path | None, seed: int | None) -> Exit:
     say(f"\nThe demo found {score} bugs planted in {level}.")
     for bug in missed:
         say(f"Missed: {bug}")
+    if missed and result.doubts:
+        return Exit.NO_ANSWER
     return Exit.FAILED if missed else Exit.PASSED

@@ -21,10 +21,10 @@ def command(out: Path) -> Exit:
     The exit status is the run's own.
     """
     folder = Folder(out)
-    if not (folder.result.is_file() or folder.trace.is_file()):
-        raise InputError(f"{out} has no result.json or trace.mcap. Give the --out of a run.")
+    if not (folder.has_result or folder.has_trace):
+        raise InputError(f"{out} has no result and no trace. Give the --out of a run.")
     folder.refuse_others_files()
-    if not folder.result.is_file() or not folder.result.stat().st_size:
+    if not folder.has_result:
         return finish(recover(folder), folder)
     advice = "Delete it, to go by the trace."
     result = read_stored(folder.result, Result, limit=1000 * MEGABYTE, advice=advice)
