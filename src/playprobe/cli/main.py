@@ -43,10 +43,10 @@ class Commands(click.Group):
         except OSError as error:
             if error.errno not in NO_ROOM:
                 raise
-            click.echo(f"Error: {error.strerror}. Make room, or choose another --out.", err=True)
+            say(f"Error: {error.strerror}. Make room, or choose another --out.", err=True)
             ctx.exit(Exit.NO_ANSWER)
         except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
+            say("Interrupted.", err=True)
             ctx.exit(Exit.NO_ANSWER)
 
 
@@ -73,5 +73,5 @@ def main() -> None:
     except Exception:
         # Python's own status for this is 1, which would blame the target.
         traceback.print_exc()
-        click.echo("Playprobe itself failed, so there is no answer. Please report this.", err=True)
+        say("Playprobe itself failed, so there is no answer. Please report this.", err=True)
         sys.exit(Exit.NO_ANSWER)

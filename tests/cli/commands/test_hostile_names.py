@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,7 +12,7 @@ import yaml
 from click.testing import CliRunner
 
 from playprobe.cli.main import cli
-from tests.report.hostile import MARKUP
+from tests.report.hostile import MARKUP, TEXT
 
 NAME = f"=1+1{MARKUP}\x1b[2J\u202e\n::error::forged"
 HOSTILE = f"python:{Path(__file__).parents[2] / 'report/hostile.py'}:Hostile"
@@ -42,7 +43,23 @@ def test_an_entity():
     assert MARKUP in run("replay", file, status=1)
     assert MARKUP in run("signals", "playprobe-out/trace.mcap")
     run("model", "playprobe-out")
+    run("export", file, "--out", "test_it.py")
+    texts = (
+        n.value
+        for n in ast.walk(ast.parse(Path("test_it.py").read_text()))
+        if type(n) is ast.Constant
+    )
+    assert TEXT in texts
     run("conform", HOSTILE, "--steps", 20)
+
+
+def test_a_target_in_a_comparison():
+    level = Path("=1+1 <script>.csv")
+    level.write_bytes((Path(__file__).parents[3] / "examples/levels/vault.csv").read_bytes())
+    shown = run("compare", level, "--agent=auto", "--seeds=1", "--steps=9", "--workers=1")
+    assert str(level) in shown
+    assert "=1+1 &lt;script&gt;" in (page := Path("playprobe-out/report.html").read_text())
+    assert "1 <script>" not in page
 
 
 def test_a_signal_and_a_rule():
@@ -65,6 +82,9 @@ def test_a_state_and_a_transition():
     assert MARKUP in run("verify", "model.json", "G at(here)", status=1)
     assert MARKUP in run("generate", "model.json", "--criterion", "state")
     assert MARKUP in names_in_junit()
+    run("model", "model.json", "--to", "dot", "--out", "model.dot")
+    # Nothing of a name is left outside the strings.
+    assert "onerror" not in re.sub(r'"(\\.|[^"\\])*"', "", Path("model.dot").read_text())
     run("run", "playprobe-out", "--classes", "checks.py", "--export", "test_it.py")
     (steps,) = (
         n for n in ast.walk(ast.parse(Path("test_it.py").read_text())) if type(n) is ast.List

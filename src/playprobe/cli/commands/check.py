@@ -42,16 +42,15 @@ def reads_recording(function: Any) -> Any:
     return function
 
 
-@click.command("check")
+@click.command()
 @click.argument("rules", type=click.Path(path_type=Path))
 @reads_recording
 @click.option("--fail-fast", is_flag=True, help="Stop at the first violation.")
 @options.out
-def command(rules: Path, recording: Path, out: Path | None, **flags: Any) -> Exit:
+def command(rules: Path, recording: Path, out: Path, **flags: Any) -> Exit:
     """Judge a recording by a rule file.
 
     RECORDING is a ROS 1 or ROS 2 bag, an MCAP file or trace, a CSV, TSV or TUM table, JSON Lines
     or a BVH skeleton.
     """
-    folder = Folder(out or options.DEFAULT_OUT)
-    return summarise(check(rules, recording, out=folder.path, **flags), folder)
+    return summarise(check(rules, recording, out=out, **flags), Folder(out))

@@ -6,11 +6,12 @@ from typing import Any
 import click
 from rich.console import Console
 
+from playprobe.api.comparing import compare
 from playprobe.cli import options
 from playprobe.cli.progress import progress_bar
 from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
-from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.folder import Folder
 
 
 @click.command()
@@ -40,7 +41,7 @@ from playprobe.run.folder import DEFAULT_OUT, Folder
 def command(
     targets: tuple[str, ...],
     agents: tuple[str, ...],
-    out: Path | None,
+    out: Path,
     assignments: dict[str, Any],
     **flags: Any,
 ) -> Exit:
@@ -49,17 +50,14 @@ def command(
     --steps and --time are the budget of each run. The same command goes on where it was stopped.
     Exits 0 once all runs are made, whatever they found, and 3 if any is missing.
     """
-    from playprobe.api.comparing import compare
-
-    folder = Folder(out or DEFAULT_OUT)
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = options.given(flags)
     with progress_bar() as watcher:
         comparison = compare(
-            targets, agents, out=folder.path, options=assignments, on_progress=watcher, **given
+            targets, agents, out=out, options=assignments, on_progress=watcher, **given
         )
     # Not sooner, so that a missing extra is met with advice.
     from playprobe.report.comparison.tables import summary
 
     Console().print(summary(comparison))
-    say(f"Report: {folder.report}")
+    say(f"Report: {Folder(out).report}")
     return comparison.exit

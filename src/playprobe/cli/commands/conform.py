@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from playprobe.api.probes import conform
 from playprobe.cli import options
 from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
@@ -31,8 +32,6 @@ def command(target: str, seed: int | None, steps: int, assignments: dict[str, An
 
     The probes for Unity and Godot 4 are experimental: they were never run in those engines.
     """
-    from playprobe.api.probes import conform
-
     audit = conform(target, seed or 0, steps, assignments)
     for topic, status, lines in audit.summary():
         click.echo(f"{click.style(f'{status:9}', fg=_COLOURS[status])}  {topic}")

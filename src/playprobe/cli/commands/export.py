@@ -1,7 +1,5 @@
 """`playprobe export`."""
 
-import os
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +7,11 @@ import click
 
 from playprobe.api.testing import replay
 from playprobe.cli import options
-from playprobe.cli.saying import say
-from playprobe.core.errors import Exit, InputError, TargetError
+from playprobe.cli.exporting import seen_from, write_test
+from playprobe.core.errors import Exit, TargetError
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report.regression import name_of_test, regression_test
-from playprobe.run.findings import Finding, file_in
+from playprobe.run.findings import Finding
 
 
 @click.command()
@@ -25,11 +23,7 @@ from playprobe.run.findings import Finding, file_in
     help="The folder for the test, or its file.  [default: the current folder]",
 )
 @click.option("--target", metavar="TARGET", help="Another build for the test to play.")
-@click.option(
-    "--rules",
-    type=click.Path(path_type=Path),
-    help="A rule file to name instead of the stored rules. Needed if they name Python code.",
-)
+@options.rules_instead
 @options.assignments
 def command(
     finding: Path, out: Path, target: str | None, rules: Path | None, assignments: dict[str, Any]
@@ -54,24 +48,5 @@ def command(
         seen_from(file, target or stored.locate_target(finding)),
         seen_from(file, str(rules)) if rules else None,
     )
-    write_new(file, source.encode())
-    say(f"Wrote {file}. Run it with: {shlex.join(['pytest', str(file)])}")
+    write_test(file, source)
     return Exit.PASSED
-
-
-def seen_from(file: Path, target: str) -> str:
-    """So that the test and its target can move together."""
-    path = file_in(target)
-    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a long URL
-        return target
-    return target.replace(path, Path(os.path.relpath(path, file.parent)).as_posix(), 1)
-
-
-def write_new(file: Path, source: bytes) -> None:
-    try:
-        if file.exists() and file.read_bytes() != source:
-            raise InputError(f"{file} exists and differs. Delete it, or choose another file.")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(source)
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}. Choose another file.") from error

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from playprobe.api.generating import generate
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
 from playprobe.cli.progress import progress_bar
 from playprobe.core.errors import Exit
-from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.folder import Folder
 
 
 @click.command()
@@ -37,11 +38,7 @@ from playprobe.run.folder import DEFAULT_OUT, Folder
     metavar="N",
     help="The most configurations in one search of plan.  [default: 200000]",
 )
-@click.option(
-    "--blocked/--no-blocked",
-    default=True,
-    help="Whether GraphWalker's blocked elements are left out, as they are by default.",
-)
+@options.blocked
 @click.option(
     "--steps",
     type=click.IntRange(min=1),
@@ -51,17 +48,13 @@ from playprobe.run.folder import DEFAULT_OUT, Folder
 @options.out
 @options.seed
 @options.seconds
-def command(model: tuple[str, ...], out: Path | None, **flags: Any) -> Exit:
+def command(model: tuple[str, ...], out: Path, **flags: Any) -> Exit:
     """Make a suite of tests from MODEL, and write it to suite.json.
 
     Exits 0 if every goal is covered or proved infeasible, and 3 if some are undecided when the
     budget is spent: 60 seconds, unless --time says otherwise.
     """
-    # NetworkX is slow to import, and `playprobe --help` imports every command.
-    from playprobe.api.generating import generate
-
-    folder = Folder(out or DEFAULT_OUT)
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = options.given(flags)
     with progress_bar() as watcher:
-        result = generate(model, out=folder.path, on_progress=watcher, **given)
-    return summarise(result, folder)
+        result = generate(model, out=out, on_progress=watcher, **given)
+    return summarise(result, Folder(out))

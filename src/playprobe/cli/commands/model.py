@@ -5,6 +5,9 @@ from pathlib import Path
 
 import click
 
+from playprobe.api.converting import convert, describe
+from playprobe.api.models import open_model
+from playprobe.cli import options
 from playprobe.cli.saying import say
 from playprobe.core.errors import Exit, InputError
 
@@ -25,21 +28,13 @@ _FORMATS = ("json", "graphwalker", "dot", "level", "offline", "offline-verbose",
     type=click.Path(path_type=Path, dir_okay=False),
     help="The file to write. Several tests go into numbered files.  [default: standard output]",
 )
-@click.option(
-    "--blocked/--no-blocked",
-    default=True,
-    help="Whether GraphWalker's blocked elements are left out, as they are by default.",
-)
+@options.blocked
 def command(model: tuple[str, ...], to: str | None, out: Path | None, blocked: bool) -> Exit:
     """Check a MODEL, or write it or its suite in another format.
 
     A model is a .toml or .json file, one or more of GraphWalker's files, a level's .csv file, the
     output folder of a run, evombt:PRESET or python:module:name.
     """
-    # `playprobe --help` imports every command.
-    from playprobe.api.converting import convert, describe
-    from playprobe.api.models import open_model
-
     if to is None:
         if out:
             raise InputError(f"--out needs --to, with one of {', '.join(_FORMATS)}.")

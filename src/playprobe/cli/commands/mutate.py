@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from playprobe.api.suites import mutate
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
 from playprobe.cli.progress import progress_bar
 from playprobe.core.errors import Exit
-from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.folder import Folder
 
 
 @click.command()
@@ -25,20 +26,13 @@ from playprobe.run.folder import DEFAULT_OUT, Folder
 @options.seed
 @options.seconds
 @options.assignments
-def command(
-    suite: Path, level: str, out: Path | None, assignments: dict[str, Any], **flags: Any
-) -> Exit:
+def command(suite: Path, level: str, out: Path, assignments: dict[str, Any], **flags: Any) -> Exit:
     """Score SUITE on copies of LEVEL that each have one link removed or added.
 
     Exits 0 if its tests notice every change that a player could, 1 if one survives, and 3 if one is
     undecided or the suite does not pass on LEVEL itself.
     """
-    from playprobe.api.suites import mutate
-
-    folder = Folder(out or DEFAULT_OUT)
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = options.given(flags)
     with progress_bar() as watcher:
-        result = mutate(
-            suite, level, out=folder.path, options=assignments, on_progress=watcher, **given
-        )
-    return summarise(result, folder)
+        result = mutate(suite, level, out=out, options=assignments, on_progress=watcher, **given)
+    return summarise(result, Folder(out))

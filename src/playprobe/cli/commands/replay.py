@@ -18,11 +18,7 @@ _STEPS_TO_SHOW = 30
 @click.command()
 @click.argument("finding", type=click.Path(path_type=Path))
 @click.option("--target", metavar="TARGET", help="Another build to try it on.")
-@click.option(
-    "--rules",
-    type=click.Path(path_type=Path),
-    help="A rule file to use instead of the stored rules. Needed if they name Python code.",
-)
+@options.rules_instead
 @options.seconds
 @options.assignments
 def command(

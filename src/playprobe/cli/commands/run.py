@@ -1,19 +1,18 @@
 """`playprobe run`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
+from playprobe.api.suites import as_pytest, class_pytest, run_suite
 from playprobe.cli import options
-from playprobe.cli.commands.export import seen_from, write_new
+from playprobe.cli.exporting import seen_from, write_test
 from playprobe.cli.finish import summarise
 from playprobe.cli.progress import progress_bar
-from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
 from playprobe.oracle import load_rules
-from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.folder import Folder
 
 
 @click.command()
@@ -37,31 +36,23 @@ from playprobe.run.folder import DEFAULT_OUT, Folder
 @options.shrink_time
 @options.fail_on
 @options.assignments
-def command(
-    suite: Path, target: str | None, export: Path | None, out: Path | None, **flags: Any
-) -> Exit:
+def command(suite: Path, target: str | None, export: Path | None, out: Path, **flags: Any) -> Exit:
     """Play the tests of SUITE on TARGET, and report where it differs from the model.
 
     SUITE is what `generate` or `verify` wrote. Exits 0 if all tests pass, 1 if one fails, and 3 if
     one could not be carried out.
     """
-    from playprobe.api.suites import run_suite
-
     flags["options"], flags["shrink_seconds"] = flags.pop("assignments"), flags.pop("shrink_time")
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = options.given(flags)
     if export:
-        write_new(export, _source(suite, target, export, given).encode())
-        say(f"Wrote {export}. Run it with: {shlex.join(['pytest', str(export)])}")
+        write_test(export, _source(suite, target, export, given))
         return Exit.PASSED
-    folder = Folder(out or DEFAULT_OUT)
     with progress_bar() as watcher:
-        result = run_suite(suite, target, out=folder.path, on_progress=watcher, **given)
-    return summarise(result, folder)
+        result = run_suite(suite, target, out=out, on_progress=watcher, **given)
+    return summarise(result, Folder(out))
 
 
 def _source(suite: Path, target: str | None, file: Path, given: dict[str, Any]) -> str:
-    from playprobe.api.suites import as_pytest, class_pytest
-
     if (target is None) == ("classes" not in given):
         raise click.UsageError("--export needs either a TARGET or --classes.")
     if target is None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from playprobe.api.probes import serve
 from playprobe.cli import options
 from playprobe.cli.saying import say
 from playprobe.core.errors import Exit
@@ -26,7 +27,5 @@ def command(target: str, host: str, port: int, assignments: dict[str, Any]) -> E
 
     Anyone who can reach the port can play it: there is no password and no encryption.
     """
-    from playprobe.api.probes import serve
-
     serve(target, host, port, assignments, lambda at: say(f"Serving {target} at {at}"))
     return Exit.PASSED

@@ -20,7 +20,7 @@ _BARE = ("", Topic.ENTITY, Topic.AGENT)
 """Rules name the fields of these topics without the topic."""
 
 
-@click.command("signals")
+@click.command()
 @reads_recording
 @click.option("--topic", "topics", multiple=True, help="Read only this topic. May be repeated.")
 def command(recording: Path, topics: tuple[str, ...], **hints: Any) -> Exit:

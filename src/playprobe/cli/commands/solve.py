@@ -23,7 +23,7 @@ from playprobe.run.folder import Folder
     help="auto (the default), sa1, sa2, curiosity or random; diverse or qd-rl for many routes.",
 )
 @options.rules
-@options.out
+@options.out_unless_set
 @options.seed
 @options.steps
 @options.seconds

@@ -32,7 +32,7 @@ from playprobe.run.folder import Folder
     metavar="DIR",
     help="The --out folder of an earlier run. Behaviour that differs from it is an error.",
 )
-@options.out
+@options.out_unless_set
 @options.seed
 @options.steps
 @options.seconds

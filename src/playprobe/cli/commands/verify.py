@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from playprobe.api.verifying import verify
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
 from playprobe.core.errors import Exit
 from playprobe.models.checking.graph import DEFAULT_STATES
-from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.folder import Folder
 
 
 @click.command()
@@ -31,21 +32,14 @@ from playprobe.run.folder import DEFAULT_OUT, Folder
 @click.option(
     "--depth", type=click.IntRange(min=0), metavar="N", help="Go at most N steps from the start."
 )
-@click.option(
-    "--blocked/--no-blocked",
-    default=True,
-    help="Whether GraphWalker's blocked elements are left out, as they are by default.",
-)
+@options.blocked
 @options.out
 @options.seconds
-def command(model: tuple[str, ...], formula: str, out: Path | None, **flags: Any) -> Exit:
+def command(model: tuple[str, ...], formula: str, out: Path, **flags: Any) -> Exit:
     """Check that an LTL FORMULA, such as 'G(door1.open -> F at(Finish))', holds of MODEL.
 
     Exits 0 if it holds, 1 if it fails, and 3 if a bound was reached first: a million states or 600
     seconds, unless a flag says otherwise.
     """
-    from playprobe.api.verifying import verify
-
-    folder = Folder(out or DEFAULT_OUT)
-    given = {name: value for name, value in flags.items() if value is not None}
-    return summarise(verify(model, formula, out=folder.path, **given), folder)
+    given = options.given(flags)
+    return summarise(verify(model, formula, out=out, **given), Folder(out))

@@ -95,7 +95,7 @@ class _Source:
         return broker.with_account(self.user, self.password)
 
 
-@click.command("watch")
+@click.command()
 @click.argument("rules", type=click.Path(path_type=Path))
 @click.option("--mqtt", metavar="HOST:PORT", help="The MQTT broker.")
 @click.option("--embedded-broker", is_flag=True, help="Run a broker at --mqtt or 127.0.0.1:1883.")
@@ -127,7 +127,7 @@ def command(
     provisional_pass: bool,
     fail_fast: bool,
     seconds: float | None,
-    out: Path | None,
+    out: Path,
     **source: Any,
 ) -> Exit:
     """Judge a live system by a rule file, until --time is up or Ctrl-C is pressed.
@@ -136,7 +136,7 @@ def command(
     --provisional-pass do.
     """
     ulises = ulises or rules.is_dir() or provisional_pass or tests is not None
-    folder = Folder(out or options.DEFAULT_OUT)
+    folder = Folder(out)
     folder.prepare()
     clear_earlier_tests(folder)
     tasks = Tasks(rules)
