@@ -29,7 +29,7 @@ def switch(special, acts_on=0):
     return Area(floor=256, special=special, acts_on=acts_on)
 
 
-def write_wad(path, picture, name="MAP01", *, as_text=False, **areas):
+def write_wad(path, picture, name="MAP01", *, form="doom", **areas):
     """`#` is solid, a key of `areas` is that sector, and all else is floor or a thing on it.
 
     A capital stands for its small letter's sector, with the thing given by `A="+"`.
@@ -46,7 +46,7 @@ def write_wad(path, picture, name="MAP01", *, as_text=False, **areas):
     ]
     built = list(sectors.values())
     lines = list(_lines(cells, built))
-    lumps = (_text if as_text else _binary)(things, lines, built)
+    lumps = {"doom": _binary, "hexen": _hexen, "udmf": _text}[form](things, lines, built)
     body, table = b"", b""
     for lump, data in {name: b"", **lumps}.items():
         table += struct.pack("<ii8s", 12 + len(body), len(data), lump.encode())
@@ -88,6 +88,21 @@ def _binary(things, lines, sectors):
             struct.pack("<hh8s8s3h", a.floor, a.ceiling, b"FLAT1", b"FLAT1", 192, a.harm, a.tag)
             for a in sectors
         ),
+    }
+
+
+def _hexen(things, lines, sectors):
+    """For doors and exits alone. The flags say that a line is used, and may be again."""
+    lumps = _binary(things, lines, sectors)
+    specials = {0: (0, 0, 0, 0), DOOR: (12, 0, 16, 150), EXIT: (243, 0, 0, 0)}
+    linedefs = [
+        struct.pack("<3H4B2x2H", start, end, flags | 0x600, *specials[special], *sides)
+        for start, end, flags, special, _, *sides in struct.iter_unpack("<7H", lumps["LINEDEFS"])
+    ]
+    return lumps | {
+        "THINGS": b"".join(struct.pack("<2x2h4x2H6x", *each, 0x7E7) for each in things),
+        "LINEDEFS": b"".join(linedefs),
+        "BEHAVIOR": struct.pack("<4s3I", b"ACS", 8, 0, 0),
     }
 
 

@@ -55,8 +55,9 @@ def test_it_conforms(course):
     assert audit.exit == 0, list(audit.summary())
 
 
-def test_a_map_in_text_is_played(tmp_path):
-    result = playprobe.play(hall(tmp_path, as_text=True), out=tmp_path)
+@pytest.mark.parametrize("form", ["hexen", "udmf"])
+def test_a_map_in_another_format_is_played(form, tmp_path):
+    result = playprobe.play(hall(tmp_path, form=form), out=tmp_path)
     assert result.coverage["exit"].covered == result.coverage["items"].covered == 1
 
 
