@@ -1,3 +1,4 @@
+import struct
 import subprocess
 import sys
 
@@ -49,9 +50,16 @@ def test_a_2d_game(tmp_path):
         play(project(tmp_path / "game", Scene("Main", "Node2D")), tmp_path / "out")
 
 
-def test_a_file_that_is_no_pack(tmp_path):
-    (tmp_path / "game.pck").write_text("")
-    with pytest.raises(InputError, match="not a pack"):
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"", "not a pack"),
+        (struct.pack("<4s2I72x2I4s2Q16x", b"GDPC", 1, 3, 1, 4, b"name", 128, 9), "cut short"),
+    ],
+)
+def test_a_file_that_is_no_whole_pack(content, said, tmp_path):
+    (tmp_path / "game.pck").write_bytes(content)
+    with pytest.raises(InputError, match=said):
         play(tmp_path / "game.pck", tmp_path / "out")
 
 

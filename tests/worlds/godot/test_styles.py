@@ -1,6 +1,12 @@
+from contextlib import closing
+
 import pytest
 
 from playprobe import Exit
+from playprobe.core.action import Move
+from playprobe.core.incident import Fault
+from playprobe.worlds.godot.options import GodotOptions
+from playprobe.worlds.godot.world import GodotWorld
 from tests.worlds.godot import games
 from tests.worlds.godot.studio import WALKER, Scene, messages, play, project
 
@@ -70,3 +76,33 @@ def test_an_open_edge_with_no_way_back_is_a_fall(tmp_path):
     level.player(WALKER)
     result = play(project(tmp_path / "game", level), tmp_path / "out", steps=None, grace=2)
     assert [message[:33] for message in messages(result)] == ["The player can fall off the level"]
+
+
+def test_a_script_that_fails_a_while_after_the_players_death_is_found(tmp_path):
+    mourns = 'body.queue_free(); yield(get_tree().create_timer(2), "timeout"); body.hide()'
+    result = play(games.room(tmp_path / "game", mourns), tmp_path / "out", steps=60)
+    assert [message[: len(IN_THE_SCRIPT)] for message in messages(result)] == [IN_THE_SCRIPT]
+
+
+def test_a_pit_with_a_slow_lift_is_no_trap(tmp_path):
+    rides = """
+    extends KinematicBody
+    var frames = 0
+    func _physics_process(delta):
+        frames += 1
+        translation.y = -3.5 + frames / 6000.0
+    """
+    level = Scene()
+    level.box("Floor", (0, -2, 0), (2, 4, 2))
+    level.box("Bottom", (0, -3.5, -2.5), (2, 1, 3))
+    for name, x, z, width, depth in ("W", -2, -1, 2, 8), ("E", 2, -1, 2, 8), ("N", 0, -5, 2, 2):
+        level.box(name, (x, 0, z), (width, 8, depth))
+    level.box("S", (0, 0, 2), (2, 8, 2))
+    level.box("Lift", (0, -3.5, -3.5), (1, 0.2, 1), "KinematicBody", script=rides)
+    level.player()
+    options = GodotOptions(jump="none")
+    with closing(GodotWorld(project(tmp_path / "game", level), options)) as world:
+        world.reset(0)
+        told = [each for _ in range(20) for each in world.step({"player": Move((0, 0, -2))})]
+    assert not any(isinstance(each, Fault) for each in told)
+    assert "may be a moving platform" in told[-1].message

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import cast
 
@@ -11,8 +12,8 @@ from pydantic import BaseModel
 from playprobe.core.action import Action, Key, Wait
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
-from playprobe.core.geometry import Point
-from playprobe.core.incident import Fault, Incident
+from playprobe.core.geometry import Box, Point
+from playprobe.core.incident import Effect, Fault, Incident
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth
 from playprobe.worlds.child import free_port
@@ -22,11 +23,13 @@ from playprobe.worlds.godot.controls import WAIT, Approach, leaf
 from playprobe.worlds.godot.log import complaints, faults_in, remarks_in
 from playprobe.worlds.godot.options import Frame, GodotOptions
 from playprobe.worlds.tcp.link import Link, Reply
-from playprobe.worlds.tcp.world import ProbeWorld
+from playprobe.worlds.tcp.world import ProbeWorld, is_fatal
 
 _SECONDS_FOR_A_SCREEN = 10.0
 _SECONDS_FOR_A_BUTTON = 3.0
 _SECONDS_TO_SETTLE = 3.0
+_SECONDS_AFTER_THE_END = 3.0
+_QUIT = Effect("The game quit.")
 _STEPS_BETWEEN_GLANCES = 5
 _MOST_REMARKS = 1000
 _AT_REST = 0.005
@@ -65,6 +68,7 @@ class Status(BaseModel):
     version: str = ""
     """Of the level's shape."""
     loosened: list[str] = []
+    lifts: list[Box] = []
     steps_since_shown: float = math.inf
     """Since something last appeared on the screen."""
 
@@ -144,10 +148,19 @@ class Engine:
         self.used.update(dict.fromkeys(self.now.used))
         self._read_log()
         self.incidents += incidents
-        is_lost = any(isinstance(each, Fault) and each.fatal for each in incidents)
-        if is_lost or not (self.now.alive and math.isfinite(sum(self.now.position))):
+        if is_fatal(incidents) or not (self.now.alive and math.isfinite(sum(self.now.position))):
             raise GameOverError
         return self.now
+
+    def linger(self) -> None:
+        """Scripts run on after the player's death and on a last screen, and often fail there."""
+        known = len(self.incidents)
+        for _ in range(self.steps_in(_SECONDS_AFTER_THE_END)):
+            if self.now.alive or _QUIT in self.incidents or is_fatal(self.incidents):
+                break
+            with suppress(GameOverError):
+                self.step(Wait())
+        self.incidents[known:] = [e for e in self.incidents[known:] if isinstance(e, Fault)]
 
     def steps_in(self, seconds: float) -> int:
         return math.ceil(seconds / self.step_seconds)

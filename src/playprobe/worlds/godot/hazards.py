@@ -85,6 +85,12 @@ class Hazards:
 
         if not self._struggle([*self._scramble(landing), *self._keys()], is_out):
             self._unless_game_over(since)
+            places = [place for place, pit in floor.pits.items() if pit == name]
+            gaps = (
+                flat_distance(p, box.nearest(p)) for box in engine.status().lifts for p in places
+            )
+            if min(gaps, default=math.inf) < self._traits.height:
+                self._end(Effect(f"The way out of the pit {_near(name)} may be a moving platform."))
             message = f"The player can drop into a pit {_near(landing)} and never get out."
             self._end(Fault(Kind.STUCK, "pit {:.0f},{:.0f},{:.0f}".format(*name), message))
 

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from playprobe.core.errors import InputError
 from playprobe.worlds.godot import ENGINES, PROJECT_FILE
 
 _PACK_HEADER = struct.Struct("<4s3I")
+_FIRST_ENTRY = 88
 _NEVER_COPIED = {".git", ".hg", ".svn", ".venv", "node_modules", "playprobe-out"}
 # A project does not say which Godot 3 saved it, but later ones leave these behind.
 _MARKS_OF_MINORS = {
@@ -84,9 +86,26 @@ def _inspect_folder(folder: Path) -> Facts:
 def _inspect_pack(pack: Path) -> Facts:
     with pack.open("rb") as file:
         header = file.read(_PACK_HEADER.size).ljust(_PACK_HEADER.size)
-        magic, _, major, minor = _PACK_HEADER.unpack(header)
+        magic, version, major, minor = _PACK_HEADER.unpack(header)
         if magic != b"GDPC" or major not in ENGINES:
             raise InputError(f"{pack}: not a pack of Godot 3 or 4. Export it with --export-pack.")
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            if version == 1 and not _is_whole(content):
+                raise InputError(f"{pack}: cut short or damaged. Copy or export it again.")
             marks = b"res://.mono/", b"application/run/main_scene"
             return Facts(major, minor, *(content.find(mark) >= 0 for mark in marks))
+
+
+def _is_whole(pack: mmap.mmap) -> bool:
+    """Of Godot 3, which would open its project manager instead, and wait there."""
+    at = _FIRST_ENTRY
+    with suppress(struct.error):
+        (files,) = struct.unpack_from("<I", pack, at - 4)
+        for _ in range(files):
+            (name_length,) = struct.unpack_from("<I", pack, at)
+            entry = struct.Struct(f"<{4 + name_length}x2Q16x")
+            if not name_length or sum(entry.unpack_from(pack, at)) > len(pack):
+                return False
+            at += entry.size
+        return bool(files)
+    return False

@@ -85,6 +85,7 @@ class GodotWorld:
                 alive=False,
                 over=True,
             )
+            engine.linger()
             ends = [e for e in engine.incidents if isinstance(e, Effect) and e != RESHAPED]
             engine.incidents += [Note(f"An episode ended there: {end.what}") for end in ends]
             levels = (_NEXT_LEVEL.fullmatch(end.what) for end in ends)

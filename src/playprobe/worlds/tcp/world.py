@@ -61,9 +61,9 @@ class ProbeWorld:
 
     def step(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
         incidents, self._unreported = self._unreported, []
-        if not _is_fatal(incidents):
+        if not is_fatal(incidents):
             incidents += self._step(actions)
-        self._is_broken = _is_fatal(incidents)
+        self._is_broken = is_fatal(incidents)
         return incidents
 
     def blueprint(self) -> Blueprint:
@@ -128,7 +128,7 @@ class ProbeWorld:
             return [self._fault(error, pressed)]
         self._steps += 1
         survey, clock = self._survey, self._clock()
-        falls = [] if _is_fatal(frame.incidents) else self._take(frame, "step")
+        falls = [] if is_fatal(frame.incidents) else self._take(frame, "step")
         if (leap := self._clock() - clock) > _LONGEST_LEAP:
             raise self.link.breach("step", f"'seconds' leaps by {leap:g}. Is it in seconds?")
         reshaped = [] if self._survey is survey else [RESHAPED]
@@ -197,5 +197,5 @@ class ProbeWorld:
         return reply.gestures if reply else ()
 
 
-def _is_fatal(incidents: Sequence[Incident]) -> bool:
+def is_fatal(incidents: Sequence[Incident]) -> bool:
     return any(isinstance(incident, Fault) and incident.fatal for incident in incidents)

@@ -1,6 +1,7 @@
 # The scene as entities, and what has changed in it since the last frame was sent.
 
 const STEPS_BETWEEN_LEVEL_CHECKS = 4
+const STEPS_THAT_A_LIFT_MAY_REST = 200
 
 var used = []
 # The bodies that were taken for part of the level until they changed.
@@ -38,6 +39,7 @@ class Thing:
 	var is_seen = false
 	var pose = null
 	var last_pose = null
+	var moved_at = -INF
 	var box = AABB()
 	var state = null
 	var outline = null
@@ -79,6 +81,16 @@ func version():
 			parts.append(thing.id + str(thing.pose))
 	parts.sort()
 	return str(parts).md5_text()
+
+
+# The boxes of the floors that have moved of late.
+func lifts():
+	var boxes = []
+	for part in _level:
+		if _steps - part.moved_at < STEPS_THAT_A_LIFT_MAY_REST and _pose_in_level(part) != null:
+			var box = _nodes.box_of(part.node, part.shapes)
+			boxes.append([_nodes.point(box.position), _nodes.point(box.end)])
+	return boxes
 
 
 # Adds the changes to a frame and its view. Returns whether the level has changed its shape.
@@ -246,6 +258,7 @@ func _check_level():
 			elif _same(pose, part.last_pose):
 				part.pose = pose
 				is_reshaped = true
+		part.moved_at = part.moved_at if _same(pose, part.last_pose) else _steps
 		part.last_pose = pose
 	return is_reshaped
 

@@ -265,6 +265,7 @@ func _status():
 	if _is_playing():
 		status.version = scene.version()
 		status.loosened = scene.loosened
+		status.lifts = scene.lifts()
 		status.steps_since_shown = scene.steps_since_shown
 	return status
 
