@@ -88,11 +88,18 @@ def test_a_breach_of_the_contract_is_named(old, new, said, tmp_path):
         (("return []", "yield 1 / 0"), Exit.FAILED),
         (("(0.0, 0.0, 0.0)", "[0, 0, 0]"), Exit.PASSED),
         (("int = 60", "'int'"), Exit.PASSED),
+        (("return []", "__import__('pickle').dumps(self)"), Exit.PASSED),
         (("int = 60", "int = 60, *more, **rest"), Exit.PASSED),
     ],
 )
 def test_what_is_plainly_meant_is_understood(edits, status, tmp_path):
     assert play(tmp_path, *edits, wattage="50").exit is status
+
+
+def test_ground_truth_needs_no_blueprint(tmp_path):
+    hidden = "Entity('fuse', 'fuse', Box.around((1e999, 0, 0), size=(1, 1, 1)))"
+    result = play(tmp_path, "def close", f"def truth(self): return [{hidden}]\n    def close")
+    assert [finding.entities for finding in result.findings] == [["fuse"]]
 
 
 def test_a_missing_file_is_bad_input(tmp_path):

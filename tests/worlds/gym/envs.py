@@ -18,6 +18,8 @@ class Counter(gymnasium.Env):
     def reset(self, *, seed=None, options=None):
         if self.bug == "reset":
             raise RuntimeError("no level")
+        if self.bug == "old":
+            return np.zeros(2)
         self.count = self.steps = 0
         return (np.array([0, -(self.bug == "start")], np.float32), 0), {}
 

@@ -163,6 +163,7 @@ def test_it_conforms(target):
         (own("nothing"), {}, 2, "made 7, not a Gymnasium"),
         (own("Counter"), {"bgu": 1}, 2, "bgu"),
         (own("Counter"), {"bug": "reset"}, 3, "envs.py, line"),
+        (own("Counter"), {"bug": "old"}, 3, "written for Gym before 0.26"),
     ],
 )
 def test_a_target_that_cannot_be_played_is_explained(tmp_path, target, options, status, words):

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from playprobe.core.errors import TargetError
 from playprobe.worlds.gym.spaces import Space
+
+_OLD_GYM = "If it was written for Gym before 0.26, move it to Gymnasium's interface."
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +44,18 @@ class Solo:
         self._is_over = False
 
     def reset(self, seed: int) -> Mapping[str, Turn]:
-        observation, info = self.env.reset(seed=seed)
+        given = self.env.reset(seed=seed)
+        if not (isinstance(given, tuple | list) and len(given) == 2):
+            raise TargetError(f"`reset` gave {given!r:.60}, not (observation, info). {_OLD_GYM}")
+        observation, info = given
         self._is_over = False
         return {"": Turn(observation, info)}
 
     def step(self, actions: Mapping[str, Any]) -> Mapping[str, Turn]:
-        observation, reward, terminated, truncated, info = self.env.step(actions[""])
+        given = self.env.step(actions[""])
+        if isinstance(given, tuple) and len(given) == 4:
+            raise ValueError(f"`step` gave four values. {_OLD_GYM}")
+        observation, reward, terminated, truncated, info = given
         self._is_over = bool(terminated or truncated)
         return {"": Turn(observation, info, reward, bool(terminated), bool(truncated))}
 

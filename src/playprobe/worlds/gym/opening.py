@@ -56,7 +56,7 @@ def _make(target: str, arguments: dict[str, Any]) -> Any:
         return factory(**arguments)
     if name not in gymnasium.registry:
         what = f"{module} has no factory and registers" if module else "Gymnasium knows"
-        hint = suggest(name, [*names, *gymnasium.registry]) or (
+        hint = suggest(name, [*(n for n in names if callable(names[n])), *gymnasium.registry]) or (
             " Write gym:ID, or for one of your own gym:MODULE:ID or gym:MODULE:FACTORY."
         )
         raise InputError(f"{target}: {what} no environment '{name}'.{hint}")

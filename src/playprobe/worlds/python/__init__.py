@@ -2,10 +2,10 @@
 
 import importlib
 import inspect
-import runpy
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -37,7 +37,8 @@ def _open(target: str, options: FactoryOptions) -> World:
     try:
         names = load_names(module)
         if not callable(make := names.get(factory)):
-            raise InputError(f"{module} has no factory '{factory}'.{suggest(factory, names)}")
+            hint = suggest(factory, [name for name in names if callable(names[name])])
+            raise InputError(f"{module} has no factory '{factory}'.{hint}")
         world: World = make(**_arguments(make, options.model_dump()))
     except PlayprobeError:
         raise
@@ -88,14 +89,25 @@ def load_names(module: str) -> dict[str, object]:
     # As `python file.py` and `python -m module` would, so that their own imports work.
     is_file = module.endswith(".py")
     sys.path.insert(0, str(Path(module).parent if is_file else Path.cwd()))
-    if is_file and not Path(module).is_file():
-        raise InputError(f"There is no file '{module}'. Check the path.")
+    if is_file:
+        return _run_file(Path(module))
     try:
-        return runpy.run_path(module) if is_file else vars(importlib.import_module(module))
+        return vars(importlib.import_module(module))
     except ModuleNotFoundError as error:
-        if is_file or not f"{module}.".startswith(f"{error.name}."):
+        if not f"{module}.".startswith(f"{error.name}."):
             raise
         raise InputError(f"There is no module '{module}', here or installed.") from error
+
+
+def _run_file(file: Path) -> dict[str, object]:
+    """It stays among the modules, where `pickle` looks for its classes. `runpy` takes it out."""
+    if not file.is_file():
+        raise InputError(f"There is no file '{file}'. Check the path.")
+    name = f"<{file.stem.replace('.', '_')}>"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(file)
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return vars(module)
 
 
 KIND = WorldKind(

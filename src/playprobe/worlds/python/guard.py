@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict, FiniteFloat, TypeAdapter, ValidationError
@@ -73,6 +74,7 @@ class Guarded:
         if truth := getattr(world, "truth", None):
             whole = _Form("truth()", tuple[AnyEntity, ...])
             self.truth = lambda: self._known(_in_form(whole, truth), "whole")
+            self.blueprint = getattr(self, "blueprint", Blueprint)
 
     def reset(self, seed: int) -> None:
         ask(self._world.reset, seed)
@@ -143,8 +145,9 @@ def ask(method: Callable[..., Any], *arguments: object) -> Any:
         raise
     except FAILURES as error:
         where = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{where.filename}, line {where.lineno}"
-        raise TargetError(f"{place}: {type(error).__name__}: {error}") from error
+        is_ours = Path(where.filename).is_relative_to(Path(__file__).parents[1])
+        place = "" if is_ours else f"{where.filename}, line {where.lineno}: "
+        raise TargetError(f"{place}{type(error).__name__}: {error}") from error
 
 
 def _in_form(form: _Form, method: Callable[..., object], *arguments: object) -> Any:
