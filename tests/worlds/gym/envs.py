@@ -36,6 +36,13 @@ class Counter(gymnasium.Env):
         return observation, reward, False, self.steps == 8, {"lives": {"left": 8 - self.steps}}
 
 
+class Masked(Counter):
+    """It refuses to count past 2, and says so as Stable-Baselines3 expects."""
+
+    def action_masks(self):
+        return [True, self.count < 2]
+
+
 class Dial(gymnasium.Env):
     """Shows how far three knobs are from a setting that chance would never hit."""
 
@@ -71,6 +78,20 @@ class Bridge(ParallelEnv):
             raise RuntimeError("it broke")
         no = dict.fromkeys(self.agents, False)
         return actions, dict.fromkeys(self.agents, 0), no, no, {}
+
+
+class Relay(Bridge):
+    """`left` leaves first but is still observed, and `right` stays in `agents` when it is done."""
+
+    def reset(self, seed=None, options=None):
+        self.steps = 0
+        return super().reset()
+
+    def step(self, actions):
+        self.agents, self.steps = ["right"], self.steps + 1
+        ends = {agent: agent == "left" or self.steps == 2 for agent in actions}
+        cuts = dict.fromkeys(actions, False)
+        return dict.fromkeys(self.possible_agents, self.steps), cuts, ends, cuts, {}
 
 
 class Cards(AECEnv):

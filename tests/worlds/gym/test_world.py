@@ -82,6 +82,13 @@ def test_a_sound_environment_passes(tmp_path, agent):
     assert playprobe.play(own("Counter"), out=tmp_path, agent=agent, steps=200).exit == 0
 
 
+@pytest.mark.parametrize(
+    ("target", "options"), [(own("Masked"), {"bug": "raise"}), (own("Relay", "pettingzoo"), {})]
+)
+def test_a_common_convention_raises_no_alarm(tmp_path, target, options):
+    assert playprobe.play(target, out=tmp_path, steps=100, options=options).exit == 0
+
+
 def test_what_an_environment_tells_becomes_signals():
     with opened(own("Counter")) as world:
         for _ in range(2):

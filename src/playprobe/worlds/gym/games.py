@@ -19,6 +19,8 @@ class Turn:
     reward: Any = 0.0
     terminated: bool = False
     truncated: bool = False
+    mask: Any = None
+    """Of the allowed actions, if the environment has a method for it."""
 
 
 class Game(Protocol):
@@ -49,7 +51,7 @@ class Solo:
             raise TargetError(f"`reset` gave {given!r:.60}, not (observation, info). {_OLD_GYM}")
         observation, info = given
         self._is_over = False
-        return {"": Turn(observation, info)}
+        return {"": Turn(observation, info, mask=self._mask())}
 
     def step(self, actions: Mapping[str, Any]) -> Mapping[str, Turn]:
         given = self.env.step(actions[""])
@@ -57,10 +59,19 @@ class Solo:
             raise ValueError(f"`step` gave four values. {_OLD_GYM}")
         observation, reward, terminated, truncated, info = given
         self._is_over = bool(terminated or truncated)
-        return {"": Turn(observation, info, reward, bool(terminated), bool(truncated))}
+        mask = None if self._is_over else self._mask()
+        return {"": Turn(observation, info, reward, bool(terminated), bool(truncated), mask)}
 
     def movers(self) -> list[str]:
         return [] if self._is_over else [""]
+
+    def _mask(self) -> Any:
+        """The method is the convention of Stable-Baselines3."""
+        try:
+            method = self.env.get_wrapper_attr("action_masks")
+        except AttributeError:
+            return None
+        return method() if callable(method) else None
 
 
 class _Zoo:
@@ -74,21 +85,27 @@ class _Zoo:
 
 
 class Parallel(_Zoo):
+    """Some go on observing an agent that is done, or leave it among their `agents`."""
+
+    _is_over = False
+
     def reset(self, seed: int) -> Mapping[str, Turn]:
         observations, infos = self.env.reset(seed=seed)
+        self._is_over = False
         return {str(a): Turn(observations[a], infos.get(a)) for a in self.env.agents}
 
     def step(self, actions: Mapping[str, Any]) -> Mapping[str, Turn]:
         chosen = {self._agents[seat]: action for seat, action in actions.items()}
         observations, rewards, ends, cuts, infos = self.env.step(chosen)
+        self._is_over = all(ends.get(a) or cuts.get(a) for a in self.env.agents)
         return {
             seat: Turn(observations[a], infos.get(a), rewards[a], bool(ends[a]), bool(cuts[a]))
             for seat, a in self._agents.items()
-            if a in observations
+            if a in observations and (a in chosen or a in rewards)
         }
 
     def movers(self) -> list[str]:
-        return [str(agent) for agent in self.env.agents]
+        return [] if self._is_over else [str(agent) for agent in self.env.agents]
 
 
 class TurnBased(_Zoo):
