@@ -49,6 +49,8 @@ class Lead:
     actions: list[Step] = field(default_factory=list)
     found_at: float = 0.0
     """In world seconds since the run began."""
+    used: tuple[str, ...] = ()
+    """In the step in which it showed."""
 
 
 class Exploration:
@@ -148,7 +150,7 @@ class Exploration:
             self._crashes += fault.fatal
             if (name := finding_id(fault)) not in self.leads and len(self.leads) < MAX_FINDINGS:
                 plan, actions = list(self.plan), list(stage.actions)
-                self.leads[name] = Lead(fault, plan, actions, self.world_seconds)
+                self.leads[name] = Lead(fault, plan, actions, self.world_seconds, stage.used)
                 data = {"finding": name, "kind": fault.kind, "message": fault.message}
                 stage.emit(Topic.FAULT, data | {"draft": self.draft(self.leads[name])})
 

@@ -44,6 +44,7 @@ class Outcome:
     routes: dict[str, list[Point]] = field(default_factory=dict)
     screenshots: dict[int, bytes] = field(default_factory=dict)
     """By the number of calls before them."""
+    used_last: tuple[str, ...] = ()
 
 
 class Replays:
@@ -78,6 +79,7 @@ class Replays:
             outcome.done = replayer.done
             outcome.faults.update({(fault.kind, fault.key): fault for fault in stage.faults})
             used_at = len(stage.actions) if check.key in stage.used else used_at
+            outcome.used_last = stage.used or outcome.used_last
             for name, view in () if replayer.is_pursuing else stage.views.items():
                 if (route := outcome.routes.setdefault(name, []))[-1:] != [view.position]:
                     route.append(view.position)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playprobe.core.geometry import Point
-from playprobe.core.incident import Kind
+from playprobe.core.incident import Fault, Kind
 from playprobe.run.expectations import was_reached
 from playprobe.run.exploring import Exploration, Lead
 from playprobe.run.findings import Check, Finding, Screenshot, file_in, finding_id, severity
@@ -27,6 +27,7 @@ _ROUTE_POINTS = 500
 _BUDGETS_IN_ALL: dict[Severity, int] = {"error": 5, "warning": 1}
 """Past so many times the budget for one finding, the rest are confirmed but not cut."""
 _CALLS_BEFORE_A_WAIT = 3
+_OF_THE_APP = Kind.EXCEPTION, Kind.CONSOLE_ERROR
 _UNCONFIRMED = "The --shrink-time ran out before a replay could confirm this:"
 
 
@@ -80,7 +81,7 @@ class Triage:
             id=finding_id(fault),
             severity=severity(fault.kind),
             message=fault.message,
-            entities=list(fault.entities),
+            entities=list(lead.used if _is_anonymous(fault) else fault.entities),
             detail=fault.detail,
             target=setup.target,
             target_from_here=os.path.relpath(path, self._folder) if is_path else None,
@@ -203,7 +204,7 @@ class Triage:
 
     def _measure(self, finding: Finding, *, flaky: bool, strict: bool = False) -> Answer:
         """Returns the last answer. With `strict`, a replay that does not fail is the last."""
-        pictured = False
+        pictured, own = False, (finding.check.kind, finding.check.key)
         enough = _REPLAYS if strict or self._seconds_left[finding.severity] > 0 else 1
         while finding.replays < (_REPLAYS_IF_FLAKY if flaky else enough):
             outcome = self.replays.run(
@@ -220,6 +221,8 @@ class Triage:
             if fails and not pictured:
                 pictured = True
                 self._illustrate(finding, outcome)
+                if finding.minimal and _is_anonymous(outcome.faults.get(own)):
+                    finding.entities = list(outcome.used_last)
         return outcome.answer
 
     def _illustrate(self, finding: Finding, outcome: Outcome) -> None:
@@ -296,6 +299,11 @@ class _Case:
             self.refusals += 1
             self._passes[tuple(plan)] += 1
         return False
+
+
+def _is_anonymous(fault: Fault | None) -> bool:
+    """An app's own errors name no entity, so what was used last is taken for theirs."""
+    return fault is not None and fault.kind in _OF_THE_APP and not fault.entities
 
 
 def _thinned(route: list[Point]) -> list[Point]:

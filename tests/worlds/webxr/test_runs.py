@@ -48,6 +48,7 @@ def test_a_vite_bundle_behind_a_url(run, serve):
     assert status == 1
     assert [finding["message"] for finding in findings] == ["Error: The prize has no shelf"]
     assert plans(findings) == [["switch", "prize"]]
+    assert findings[0]["entities"] == ["prize"]
     assert ["switch", "prize"] in result["links"]
     assert 0 < result["coverage"]["functions"]["total"] < 20
 
