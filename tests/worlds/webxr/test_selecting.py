@@ -38,6 +38,31 @@ def test_each_aframe_cursor_clicks_once_for_each_press(aframe, cursor):
     assert not tester.faults
 
 
+def test_an_early_aframe_is_played_from_the_right_height_without_a_fault(launch, tmp_path):
+    rig = f'<a-entity position="0 1 0">{CURSORS["fuse"]}</a-entity>'
+    tester = launch(aframe_page(tmp_path, TARGETS + rig, version="1.0.4"))
+    assert tester.now.position == (0, 1, 0)
+    assert tester.use("ahead")
+    assert not tester.faults
+
+
+def test_a_repeated_raycast_gives_fresh_hits_and_follows_the_mesh(three):
+    tester = three("""
+        const globe = add("globe", [0, 5, -3], new THREE.SphereGeometry(1, 64, 32));
+        const gauge = add("gauge", [2, 1, -3]);
+        const plumb = new THREE.Raycaster(new THREE.Vector3(0, 9, -3), new THREE.Vector3(0, -1, 0));
+        onPick([gauge], () => (globe.position.y -= 1));
+        onFrame(() => {
+          const [hit] = plumb.intersectObject(globe);
+          gauge.userData.top = Math.round(hit.point.y++);
+        });""")
+    tester.wait(2)
+    assert tester.value("gauge", "top") == 6
+    assert tester.use("gauge")
+    tester.wait(2)
+    assert tester.value("gauge", "top") == 5
+
+
 def test_aframe_children_states_and_delegation(aframe):
     tester = aframe(
         """

@@ -273,6 +273,8 @@ class Tab:
         lines = [f"{self._app.target}: {problem}."]
         lines += [f"  The page said: {text}" for text in dict.fromkeys(self.journal.troubles[:3])]
         lines += [f"  {failure}" for failure in self._app.mirrors.failures.values()]
-        scripts = [url for url, kind in self.journal.unavailable.items() if kind == SCRIPT]
-        lines += [f"  {url} did not load. Add --set map={url}=FILE." for url in scripts[:3]]
+        # A page may also wait for ever for a font or a model.
+        missing = self.journal.unavailable
+        urls = [url for url, kind in missing.items() if kind == SCRIPT] or list(missing)
+        lines += [f"  {url} did not load. Add --set map={url}=FILE." for url in urls[:3]]
         return TargetError("\n".join(lines))

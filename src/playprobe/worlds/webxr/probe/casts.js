@@ -3,6 +3,7 @@
 import { clock } from "./clock.js";
 import { forwardOf, headset, limbs, whereIs } from "./headset.js";
 import { spy } from "./hooks.js";
+import { castOnce, isPlainMesh } from "./recasts.js";
 import {
   distance,
   dot,
@@ -127,12 +128,15 @@ export function spyOnRaycast(node) {
   if (!original || spies.has(original)) return;
   let owner = node;
   while (!Object.hasOwn(owner, "raycast")) owner = Object.getPrototypeOf(owner);
+  const isPlain = owner !== node && isPlainMesh(owner);
   owner.raycast = function (raycaster, hits) {
     const before = hits?.length;
     let result;
     casting.depth++;
     try {
-      result = original.call(this, raycaster, hits);
+      result = isPlain
+        ? castOnce(original, this, raycaster, hits)
+        : original.call(this, raycaster, hits);
     } finally {
       casting.depth--;
     }

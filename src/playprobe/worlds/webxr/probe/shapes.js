@@ -166,8 +166,16 @@ export class Piece {
 
   /** The line segments in which level planes cut the surface, each with its plane's index. */
   *slices(heights) {
+    const m = this.matrix;
+    const heightOf = (at) => m[1] * at[0] + m[5] * at[1] + m[9] * at[2] + m[13];
     for (const local of this.shape.triangles) {
-      const corners = local.map((corner) => transform(this.matrix, corner));
+      // Few triangles are cut, and a large thing that turns is sliced anew at every step.
+      const first = heightOf(local[0]);
+      const second = heightOf(local[1]);
+      const third = heightOf(local[2]);
+      const [low, high] = [Math.min(first, second, third), Math.max(first, second, third)];
+      if (!heights.some((y) => low <= y && y <= high)) continue;
+      const corners = local.map((corner) => transform(m, corner));
       for (const [level, y] of heights.entries()) {
         const ends = corners.flatMap((a, k) => {
           const b = corners[(k + 1) % 3];

@@ -38,6 +38,7 @@ export const stage = {
 const drawing = { on: false, random: generator(0), picture: "" };
 const firstUses = new WeakMap();
 const plainRenders = new WeakMap();
+const xrCameras = new WeakMap();
 
 /** three.js still updates its matrices and calls the scene's hooks, but finds nothing to draw. */
 function renderNothing(scene, render) {
@@ -67,6 +68,8 @@ function renderAll(scene, render) {
 }
 
 const weight = (scene) => scene?.children.length ?? -1;
+// It was a method up to three.js r112, which A-Frame 1.0 has.
+const isInXR = ({ xr }) => (xr?.isPresenting?.call ? xr.isPresenting() : xr?.isPresenting);
 
 function onRender(render, renderer, [scene, camera]) {
   const target = renderer.getRenderTarget();
@@ -78,7 +81,7 @@ function onRender(render, renderer, [scene, camera]) {
   if (!scene.isScene) return render();
   // A page with no XR mode often draws through a composer, so off screen counts there.
   const isView =
-    camera.isPerspectiveCamera && (headset.isFlat || (renderer.xr?.isPresenting && !isOffScreen));
+    camera.isPerspectiveCamera && (headset.isFlat || (isInXR(renderer) && !isOffScreen));
   if (isView && (stage.shownAt < clock.frame || weight(scene) > weight(stage.scene))) {
     Object.assign(stage, { renderer, scene, camera, shownAt: clock.frame });
   }
@@ -86,7 +89,7 @@ function onRender(render, renderer, [scene, camera]) {
   if (stage.rehearse) renderAll(scene, render);
   else renderNothing(scene, render);
   stage.rehearse = false;
-  const eye = headset.isFlat ? camera : renderer.xr.getCamera(camera).cameras[0];
+  const eye = headset.isFlat ? camera : xrCameras.get(renderer)?.cameras[0];
   if (eye) locate(eye.matrixWorld.elements);
 }
 
@@ -94,6 +97,8 @@ function adopt(renderer) {
   plainRenders.set(renderer, renderer.render);
   if (!stage.renderer || stage.isBlind) Object.assign(stage, { renderer, isBlind: false });
   wrap(renderer, "render", onRender);
+  // It is overheard, since in old releases each further call would add the head's pose again.
+  wrap(renderer.xr, "getCamera", (call) => xrCameras.set(renderer, call()).get(renderer));
   for (const getter of ["getController", "getControllerGrip", "getHand"]) {
     wrap(renderer.xr, getter, (call) => {
       const grip = call();
