@@ -86,6 +86,12 @@ def test_tour_uses_everything_sooner_than_vrguide(seed, moving):
     assert sorted(ours.values())[len(theirs) - 1] < max(theirs.values())
 
 
+def test_tour_takes_on_more_targets_than_it_plans_at_once():
+    coins = [target(f"coin{x},{z}", x, z) for x in range(-7, 8, 2) for z in range(-6, 7, 2)]
+    fast = {"move_speed": 5, "turn_speed": 360}
+    assert len(clicks(play(Tour, room(*coins), 60, fast, patience=0, **fast))) == len(coins) > 48
+
+
 def test_tour_turns_while_it_walks():
     layout = room(wall("wall", 0, -4, 8, 0.3), target("hidden", 0, -6))
     seen = play(Tour, layout, patience=0)

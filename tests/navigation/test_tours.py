@@ -47,3 +47,14 @@ def test_stations_are_those_that_can_be_walked_to_and_walks_go_round():
     assert sorted(stations.places[index] for index in stations.spread) == [a, b, c]
     assert sorted(stations.along([0, 1])) == [0, 1]
     assert stations.metres([0, 2]).tolist() == [[0, 7], [np.inf, 0]]
+
+
+def test_the_estimate_of_a_long_walk_goes_round_too():
+    hairpin = [*((x, 0, 0) for x in range(40)), *((x, 0, 1) for x in reversed(range(40)))]
+    graph = {place: {} for place in hairpin}
+    for a, b in pairwise(hairpin):
+        graph[a][b] = graph[b][a] = 1
+    some = [0, 5, 30, 74, 79]
+    truth = np.abs(np.subtract.outer(some, some))
+    metres = Stations(graph, hairpin[0]).metres(some)
+    assert ((0.8 * truth <= metres) & (metres <= truth)).all()

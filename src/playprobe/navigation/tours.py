@@ -12,9 +12,8 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from playprobe.navigation.sight import Floats
+from playprobe.navigation.sight import Floats, Indices
 
 # Of two legs that take equally long, this prefers the one with less walking and turning.
 _THRIFT = 0.01
@@ -25,7 +24,7 @@ _LOOSE = 6
 class Views(NamedTuple):
     """The ways to look at one target."""
 
-    stations: NDArray[np.intp]
+    stations: Indices
     directions: Floats
     """A unit vector from each station."""
 

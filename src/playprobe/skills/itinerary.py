@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from playprobe.core.entity import Entity
 from playprobe.core.geometry import Point, along, offset
-from playprobe.navigation.sight import Floats, in_sight
+from playprobe.navigation.sight import Floats, Indices, in_sight
 from playprobe.navigation.stations import Stations
 from playprobe.navigation.tours import Tours, Views
 from playprobe.skills.memory import Memory
@@ -21,6 +21,7 @@ Scope = Callable[[Floats], NDArray[np.bool_]]
 """Which of some unit vectors the camera may look along."""
 
 _TARGETS_AHEAD = 48
+_TARGETS_TO_REPLAN = 12
 _VIEWS_IN_ALL = 400
 _LEAST_VIEWS = 24
 _RESTARTS_TIMES_TARGETS = 60
@@ -55,12 +56,12 @@ class Itinerary:
         self._random = random
         self._scope = scope
         self._stations: Stations | None = None
-        self._wayside: NDArray[np.intp] = np.empty(0, np.intp)
+        self._wayside: Indices = np.empty(0, np.intp)
         """Stations beside the planned route, where it pays to choose among many."""
         self._visits: dict[str, Visit] = {}
         self._asked: set[str] = set()
         self._fixed = _Boxes([])
-        self._viewpoints: dict[str, tuple[Point, NDArray[np.intp]]] = {}
+        self._viewpoints: dict[str, tuple[Point, Indices]] = {}
 
     def survey(self) -> None:
         """Have the next plan take the map as it is now."""
@@ -72,7 +73,7 @@ class Itinerary:
         return along(centre, memory.velocity(name), min(seconds, _FORESIGHT_SECONDS))
 
     def plan(self, names: Sequence[str]) -> list[Visit]:
-        """Leaves out what no known place shows."""
+        """Leaves out what no known place shows. What lies far ahead stays as it was planned."""
         place = self._memory.now.place
         assert place
         if self._stations is None or place not in self._stations.index:
@@ -81,12 +82,20 @@ class Itinerary:
             self._wayside = self._stations.spread[:0]
         stations, is_new = self._stations, not self._asked.issuperset(names)
         self._asked = set(names)
-        visits = self._solve(names, stations, is_new=is_new)
-        if is_new and visits:
+        known = [visit for name, visit in self._visits.items() if name in self._asked]
+        if not is_new and (later := known[_TARGETS_TO_REPLAN:]):
+            soon = [visit.name for visit in known[:_TARGETS_TO_REPLAN]]
+            return self._keep(self._solve(soon, stations, is_new=False) + later)
+        visits = self._keep(self._solve(names, stations, is_new=is_new))
+        if visits and (is_new or len(visits) > _TARGETS_TO_REPLAN):
             route = [place, *(visit.station for visit in visits)]
             self._wayside = stations.along([stations.index[each] for each in route])
-            visits = self._solve(names, stations, is_new=False)
+            visits = self._keep(self._solve(names, stations, is_new=False))
         return visits
+
+    def _keep(self, visits: list[Visit]) -> list[Visit]:
+        self._visits = {visit.name: visit for visit in visits}
+        return [visit for visit in visits if math.isfinite(visit.seconds)]
 
     def _solve(self, names: Sequence[str], stations: Stations, *, is_new: bool) -> list[Visit]:
         now, traits = self._memory.now, self._memory.traits
@@ -105,11 +114,10 @@ class Itinerary:
         known = [targets.index(name) for name in self._visits if name in views]
         restarts = is_new * (_RESTARTS_TIMES_TARGETS // len(targets))
         stops = Tours(first, others, walking, traits.turn_speed).best(known, restarts, self._random)
-        self._visits = {}
-        for target, view, seconds in stops:
-            name = targets[target]
-            self._visits[name] = Visit(name, stations.places[views[name].stations[view]], seconds)
-        return [visit for visit in self._visits.values() if math.isfinite(visit.seconds)]
+        return [
+            Visit(targets[target], stations.places[views[targets[target]].stations[view]], seconds)
+            for target, view, seconds in stops
+        ]
 
     def _views_of(self, names: Sequence[str], stations: Stations, here: int) -> dict[str, Views]:
         memory = self._memory
@@ -142,7 +150,7 @@ class Itinerary:
                 break
         return views
 
-    def _find_viewpoints(self, name: str, centre: Point, stations: Stations) -> NDArray[np.intp]:
+    def _find_viewpoints(self, name: str, centre: Point, stations: Stations) -> Indices:
         if name not in self._viewpoints or self._viewpoints[name][0] != centre:
             found = self._showing(name, centre, stations.spread, stations, _BERTH)
             if len(found) < _LEAST_VIEWS:
@@ -150,7 +158,7 @@ class Itinerary:
             self._viewpoints[name] = centre, found
         return self._viewpoints[name][1]
 
-    def _find_nooks(self, name: str, centre: Point, stations: Stations) -> NDArray[np.intp]:
+    def _find_nooks(self, name: str, centre: Point, stations: Stations) -> Indices:
         """Among all places, and failing that the views of a mere corner."""
         box = self._memory.entities[name].box
         corners = [
@@ -163,8 +171,8 @@ class Itinerary:
         return stations.sample(found, _LEAST_VIEWS)
 
     def _showing(
-        self, name: str, centre: Point, among: NDArray[np.intp], stations: Stations, berth: float
-    ) -> NDArray[np.intp]:
+        self, name: str, centre: Point, among: Indices, stations: Stations, berth: float
+    ) -> Indices:
         memory = self._memory
         away = np.linalg.norm(stations.positions[among] - centre, axis=1)
         among = among[away <= memory.traits.reach - berth]
@@ -176,7 +184,7 @@ class Itinerary:
         boxes += np.minimum(berth, gaps / 2)[:, None, None] * np.array([[-1], [1]])
         return np.asarray(among[in_sight(centre, self._eyes(among, stations), boxes)])
 
-    def _eyes(self, among: NDArray[np.intp], stations: Stations) -> Floats:
+    def _eyes(self, among: Indices, stations: Stations) -> Floats:
         return stations.positions[among] + (0, self._memory.traits.eye_height, 0)
 
 
