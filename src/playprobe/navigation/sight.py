@@ -28,24 +28,24 @@ def in_sight(eye: Point, targets: Floats, boxes: Floats) -> NDArray[np.bool_]:
         return ~_hidden(offsets, inverses)
     gaps = np.maximum(offsets[0], -offsets[1]).max(axis=0)
     return unstopped(
-        len(targets), gaps, lambda some, lines: _hidden(offsets[..., some], inverses[:, lines])
+        rays.T, gaps, lambda some, lines: _hidden(offsets[..., some], inverses[:, lines])
     )
 
 
 def unstopped(
-    count: int, gaps: Floats, stop: Callable[[Indices, Indices], NDArray[np.bool_]]
+    rays: Floats, gaps: Floats, stop: Callable[[Indices, Indices], NDArray[np.bool_]]
 ) -> NDArray[np.bool_]:
-    """Which of many lines from one point get past obstacles that are `gaps` away from it.
+    """Which of many lines from one point get past obstacles, whose `gaps` are along one axis.
 
     `stop` tells which of some lines any of some obstacles stop. The nearest stop most, so few
     lines are left to try on the rest.
     """
-    lines, obstacles = np.arange(count), gaps.argsort()
-    while len(lines) and len(obstacles):
+    lines, obstacles = np.arange(len(rays)), gaps.argsort()
+    lengths, is_clear = np.abs(rays).max(axis=1), np.ones(len(rays), dtype=bool)
+    while len(obstacles) and len(lines := lines[lengths[lines] >= gaps[obstacles[0]]]):
         batch = PAIRS_AT_ONCE // len(lines) or 1
-        lines, obstacles = lines[~stop(obstacles[:batch], lines)], obstacles[batch:]
-    is_clear = np.zeros(count, dtype=bool)
-    is_clear[lines] = True
+        is_clear[lines] = is_past = ~stop(obstacles[:batch], lines)
+        lines, obstacles = lines[is_past], obstacles[batch:]
     return is_clear
 
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -92,6 +93,13 @@ def test_things_patrol_appear_and_vanish_alike_after_each_reset():
 def test_a_moving_solid_bars_the_way():
     screen = Thing("screen", "screen", WALL.block, SOLID, Patrol((1, 0, 0), 0.2))
     assert play(world_of(screen), Move((0, 0, 4)), 40).position[2] < 1.9
+
+
+def test_a_far_target_behind_many_near_ones_is_seen_once_it_shows():
+    crowd = [replace(target((n / 10 - 1.5, 3, -1)), id=f"coin{n}") for n in range(30)]
+    world = world_of(WALL, *crowd, target((0, 1.6, 5.8)))
+    assert "coin" not in [entity.id for entity in world.observe("camera").entities]
+    assert "coin" in [entity.id for entity in play(world, Move((4.5, 0, 0)), 45).entities]
 
 
 def test_a_crowd_is_culled_without_changing_what_shows():

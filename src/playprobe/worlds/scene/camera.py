@@ -54,5 +54,5 @@ def in_view(blocks: Blocks, which: Indices, eye: Point) -> list[int]:
         def stop(some: Indices, lines: Indices) -> NDArray[np.bool_]:
             return np.asarray(blocks[some].hits(eye, rays[lines]).min(axis=0) < ends[lines])
 
-        shows = unstopped(len(rays), blocks.gaps(eye), stop) & (own < np.inf)
+        shows = unstopped(rays, blocks.gaps(eye), stop) & (own < np.inf)
     return list(which[shows.reshape(-1, len(_MARKS)).any(axis=1)].tolist())

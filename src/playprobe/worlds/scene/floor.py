@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.observation import Place
 from playprobe.navigation.blocks import Blocks
-from playprobe.navigation.sight import Floats
+from playprobe.navigation.paths import flood
+from playprobe.navigation.sight import Floats, Indices
 from playprobe.worlds.scene.layout import Layout
 
 SPACING = 0.5
@@ -58,12 +58,7 @@ class Floor:
         return (self._cells.get(cell, []) for cell in cells)
 
     def reachable(self, *starts: Point) -> list[Point]:
-        reached, pending = set(starts), list(starts)
-        while pending:
-            fresh = [end for end in self.places[pending.pop()].exits if end not in reached]
-            reached.update(fresh)
-            pending += fresh
-        return sorted(reached)
+        return sorted(flood(starts, lambda place: self.places[place].exits))
 
     def place_at(self, feet: Point) -> Point | None:
         """The nearest place on the player's side of any wall."""
@@ -141,7 +136,7 @@ class Floor:
             barred = (self.barriers(near, margin).hits(starts, rays) < 1).any(axis=0)
             yield from (steps[index] for index in which[~barred].tolist())
 
-    def _by_tile(self, points: Floats) -> Iterator[tuple[NDArray[np.intp], Blocks]]:
+    def _by_tile(self, points: Floats) -> Iterator[tuple[Indices, Blocks]]:
         """The indices of the points in each tile, with the solids that matter there."""
         tiles = np.floor(points[:, ::2] / _TILE)
         order = np.lexsort(tiles.T)

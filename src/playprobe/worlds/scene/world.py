@@ -5,10 +5,11 @@ from itertools import chain, compress
 from math import dist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playprobe.core.action import Action, Aim, Move, Press, Turn
 from playprobe.core.entity import Affordance, Entity
-from playprobe.core.geometry import Point, turned
+from playprobe.core.geometry import Point, along, turned
 from playprobe.core.incident import Effect, Incident
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint, Traits
@@ -22,6 +23,7 @@ PLAYER = "camera"
 STEP_SECONDS = 0.1
 
 _NEAREST_SCENERY = 100
+_NEAREST_TARGETS = 20
 
 
 class SceneWorld:
@@ -50,6 +52,7 @@ class SceneWorld:
         self._lively = [index for index, thing in enumerate(things) if not thing.is_fixed]
         self._is_mover = np.array([t.is_solid and not t.is_fixed for t in things], bool)
         self._is_scenery = np.array([t.is_fixed and not _is_usable(t) for t in things], bool)
+        self._is_fixed_target = np.array([t.is_fixed and _is_usable(t) for t in things], bool)
         self._listing: tuple[Entity, ...] = ()
         self.reset(0)
 
@@ -58,7 +61,8 @@ class SceneWorld:
         self._feet, self._facing = self.layout.start, self.layout.facing
         self._used: tuple[str, ...] = ()
         self._place: Point | None = None
-        self._scenery: list[int] = []
+        self._backdrop: list[int] = []
+        self._is_watched = ~self._is_scenery
         self._arrange()
 
     def observe(self, agent: str) -> Observation:
@@ -129,16 +133,28 @@ class SceneWorld:
         )
 
     def _look_around(self) -> None:
-        """Scenery is most of the work, so only the nearest is looked for, once at each place."""
-        self._seen_from, eye = self._feet, self._eye
+        self._seen_from = self._feet
         if (place := self._floor.place_at(self._feet)) != self._place:
-            self._place, rest = place, self._at_rest
-            order = rest.gaps(eye).argsort(kind="stable")
-            near = order[self._is_scenery[order]][:_NEAREST_SCENERY]
-            self._scenery = near[in_view(rest[near], np.arange(len(near)), eye)].tolist()
-        others = in_view(self._blocks, np.flatnonzero(~self._is_scenery[self._present]), eye)
-        seen = sorted(self._scenery + self._present[others].tolist())
+            self._place = place
+            self._look_afar()
+        seen = sorted(self._backdrop + self._in_view(self._is_watched, self._eye))
         self._seen = tuple(entity for index in seen for entity in self._entities[index])
+
+    def _look_afar(self) -> None:
+        """Scenery and far targets are most of the work, so once at each place must do for them."""
+        rest, eye = self._at_rest, self._eye
+        order = rest.gaps(eye).argsort(kind="stable")
+        near = order[self._is_scenery[order]][:_NEAREST_SCENERY]
+        self._backdrop = near[in_view(rest[near], np.arange(len(near)), eye)].tolist()
+        is_far = np.zeros(len(rest), bool)
+        is_far[order[self._is_fixed_target[order]][_NEAREST_TARGETS:]] = True
+        self._is_watched = ~(self._is_scenery | is_far)
+        if self._place and is_far.any():
+            self._backdrop += self._in_view(is_far, along(self._place, (0, EYE_HEIGHT, 0)))
+
+    def _in_view(self, is_wanted: NDArray[np.bool_], eye: Point) -> list[int]:
+        shown = in_view(self._blocks, np.flatnonzero(is_wanted[self._present]), eye)
+        return list(self._present[shown].tolist())
 
     def _arrange(self) -> None:
         """Put everything where it is at this time."""
