@@ -31,6 +31,8 @@ class Span:
         # By pivot, fully reduced: a vector, and which of the numbered ones add up to it.
         self._rows: dict[int, tuple[int, int]] = {}
         self._pivots = 0
+        self._causes = 0
+        """Those that any row may have."""
         self._last = _NOTHING
         """A vector, and what `reduce` gives for it."""
 
@@ -58,11 +60,12 @@ class Span:
         residue, parts = self.reduce(vector)
         parts ^= number
         pivot = 1 << (residue.bit_length() - 1)
-        for other, (row, row_parts) in self._rows.items():
+        for other, (row, row_parts) in self._rows.items() if pivot & self._causes else ():
             if row & pivot:
                 self._rows[other] = row ^ residue, row_parts ^ parts
         self._rows[pivot] = residue, parts
         self._pivots |= pivot
+        self._causes |= vector
         self._last = vector, 0, number
         return number
 
