@@ -4,7 +4,10 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 from urllib.parse import urlsplit
+
+from pydantic import BaseModel
 
 from playprobe.core.errors import TargetError
 from playprobe.core.incident import Kind
@@ -12,6 +15,7 @@ from playprobe.protocol.probe.lines import Lines, TooLongError
 from playprobe.worlds.child import Child, ending
 
 Address = tuple[str, int]
+Reply = TypeVar("Reply", bound=BaseModel)
 
 TIMEOUTS_TO_LOAD = 6
 """Starting and resetting may take this many times as long as a step."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from playprobe.agents.agent import Request, Script
-from playprobe.agents.camera.rig import CameraAgent, direction_of
+from playprobe.agents.camera.rig import FAR, CameraAgent, direction_of
 from playprobe.core.action import Move, Turn, Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Box, Point, along, flat_distance
@@ -18,7 +18,6 @@ from playprobe.skills.walking import Skill
 _HEADINGS: tuple[Point, ...] = (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)
 _FOOTING = 0.75
 _WAIST = 0.6
-_FAR = 1000.0
 
 Cell = tuple[int, int]
 
@@ -92,7 +91,7 @@ class Stepper(CameraAgent):
     def _stride(self, end: Point, direction: Point | None) -> Skill:
         memory, traits = self.memory, self.memory.traits
         for _ in range(self._steps_for(flat_distance(memory.now.position, end), traits.speed)):
-            yield Move(end, direction and along(memory.eye, direction, _FAR))
+            yield Move(end, direction and along(memory.eye, direction, FAR))
             if self._under_the_pointer():
                 break
         return True
@@ -168,7 +167,7 @@ class VRMonkey(Stepper):
 
     def testing_step(self) -> Skill:
         step, (x, y, z) = self.settings.turn_step, self.facing
-        across, up = self.random.choice([(step, 0), (-step, 0), (0, step), (0, -step)])
+        across, up = self.chance.choice([(step, 0), (-step, 0), (0, step), (0, -step)])
         pitch = math.degrees(math.atan2(y, math.hypot(x, z))) + up
         direction = direction_of(math.degrees(math.atan2(x, z)) + across, max(-90, min(90, pitch)))
-        return self.move(self.random.choice(self.neighbours() or [None]), direction)
+        return self.move(self.chance.choice(self.neighbours() or [None]), direction)

@@ -21,7 +21,7 @@ from playprobe.navigation.sight import Floats
 from playprobe.skills.player import PATIENCE_SECONDS
 from playprobe.skills.walking import Skill
 
-_FAR = 1000.0
+FAR = 1000.0
 
 
 class CameraOptions(Options):
@@ -48,7 +48,7 @@ class CameraAgent(Directed):
         super().__init__(replace(traits, speed=speed, turn_speed=turn_speed))
         self.settings = options
         self.memory = self.player.memory
-        self.random = Random(seed)
+        self.chance = Random(seed)
         self._holds_back = turn_speed < traits.turn_speed
         self._home_yaw: float | None = None
 
@@ -118,7 +118,7 @@ class CameraAgent(Directed):
         """A far point where the camera may look after one step of turning."""
         eye, traits = self.memory.eye, self.memory.traits
         goal = self._within_scope(offset(eye, towards))
-        return along(eye, turned(self.facing, goal, traits.turn_speed * traits.step_seconds), _FAR)
+        return along(eye, turned(self.facing, goal, traits.turn_speed * traits.step_seconds), FAR)
 
     def _within_scope(self, goal: Point) -> Point:
         limits = self.settings

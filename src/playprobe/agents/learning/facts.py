@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from typing import Self
+from typing import NamedTuple, Self
 
-from playprobe.agents.learning.choices import verb_for
+from playprobe.agents.learning.choices import Choice, verb_for
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.errors import InputError
 from playprobe.core.observation import Observation
@@ -19,6 +19,17 @@ AGENT = "agent"
 _IS = " = "
 _DECIMALS = 1
 _LONGEST_TEXT = 200
+
+
+class Percept(NamedTuple):
+    facts: Facts
+    choices: dict[str, Choice]
+    places: int = 0
+    """How many could be walked to."""
+
+
+def has_ended(now: Observation) -> bool:
+    return now.over or not now.alive
 
 
 class Abstraction(Options):

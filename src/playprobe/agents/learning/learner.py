@@ -3,13 +3,13 @@
 import random
 from collections.abc import Generator
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, Protocol
 
 from pydantic import BaseModel, Field
 
 from playprobe.agents.agent import Request, Script
-from playprobe.agents.learning.choices import Choice, carry_out, derive, within
-from playprobe.agents.learning.facts import Abstraction, Facts
+from playprobe.agents.learning.choices import carry_out, derive, within
+from playprobe.agents.learning.facts import Abstraction, Facts, Percept, has_ended
 from playprobe.agents.learning.novelty import Novelty
 from playprobe.agents.learning.scouting import Scout
 from playprobe.agents.learning.table import FILE, StoredTable, Table
@@ -44,11 +44,6 @@ class LearningOptions(Abstraction):
     """To start from."""
     learn: bool = True
     """If false, it replays the table: always the best action of the most similar state."""
-
-
-class Situation(NamedTuple):
-    state: Facts
-    choices: dict[str, Choice]
 
 
 class Observers(Protocol):
@@ -137,7 +132,7 @@ class Learner:
         options = self._options
         self.episodes += 1
         before = yield from self._observe()
-        novelty = Novelty(before.state, options.similarity)
+        novelty = Novelty(before.facts, options.similarity)
         for _ in range(options.actions):
             if self._has_ended():
                 break
@@ -145,7 +140,7 @@ class Learner:
                 yield from self._bounded(self._scout.stray(self._chance))
                 before = yield from self._observe()
                 continue
-            values = self._values(before.state)
+            values = self._values(before.facts)
             action = self._choose(list(before.choices), values, epsilon)
             try:
                 worked = yield from self._bounded(carry_out(before.choices[action], self._player))
@@ -155,23 +150,23 @@ class Learner:
                 if self._is_met():
                     self._learn(values, action, GOAL_REWARD, before)
                 raise
-            curiosity = novelty.reward(action, after.state)
+            curiosity = novelty.reward(action, after.facts)
             earns = worked and self._memory.now.alive and options.reward == "curiosity"
             reward = curiosity if earns else 0.0
             self._learn(values, action, GOAL_REWARD if self._is_met() else reward, after)
             before = after
         self.successes += self._is_met()
 
-    def _observe(self) -> Generator[Action, None, Situation]:
+    def _observe(self) -> Generator[Action, None, Percept]:
         entities = [] if self._has_ended() else (yield from self._look_around())
         now = self._memory.now
-        return Situation(self._abstraction.facts(entities, now), derive(entities, now.controls))
+        return Percept(self._abstraction.facts(entities, now), derive(entities, now.controls))
 
     def _is_met(self) -> bool:
         return bool(self.goal and self.goal.holds(self._memory))
 
     def _has_ended(self) -> bool:
-        return self._memory.now.over or not self._memory.now.alive or self._is_met()
+        return has_ended(self._memory.now) or self._is_met()
 
     def _learns(self) -> bool:
         return self._options.learn and self._options.reward != "none"
@@ -187,12 +182,10 @@ class Learner:
             actions = [each for each in actions if values.get(each, _INITIAL_VALUE) == best]
         return self._chance.choice(actions)
 
-    def _learn(
-        self, values: dict[str, float], action: str, reward: float, after: Situation
-    ) -> None:
+    def _learn(self, values: dict[str, float], action: str, reward: float, after: Percept) -> None:
         if self._learns():
             options, actions = self._options, () if self._has_ended() else after.choices
-            later = self._values(after.state) if actions else {}
+            later = self._values(after.facts) if actions else {}
             best = max((later.get(each, _INITIAL_VALUE) for each in actions), default=0.0)
             old = values.get(action, _INITIAL_VALUE)
             values[action] = old + options.alpha * (reward + options.gamma * best - old)

@@ -15,13 +15,13 @@ from playprobe.skills.witness import PRESENT
 
 
 @runtime_checkable
-class Learner(Protocol):
+class LearnsAModel(Protocol):
     def learned(self) -> Learned | None:
         """None if it never got to stand anywhere."""
 
 
 def learned_model(run: Exploration, seed: int) -> Model | None:
-    if not (isinstance(run.agent, Learner) and (learned := run.agent.learned())):
+    if not (isinstance(run.agent, LearnsAModel) and (learned := run.agent.learned())):
         return None
     firsts = run.ledger.entities if isinstance(run.stage.world, HasTruth) else {}
     unfounded = {

@@ -17,12 +17,12 @@ from playprobe.core.incident import Effect, Fault, Incident
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth
 from playprobe.worlds.child import free_port
-from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, LostError
+from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, LostError, Reply
 from playprobe.worlds.godot.build import Build
 from playprobe.worlds.godot.controls import WAIT, Approach, leaf
 from playprobe.worlds.godot.log import complaints, faults_in, remarks_in
 from playprobe.worlds.godot.options import Frame, GodotOptions
-from playprobe.worlds.tcp.link import Link, Reply
+from playprobe.worlds.tcp.link import Link
 from playprobe.worlds.tcp.world import ProbeWorld, is_fatal
 
 _SECONDS_FOR_A_SCREEN = 10.0

@@ -131,7 +131,7 @@ def _allowed(action: Any, space: spaces.Space[Any], turn: Turn | None) -> Any:
     """The next choice that a mask allows, since a game may rightly refuse any other."""
     if turn and isinstance(space, spaces.Discrete):
         told = (each for each in (turn.observation, turn.info) if isinstance(each, Mapping))
-        for mask in (*(each.get(_MASK) for each in told), turn.mask):
+        for mask in (*(each.get(_MASK, ()) for each in told), turn.mask):
             if np.shape(mask) == (space.n,):
                 skipped = np.argmax(np.roll(mask, space.start - action) != 0)
                 return int(space.start + (action - space.start + skipped) % space.n)

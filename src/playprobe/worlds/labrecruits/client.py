@@ -2,18 +2,15 @@
 
 import json
 from contextlib import suppress
-from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from playprobe.core.errors import InputError, TargetError
 from playprobe.core.geometry import Point
 from playprobe.core.options import explain
-from playprobe.worlds.connection import Connection, address_in
+from playprobe.worlds.connection import Connection, Reply, address_in
 from playprobe.worlds.labrecruits import SCHEME
 from playprobe.worlds.labrecruits.messages import NavMesh, Sighting
-
-Reply = TypeVar("Reply", bound=BaseModel)
 
 _TIMEOUTS_TO_LOAD = 3
 

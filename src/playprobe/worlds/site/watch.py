@@ -18,7 +18,7 @@ Pose = tuple[float, float, float, float]
 """A position, and the unit vector that is looked along."""
 
 
-class Watcher:
+class Sentry:
     """A camera, or a guard, who looks the way that they walk."""
 
     def __init__(self, plan: Camera | Guard, walls: Sequence[Rectangle]) -> None:
@@ -76,33 +76,33 @@ class Watcher:
 class Watch:
     def __init__(self, site: Site) -> None:
         walls = [wall.rectangle for wall in site.walls]
-        self.guards = [Watcher(guard, walls) for guard in site.guards]
-        self.cameras = [Watcher(camera, walls) for camera in site.cameras]
+        self.guards = [Sentry(guard, walls) for guard in site.guards]
+        self.cameras = [Sentry(camera, walls) for camera in site.cameras]
         self._step = site.step
         self._stride = site.step * site.intruder.speed
-        self._near = cache(self._watchers_near)
-        self._pose = lru_cache(_STEPS_KEPT * len(self.guards) + 1)(Watcher.pose)
+        self._near = cache(self._sentries_near)
+        self._pose = lru_cache(_STEPS_KEPT * len(self.guards) + 1)(Sentry.pose)
 
     def spotter(self, start: Pair, end: Pair, seconds: float) -> str:
         """Who sees an intruder at some time in the step that ends at `seconds`, if anyone does."""
         (ax, ay), (bx, by) = start, end
-        for watcher in self._near(int(bx // _SQUARE), int(by // _SQUARE)):
-            x, y, _, _ = self._pose(watcher, seconds) if watcher.speed else watcher.pose(0)
-            closing = self._stride + watcher.speed * self._step
-            if math.hypot(bx - x, by - y) > watcher.range + closing:
+        for sentry in self._near(int(bx // _SQUARE), int(by // _SQUARE)):
+            x, y, _, _ = self._pose(sentry, seconds) if sentry.speed else sentry.pose(0)
+            closing = self._stride + sentry.speed * self._step
+            if math.hypot(bx - x, by - y) > sentry.range + closing:
                 continue
             looks = math.ceil(max(self._stride, closing - self._stride) / _METRES_BETWEEN_LOOKS)
             for look in range(looks):
                 ago = look / looks
                 point = bx + (ax - bx) * ago, by + (ay - by) * ago
-                if watcher.sees(point, seconds - ago * self._step):
-                    return watcher.name
+                if sentry.sees(point, seconds - ago * self._step):
+                    return sentry.name
         return ""
 
     def at_first_sight(self, point: Pair) -> str:
         return next((w.name for w in (*self.guards, *self.cameras) if w.sees(point, 0)), "")
 
-    def _watchers_near(self, column: int, row: int) -> list[Watcher]:
+    def _sentries_near(self, column: int, row: int) -> list[Sentry]:
         middle = (column + 0.5) * _SQUARE, (row + 0.5) * _SQUARE
         everyone = (*self.guards, *self.cameras)
         return [each for each in everyone if gap(each.zone, middle) <= _SQUARE + self._stride]

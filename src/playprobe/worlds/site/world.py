@@ -15,7 +15,7 @@ from playprobe.core.observation import Axis, Controls, Observation
 from playprobe.core.world import Blueprint, Outline, Traits
 from playprobe.formats.site import Pair, read_site
 from playprobe.worlds.site.ground import RADIUS, Ground
-from playprobe.worlds.site.watch import Watch, Watcher
+from playprobe.worlds.site.watch import Sentry, Watch
 
 INTRUDER = "intruder"
 _HEIGHT = 1.8
@@ -43,8 +43,8 @@ class SiteWorld:
         start, target = site.intruder.start, site.target
         if not self._ground.is_free(start):
             raise InputError(f"{path}: the intruder starts within {RADIUS} m of a wall. Move it.")
-        if watcher := self._watch.at_first_sight(start):
-            raise InputError(f"{path}: {watcher} sees the intruder's start. Move it out of sight.")
+        if sentry := self._watch.at_first_sight(start):
+            raise InputError(f"{path}: {sentry} sees the intruder's start. Move it out of sight.")
         self.traits = Traits((INTRUDER,), site.step, site.intruder.speed, RADIUS, _HEIGHT, reach=0)
         self._stride = site.step * site.intruder.speed
         self._last_step = math.ceil(site.seconds / site.step - 1e-9)
@@ -162,9 +162,9 @@ def _upright(at: Pair, radius: float) -> Box:
     return Box.around((at[0], _HEIGHT / 2, at[1]), (2 * radius, _HEIGHT, 2 * radius))
 
 
-def _entity(watcher: Watcher, kind: str, seconds: float) -> Entity:
-    x, y, dx, dy = watcher.pose(seconds)
-    affordances = frozenset([Affordance.MOVES] if watcher.speed else [])
+def _entity(sentry: Sentry, kind: str, seconds: float) -> Entity:
+    x, y, dx, dy = sentry.pose(seconds)
+    affordances = frozenset([Affordance.MOVES] if sentry.speed else [])
     facing = round(math.degrees(math.atan2(dy, dx)) % 360, 3)
-    properties = {"facing": facing, "view": watcher.view, "range": watcher.range}
-    return Entity(watcher.name, kind, _upright((x, y), RADIUS), affordances, properties)
+    properties = {"facing": facing, "view": sentry.view, "range": sentry.range}
+    return Entity(sentry.name, kind, _upright((x, y), RADIUS), affordances, properties)

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from playprobe.core.errors import TargetError
 from playprobe.core.options import explain
 from playprobe.protocol.probe.messages import Refusal
-from playprobe.worlds.connection import Connection
-
-Reply = TypeVar("Reply", bound=BaseModel)
+from playprobe.worlds.connection import Connection, Reply
 
 
 class RefusedError(TargetError):

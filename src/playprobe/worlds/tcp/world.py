@@ -14,8 +14,8 @@ from playprobe.navigation.blocks import Block
 from playprobe.protocol.probe import messages
 from playprobe.protocol.probe.changes import BY_ID, Receiver
 from playprobe.protocol.probe.messages import VERSION, Capability, Frame, Welcome, tagged
-from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, LostError
-from playprobe.worlds.tcp.link import Link, Reply
+from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, LostError, Reply
+from playprobe.worlds.tcp.link import Link
 from playprobe.worlds.tcp.survey import Survey
 from playprobe.worlds.tcp.viewer import Viewer
 

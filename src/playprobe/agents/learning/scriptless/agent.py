@@ -11,6 +11,7 @@ from playprobe.agents.agent import Request, Script
 from playprobe.agents.colleagues import Colleagues
 from playprobe.agents.directed import Directed
 from playprobe.agents.learning.choices import carry_out, within
+from playprobe.agents.learning.facts import Percept
 from playprobe.agents.learning.keeping import Deed
 from playprobe.agents.learning.scriptless.model import (
     FAILED,
@@ -21,7 +22,7 @@ from playprobe.agents.learning.scriptless.model import (
 )
 from playprobe.agents.learning.scriptless.selection import UnvisitedFirst
 from playprobe.agents.learning.scriptless.strategies import UNVISITED, Reference, Strategies
-from playprobe.agents.learning.scriptless.survey import Situation, Survey
+from playprobe.agents.learning.scriptless.survey import Survey
 from playprobe.core.action import Action, Wait
 from playprobe.core.observation import Observation
 from playprobe.core.options import Options
@@ -90,10 +91,10 @@ class Scriptless(Directed):
             self.deeds.append(deed := Deed(episode, "", "start", worked=True))
             yield Wait()  # Faults at start-up come with the first step.
             self._survey.restart()
-            start, situation = yield from self._observe()
+            start, percept = yield from self._observe()
             self.deeds[-1] = deed._replace(target=start)
             self.model.starts = sorted({*self.model.starts, start})
-            yield from self._episode(episode, start, situation)
+            yield from self._episode(episode, start, percept)
             self.confer()
             if self._seeks_unvisited and not self._has_work(start):
                 self._is_done = True
@@ -123,17 +124,17 @@ class Scriptless(Directed):
         is_awaited = not self._refused.isdisjoint(self.model.unvisited())
         return self._unvisited.set_out_from(start) or is_awaited
 
-    def _episode(self, episode: int, here: str, situation: Situation) -> Script:
+    def _episode(self, episode: int, here: str, percept: Percept) -> Script:
         states = self.model.states
         for _ in range(self._options.actions):
             self.confer()
-            if not (situation.choices and (action := self._choose(here, list(situation.choices)))):
+            if not (percept.choices and (action := self._choose(here, list(percept.choices)))):
                 return
             self.deeds.append(deed := Deed(episode, here, action))
-            skill = carry_out(situation.choices[action], self.player)
+            skill = carry_out(percept.choices[action], self.player)
             worked = yield from within(self._options.cycles, skill, self.player)
             self.deeds[-1] = deed = deed._replace(worked=worked)
-            there, situation = yield from self._observe()
+            there, percept = yield from self._observe()
             # A failure that changed the state, such as a death on the way, is a transition too.
             self.model.record(Hop(here, action, there if worked or there != here else FAILED))
             self._unvisited.arrive(there)
@@ -146,8 +147,8 @@ class Scriptless(Directed):
             return self._unvisited.choose(here, actions)
         return self._strategies.choose(self.model.states[here], actions, self._chance)
 
-    def _observe(self) -> Generator[Action, None, tuple[str, Situation]]:
-        situation = yield from self._survey.take()
-        name = self.model.add(situation.facts, list(situation.choices), situation.places)
+    def _observe(self) -> Generator[Action, None, tuple[str, Percept]]:
+        percept = yield from self._survey.take()
+        name = self.model.add(percept.facts, list(percept.choices), percept.places)
         self._changed.add(name)
-        return name, situation
+        return name, percept

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Generator, Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 from playprobe.agents.learning.choices import Choice, derive, spots_for, verb_for
-from playprobe.agents.learning.facts import Facts
+from playprobe.agents.learning.facts import Percept, has_ended
 from playprobe.agents.learning.scouting import Scout
 from playprobe.agents.learning.scriptless.model import ScopedAbstraction
 from playprobe.agents.solvers.moves import Moves
@@ -19,12 +18,6 @@ from playprobe.skills.walking import land, path_to
 
 THE_END = "the episode is over"
 _CELL = 4
-
-
-class Situation(NamedTuple):
-    facts: Facts
-    choices: dict[str, Choice]
-    places: int
 
 
 class Survey:
@@ -44,25 +37,22 @@ class Survey:
     def restart(self) -> None:
         self._controls, self._uses = set(), 0
 
-    def take(self) -> Generator[Action, None, Situation]:
+    def take(self) -> Generator[Action, None, Percept]:
         memory = self._memory
         self.scout.forget()
         self._controls.difference_update(memory.causality.uses[self._uses :])
         self._uses = len(memory.causality.uses)
-        if memory.terrain.places and not self._has_ended():
+        if memory.terrain.places and not has_ended(memory.now):
             yield from land(memory)
         is_view = self._abstraction.scope == "view"
-        situation = self._in_view() if is_view else (yield from self._navigable())
+        percept = self._in_view() if is_view else (yield from self._navigable())
         for entity in self.scout.sighted.values():
             for name, value in self._abstraction.left_out(entity).items():
                 if self._left_out.setdefault(name, value) != value:
                     self.overlooked[name] = None
-        return Situation(frozenset([THE_END]), {}, 0) if self._has_ended() else situation
+        return Percept(frozenset([THE_END]), {}, 0) if has_ended(memory.now) else percept
 
-    def _has_ended(self) -> bool:
-        return self._memory.now.over or not self._memory.now.alive
-
-    def _in_view(self) -> Situation:
+    def _in_view(self) -> Percept:
         now, reachable = self._memory.now, self._reachable()
         facts = self._abstraction.facts(now.entities, now)
         at_hand = (entity for entity in now.entities if self._is_within(reachable, entity))
@@ -71,12 +61,12 @@ class Survey:
             facts |= {f"the agent is near {_cell(now.place)}"}
             in_sight = reachable.intersection(place.position for place in now.places)
             choices |= _moves(in_sight, now.place)
-        return Situation(facts, choices, len(reachable))
+        return Percept(facts, choices, len(reachable))
 
-    def _navigable(self) -> Generator[Action, None, Situation]:
+    def _navigable(self) -> Generator[Action, None, Percept]:
         """Exploring goes before using: to the frontier, and then to all that may have changed."""
         memory, looked = self._memory, set[str]()
-        while not self._has_ended():
+        while not has_ended(memory.now):
             if (yield from self._moves.explore()):
                 continue
             if not (name := self._nearest_unchecked(looked)):
@@ -86,7 +76,7 @@ class Survey:
         reachable = self._reachable()
         entities = [each for each in self._present() if self._is_within(reachable, each)]
         facts = self._abstraction.facts(entities, memory.now)
-        return Situation(facts, derive(entities, memory.now.controls), len(reachable))
+        return Percept(facts, derive(entities, memory.now.controls), len(reachable))
 
     def _nearest_unchecked(self, looked: set[str]) -> str | None:
         memory = self._memory
