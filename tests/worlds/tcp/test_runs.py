@@ -71,9 +71,16 @@ def test_odd_values_that_the_schema_allows_are_played(tmp_path):
         assert playprobe.play(target, out=tmp_path, steps=60).exit is Exit.PASSED
 
 
-def test_a_clock_in_another_unit_is_no_answer(tmp_path):
-    with vault('"used": used', '"used": used, "seconds": 1.7e12') as target:
-        assert "'seconds' leaps by 1.7e+12" in play(target, tmp_path).doubts[0]
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('"used": used', '"used": used, "seconds": 1.7e12', "'seconds' leaps by 1.7e+12"),
+        ('"incidents":', '"Incidents":', "Call it 'incidents'"),
+    ],
+)
+def test_a_slip_that_would_hide_bugs_is_no_answer(old, new, said, tmp_path):
+    with vault(old, new) as target:
+        assert said in playprobe.play(target, out=tmp_path, steps=100).doubts[0]
 
 
 def test_moving_a_solid_is_an_effect(tmp_path):
@@ -142,6 +149,7 @@ def test_no_engine_outlives_playprobe(how, tmp_path):
         ('"step_seconds": 0.1', '"step_seconds": 0', "traits.step_seconds"),
         ("json.dumps(reply).encode()", "b'HTTP/1.1 400'", "Invalid JSON"),
         ("reply = WELCOME", "reply = {'error': 'Not today'}", "refused 'hello': Not today"),
+        ("json.dumps(reply)", "json.dumps(reply, indent=1)", "more than one line"),
         ("reply = WELCOME", "return", "replied to 'hello'"),
         ('.encode() + b"\\n"', ".encode() * 10_000", "over the limit"),
         ("+ WALLS,", '+ [{"centre": [999, 0, 999], "size": [1, 1, 1]}],', "own places"),

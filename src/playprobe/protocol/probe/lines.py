@@ -28,6 +28,11 @@ class Lines:
         self._socket = connection
         self._unread = bytearray()
 
+    @property
+    def has_more(self) -> bool:
+        """Whether anything came after the last line that was received."""
+        return bool(self._unread.strip())
+
     def send(self, message: object, timeout: float | None = None) -> None:
         """Bytes are sent as they are. It is one write, since an engine may read just once."""
         if not isinstance(message, bytes):

@@ -214,7 +214,7 @@ class Welcome(BaseModel):
     """The highest step that a player walks onto."""
 
 
-class Frame(BaseModel):
+class Frame(BaseModel, extra="allow"):
     agents: dict[str, View]
     entities: EntityChanges | None = None
     solids: list[Solid] | None = None

@@ -23,6 +23,12 @@ class Link(Connection):
     def ask(self, request: Mapping[str, object], model: type[Reply], patience: int = 1) -> Reply:
         line, what = self.exchange(request, self.timeout * patience), str(request["type"])
         self.last_reply = line
+        if self._lines and self._lines.has_more:
+            # Each later request would get the reply to an earlier one.
+            self.close()
+            raise self.breach(
+                what, f"It is more than one line, of which the first is {line!r:.60}."
+            )
         if b'"error"' in line:
             with suppress(ValidationError):
                 refusal = Refusal.model_validate_json(line)

@@ -35,6 +35,7 @@ class ProbeWorld:
         self._viewers: dict[str, Viewer] = {}
         self._now: dict[str, Observation] = {}
         self._unreported: list[Incident] = []
+        self._unknown_keys: set[str] = set()
         self._steps, self._started, self._is_broken = 0, 0.0, False
         self._survey = self._survey_of([], Frame(agents={}))
         optional: dict[str, tuple[bool, Callable[..., object]]] = {
@@ -76,7 +77,12 @@ class ProbeWorld:
         is_asked = Capability.DOUBTS in self._can
         reply = self._try({"type": "doubts"}, messages.Doubts) if is_asked else None
         lost = [each.message for each in self._unreported if isinstance(each, Fault) and each.fatal]
-        return [*(reply.doubts if reply else ()), *lost]
+        misspelt = (
+            f"What frames gave as '{key}' was ignored, faults too. Call it 'incidents'."
+            for key in sorted(self._unknown_keys)
+            if key.lower().removesuffix("s") == "incident"
+        )
+        return [*(reply.doubts if reply else ()), *lost, *misspelt]
 
     def close(self) -> None:
         self.link.close()
@@ -138,6 +144,7 @@ class ProbeWorld:
         """Bring everything up to date, and say who fell."""
         if missing := [name for name in self._viewers if name not in frame.agents]:
             raise self.link.breach(request, f"'agents' lacks '{missing[0]}'.")
+        self._unknown_keys.update(key for key, each in (frame.model_extra or {}).items() if each)
         try:
             self._scene.apply(frame.entities)
             if frame.solids is not None:
