@@ -193,7 +193,7 @@ class Runner:
 
     def _nearest(self, errands: list[Errand]) -> list[Point] | None:
         spots: set[Point] = set().union(*(errand.spots for errand in errands))
-        return path_to(self._memory, spots) if self.planner.may_reach(spots) else None
+        return path_to(self._memory, spots) if spots and self.planner.may_reach(spots) else None
 
     def _any_spot(self, errand: Errand) -> Point | None:
         return min(errand.spots, default=None)
