@@ -87,6 +87,7 @@ def test_a_breach_of_the_contract_is_named(old, new, said, tmp_path):
         (("return []", "return Fault('stuck', 'k', 'm')"), Exit.FAILED),
         (("return []", "yield 1 / 0"), Exit.FAILED),
         (("(0.0, 0.0, 0.0)", "[0, 0, 0]"), Exit.PASSED),
+        (("used=self.used,", "used=self.used, alive=3,"), Exit.PASSED),
         (("int = 60", "'int'"), Exit.PASSED),
         (("return []", "__import__('pickle').dumps(self)"), Exit.PASSED),
         (("int = 60", "int = 60, *more, **rest"), Exit.PASSED),

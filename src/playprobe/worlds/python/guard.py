@@ -3,12 +3,13 @@
 import logging
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, ConfigDict, FiniteFloat, TypeAdapter, ValidationError
 
 from playprobe.core.action import Action
 from playprobe.core.entity import Entity
@@ -32,12 +33,14 @@ _OPTIONAL: dict[str, Any] = {
     "snapshot": Any,
     "restore": Any,
 }
+_Truth = Annotated[bool, BeforeValidator(bool)]
 _SEEN = read_as(
     Observation,
     seconds=(FiniteFloat, ...),
-    entities=(tuple[AnyEntity, ...], ...),
-    listing=(tuple[AnyEntity, ...] | None, None),
-    places=(Any, ...),
+    alive=(_Truth, True),
+    over=(_Truth, False),
+    **dict.fromkeys(("entities", "places"), (tuple[Any, ...], ...)),
+    listing=(tuple[Any, ...] | None, None),
     properties=(Properties, {}),
 )
 
@@ -65,6 +68,7 @@ class Guarded:
         self._world = world
         self._copies: dict[tuple[str, str], Entity] = {}
         self._seen, self._incidents = _Form("observe()", _SEEN), _Form("step()", list[Incident])
+        self._entity = _Form("Entity", AnyEntity)
         self._place = lru_cache(_PLACES_KEPT)(_Form("observe().places", Place))
         self._places: tuple[object, tuple[Place, ...]] = (), ()
         """As the world last gave them, and as they were handed on."""
@@ -72,7 +76,7 @@ class Guarded:
             if method := getattr(world, name, None):
                 setattr(self, name, partial(_in_form, _Form(f"{name}()", kind), method))
         if truth := getattr(world, "truth", None):
-            whole = _Form("truth()", tuple[AnyEntity, ...])
+            whole = _Form("truth()", tuple[Any, ...])
             self.truth = lambda: self._known(_in_form(whole, truth), "whole")
             self.blueprint = getattr(self, "blueprint", Blueprint)
 
@@ -116,13 +120,17 @@ class Guarded:
         return self._places[1]
 
     def _known(self, entities: Iterable[Entity], view: str) -> tuple[Entity, ...]:
-        """Each is the same object as before for as long as it is equal."""
-        copies = []
-        for entity in entities:
-            if entity != self._copies.get((view, entity.id)):
-                self._copies[view, entity.id] = entity
-            copies.append(self._copies[view, entity.id])
-        return tuple(copies)
+        return tuple(self._copy(entity, view) for entity in entities)
+
+    def _copy(self, given: Entity, view: str) -> Entity:
+        """The same object as before for as long as it is equal. Most are, and need no check."""
+        with suppress(AttributeError, KeyError, TypeError, ValueError):
+            if (known := self._copies[view, given.id]) == given:
+                return known
+        entity: Entity = ask(self._entity, given)
+        if entity != self._copies.get((view, entity.id)):
+            self._copies[view, entity.id] = entity
+        return self._copies[view, entity.id]
 
 
 def fault_from(error: BaseException, kind: Kind) -> Fault:
