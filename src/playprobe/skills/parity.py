@@ -5,8 +5,6 @@ A vector is an integer with one bit for each cause, set if it was used an odd nu
 
 from collections.abc import Iterator, Sequence
 
-_NOTHING = 0, 0, 0
-
 
 def bits(mask: int) -> Iterator[int]:
     """Each set bit as a mask of its own, lowest first."""
@@ -33,7 +31,7 @@ class Span:
         self._pivots = 0
         self._causes = 0
         """Those that any row may have."""
-        self._last = _NOTHING
+        self._last = 0, 0, 0
         """A vector, and what `reduce` gives for it."""
 
     @property
@@ -42,15 +40,17 @@ class Span:
 
     def reduce(self, vector: int) -> tuple[int, int]:
         """The part of a vector that is outside the span, and which vectors make up the rest."""
+        if vector.bit_count() == 1:
+            row, parts = self._rows.get(vector, (0, 0))
+            return vector ^ row, parts
         # Each use changes one bit, so a long vector is nearly the last long one.
-        is_long = vector.bit_count() > 1
-        last, residue, parts = self._last if is_long else _NOTHING
-        residue ^= vector ^ last
-        for pivot in bits((vector ^ last) & self._pivots):
-            row, row_parts = self._rows[pivot]
-            residue ^= row
-            parts ^= row_parts
-        if is_long:
+        last, residue, parts = self._last
+        if change := vector ^ last:
+            residue ^= change
+            for pivot in bits(change & self._pivots):
+                row, row_parts = self._rows[pivot]
+                residue ^= row
+                parts ^= row_parts
             self._last = vector, residue, parts
         return residue, parts
 
