@@ -75,7 +75,7 @@ class Blocks:
         """Half the size of each one's bounds."""
         return (self.halves[:, None] @ np.abs(self.axes))[:, 0]
 
-    def gaps(self, point: ArrayLike) -> Floats:
+    def gaps(self, point: Point) -> Floats:
         """How far a point is from each one's bounds, along the axis on which it is farthest."""
         return np.asarray(np.maximum(0, np.abs(self.centres - point) - self.extents).max(axis=1))
 

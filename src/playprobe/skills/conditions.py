@@ -55,7 +55,7 @@ class Condition:
         """What the agent knows of each thing that is named, as a sentence."""
         accounts = [_account(name, memory) for name in self.entities]
         if self.about_agent:
-            accounts.append(f"The agent has {listed(memory.now.properties.items())}.")
+            accounts.append(f"The agent has {spelt_out(memory.now.properties.items())}.")
         return " ".join(accounts)
 
     def misspelling(self, entities: Iterable[Entity]) -> str:
@@ -120,10 +120,10 @@ def _truth(judgement: Judgement) -> bool | None:
 def _account(name: str, memory: Memory) -> str:
     if name not in memory.seen:
         return f"{name} was never seen.{suggest(name, memory.entities.keys() - {name})}"
-    state = listed(memory.seen[name].properties.items())
+    state = spelt_out(memory.seen[name].properties.items())
     return f"{name} was last seen at {memory.seen_at[name]:.1f} s with {state}."
 
 
-def listed(properties: Iterable[tuple[str, object]]) -> str:
+def spelt_out(properties: Iterable[tuple[str, object]]) -> str:
     pairs = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in properties)
     return ", ".join(pairs) or "no properties"

@@ -3,7 +3,7 @@
 from playprobe.core.action import Wait
 from playprobe.core.entity import Entity
 from playprobe.core.errors import InputError
-from playprobe.skills.conditions import Condition, listed
+from playprobe.skills.conditions import Condition, spelt_out
 from playprobe.skills.goals.actor import Actor
 from playprobe.skills.goals.attempt import Attempt, Effort, Goal
 from playprobe.skills.goals.watching import Answer, has_time, misspelt_property, watch
@@ -51,7 +51,7 @@ def correction(actor: Actor, condition: Condition) -> str:
     if problem := condition.misspelling([*seen.values(), *actor.truth.values()]):
         return f" {problem}"
     unseen = (each for each in facts if each != seen.get(each.id))
-    return "".join(f" In fact {e.id} has {listed(e.properties.items())}." for e in unseen)
+    return "".join(f" In fact {e.id} has {spelt_out(e.properties.items())}." for e in unseen)
 
 
 def _facts(actor: Actor, condition: Condition) -> list[Entity]:

@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from functools import cache
 
 from playprobe.core.geometry import Box, Point
+from playprobe.navigation.paths import flood
 from playprobe.worlds.lab.layout import Layout
 from playprobe.worlds.lab.shapes import HEIGHT
 from playprobe.worlds.lab.vision import Vision
@@ -25,14 +26,15 @@ class Rooms:
         self._lookouts, self._neighbours = cache(self._find_lookouts), cache(self._find_neighbours)
         self._seen_from = cache(self._find_views)
         barred = self._barred()
+
+        def in_its_room(place: Point) -> Iterator[Point]:
+            both_ways = (end for end in places[place].exits if place in places[end].exits)
+            return (end for end in both_ways if (place, end) not in barred and end not in self.of)
+
         self.of: dict[Point, Room] = {}
         for seed in places:
-            pending = [seed]
-            while pending:
-                if (place := pending.pop()) not in self.of:
-                    self.of[place] = seed
-                    both_ways = (end for end in places[place].exits if place in places[end].exits)
-                    pending += [end for end in both_ways if (place, end) not in barred]
+            if seed not in self.of:
+                self.of |= dict.fromkeys(flood([seed], in_its_room), seed)
         self._ways: dict[Room, set[tuple[Room, frozenset[str]]]] = defaultdict(set)
         for place in places:
             for end in places[place].exits:
@@ -43,12 +45,7 @@ class Rooms:
         return {room for place, room in self.of.items() if math.dist(place, point) <= distance}
 
     def reach(self, room: Room, opened: Set[str]) -> set[Room]:
-        reached, pending = {room}, [room]
-        while pending:
-            news = {end for end, doors in self._ways[pending.pop()] if doors <= opened} - reached
-            reached |= news
-            pending += news
-        return reached
+        return flood([room], lambda at: (end for end, doors in self._ways[at] if doors <= opened))
 
     def shows(self, name: str, reach: Set[Room], opened: frozenset[str]) -> bool:
         return not reach.isdisjoint(self._seen_from(name, opened & self._neighbours(name)))

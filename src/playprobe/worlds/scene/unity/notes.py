@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from playprobe.core.text import listed
 from playprobe.formats.unity.contents import Contents
 from playprobe.formats.unity.handlers import handlers
 from playprobe.formats.unity.hierarchy import Scene
@@ -38,8 +39,7 @@ def grouped(lead: str, entries: Iterable[tuple[str, str]]) -> Iterator[str]:
         names = [
             name if count == 1 else f"{name} ({count} times)" for name, count in counts.items()
         ]
-        more = f", and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else ""
-        yield f"{lead} {reason}: {', '.join(names[:_MOST_NAMES])}{more}."
+        yield f"{lead} {reason}: {listed(names, _MOST_NAMES)}."
 
 
 def _unresolved(scene: Scene, contents: Contents) -> Iterator[tuple[str, str]]:
