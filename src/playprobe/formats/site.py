@@ -1,7 +1,6 @@
 """The file of a guarded site: walls, cameras and patrols, seen from above, in metres."""
 
 import math
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.core.options import Options
+from playprobe.expressions.toml import parse_toml
 
 MOST_STEPS = 20_000
 
@@ -100,10 +100,7 @@ _KEYS = {
 
 
 def read_site(path: Path) -> Site:
-    try:
-        table = _in_lower_case(tomllib.loads(read_text(path, limit=MEGABYTE)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}. Correct the TOML.") from error
+    table = _in_lower_case(parse_toml(read_text(path, limit=MEGABYTE), path))
     if isinstance(version := table.get("format"), int) and version > 1:
         raise InputError(f"{path}: format {version} is newer than this Playprobe. Upgrade it.")
     try:

@@ -1,7 +1,6 @@
 """Reads and writes the files that hold models."""
 
 import json
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,12 @@ from pydantic import ValidationError
 
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, Stored, read_stored, read_text
+from playprobe.expressions.toml import parse_toml
 from playprobe.models.efsm import Model, State, Transition, Variable
 from playprobe.models.machine import Machine
 from playprobe.models.validity import naming
 
-MAX_BYTES = 100 * MEGABYTE
+LARGEST_FILE = 100 * MEGABYTE
 _SPREAD_DEPTH = 2
 _ITEMS = {
     "states": "state",
@@ -28,7 +28,7 @@ _KEYS = [key for kind in (Model, State, Transition, Variable) for key in kind.mo
 
 def read_model(path: Path, advice: str) -> Model:
     """As Playprobe stored it."""
-    model = read_stored(path, Model, limit=MAX_BYTES, advice=advice)
+    model = read_stored(path, Model, limit=LARGEST_FILE, advice=advice)
     with naming(path):
         Machine(model)
     return model
@@ -36,13 +36,14 @@ def read_model(path: Path, advice: str) -> Model:
 
 def read_data(path: Path) -> Any:
     """The content of a TOML file, or else of a JSON file."""
-    text = read_text(path, limit=MAX_BYTES)
+    text = read_text(path, limit=LARGEST_FILE)
     try:
-        return tomllib.loads(text) if path.suffix.lower() == ".toml" else orjson.loads(text)
+        return parse_toml(text, path) if path.suffix.lower() == ".toml" else orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}.") from error
+        raise InputError(
+            f"{path}, line {error.lineno}: not valid JSON: {error.msg}. Check the commas and "
+            "brackets there, and remove any comment."
+        ) from error
 
 
 def validated(kind: type[Stored], data: Any, origin: object) -> Stored:

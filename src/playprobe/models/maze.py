@@ -14,7 +14,7 @@ from playprobe.core.errors import InputError
 from playprobe.core.geometry import Point
 from playprobe.models.efsm import Model, State, Transition, Variable
 from playprobe.models.terms import written
-from playprobe.models.validity import MAX_STEPS
+from playprobe.models.validity import MOST_STEPS
 
 
 class Site(NamedTuple):
@@ -91,10 +91,10 @@ def _walks(maze: Maze) -> Iterator[Transition]:
         room: [end for each in (room, *sorted(maze.drops.get(room, ()))) for end in rooms[each]]
         for room in list(rooms)
     }
-    if sum(len(ends[site.room]) for site in maze.sites) > MAX_STEPS:
+    if sum(len(ends[site.room]) for site in maze.sites) > MOST_STEPS:
         raise InputError(
             f"{maze.name}: its rooms hold so many buttons, flags and doors that the walks between "
-            f"them are over the limit of {MAX_STEPS:,} transitions."
+            f"them are over the limit of {MOST_STEPS:,} transitions."
         )
     for site in maze.sites:
         for end in ends[site.room]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from playprobe.core.errors import InputError
 from playprobe.core.files import read_stored
 from playprobe.models.efsm import Model
-from playprobe.models.files import MAX_BYTES
+from playprobe.models.files import LARGEST_FILE
 from playprobe.models.machine import Machine, Step
 
 
@@ -30,7 +30,7 @@ def suite_of(source: str, machine: Machine, tests: Iterable[Iterable[Step]]) -> 
 def read_suite(path: Path) -> Suite:
     """Refuses a test that the model cannot take."""
     advice = "Give a suite.json that `playprobe generate` wrote."
-    suite = read_stored(path, Suite, limit=MAX_BYTES, advice=advice)
+    suite = read_stored(path, Suite, limit=LARGEST_FILE, advice=advice)
     place = ""
     try:
         machine = Machine(suite.model)

@@ -136,7 +136,12 @@ def _term(node: Expression, variables: Mapping[str, Term]) -> Term:
             if (op, kind) == ("+", "text"):
                 takes, gives, combine = "text", "text", _concatenation
             _check_type(first, kind, takes)
-            right = function(second, kind)
+            other, right = _term(second, variables)
+            if other != kind:
+                raise ExpressionError(
+                    f"'{second.text}' is of type {other}, not {kind} as '{first.text}' is. "
+                    "Give both one type: only text stands in quotes."
+                )
             return Term(gives, lambda values: combine(left(values), right(values)))
     known = ", ".join(["not", "and", "or", "if", *_BINARY])
     raise ExpressionError(f"'{node.text}' cannot stand in a model. Use {known}.")

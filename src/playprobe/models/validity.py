@@ -11,9 +11,9 @@ from playprobe.core.errors import InputError, suggest
 from playprobe.models.efsm import NOWHERE, Model, Transition, Type
 from playprobe.models.terms import type_of
 
-MAX_STEPS = 500_000
+MOST_STEPS = 500_000
 """Of transitions, each counted once for each choice of its parameters."""
-MAX_VARIABLES = 10_000
+MOST_VARIABLES = 10_000
 
 
 @contextmanager
@@ -55,13 +55,13 @@ def _type(value: Value) -> Type | None:
 
 def _check_size(model: Model) -> None:
     steps = sum(math.prod(map(len, each.parameters.values())) for each in model.transitions)
-    if steps > MAX_STEPS:
+    if steps > MOST_STEPS:
         raise InputError(
             f"{steps:,} transitions, counting each choice of parameters, are over the limit of "
-            f"{MAX_STEPS:,}."
+            f"{MOST_STEPS:,}."
         )
-    if len(model.variables) > MAX_VARIABLES:
-        raise InputError(f"more variables than the limit of {MAX_VARIABLES:,}.")
+    if len(model.variables) > MOST_VARIABLES:
+        raise InputError(f"more variables than the limit of {MOST_VARIABLES:,}.")
 
 
 def _check_parameters(transition: Transition, model: Model) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from playprobe.core.errors import suggest
+from playprobe.core.errors import InputError, suggest
 from playprobe.core.event import Topic
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.expressions import Apply, Expression, Name
@@ -111,10 +111,9 @@ def load_rules(path: Path | str) -> Rules:
 
 def parse_rules(text: str, origin: str = "rules", code: Path | None = None) -> Rules:
     """Rules that name Python files are refused, unless `code` gives the folder of those files."""
-    lines = Lines(text, origin)
     if len(text) > LARGEST_FILE:
-        raise lines.error((), f"Larger than the limit of {LARGEST_FILE // MEGABYTE} MB.")
-    file = read_tables(text, lines)
+        raise InputError(f"{origin}: larger than the limit of {LARGEST_FILE // MEGABYTE} MB.")
+    file, lines = read_tables(text, origin)
     if not file.rules:
         raise lines.error((), "There is no rule. Add [[rules]] with a name and require.")
     definitions = Definitions(file, lines, code)
@@ -160,7 +159,7 @@ def _rule(definitions: Definitions, table: RuleTable, index: int) -> Rule:
                 formula = Guard(joined(False, excuses), formula)
             (ahead if formula.looks_ahead else now).append(formula)
         parts = (*([joined(True, now)] if now else []), *ahead)
-        formula = parts[0] if len(parts) == 1 else Junction(True, parts)
+        formula = joined(True, parts)
         definitions.check_depth(key, formula)
     return Rule(table, formula, parts, tuple((each.variable, each.kind) for each in quantifiers))
 

@@ -85,7 +85,7 @@ def test_the_model_itself_is_never_overwritten(run, tmp_path):
         ("credit = 0", "credit = [0]", "variables, credit, initial"),
         ("credit = 0", "credit = nan", "variable 'credit'"),
         ('start = "idle"', "", "there is no start"),
-        ("[variables]", "[variables", "not valid TOML.*line 5"),
+        ("[variables]", "[variables", "line 5.*not TOML"),
         ("{ coin = [1, 2] }", f"{{ a = {[*range(999)]}, b = {[*range(999)]} }}", "over the limit"),
     ],
     ids=lambda text: text[:20],

@@ -13,7 +13,7 @@ from playprobe.models.walking.marks import Scope
 from playprobe.models.walking.phases import parse_phases
 from playprobe.models.walking.walker import Walker
 
-MAX_STEPS = 500_000
+MOST_STEPS = 500_000
 
 
 class Walked(NamedTuple):
@@ -27,7 +27,7 @@ def walk(
     generator: str | None,
     *,
     seed: int = 0,
-    max_steps: float = MAX_STEPS,
+    max_steps: float = MOST_STEPS,
     seconds: float = math.inf,
     on_step: Callable[[Step | None], None] = lambda _: None,
 ) -> Walked:
@@ -46,7 +46,7 @@ def walk(
             raise InputError(f"The model names no generator. Give one, such as {example}.")
     else:
         plans = [parse_phases(generator, Scope(machine))]
-    deadline, most = monotonic() + seconds, min(max_steps, MAX_STEPS)
+    deadline, most = monotonic() + seconds, min(max_steps, MOST_STEPS)
     walker = Walker(machine, plans, Random(seed or machine.model.seed or 0), on_step)
     walker.run(lambda: walker.steps >= most or monotonic() >= deadline)
     return Walked([test for test in walker.tests if test] or [[]], walker.unmet)

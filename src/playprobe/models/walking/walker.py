@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Set
 from random import Random
 
 from playprobe.core.errors import InputError
+from playprobe.core.text import listed
 from playprobe.models.efsm import Element
 from playprobe.models.machine import Machine, Step
 from playprobe.models.walking.conditions import Route
@@ -14,7 +15,6 @@ from playprobe.models.walking.routes import BOUND, Routes
 
 _PATIENCE = 100
 """Steps without progress, before a search asks whether any can still be made."""
-_NAMED = 10
 _ROUNDING = 1e-9
 
 
@@ -188,8 +188,7 @@ class Walker:
             name = known[mark.kind][mark.id].name if mark.kind in known else ""
             return f"{mark.kind} '{mark.id}'" + f" ({name})" * (name not in ("", mark.id))
 
-        more = f" and {len(some) - _NAMED} more" * (len(some) > _NAMED)
-        return ", ".join(map(described, sorted(some)[:_NAMED])) + more
+        return listed(map(described, sorted(some)))
 
 
 def _weights(steps: list[Step], node: str) -> list[float]:

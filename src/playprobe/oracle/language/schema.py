@@ -1,13 +1,14 @@
 """The keys of a rule file, and the lines on which they stand."""
 
 import re
-import tomllib
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from playprobe.core.errors import InputError, suggest
+from playprobe.core.options import Options
 from playprobe.expressions import ExpressionError, parse_span
+from playprobe.expressions.toml import parse_toml
 
 FORMAT = 1
 
@@ -33,18 +34,14 @@ Written = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int |
 """An expression. A number, `true` and `false` need no quotes."""
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class SignalTable(_Table):
+class SignalTable(Options):
     source: str | None = Field(None, alias="from")
     column: str | None = None
     frame: str | None = None
     value: Written | None = None
     python: str | None = None
     relative_to: str | None = None
-    of: list[str] = []
+    of: list[str] = Field([])
     scale: float = 1.0
     offset: float = 0.0
     stale: Nanoseconds | None = None
@@ -52,13 +49,13 @@ class SignalTable(_Table):
     initial: bool | float | str | None = None
 
 
-class PhaseTable(_Table):
+class PhaseTable(Options):
     start: Written | None = None
     hold: Written | None = Field(None, alias="while")
     end: Written | None = None
 
 
-class RuleTable(_Table):
+class RuleTable(Options):
     name: str = Field(min_length=1)
     require: Written
     situation: str | None = None
@@ -71,7 +68,7 @@ class RuleTable(_Table):
     merge: bool | None = None
 
 
-class RuleFile(_Table):
+class RuleFile(Options):
     format: int = FORMAT
     clock: str = "receive"
     lateness: Nanoseconds = 100_000_000
@@ -81,10 +78,10 @@ class RuleFile(_Table):
     unfinished: Unfinished | None = None
     merge: bool = False
     tf_topic: str = "/tf"
-    signals: dict[str, Annotated[SignalTable, BeforeValidator(_signal)]] = {}
-    situations: dict[str, PhaseTable] = {}
-    steps: dict[str, PhaseTable] = {}
-    rules: list[RuleTable] = []
+    signals: dict[str, Annotated[SignalTable, BeforeValidator(_signal)]] = Field({})
+    situations: dict[str, PhaseTable] = Field({})
+    steps: dict[str, PhaseTable] = Field({})
+    rules: list[RuleTable] = Field([])
 
 
 _TABLES = {
@@ -136,20 +133,14 @@ class Lines:
         return InputError(f"{self.origin}, line {self.of(key, before)}: {message}")
 
 
-def read_tables(text: str, lines: Lines) -> RuleFile:
-    try:
-        data = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        cause, _, place = str(error).partition(" (at ")
-        raise InputError(
-            f"{lines.origin}, {place.rstrip(')') or 'line 1'}: this is not TOML: {cause}. Put text "
-            'in straight "quotes", give each key once, and start each rule with [[rules]].'
-        ) from error
+def read_tables(text: str, origin: str) -> tuple[RuleFile, Lines]:
+    advice = 'Put text in straight "quotes", give each key once, and start a rule with [[rules]].'
+    data, lines = parse_toml(text, origin, advice), Lines(text, origin)
     if data.get("format", FORMAT) != FORMAT:
         message = f"This Playprobe reads format = {FORMAT}. Upgrade it to read a later one."
         raise lines.error(("format",), message)
     try:
-        return RuleFile.model_validate(data)
+        return RuleFile.model_validate(data), lines
     except ValidationError as error:
         # A misspelt key is also a missing one, and the spelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")

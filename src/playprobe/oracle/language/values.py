@@ -53,6 +53,8 @@ class Values:
                 inner = Values(self._lookup, (*self.variables, variable))
                 return Over(inner.lead(body), every, variable, kind)
             case Apply(op, args) if op in CONNECTIVES:
+                if op in ("implies", "iff"):
+                    expect_arguments(node, 2, 2)
                 return call(CONNECTIVES[op], *map(self.lead, args))
             case Apply(op) if op in COMPARISONS:
                 return call(COMPARISONS[op], *self.sides(node))
