@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playprobe.core.errors import InputError
-from playprobe.formats.level import KINDS, MAX_LAYERS, parse_level, read_level
+from playprobe.formats.level import KINDS, MOST_LAYERS, parse_level, read_level
 from playprobe.worlds.lab import KIND, LabOptions
 
 CLEAN = "b1,d1\n|w,w,w,w,w\nw,f:a^p,f:b^b1,f:d>n^d1,w\n|w,w,w,w,w\n"
@@ -103,7 +103,8 @@ def test_dangling_links_and_repeated_ids_are_warnings_with_their_row():
         ("time,speed\n0,1\n", "nothing to play"),
         ("|f:a^p,f:cb^red\n", "row 1, column 2: the colour button"),
         ("My level\nf:a^p,f\n|w,w\n", "row 2: cells of a layer stand in the link table"),
-        ("|f:a^p\n" * (MAX_LAYERS + 1), "limit"),
+        ("|f:a^p\n" * (MOST_LAYERS + 1), "limit"),
+        pytest.param("0.5,1.5\n" * 300_000, "500,000 things", id="a large table"),
     ],
 )
 def test_a_bad_level_is_refused_with_the_cause(text, message):

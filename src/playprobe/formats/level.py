@@ -12,9 +12,11 @@ from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.core.incident import Fault, Kind
 
-MAX_BYTES = 20 * MEGABYTE
-MAX_LAYERS = 200
-MAX_THINGS = 500_000
+LARGEST_FILE = 20 * MEGABYTE
+MOST_LAYERS = 200
+MOST_THINGS = 500_000
+_MOST_SUGGESTIONS = 50
+"""Each compares a name with every id."""
 
 KINDS = {
     "f": "floor",
@@ -74,22 +76,17 @@ class Level:
 
 
 def read_level(path: Path) -> Level:
-    return parse_level(read_text(path, limit=MAX_BYTES), path.name)
+    return parse_level(read_text(path, limit=LARGEST_FILE), path.name)
 
 
 def parse_level(text: str, origin: str) -> Level:
     sections = _sections(text, origin)
     table = sections.pop(0) if len(sections) > 1 and _is_link_table(sections[0]) else []
-    if len(sections) > MAX_LAYERS:
-        raise InputError(f"{origin}: more than the limit of {MAX_LAYERS} layers.")
+    _check_size(origin, layers=len(sections))
     level = Level(origin, len(sections))
     for y, rows in enumerate(sections):
         for z, row in enumerate(rows):
             level.things.extend(_things(level, row, y, z))
-            if len(level.things) > MAX_THINGS:
-                raise InputError(
-                    f"{origin}: more than the limit of {MAX_THINGS:,} things in cells."
-                )
     _read_links(level, table, _make_ids_unique(level))
     if not any(thing.kind == "agent" for thing in level.things):
         raise InputError(
@@ -97,6 +94,14 @@ def parse_level(text: str, origin: str) -> Level:
             "grid of cells such as w (wall), f (floor) and f:a^player (floor with an agent)."
         )
     return level
+
+
+def _check_size(origin: str, layers: int, things: int = 0) -> None:
+    if layers > MOST_LAYERS or things > MOST_THINGS:
+        limit = (
+            f"{MOST_LAYERS} layers" if layers > MOST_LAYERS else f"{MOST_THINGS:,} things in cells"
+        )
+        raise InputError(f"{origin}: more than the limit of {limit}. Is it a level?")
 
 
 def _rows(text: str, origin: str) -> Iterator[Row]:
@@ -111,14 +116,17 @@ def _rows(text: str, origin: str) -> Iterator[Row]:
 
 def _sections(text: str, origin: str) -> list[list[Row]]:
     """Cut at each `|` or, in the older dialect that has none, at blank lines."""
-    older = "|" not in text
+    older, things = "|" not in text, 0
     sections: list[list[Row]] = [[]]
     for number, cells in _rows(text, origin):
         for index, part in enumerate(",".join(cells).split("|")):
-            if index or (older and not part):
+            if sections[-1] and (index or (older and not part)):
                 sections.append([])
             if part:
-                sections[-1].append(Row(number, part.split(",")))
+                sections[-1].append(Row(number, row := part.split(",")))
+                things += len(row) - row.count("") + part.count(":")
+                # The first two sections may be a count and the link table.
+                _check_size(origin, len(sections) - 2, things)
     sections = [section for section in sections if section]
     if older and sections and len(sections[0]) == 1 and "".join(sections[0][0].cells).isdigit():
         del sections[0]
@@ -181,6 +189,7 @@ def _read_links(level: Level, table: list[Row], ids: set[str]) -> None:
         for name in names:
             if name not in ids:
                 message = f"the link table names '{name}', which is not in the level."
-                level.warn(number, f"dangling {name}", message + suggest(name, ids), name)
+                advice = suggest(name, ids) if len(level.warnings) < _MOST_SUGGESTIONS else ""
+                level.warn(number, f"dangling {name}", message + advice, name)
         if names and names[0] in ids:
             level.links.extend((names[0], target) for target in names[1:] if target in ids)
