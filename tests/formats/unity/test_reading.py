@@ -264,7 +264,7 @@ def test_bad_input_gets_its_place_and_cause(tmp_path, text, message):
     ],
 )
 def test_prefabs_without_end_are_refused(tmp_path, monkeypatch, holds, message):
-    monkeypatch.setattr(prefabs, "MAX_OBJECTS", 5000)
+    monkeypatch.setattr(prefabs, "MOST_OBJECTS", 5000)
     for depth in range(52):
         prefab = File(tmp_path, f"{depth}.prefab")
         root = prefab.add("Part")

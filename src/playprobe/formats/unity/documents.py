@@ -11,8 +11,8 @@ import yaml
 from playprobe.core.errors import InputError
 from playprobe.core.files import MEGABYTE, read_text
 
-MAX_BYTES = 200 * MEGABYTE
-MAX_FIELD_DEPTH = 100
+LARGEST_FILE = 200 * MEGABYTE
+DEEPEST_FIELD = 100
 RESTORE = "Save it again in Unity, or restore it from version control."
 
 _HEADER = re.compile(r"^--- !u!\d+ &(-?\d{1,20})( stripped)?[ \t]*\n\s*(\w+):", re.MULTILINE)
@@ -118,7 +118,7 @@ def is_text(path: Path) -> bool:
 def read_documents(path: Path) -> dict[str, Document]:
     """By their ids."""
     _refuse_other_forms(path)
-    text = read_text(path, limit=MAX_BYTES)
+    text = read_text(path, limit=LARGEST_FILE)
     if stray := _STRAY.search(text):
         line = text.count("\n", 0, stray.start()) + 1
         cause = "a merge conflict. Resolve it." if stray[1] else f"no object's header. {RESTORE}"
@@ -173,7 +173,7 @@ def _load(text: str, path: Path, line: int) -> dict[str, Any]:
             match event:
                 case yaml.ScalarEvent():
                     stack[-1].append(event.value)
-                case yaml.CollectionStartEvent() if len(stack) <= MAX_FIELD_DEPTH:
+                case yaml.CollectionStartEvent() if len(stack) <= DEEPEST_FIELD:
                     stack.append([])
                 case yaml.MappingEndEvent():
                     flat = stack.pop()
@@ -181,7 +181,7 @@ def _load(text: str, path: Path, line: int) -> dict[str, Any]:
                 case yaml.SequenceEndEvent():
                     stack[-2].append(stack.pop())
                 case yaml.CollectionStartEvent():
-                    problem = f"fields are nested deeper than the limit of {MAX_FIELD_DEPTH}"
+                    problem = f"fields are nested deeper than the limit of {DEEPEST_FIELD}"
                     raise InputError(f"{path}, line {line}: {problem}. {RESTORE}")
                 case yaml.AliasEvent():
                     stack[-1].append(f"*{event.anchor}")

@@ -13,7 +13,7 @@ from playprobe.formats.unity.prefabs import TRANSFORMS, Expander, Objects
 from playprobe.formats.unity.project import Project
 from playprobe.navigation.sight import Floats
 
-MAX_DEPTH = 500
+DEEPEST = 500
 
 
 @dataclass(eq=False)
@@ -92,7 +92,7 @@ def read_scene(path: Path) -> Scene:
         name, parent, depth = pending.pop()
         transform = objects[name]
         owner = transform.reference("m_GameObject").id
-        if owner not in objects or owner in owners or depth > MAX_DEPTH:
+        if owner not in objects or owner in owners or depth > DEEPEST:
             raise _unplaceable(transform, depth)
         node = Node(objects[owner], transform, {c: objects[c] for c in attached[owner]}, parent)
         (parent.children if parent else []).append(node)
@@ -110,8 +110,8 @@ def read_scene(path: Path) -> Scene:
 
 
 def _unplaceable(transform: Document, depth: int) -> InputError:
-    if depth > MAX_DEPTH:
-        problem = f"objects are nested deeper than the limit of {MAX_DEPTH}. Flatten the hierarchy."
+    if depth > DEEPEST:
+        problem = f"objects are nested deeper than the limit of {DEEPEST}. Flatten the hierarchy."
     else:
         problem = f"this Transform has no GameObject of its own. {RESTORE}"
     return InputError(f"{transform.source}: {problem}")

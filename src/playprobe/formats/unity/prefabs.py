@@ -9,7 +9,7 @@ from typing import Any
 
 from playprobe.core.errors import InputError
 from playprobe.formats.unity.documents import (
-    MAX_FIELD_DEPTH,
+    DEEPEST_FIELD,
     RESTORE,
     Document,
     Fields,
@@ -18,8 +18,8 @@ from playprobe.formats.unity.documents import (
 )
 from playprobe.formats.unity.project import Project
 
-MAX_OBJECTS = 1_000_000
-MAX_PREFAB_DEPTH = 50
+MOST_OBJECTS = 1_000_000
+DEEPEST_PREFAB = 50
 TRANSFORMS = "Transform", "RectTransform"
 
 _INSTANCE = "m_PrefabInstance", "m_PrefabInternal"
@@ -54,10 +54,10 @@ class Expander:
                 kinds = {original: documents[stub].type for original, stub in stubs[name].items()}
                 prefab = _filled(self._prefab(instance) or self._stand_in(instance, kinds), kinds)
                 self._count += len(prefab)
-                if self._count > MAX_OBJECTS:
+                if self._count > MOST_OBJECTS:
                     raise InputError(
                         f"{instance.source}: the prefabs unfold to more than the limit of "
-                        f"{MAX_OBJECTS:,} objects. Split the scene."
+                        f"{MOST_OBJECTS:,} objects. Split the scene."
                     )
                 rename = _renaming(name, stubs[name], nested=bool(self._open))
                 objects.update(_instantiate(instance, prefab, rename))
@@ -71,10 +71,10 @@ class Expander:
             return self._prefabs[path] if path else None
         if path.suffix.lower() != ".prefab" or not path.is_file() or not is_text(path):
             return None
-        if len(self._open) >= MAX_PREFAB_DEPTH:
+        if len(self._open) >= DEEPEST_PREFAB:
             raise InputError(
                 f"{instance.source}: prefabs are nested deeper than the limit of "
-                f"{MAX_PREFAB_DEPTH}. Unpack some."
+                f"{DEEPEST_PREFAB}. Unpack some."
             )
         self._open.append(path)
         self._prefabs[path] = self.expand(path)
@@ -190,7 +190,7 @@ def _override(data: dict[str, Any], change: Fields) -> None:
     resizes = path.endswith(".Array.size")
     steps = [int(m[1]) if m[1] else m[0] for m in _STEP.finditer(path.removesuffix(".Array.size"))]
     holder: Any = data
-    for depth, step in enumerate(steps[:MAX_FIELD_DEPTH], 1):
+    for depth, step in enumerate(steps[:DEEPEST_FIELD], 1):
         if isinstance(step, str) and isinstance(holder, dict):
             holder.setdefault(step, {})
         elif not (isinstance(step, int) and isinstance(holder, list) and step < len(holder)):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playprobe.core.errors import InputError
 
-MAX_FILES = 1_000_000
+MOST_FILES = 1_000_000
 
 _GUID = re.compile(rb"^guid: *(\w+)", re.MULTILINE)
 _WANTED = re.compile(r"\.(prefab|cs|fbx|obj|blend|dae|3ds|max|ma|mb|glb|gltf|asset)\.meta$", re.I)
@@ -46,8 +46,10 @@ class Project:
             for folder, below, names in os.walk(top):
                 # Unity passes over these too.
                 below[:] = sorted(n for n in below if not (n.startswith(".") or n.endswith("~")))
-                if (count := count + len(names)) > MAX_FILES:
+                if (count := count + len(names)) > MOST_FILES:
                     advice = "Keep the scene in its project's Assets folder."
-                    raise InputError(f"{top}: more files than the limit of {MAX_FILES:,}. {advice}")
+                    raise InputError(
+                        f"{top}: more files than the limit of {MOST_FILES:,}. {advice}"
+                    )
                 metas = (Path(folder, name) for name in sorted(names) if _WANTED.search(name))
                 yield from filter(Path.is_file, metas)
