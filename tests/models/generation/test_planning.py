@@ -1,9 +1,11 @@
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playprobe.api.models import open_model
-from playprobe.models.generation import CRITERIA, generate
+from playprobe.models.generation import CRITERIA, generate, postman
 from playprobe.models.generation.job import Budget
 from playprobe.models.machine import Machine
 from tests.models.generation import reference
@@ -66,9 +68,10 @@ def test_it_takes_the_way_out_last():
     assert [[step.id for step in test] for test in tests] == [["t1", "t2", "t0"]]
 
 
+@pytest.mark.parametrize("solver_from", [0, postman._WORTH_A_SOLVER])
 @settings(max_examples=50)
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("abcd")), max_size=5))
-def test_without_guards_the_tour_is_the_shortest_there_is(chords):
+def test_without_guards_the_tour_is_the_shortest_there_is(solver_from, chords):
     rows = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "a"), *chords]
     level, steps = {("a", frozenset())}, 0
     while all(len(taken) < len(rows) for _, taken in level):
@@ -80,7 +83,8 @@ def test_without_guards_the_tour_is_the_shortest_there_is(chords):
         }
         steps += 1
 
-    tests, _ = planned(model_of(rows))
+    with patch.object(postman, "_WORTH_A_SOLVER", solver_from):
+        tests, _ = planned(model_of(rows))
 
     assert list(map(len, tests)) == [steps]
 

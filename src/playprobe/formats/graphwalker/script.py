@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from lark import Lark, UnexpectedInput
@@ -50,6 +50,7 @@ def _parser() -> Lark:
     return Lark.open("script.lark", rel_to=__file__, parser="lalr", start=["script", "guard"])
 
 
+@lru_cache(maxsize=1024)
 def _parsed(text: str, start: str) -> Any:
     if len(text) > LONGEST_TEXT:
         raise ExpressionError(f"It is longer than the limit of {LONGEST_TEXT} characters.")

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from itertools import islice
 
 from playprobe.models.generation import postman
 from playprobe.models.generation.graph import Edge, Path
@@ -14,6 +13,8 @@ from playprobe.models.generation.witnesses import QUICK_BOUND, witnesses
 
 _CHOICES = 12
 """How many open edges nearby are weighed against each other."""
+_NEARBY = 200
+"""Nodes. Beyond them, the first open edge will do."""
 _MOST_FOR_THE_POSTMAN = 50_000
 """Edges of one region. Its time grows faster than their number, so larger ones are walked."""
 
@@ -92,17 +93,20 @@ class _Tour:
         return staying or self._towards(self._is_open)
 
     def _towards(self, is_wanted: Callable[[Edge], bool]) -> Path | None:
-        nearby = (
-            edge
-            for node in self.view.around(self._node, {})
-            for edge in self.view.graph.leaving[node]
-            if is_wanted(edge) and self.view.moves[edge].is_enabled(self._values)
-        )
-        if edge := min(islice(nearby, _CHOICES), key=self._reluctance, default=None):
+        if edge := min(self._nearby(is_wanted), key=self._reluctance, default=None):
             return self.view.joined(self._node, [edge])
         job = self._job
         search = Search(self.view, job.budget, self._node, self._values, is_wanted)
         return search.find(job.open, min(QUICK_BOUND, job.budget.bound))
+
+    def _nearby(self, is_wanted: Callable[[Edge], bool]) -> Path:
+        view, found = self.view, Path()
+        for seen, node in enumerate(view.around(self._node, {})):
+            wanted = filter(is_wanted, view.graph.leaving[node])
+            found += (edge for edge in wanted if view.moves[edge].is_enabled(self._values))
+            if len(found) >= (_CHOICES if seen < _NEARBY else 1):
+                break
+        return found[:_CHOICES]
 
     def _reluctance(self, edge: Edge) -> int:
         """Finish a region, then go on to new ones, and go back last, as in a depth-first walk."""

@@ -12,6 +12,8 @@ from playprobe.models.generation.graph import Edge, Path
 from playprobe.models.generation.regions import View
 
 _ANYWHERE = -1
+_WORTH_A_SOLVER = 3_000
+"""Edges. NetworkX takes 30 times as long for 10 times as many, and SciPy long to import."""
 
 
 def complete(view: View, paths: list[Path], goals: set[int]) -> None:
@@ -51,8 +53,25 @@ def _repeats(inner: list[Edge], wanted: list[Edge], start: int | None) -> list[E
     if not any(demand.values()):
         return []
     nx.set_node_attributes(network, demand, "demand")
-    flow = nx.min_cost_flow(network)
+    flow = nx.min_cost_flow(network) if len(between) < _WORTH_A_SOLVER else _solved(network)
     return [edge for (source, target), edge in between.items() for _ in range(flow[source][target])]
+
+
+def _solved(network: "nx.DiGraph[int]") -> dict[int, dict[int, int]]:
+    """The cheapest flow as a linear program, whose corners are whole numbers."""
+    from scipy.optimize import linprog
+
+    edges = list(network.edges(data="weight", default=0))
+    amounts = linprog(
+        [weight for *_, weight in edges],
+        A_eq=nx.incidence_matrix(network, oriented=True),
+        b_eq=[demand for _, demand in network.nodes(data="demand", default=0)],
+        method="highs-ds",
+    ).x
+    flow: dict[int, dict[int, int]] = defaultdict(dict)
+    for (source, target, _), amount in zip(edges, amounts, strict=True):
+        flow[source][target] = round(amount)
+    return flow
 
 
 def _trail(start: int, unused: dict[int, list[Edge]]) -> Path:
