@@ -21,6 +21,19 @@ def series(definition, events, others="", part=""):
     return [value for _, value in judged(rules, events).timeline.signals.get(f"s{part}", [])]
 
 
+def test_a_text_that_only_looks_like_the_rules_gets_a_note():
+    rules = rules_for("mode == 'auto' -> x < 1")
+    judgement = judged(rules, rows(mode=["auto", "AUTO", "manual", "auto "], x=[0, 5, 5, 5]))
+    (note,) = judgement.notes
+    assert "so 'AUTO' is not 'auto', 'auto ' is not 'auto'." in note
+    assert judged(rules, rows(mode=["auto", "manual"], x=[0, 5])).notes == []
+
+
+def test_a_message_with_the_keys_of_an_entity_need_not_be_one():
+    valve = {"id": "v1", "position": 0.5, "properties": {}}
+    assert field_values(valve) == {"id": "v1", "position": 0.5}
+
+
 def test_joints_are_found_by_name_and_keep_their_value_when_absent():
     events = [
         message(0, "/joints", name=["down", "up"], position=[0.0, 1.0]),

@@ -141,6 +141,7 @@ class Episode:
         record, entities = self._record, self.observer.entities
         record.end_ns = max(record.end_ns, self.end_ns)
         record.kinds.update(entities.kinds)
+        record.lookalikes |= self.observer.lookalikes
         unheard = not record.heard.issuperset(self._rules.sources)
         if unheard or any(tally.unknown for tally in record.tallies):
             for name, data in entities.latest.items():

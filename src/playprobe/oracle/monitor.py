@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from playprobe.core.event import NS_PER_SECOND, Event, Topic
+from playprobe.core.text import listed
 from playprobe.oracle.clock import HeaderClock, TopicClock
 from playprobe.oracle.episode import Episode
 from playprobe.oracle.rules import Rules
@@ -141,6 +142,9 @@ class Monitor:
     def _notes(self) -> list[str]:
         record = self._record
         notes = record.absent(self.rules.kinds)
+        if record.lookalikes:
+            pairs = listed(f"{left!r} is not {right!r}" for left, right in record.lookalikes)
+            notes.append(f"Text is compared exactly, so {pairs}. Check how each is written.")
         if record.late:
             notes.append(
                 f"Late messages: {record.late}, by up to {record.latest_ns / NS_PER_SECOND:.3f} s. "

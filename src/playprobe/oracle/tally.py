@@ -35,6 +35,7 @@ class Record:
     names: set[str] = field(default_factory=set)
     """What could have been named in a played run."""
     kinds: set[str] = field(default_factory=set)
+    lookalikes: dict[tuple[str, str], None] = field(default_factory=dict)
     played: bool = False
     start_ns: int | None = None
     end_ns: int = 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 Cell = float | bool | str | None
 
@@ -55,6 +56,12 @@ def parse_cell(text: str, mark: str) -> Cell:
             return float(text)
         except ValueError:
             pass
+    return _unusual(text, mark)
+
+
+@lru_cache(maxsize=1024)
+def _unusual(text: str, mark: str) -> Cell:
+    """Most are the same few words, row after row."""
     if number := plain_number(text, mark):
         return float(number)
     return _WORDS.get(text.casefold(), text)

@@ -79,19 +79,20 @@ def _equal(left: Any, right: Any) -> float:
 def _whole(numbers: Iterable[float]) -> Any:
     """A vector with an unknown part is unknown."""
     vector = tuple(map(operator.pos, numbers))
-    return vector if all(map(is_known, vector)) else UNKNOWN
+    return UNKNOWN if any(map(math.isnan, vector)) else vector
 
 
 def _by_part(call: Callable[[float, float], float]) -> Callable[[Any, Any], Any]:
     """Let an operator take vectors too, and no text."""
 
     def spread(left: Any, right: Any) -> Any:
-        if type(left) is tuple:
-            others = right if type(right) is tuple else (right,) * len(left)
-            return _whole(call(+a, +b) for a, b in zip(left, others, strict=True))
-        if type(right) is tuple:
-            return _whole(call(+left, b) for b in right)
-        return call(+left, +right)
+        if type(left) is not tuple:
+            if type(right) is not tuple:
+                return call(+left, +right)
+            left = (+left,) * len(right)
+        elif type(right) is not tuple:
+            right = (+right,) * len(left)
+        return _whole(map(call, left, right)) if len(left) == len(right) else UNKNOWN
 
     return spread
 

@@ -15,6 +15,8 @@ from playprobe.oracle.language.functions import UNKNOWN
 
 NEVER = 2**63
 LONGEST_KEPT_VECTOR = 4
+_ORDERED = float, bool
+_NO_VALUE, _ANY_VALUE = (math.inf, -math.inf), (-math.inf, math.inf)
 
 Times = NDArray[np.int64]
 Numbers = NDArray[np.float64]
@@ -33,7 +35,7 @@ class Cell:
         self.readers: list[Derived] = []
         self.watchers: list[Callable[[int], tuple[float, float]]] = []
         """Told of changes. Each answers with the range of values that it need not hear of."""
-        self.low, self.high = math.inf, -math.inf
+        self.low, self.high = _NO_VALUE
         board.cells.append(self)
 
     @property
@@ -48,20 +50,16 @@ class Cell:
     def set(self, time: int, value: Any) -> None:
         self.times.append(time)
         self.values.append(value)
-        try:
-            if self.low <= value <= self.high:
-                return
-        except TypeError:
-            pass
-        self.board.touched[self] = None
+        if type(value) not in _ORDERED or not self.low <= value <= self.high:
+            self.board.touched[self] = None
 
     def touch(self) -> None:
         """Have readers and watchers look again when the instant closes."""
-        self.low, self.high = math.inf, -math.inf
+        self.low, self.high = _NO_VALUE
         self.board.touched[self] = None
 
     def announce(self, time: int) -> None:
-        low, high = (math.inf, -math.inf) if self.readers else (-math.inf, math.inf)
+        low, high = _NO_VALUE if self.readers else _ANY_VALUE
         for watcher in self.watchers:
             least, most = watcher(time)
             low, high = max(low, least), min(high, most)
@@ -119,7 +117,7 @@ class Derived(Cell):
     def read(self, cell: Cell) -> None:
         self.inputs.append(cell)
         cell.readers.append(self)
-        cell.low, cell.high = math.inf, -math.inf
+        cell.low, cell.high = _NO_VALUE
 
     def update(self, time: int) -> None:
         raise NotImplementedError
@@ -153,7 +151,8 @@ class Board:
         while True:
             for cell in touched:
                 for reader in cell.readers:
-                    self.queue(reader)
+                    if not reader.queued:
+                        self.queue(reader)
                 cell.announce(time)
             touched.clear()
             if not queue:

@@ -111,9 +111,13 @@ def field_paths(data: Any) -> list[str]:
 def field_values(data: Any) -> dict[str, Any]:
     """The values of a message by path. A long list gives only its first items by number."""
     match data:
-        case {"id": str(name), "properties": Mapping() as properties, "position": position}:
+        case {
+            "id": str(name),
+            "properties": Mapping() as properties,
+            "position": [*_] | None as at,
+        }:
             own = {key: data[key] for key in ("id", "kind", "action") if key in data}
-            own |= {"used": None, "position": dict(zip("xyz", position or (), strict=False))}
+            own |= {"used": None, "position": dict(zip("xyz", at or (), strict=False))}
             return dict(_leaves({**own, **properties}, name, None, 0))
     return dict(_leaves(data, "", None, 0))
 

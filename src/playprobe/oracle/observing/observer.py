@@ -1,5 +1,6 @@
 """Builds the cells of terms, and fills them from events."""
 
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -61,6 +62,8 @@ class Observer:
         self.board = Board()
         self.routes: dict[str, Route] = {}
         self.entities = Entities(self.board, start_ns)
+        self.lookalikes: dict[tuple[str, str], None] = {}
+        """Texts that were compared and differ, though a reader would take them for the same."""
         self._played = played
         self._tf_topic = tf_topic
         self._frames = FrameTree()
@@ -125,10 +128,17 @@ class Observer:
             case terms.Literal(value):
                 return lambda: value
             case terms.Call(function, args) if top or not term.eager:
-                parts = [self._compiled(arg, binding, inputs) for arg in args]
-                return lambda: function(*[part() for part in parts])
+                if any(isinstance(a, terms.Literal) and type(a.value) is str for a in args):
+                    function = partial(self._noting_lookalikes, function)
+                return _applied(function, [self._compiled(arg, binding, inputs) for arg in args])
         inputs.append(cell := self.cell(term, binding))
-        return lambda: cell.value
+        return lambda: cell.values[-1] if cell.values else UNKNOWN
+
+    def _noting_lookalikes(self, function: Callable[..., Any], *values: Any) -> Any:
+        match values:
+            case str(left), str(right) if left != right and _folded(left) == _folded(right):
+                self.lookalikes[left, right] = None
+        return function(*values)
 
     def _source(self, term: terms.Source) -> Cell:
         match term:
@@ -174,3 +184,17 @@ class Observer:
 
         self.entities.each(term.kind, admit)
         return quantifier
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip(" .\0")
+
+
+def _applied(function: Callable[..., Any], parts: list[Callable[[], Any]]) -> Callable[[], Any]:
+    """A list of arguments costs more than most functions do."""
+    match parts:
+        case [only]:
+            return lambda: function(only())
+        case [left, right]:
+            return lambda: function(left(), right())
+    return lambda: function(*[part() for part in parts])
