@@ -91,7 +91,7 @@ class Skeleton(Recording):
         try:
             values = [float(word) for word in line.split()]
         except ValueError as error:
-            raise InputError(f"{self.path}, line {number}: {error}.") from error
+            raise InputError(f"{self.path}, line {number}: {error}. Correct it.") from error
         if len(values) != width:
             raise InputError(
                 f"{self.path}, line {number}: {len(values)} numbers for {width} channels. "
@@ -125,12 +125,15 @@ def _statement(words: list[str], joints: list[_Joint], open_joints: list[int]) -
             return rest[3:]
         case "CHANNELS":
             count, joint = int(rest[0]), joints[open_joints[-1]]
+            if joint.channels:
+                raise ValueError(keyword)
             joint.first_column = sum(len(each.channels) for each in joints)
             joint.channels = [_CHANNELS[rest[1 + index].lower()] for index in range(count)]
             return rest[1 + max(count, 0) :]
     raise ValueError(keyword)
 
 
+@np.errstate(all="ignore")
 def _positions(joints: list[_Joint], motion: Array) -> list[Array]:
     """Forward kinematics. A position channel replaces the offset along its axis."""
     positions: list[Array] = []

@@ -62,7 +62,7 @@ def survey(recording: Recording, topics: Collection[str] = ()) -> dict[str, Topi
             elif len(fields) < MOST_FIELDS:
                 fields.setdefault(path, Range()).add(value)
             else:
-                recording.notes[topic] = f"Only {MOST_FIELDS} fields of '{topic}' are listed."
+                recording.notes["fields"] = f"Only {MOST_FIELDS} fields are listed for each topic."
     for topic in topics:
         if topic not in recording.topics:
             advice = suggest(topic, recording.topics)

@@ -66,8 +66,8 @@ class Table(Recording):
         else:
             return (cells + [""] * len(names))[: len(names)]
         raise InputError(
-            f"{self.path}, line {number}: {len(cells)} cells where the table has "
-            f"{len(names)} columns. {advice}"
+            f"{self.path}, line {number}: {len(cells)} cell{'s' * (len(cells) > 1)} where the "
+            f"table has {len(names)} columns. {advice}"
         )
 
     def value(self, number: int, cells: list[str], name: str) -> Cell:

@@ -1,14 +1,17 @@
 """Judging a recording."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from playprobe.core.errors import InputError
-from playprobe.core.event import Event
+from playprobe.core.event import Event, Topic
 from playprobe.formats.recordings import Recording
 from playprobe.formats.recordings.base import LATEST_NS
 from playprobe.oracle import Rules, Verdict, judge
 from playprobe.run.judging.intake import Intake
 from playprobe.run.result import Result
+
+_PLAYED = frozenset([Topic.ENTITY.value, Topic.AGENT.value])
 
 
 def judge_recording(rules: Rules, recording: Recording, fail_fast: bool) -> Result:
@@ -29,12 +32,24 @@ def _events(recording: Recording, intake: Intake) -> Iterator[Event]:
                 f"{recording.path}: the time {event.time_ns} ns is after the year 2116. The file "
                 "is damaged, or its recorder did not write nanoseconds."
             )
+        if event.topic in _PLAYED and not _is_entity(event.data):
+            raise InputError(
+                f"{recording.path}: the message on {event.topic} at {event.time_ns} ns is no "
+                "entity. Its id and kind must be text, and `used` a list of ids."
+            )
         if intake.admit(event):
             yield event
         if unchecked:
             unchecked = False
             _refuse_misspelt(recording, intake)
     _refuse_misspelt(recording, intake)
+
+
+def _is_entity(data: Any) -> bool:
+    data = data or {}
+    used = data.get("used") or []
+    names = [data.get("id", ""), data.get("kind") or "", *used] if isinstance(used, list) else [0]
+    return all(isinstance(name, str) for name in names)
 
 
 def _refuse_misspelt(recording: Recording, intake: Intake) -> None:
