@@ -1,6 +1,5 @@
 """`playprobe.toml`: the flags of `playprobe test`, kept with a project."""
 
-import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +10,7 @@ from playprobe.api.targets import DEFAULT_SECONDS
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.core.options import Options, Texts, explain, option_key
+from playprobe.core.toml import parse_toml
 from playprobe.run.folder import DEFAULT_OUT
 from playprobe.run.result import Severity
 
@@ -46,10 +46,7 @@ def settings(**flags: Any) -> Settings:
 
 
 def _read(path: Path) -> Settings:
-    try:
-        table = tomllib.loads(read_text(path, limit=MEGABYTE))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}. Correct the TOML.") from error
+    table = parse_toml(read_text(path, limit=MEGABYTE), path)
     table = {option_key(key): value for key, value in table.items()}
     for key in table:
         if key not in Settings.model_fields:

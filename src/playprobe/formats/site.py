@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.core.options import Options
-from playprobe.expressions.toml import parse_toml
+from playprobe.core.toml import parse_toml
 
 MOST_STEPS = 20_000
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, Stored, read_stored, read_text
-from playprobe.expressions.toml import parse_toml
+from playprobe.core.toml import parse_toml
 from playprobe.models.efsm import Model, State, Transition, Variable
 from playprobe.models.machine import Machine
 from playprobe.models.validity import naming

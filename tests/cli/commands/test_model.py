@@ -101,7 +101,7 @@ def test_a_slip_in_a_written_model_is_named(old, new, message, tmp_path):
     [
         (["python:shop.py:mak"], "Did you mean 'make'"),
         (["python:shop.py:number"], "not a playprobe.ModelBuilder"),
-        (["python:absent:make"], "does not load: ModuleNotFoundError"),
+        (["python:absent:make"], "There is no module"),
         (["absent.json"], "absent.json: No such file"),
         (["."], "holds no model"),
         (["shop.py"], "not a model that Playprobe knows"),

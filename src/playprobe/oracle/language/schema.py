@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import Options
+from playprobe.core.toml import parse_toml
 from playprobe.expressions import ExpressionError, parse_span
-from playprobe.expressions.toml import parse_toml
 
 FORMAT = 1
 
