@@ -4,7 +4,7 @@ Each input is generated in three sizes, and goes through its main command as a p
 The smallest stands for start-up, and its CPU time is taken off the other two. The two small ones
 count with the best of three runs. Memory is the peak of the whole process, report included. The
 target for both ratios is about ten at most. A larger job may need more than ten times the steps, so
-the cost of a step is given too, replays included. Each large report is opened in Chromium.
+those are given too, replays included. Each large report is opened in Chromium.
 
     python benchmarks/scale.py [help] [floor] [puzzle] [scene] [model] [recording]
 """
@@ -156,10 +156,10 @@ def measure(name, scratch):
     print(f"  CPU: {before:.2f} and {after:.2f} s, {ratio}; with start-up {whole:.1f} times")
     growth = large.megabytes / usual.megabytes
     print(f"  memory: {usual.megabytes:.0f} and {large.megabytes:.0f} MB, {growth:.1f} times")
-    if usual.steps > start_up.steps and before > NOISE:
-        more = (large.steps - start_up.steps) / (usual.steps - start_up.steps)
-        each = after / before / more
-        print(f"  steps: {usual.steps:,} and {large.steps:,}, {more:.1f} times, at {each:.1f} each")
+    if usual.steps:
+        print(
+            f"  steps: {usual.steps:,} and {large.steps:,}, {large.steps / usual.steps:.1f} times"
+        )
     return large.report
 
 
