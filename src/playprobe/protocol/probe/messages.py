@@ -117,7 +117,8 @@ if TYPE_CHECKING:
     AnyTraits = Traits
     View = Any
 else:
-    _FaultKind = Annotated[Literal[tuple(map(str, FAULTS))], AfterValidator(Kind)]
+    # From Python 3.12 on, an enum has a signature that pydantic refuses.
+    _FaultKind = Annotated[Literal[tuple(map(str, FAULTS))], AfterValidator(lambda k: Kind(k))]
     AnyAction = _one_of(*map(_tagged, get_args(Action)))
     AnyIncident = _one_of(_tagged(Fault, kind=(_FaultKind, ...)), _tagged(Effect), _tagged(Note))
     AnyEntity = read_as(Entity, properties=(Properties, {}))
