@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench setup programs
+.PHONY: demo test lint bench installs setup programs
 
 demo: .venv/base
 	$(BIN)/playprobe demo
@@ -20,6 +20,10 @@ lint: setup
 
 bench: setup .venv/bench
 	set -e; for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script; done
+
+# Name the Pythons to try, as in: make installs PYTHONS="python3.11 python3.14"
+installs: setup
+	$(BIN)/pytest tests/installs.py
 
 setup:
 	$(MAKE) --jobs 2 .venv/dev programs
