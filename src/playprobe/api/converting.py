@@ -16,6 +16,7 @@ from playprobe.models.files import as_lines
 from playprobe.models.generation.ranges import dead_steps
 from playprobe.models.machine import Machine, Step
 from playprobe.models.suite import read_suite
+from playprobe.report.wording import count
 from playprobe.run.folder import Folder
 
 _OF_MODELS: dict[str, Callable[[Model], str]] = {
@@ -56,7 +57,7 @@ def describe(machine: Machine) -> Iterator[str]:
         "variable": len(model.variables),
         "requirement": len(machine.requirements),
     }
-    counted = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in sizes.items() if count)
+    counted = (count(size, noun) for noun, size in sizes.items() if size)
     yield f"{model.name or 'The model'}: {', '.join(counted)}."
     yield from model.left_out
     live = [step for steps in machine.steps.values() for step in steps if step not in dead]
