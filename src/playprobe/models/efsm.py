@@ -109,6 +109,8 @@ class Evidence(BaseModel):
     """What the agent brought about and the model accounts for."""
     links: list[tuple[str, str]] = []
     aspects: list[Aspect] = []
+    by_uses_alone: bool = False
+    """Whether it is known that no drag or carry brought anything out or opened a way."""
 
 
 class Part(_Strict):

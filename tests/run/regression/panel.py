@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+from playprobe.core.action import Bring, Grab, Release
+from playprobe.core.entity import Affordance
+from playprobe.core.geometry import Box
 from tests.toy import Corridor, thing
 
 
@@ -29,4 +32,34 @@ class Panel(Corridor):
             self.show("lamp", colour="white")
         if name == "blue" and self.change != "off":
             self.show("lamp", colour=self.dark)
+        return incidents
+
+
+class Shelf(Corridor):
+    """With a vase to carry about. The bug `high` puts a switch out of reach."""
+
+    def reset(self, seed):
+        super().reset(seed)
+        self.holding = None
+        self.things["vase"] = replace(
+            thing("vase", 2), affordances=frozenset({Affordance.SELECTABLE, Affordance.GRABBABLE})
+        )
+        if self.bug == "high":
+            self.put("blue", (7, 5, 1))
+
+    def put(self, name, centre):
+        self.things[name] = replace(self.things[name], box=Box.around(centre, (0.2, 0.2, 0.2)))
+
+    def observe(self, agent):
+        return replace(super().observe(agent), holding=self.holding)
+
+    def step(self, actions):
+        incidents = super().step(actions)
+        match actions["player"]:
+            case Grab(entity="vase"):
+                self.holding, self.used = "vase", ("vase",)
+            case Bring(towards=point) if self.holding:
+                self.put("vase", point)
+            case Release():
+                self.holding = None
         return incidents

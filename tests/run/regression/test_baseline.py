@@ -21,6 +21,7 @@ LINKS = "b1,dA", "b3,dB"
 LOOP = {"id": "loop", "source": "area1", "target": "area1"}
 TOY = f"python:{Path(__file__).parents[2] / 'toy.py'}:Corridor"
 PANEL = f"python:{Path(__file__).with_name('panel.py')}:Panel"
+SHELF = PANEL.replace(":Panel", ":Shelf")
 
 
 class Builds:
@@ -134,6 +135,12 @@ def test_counters_and_switches_that_do_not_flip_are_compared(change, expected, t
     assert result.exit == bool(expected)
     for file in files.values():
         assert [playprobe.replay(file, options={"change": c}).exit for c in (change, "")] == [1, 0]
+
+
+def test_a_vase_that_opens_nothing_does_not_excuse_a_switch_out_of_reach(tmp_path):
+    playprobe.play(SHELF, out=tmp_path / "old")
+    result = playprobe.play(SHELF, out=tmp_path, baseline=tmp_path / "old", options={"bug": "high"})
+    assert [(each.kind, *each.entities) for each in result.findings] == [("unreachable", "blue")]
 
 
 def test_a_switch_whose_only_effect_was_on_itself_loses_a_link_when_dead(tmp_path):

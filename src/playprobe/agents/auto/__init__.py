@@ -40,6 +40,10 @@ class Auto(Scripted):
     def exhaustive(self) -> bool:
         return self._explorer.exhaustive
 
+    @property
+    def has_tried_all_uses(self) -> bool:
+        return self._explorer.has_tried_all_uses
+
     def links(self) -> list[tuple[str, str]]:
         return self.player.memory.causality.links()
 
@@ -48,7 +52,9 @@ class Auto(Scripted):
 
     def learned(self) -> Learned | None:
         memory, start = self.player.memory, self._explorer.runner.start
-        return export(memory, start) if start in memory.terrain.places else None
+        if start not in memory.terrain.places:
+            return None
+        return export(memory, start, by_uses_alone=not self._explorer.carrying.openers)
 
     def way_to(self, call: Call) -> list[Call] | None:
         runner, spots = self._explorer.runner, spots_for(call, self.player.memory)

@@ -32,6 +32,7 @@ class Carrying:
         """`explore` sees to whatever has turned up, with no reset."""
         self.has_moved_things = False
         """If so, some way of placing them that was not tried might open more."""
+        self.openers: list[Drag | Carry] = []
         self._player = player
         self._memory = player.memory
         self._runner = runner
@@ -40,7 +41,6 @@ class Carrying:
         self._portable: list[str] = []
         self._sockets: set[str] = set()
         self._carried: set[tuple[str, str]] = set()
-        self._openers: list[Drag | Carry] = []
         self._shift: Point = (0, 0, 0)
 
     def play(self) -> Script:
@@ -121,7 +121,7 @@ class Carrying:
         if (yield from self._make(call)):
             return True
         yield from self._runner.restart()
-        for opener in self._openers:
+        for opener in self.openers:
             if opener.entity != call.entity:
                 yield from self._make(opener)
         return (yield from self._make(call))
@@ -139,7 +139,7 @@ class Carrying:
         if not (yield from self._watch(call)):
             return False
         if self._finds() != finds:
-            self._openers += [call] * (call not in self._openers)
+            self.openers += [call] * (call not in self.openers)
             yield from self._explore()
         return True
 

@@ -43,7 +43,7 @@ class Explorer:
         self._memory = player.memory
         self._random = random.Random(seed)
         self.steering = Steering(player, self.runner, self._random)
-        self._carrying = Carrying(player, self.runner, partial(self._run, resets=False))
+        self.carrying = Carrying(player, self.runner, partial(self._run, resets=False))
         self._roaming = Roaming(player, self.runner, partial(self._run, resets=False))
         self._fetching = Fetching(player, self.runner)
         self._tinkering = Tinkering(player, self.runner, self.steering.margins, self._random)
@@ -83,7 +83,7 @@ class Explorer:
         else:
             yield from (self._discover, self._revisit, self._experiment)
             if not self._memory.traits.pocket:
-                yield self._carrying.play
+                yield self.carrying.play
             yield self._roaming.play
             if thorough:
                 yield from (self._singles, self._pairs, self._reverse, self._watch)
@@ -100,13 +100,17 @@ class Explorer:
     @property
     def exhaustive(self) -> bool:
         """Once done: whether no way is left to anything that it has not reached."""
+        return self.has_tried_all_uses and not self.carrying.has_moved_things
+
+    @property
+    def has_tried_all_uses(self) -> bool:
+        """The same, but for ways that only a drag or a carry opens."""
         runner, start = self.runner, self.runner.start
         waylaid = self._player.waylaid.difference(self._memory.uses)
         if (
             start is None
             or self._memory.traits.shifting
             or waylaid
-            or self._carrying.has_moved_things
             or self._memory.traits.pocket
             or self._memory.now.controls.axes
             or runner.has_given_up("explore")

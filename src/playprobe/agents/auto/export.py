@@ -26,12 +26,14 @@ class Learned(NamedTuple):
     aspects: list[Aspect]
     assumed: dict[tuple[str, str], Reading]
     """For aspects that rest on it: how a property that was never seen untouched starts."""
+    by_uses_alone: bool
 
 
-def export(memory: Memory, start: Point) -> Learned:
+def export(memory: Memory, start: Point, *, by_uses_alone: bool) -> Learned:
     """What no law explains is left out, and so is each way or use that depends on it."""
     facts = _Facts(memory)
-    return Learned(_Map(memory, facts, start).model(), [*facts.aspects.values()], facts.assumed)
+    model = _Map(memory, facts, start).model()
+    return Learned(model, [*facts.aspects.values()], facts.assumed, by_uses_alone)
 
 
 class _Facts:

@@ -16,6 +16,7 @@ from playprobe.run.findings import Check
 from playprobe.run.folder import Folder
 from playprobe.run.regression.build import Build
 from playprobe.run.regression.contrast import Contrast, Difference
+from playprobe.run.regression.learning import LearnsAModel
 from playprobe.run.result import Ended, Result
 from playprobe.run.setup import Setup
 from playprobe.run.stage import Stage
@@ -122,7 +123,8 @@ class Comparison:
             if lead.fault.kind is Kind.NO_EFFECT and targets and name not in named:
                 others = [target for target in targets if target != name]
                 message = f"{name} no longer acts on {listed(others) or 'itself'}, or on anything."
-                plan = [*(self._run.agent.way_to(lead.plan[-1]) or lead.plan[:-1]), lead.plan[-1]]
+                way = self._run.agent.way_to(use := lead.plan[-1])
+                plan = lead.plan if way is None else [*way, use]
                 yield self._claim(Fault(Kind.LOST_LINK, name, message, (name, *others)), plan)
 
     def _losses(self, explained: set[str]) -> Iterator[Claim]:
@@ -133,7 +135,7 @@ class Comparison:
                 lost.setdefault(fact.entity, fact)
         if run.ended is not Ended.SATURATED:
             return
-        if lost and not run.agent.exhaustive:
+        if lost and not self._has_tried_the_old_ways():
             self._result.doubts.append(
                 f"The baseline got further with {listed(lost)}, but not all ways were tried."
             )
@@ -146,6 +148,12 @@ class Comparison:
             fault = Fault(Kind.UNREACHABLE, f"{name}\n{fact.property}", message, (name,))
             attempt = Pursue(entity=name, near=self._old.evidence.entities.get(name))
             yield self._claim(fault, [attempt], fact)
+
+    def _has_tried_the_old_ways(self) -> bool:
+        """Not all ways to place things can be tried, which matters only if one was needed."""
+        agent = self._run.agent
+        assert isinstance(agent, LearnsAModel)
+        return agent.has_tried_all_uses if self._old.evidence.by_uses_alone else agent.exhaustive
 
     def _note_the_rest(self, new: Build) -> None:
         old, notes = self._old, self._result.notes

@@ -16,6 +16,10 @@ from playprobe.skills.witness import PRESENT
 
 @runtime_checkable
 class LearnsAModel(Protocol):
+    @property
+    def has_tried_all_uses(self) -> bool:
+        """Like `exhaustive`, but for ways that only a drag or a carry opens."""
+
     def learned(self) -> Learned | None:
         """None if it never got to stand anywhere."""
 
@@ -38,6 +42,7 @@ def learned_model(run: Exploration, seed: int) -> Model | None:
         reached=[fact for fact in _goals(run, model, aspects) if was_reached(fact, run.ledger)],
         links=run.agent.links() + [(n, n) for n in run.ledger.used if run.ledger.changes_itself(n)],
         aspects=aspects,
+        by_uses_alone=learned.by_uses_alone,
     )
     return model
 
