@@ -187,6 +187,7 @@ class Triage:
             if way := self._run.agent.way_to(end):
                 yield [*way, end]
         if not absent:
+            yield from self._short_histories(uses, last)
             yield [*uses, last]
             yield [
                 *uses,
@@ -198,6 +199,13 @@ class Triage:
         yield lead.plan
         if not absent:
             yield as_calls(lead.actions)
+
+    def _short_histories(self, uses: list[Call], last: Call) -> Iterator[list[Call]]:
+        """Many faults need only the use just before, or a repeat. That saves much cutting."""
+        if isinstance(last, Use) and uses:
+            way = self._run.agent.way_to(last) or []
+            yield [*way, uses[-1], last]
+            yield [*way, *(c for c in uses if isinstance(c, Use) and c.entity == last.entity), last]
 
     def _whole_episode(self, lead: Lead) -> Pause:
         return Pause(seconds=round(len(lead.actions) * self._run.stage.traits.step_seconds, 6))
