@@ -53,7 +53,7 @@ def _needs() -> list[Need]:
     downloaded = any(platformdirs.user_cache_path("ms-playwright").glob("chromium*"))
     has_emulator = Packages().is_at_hand(*IWER) or shutil.which("npm") is not None
     return [
-        Need("Playwright", has_playwright, f"Run {install_command('webxr')}."),
+        Need("Playwright", has_playwright, install_command("webxr")),
         Need("Chromium", downloaded or find_browser() is not None, GET_A_BROWSER),
         Need("npm, or the headset emulator that it fetches", has_emulator, Packages.remedy(*IWER)),
     ]

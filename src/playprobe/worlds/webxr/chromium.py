@@ -57,6 +57,8 @@ class Chromium:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             return future.result()
+        except Error as error:
+            raise TargetError(f"The browser is gone: {error.message.splitlines()[0]}") from error
         finally:
             future.cancel()
 
