@@ -13,9 +13,11 @@ _MOST_BITS = 63
 
 
 def plain_value(value: Any) -> Any:
-    """NumPy's scalars as Python's, and a whole number that is too wide for a trace as a float."""
+    """As a trace can hold it: no NumPy scalar, no very wide integer and no half surrogate pair."""
     if hasattr(value, "item"):
         value = value.item()
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
     is_wide = isinstance(value, int) and value.bit_length() > _MOST_BITS
     return float(str(value)) if is_wide else value
 

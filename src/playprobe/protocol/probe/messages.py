@@ -107,7 +107,7 @@ def _plain(properties: object) -> object:
 
 
 Properties = Annotated[dict[str, Value | None], BeforeValidator(_plain)]
-_Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+_LONGEST_SECONDS = 3600
 _Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 if TYPE_CHECKING:
@@ -125,8 +125,8 @@ else:
     AnyTraits = read_as(
         Traits,
         agents=(tuple[str, ...], Field(min_length=1)),
-        step_seconds=(_Positive, ...),
-        latency=(_Size, 0.0),
+        step_seconds=(Annotated[float, Field(gt=0, le=_LONGEST_SECONDS)], ...),
+        latency=(Annotated[_Size, Field(le=_LONGEST_SECONDS)], 0.0),
         eye_height=(_Size, 1.6),
         reach=(Annotated[float, Field(ge=0)], ...),
         turn_speed=(Annotated[float, Field(gt=0)], math.inf),
