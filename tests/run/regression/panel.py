@@ -36,7 +36,7 @@ class Panel(Corridor):
 
 
 class Shelf(Corridor):
-    """With a vase to carry about. The bug `high` puts a switch out of reach."""
+    """With a vase to carry about, and a note that green brings out."""
 
     def reset(self, seed):
         super().reset(seed)
@@ -46,6 +46,11 @@ class Shelf(Corridor):
         )
         if self.bug == "high":
             self.put("blue", (7, 5, 1))
+
+    def use(self, name):
+        if name == "green" and self.bug != "mute":
+            self.things["note"] = replace(thing("note", 5), affordances=frozenset())
+        return super().use(name)
 
     def put(self, name, centre):
         self.things[name] = replace(self.things[name], box=Box.around(centre, (0.2, 0.2, 0.2)))

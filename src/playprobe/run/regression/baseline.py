@@ -22,6 +22,7 @@ from playprobe.run.setup import Setup
 from playprobe.run.stage import Stage
 from playprobe.run.triage import Claim
 from playprobe.skills.plan import Call, LookAt, Pursue
+from playprobe.skills.witness import PRESENT
 
 _ADVICE = "Give the --out folder of an earlier `playprobe test` of this target, or its model.json."
 _LOSSES = {USED: "used", TOUCHED: "reached", SEEN: "seen"}
@@ -74,7 +75,9 @@ class Comparison:
     def _changes(self, new: Build, seconds: float) -> list[Claim]:
         claims, contradicted = dict[str, Claim](), []
         for key, was in self._old.aspects.items():
-            now = None if was.is_a_guess() else new.aspects.get(key)
+            now = (
+                None if was.is_a_guess() else new.aspects.get(key) or self._if_never_there(was, new)
+            )
             if now and (was.initial is None) == (now.initial is None):
                 contrast = Contrast(self._old, new, was, now)
                 contradicted += [".".join(key)] * contrast.is_proven
@@ -87,6 +90,15 @@ class Comparison:
             )
             self._result.doubts.append(doubt)
         return list(claims.values())
+
+    def _if_never_there(self, was: Aspect, new: Build) -> Aspect | None:
+        """A run learns nothing of what it never brought out, yet that shows a lost link."""
+        if was.property != PRESENT or was.initial or was.entity in new.evidence.entities:
+            return None
+        unsure = [[cause] for cause in sorted(self._old.uses.keys() - new.uses.keys())]
+        return Aspect(
+            entity=was.entity, property=PRESENT, initial=False, listed=True, unsure=unsure
+        )
 
     def _change(self, difference: Difference, was: Aspect, new: Build) -> Claim:
         name, suspects = was.entity, difference.suspects
