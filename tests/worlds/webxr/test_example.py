@@ -1,5 +1,7 @@
 """`playprobe test` and `playprobe replay` on the example with its planted bugs, and on its twin."""
 
+from itertools import pairwise, permutations
+
 import pytest
 
 import playprobe as library
@@ -69,6 +71,11 @@ def test_the_fixed_twin_is_clean_and_the_same_seed_gives_the_same_run(playprobe,
     assert (done.exit_code, result["findings"], result["ended"]) == (0, [], "saturated")
     assert result["coverage"]["interactables"]["covered"] == 10
     assert ["light_switch", "lamp"] in result["links"]
+
+    # The lever shuts the player in once, and the pairs must be tried all the same.
+    events = read_trace(tmp_path / "whole/trace.mcap", [Topic.AGENT])
+    uses = [name for event in events for name in event.data.get("used", ())]
+    assert set(pairwise(uses)) >= set(permutations(set(uses), 2))
 
     # In another process, with another browser.
     playprobe(*arguments, "--out=start", "--steps=400")

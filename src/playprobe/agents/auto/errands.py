@@ -56,6 +56,8 @@ class Runner:
         self.levers: Callable[[], Iterable[str]] = self.known_levers
         self.left: list[Errand] = []
         """What the last run found no way to."""
+        self.is_stranded = False
+        """Whether a use that should have worked did not, as from the wrong side of a door."""
         self._set_out_afresh = True
         self._model: object = None
         self._hopeless: dict[Hashable, bool] = {}
@@ -90,7 +92,7 @@ class Runner:
     def restart(self) -> Script:
         if self.may_reset:
             yield Request.RESET
-            self._set_out_afresh = True
+            self._set_out_afresh, self.is_stranded = True, False
         yield from land(self._memory)
 
     def run(self, *sources: Source, resets: bool = True) -> Script:
@@ -108,6 +110,8 @@ class Runner:
         memory = self._memory
         if not (memory.now.alive and memory.now.place):
             yield from self._recover()
+        if self.is_stranded and resets:
+            yield from self.restart()
         self._set_out_afresh = not self._player.plan
         known, pending = memory.knowledge, []
         for source in sources:
@@ -141,6 +145,7 @@ class Runner:
             yield from self.restart()
         for call in route.calls:
             if not (yield from self._player.perform(call)):
+                self.is_stranded |= isinstance(call, Use) and bool(memory.misses.get(call.entity))
                 break
         path = self._nearest([errand]) if memory.now.alive and self._is_due(errand) else None
         done = bool(path and (yield from errand.run(path)))

@@ -229,7 +229,7 @@ class Explorer:
 
     def _pairs(self) -> Script:
         """Use each thing right after each other one or, among many, after its neighbours."""
-        memory, pending = self._memory, self._unpaired()
+        memory, pending, retried = self._memory, self._unpaired(), set[str]()
 
         def has_claim(first: str) -> bool:
             seconds = pending[first]
@@ -245,6 +245,11 @@ class Explorer:
                 self._paired.add((first, second))
                 if self.runner.is_safe(second) and (yield from self._player.use(second)):
                     first = second
+                elif memory.misses.get(second) and second not in retried:
+                    retried.add(second)
+                    pending[first].append(second)
+                    self.runner.is_stranded = True
+                    break
             return True
 
         def errands() -> Iterator[Errand]:
