@@ -16,7 +16,24 @@ const FROZEN =
   "An uncaught error stops Babylon.js's render loop, so on a headset the app would freeze there. " +
   "Playprobe started the loop again.";
 
+// Drawing is most of a frame's cost. Now and then is enough to compile and check the shaders.
+const FRAMES_BETWEEN_DRAWS = 15;
+const RENDER_HOOKS = ["BeforeRender", "BeforeBind", "BeforeDraw", "AfterRender", "Bind"].map(
+  (name) => `_on${name}Observable`,
+);
+
 const adapters = new WeakMap();
+const picture = { isWanted: false };
+
+const hasHooks = (holder) => RENDER_HOOKS.some((name) => holder?.[name]?.hasObservers());
+
+function drawSeldom(dispatch, _manager, [part]) {
+  const isDue = picture.isWanted || clock.frame % FRAMES_BETWEEN_DRAWS === 0;
+  const isHeard = [part.getRenderingMesh()._internalMeshDataInfo, part.getMaterial()].some(
+    hasHooks,
+  );
+  if (isDue || isHeard || !part.effect?.isReady()) dispatch();
+}
 
 const layersOver = (scene) => scene.getEngine()._virtualScenes.filter((layer) => !layer.autoClear);
 
@@ -59,7 +76,7 @@ function adapterFor(scene) {
       aimed = aimedByLaser(scene, layersOver(scene));
     },
     pickUnderMouse: () => pickUnderMouse(scene, aimed),
-    draw: (eye, focus) => draw(scene, eye, focus),
+    draw: (eye, focus) => withValues(picture, { isWanted: true }, () => draw(scene, eye, focus)),
   };
 }
 
@@ -93,6 +110,7 @@ function adopt(stage, scene) {
     const engine = scene.getEngine();
     // Shaders that compile on the side would be ready in another frame in each run.
     engine.getCaps().parallelShaderCompile = undefined;
+    wrap(scene._renderingManager, "dispatch", drawSeldom);
     for (const phase of ["Move", "Down", "Up"]) spy(scene, `simulatePointer${phase}`, keepFinite);
     if (!stage.renderer || stage.isBlind) {
       Object.assign(stage, {
