@@ -46,6 +46,14 @@ def test_an_early_aframe_is_played_from_the_right_height_without_a_fault(launch,
     assert not tester.faults
 
 
+@pytest.mark.parametrize(("opacity", "is_used"), [(1, False), (0.2, True)])
+def test_what_is_in_a_closed_box_cannot_be_used_from_within_it(aframe, opacity, is_used):
+    tester = aframe(f"""{CURSORS["mouse"]}
+        <a-sphere id="pearl" counts class="clickable" radius=".03" position="0 1.6 -.15"></a-sphere>
+        <a-box opacity="{opacity}" position="0 1.6 0" scale="0.4 0.4 0.4"></a-box>""")
+    assert tester.use("pearl") == is_used
+
+
 def test_a_repeated_raycast_gives_fresh_hits_and_follows_the_mesh(three):
     tester = three("""
         const globe = add("globe", [0, 5, -3], new THREE.SphereGeometry(1, 64, 32));

@@ -7,7 +7,7 @@ import { canPointAt, desk, moveMouseTo, pointsAt, sendKey, sendMouse } from "./d
 import { headset, limbs, pose, restOf, setButton, tipOf } from "./headset.js";
 import { offers } from "./offers.js";
 import { nameOfPointer } from "./pointers.js";
-import { hitThing } from "./solids.js";
+import { hitThing, shutsIn } from "./solids.js";
 import { measure, scenery, thingAt, thingDrawnAs } from "./things.js";
 import {
   add,
@@ -128,7 +128,7 @@ function landing(target, pointer, point) {
     thing.owner !== target &&
     (thing.pointers.includes(pointer) ||
       (thing.opaque && longestSide(thing.box) > LEAST_OBSTACLE)) &&
-    hitThing(thing, origin, ray, t - 1e-4) < t - 1e-4;
+    (hitThing(thing, origin, ray, t - 1e-4) < t - 1e-4 || shutsIn(thing, origin, target));
   if (t === far || scenery.things.some(bars)) return null;
   // Some apps act on all that a ray passes through, so nothing to avoid may lie behind either.
   return isClear(origin, ray) ? add(origin, scale(ray, t)) : null;

@@ -80,6 +80,13 @@ export function hitThing(thing, origin, direction, far) {
   return thing.pieces.reduce((t, piece) => piece.hit(origin, direction, t), far);
 }
 
+/** Whether a hand is in a closed box along with its target. From within, no face would stop it. */
+export function shutsIn({ box, pieces, opaque }, hand, target) {
+  const isInside = (point) => equal(nearestIn(box, point), point);
+  const isCrate = opaque && longestSide(box) <= CRATE_METRES && pieces[0]?.shape.isBox;
+  return isCrate && [hand, target.box.slice(0, 3), target.box.slice(3)].every(isInside);
+}
+
 const lastSight = { from: [], ids: [] };
 
 /** The ids of the things that some part of can be seen, in any direction. */
