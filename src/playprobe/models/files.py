@@ -15,6 +15,7 @@ from playprobe.models.machine import Machine
 from playprobe.models.validity import naming
 
 LARGEST_FILE = 100 * MEGABYTE
+_DEEPEST = 100
 _SPREAD_DEPTH = 2
 _ITEMS = {
     "states": "state",
@@ -38,12 +39,23 @@ def read_data(path: Path) -> Any:
     """The content of a TOML file, or else of a JSON file."""
     text = read_text(path, limit=LARGEST_FILE)
     try:
-        return parse_toml(text, path) if path.suffix.lower() == ".toml" else orjson.loads(text)
+        data = parse_toml(text, path) if path.suffix.lower() == ".toml" else orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}: not valid JSON: {error.msg}. Check the commas and "
             "brackets there, and remove any comment."
         ) from error
+    if _is_too_deep(data):
+        raise InputError(f"{path}: it is nested more than {_DEEPEST} deep. Flatten its properties.")
+    return data
+
+
+def _is_too_deep(data: object) -> bool:
+    level: list[Any] = [[data]]
+    for _ in range(_DEEPEST + 1):
+        lists = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [part for each in lists for part in each if isinstance(part, dict | list)]
+    return bool(level)
 
 
 def validated(kind: type[Stored], data: Any, origin: object) -> Stored:

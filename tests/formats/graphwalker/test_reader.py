@@ -152,6 +152,7 @@ def test_a_bad_edge_is_named_with_its_file(keys, message, tmp_path):
         (graph("a>b", "a>b"), "2 edges have the id 'a>b'"),
         (graph("a>b", predefinedPathEdgeIds=["e9"]), "'e9' is no transition"),
         (graph("a>b", actions=["n = 1 / 0"]), "variable 'n'"),
+        (graph("a>b", properties={"x": json.loads("[" * 100 + "]" * 100)}), "nested more than"),
     ],
 )
 def test_a_bad_model_is_named_with_its_file(model, message, tmp_path):
