@@ -107,7 +107,8 @@ def _plain(properties: object) -> object:
 
 
 Properties = Annotated[dict[str, Value | None], BeforeValidator(_plain)]
-_LONGEST_SECONDS = 3600
+_LONGEST_SECONDS = 86_400
+"""A day, which is the longest pause in a plan."""
 _Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 if TYPE_CHECKING:
