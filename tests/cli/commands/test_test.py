@@ -73,7 +73,7 @@ def test_flags_overrule_the_settings_file(playprobe, tmp_path):
         ("test level.csv --out .", {"findings": ""}, "Choose another --out"),
         ("test level.csv --rules r.toml", {"r.toml": "[[rules]"}, "r.toml"),
         ("test level.csv", {"playprobe.toml": "sede = 1"}, "Did you mean 'seed'?"),
-        ("test python:game.py:mak", {"game.py": "make = 1"}, "Did you mean 'make'?"),
+        ("test python:game.py:mak", {"game.py": "make = dict"}, "Did you mean 'make'?"),
         ("test python:g.py:f --set sise=2", {"g.py": "def f(size=1): ..."}, "mean 'size'?"),
         ("test python:g.py:f --set size=x", {"g.py": "def f(size=1): ..."}, "valid integer"),
         ("test python:g.py:f", {"g.py": "def f(): ..."}, "without traits, reset"),
