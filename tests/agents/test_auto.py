@@ -69,6 +69,18 @@ def test_a_monster_in_a_gap_makes_nothing_unusable(tmp_path):
     assert not blamed(result, "never_usable")
 
 
+def test_a_gap_behind_a_closed_door_is_tried_from_another_side(tmp_path):
+    picture = """
+        #####
+        #...#
+        #. A#
+        ###@#
+        #####
+        """
+    result = play(drawn(picture), tmp_path)
+    assert [each.kind for each in result.findings if each.severity == "error"] == ["fell_out"]
+
+
 def test_fire_is_walked_round(tmp_path):
     picture = """
         #########

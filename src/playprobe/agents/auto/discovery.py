@@ -8,6 +8,7 @@ from playprobe.agents.auto.errands import Errand, Runner
 from playprobe.core.action import Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
+from playprobe.core.observation import Place
 from playprobe.skills.plan import GoTo, StepOff
 from playprobe.skills.player import Player
 from playprobe.skills.variables import Subject
@@ -18,6 +19,7 @@ from playprobe.skills.witness import BLOCKS
 _REPEATS = 3
 _MOST_REPEATS = 50
 _SAME_GAP = 1.5
+_TRIES_AT_A_GAP = 4
 _ON_TOP = 0.5
 _UNWATCHED = frozenset({Affordance.CONTROL, Affordance.MOVES})
 
@@ -30,6 +32,8 @@ class Discovery:
         self._memory = player.memory
         self._runner = runner
         self._tried_ledges: set[Point] = set()
+        self._barred: set[tuple[Point, Point]] = set()
+        """Spots, each with a ledge that something such as a closed door kept the player from."""
 
     def untried(self) -> list[str]:
         return [
@@ -112,8 +116,15 @@ class Discovery:
 
     def ledges(self) -> Iterator[Errand]:
         places = self._memory.terrain.places.values()
-        spots = {p.position for p in places if not self._tried_ledges.issuperset(p.ledges)}
+        spots = {place.position for place in places if place.ledges and self._ledges_of(place)}
         yield Errand("ledge", spots, self._step_off, each_spot=True)
+
+    def _ledges_of(self, place: Place) -> list[Point]:
+        return [
+            ledge
+            for ledge in place.ledges
+            if ledge not in self._tried_ledges and (place.position, ledge) not in self._barred
+        ]
 
     def second_chances(self) -> None:
         for name in self.untried():
@@ -167,8 +178,8 @@ class Discovery:
         return path[-1] in self._memory.visited
 
     def _step_off(self, path: list[Point]) -> Skill:
-        places = self._memory.terrain.places
-        ledge = min(set(places[path[-1]].ledges) - self._tried_ledges)
+        memory, places, spot = self._memory, self._memory.terrain.places, path[-1]
+        ledge = min(self._ledges_of(places[spot]))
         if not (yield from self._go(path)):
             return False
         # One fall stands for the whole gap.
@@ -181,7 +192,12 @@ class Discovery:
         self._tried_ledges.update(gap)
         if not self._runner.colleagues.claim(("ledge", min(gap))):
             return True
-        return (yield from self._player.perform(StepOff(position=path[-1], towards=ledge)))
+        done = yield from self._player.perform(StepOff(position=spot, towards=ledge))
+        if memory.now.alive and memory.now.place == spot:
+            self._barred.add((spot, ledge))
+            if sum(barred in gap for _, barred in self._barred) < _TRIES_AT_A_GAP:
+                self._tried_ledges.difference_update(gap)
+        return done
 
 
 def _look(subject: Subject) -> tuple[str, str, int]:
