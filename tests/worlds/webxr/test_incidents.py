@@ -61,6 +61,41 @@ def test_what_no_entity_shows_is_an_effect(three):
     assert noticed == {name: name != "idles" for name in handlers}
 
 
+OWN_LOOPS = {
+    "headset": """
+        start();
+        renderer.xr.addEventListener("sessionstart", () => {
+          const session = renderer.xr.getSession();
+          const loop = () => (frame(), session.requestAnimationFrame(loop));
+          renderer.setAnimationLoop(null);
+          session.requestAnimationFrame(loop);
+        });""",
+    "flat": """
+        renderer.setSize(innerWidth, innerHeight);
+        document.body.append(renderer.domElement);
+        const loop = () => (frame(), requestAnimationFrame(() => loop()));
+        loop();""",
+}
+
+
+@pytest.mark.parametrize("loop", OWN_LOOPS)
+def test_only_a_render_loop_is_started_again_after_an_error(launch, tmp_path, loop):
+    script = """
+        const clock = add("clock", [0, 1, -2]);
+        const frame = () => {
+          renderer.render(scene, camera);
+          if (count(clock) === 300) throw new Error("in the loop");
+          if (clock.userData.presses === 330) requestAnimationFrame(() => count(once).no.such);
+        };
+        const once = add("once", [1, 1, -2]);
+        """
+    tester = launch(three_page(tmp_path, script, start=OWN_LOOPS[loop]))
+    tester.wait(70)
+    assert [fault.message.partition(":")[0] for fault in tester.faults] == ["Error", "TypeError"]
+    assert "would freeze" in tester.notes
+    assert tester.value("once", "presses") == 1
+
+
 def test_a_hang_and_a_crash_are_fatal_and_a_reset_recovers(three):
     script = buttons(spins="for (;;);", fine="mesh.position.x = NaN;")
     tester = three(script, hang_timeout=4)

@@ -12,6 +12,7 @@ import { aim, aimedPoint, clicked, dropAim, holdAim, isReady, isSafe, takeAim } 
 import { feet, headset, installHeadset, limbs, walkBy, whereIs } from "./headset.js";
 import { layOut, settle, watchLoads } from "./loads.js";
 import { watchWriting } from "./looks.js";
+import { keepLoopAlive } from "./loop.js";
 import { appraise, offers } from "./offers.js";
 import { labels, readPanels } from "./panels.js";
 import { report } from "./report.js";
@@ -167,5 +168,6 @@ export function install(settings) {
   watchWriting();
   watchListeners();
   watchStage(spyOnRaycast);
+  keepLoopAlive();
   Object.defineProperty(window, "__playprobe", { value: commands });
 }

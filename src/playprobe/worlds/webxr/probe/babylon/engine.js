@@ -1,7 +1,6 @@
 // Finds a Babylon.js scene, also in a bundle with no global, and puts it on the stage.
 
 import { clock } from "../clock.js";
-import { notes } from "../effects.js";
 import { headset, locate } from "../headset.js";
 import { cached, spy, withValues, wrap } from "../hooks.js";
 import { scale } from "../vectors.js";
@@ -12,9 +11,6 @@ import { refresh, rootOf } from "./twins.js";
 // Each scene gives itself this property as it is made, and minifiers leave its name alone.
 const BIRTHMARK = "onAfterRenderCameraObservable";
 const PERSPECTIVE = 0;
-const FROZEN =
-  "An uncaught error stops Babylon.js's render loop, so on a headset the app would freeze there. " +
-  "Playprobe started the loop again.";
 
 // Drawing is most of a frame's cost. Now and then is enough to compile and check the shaders.
 const FRAMES_BETWEEN_DRAWS = 15;
@@ -121,30 +117,7 @@ function adopt(stage, scene) {
   });
 }
 
-/** Handlers run inside the frame, so one that throws would end the test of all the others. */
-function keepLoopAlive(stage) {
-  let requests = 0;
-  wrap(XRSession.prototype, "requestAnimationFrame", (call, session, args) => {
-    const [callback] = args;
-    requests++;
-    args[0] = (...given) => {
-      const before = requests;
-      try {
-        callback(...given);
-      } catch (error) {
-        if (stage.adapter && requests === before) {
-          notes.add(FROZEN);
-          session.requestAnimationFrame(callback);
-        }
-        throw error;
-      }
-    };
-    return call();
-  });
-}
-
 export function watchBabylon(stage) {
-  keepLoopAlive(stage);
   Object.defineProperty(Object.prototype, BIRTHMARK, {
     configurable: true,
     set(value) {
