@@ -72,7 +72,7 @@ class Level:
         for button in self.parsed.of_kind("button"):
             ring = _around(button.cell)
             is_free = all({*self.cells.get(cell, ())} <= {"floor", "wall"} for cell in ring)
-            if is_free and self.can_use(button.id):
+            if is_free and "agent" not in self.cells[button.cell] and self.can_use(button.id):
                 x, y, z = button.cell
                 walls = {(x, y + 2, z), *ring, *_around((x, y + 1, z))}
                 things = [thing for thing in self.parsed.things if thing.cell not in walls]

@@ -42,8 +42,6 @@ class Page:
     """Others depend on these, so they are never dead or sealed."""
     unsealable: tuple[str, ...] = ()
     """They move, or are only a part of a picture."""
-    freezes: bool = False
-    """Whether a throw ends its render loop, so that nothing can be used after one."""
     labels: dict[str, str] = field(default_factory=dict)
     real: tuple[str, ...] = ()
     """The messages of the faults that the unchanged page has."""
@@ -157,7 +155,6 @@ PAGES = [
         handlers=["MeshUI-Frame_2", "MeshUI-Frame_3"],
         seams=[_before("bundle.js", "container.add(buttonNext", _MESH_UI_HANDLERS)],
         unsealable=("MeshUI-Frame_2", "MeshUI-Frame_3"),
-        freezes=True,
         labels={"MeshUI-Frame_2": "mesh", "MeshUI-Frame_3": "mesh_2"},
     ),
     Page(
@@ -182,8 +179,7 @@ def copies(seed: int) -> Iterator[Copy]:
     for page in PAGES:
         names = [*page.handlers, *page.selectors]
         faults = {name: _fault(page, name, chance) for name in chance.sample(names, page.faults)}
-        no_partners = ["sealed object", *["throws"] * page.freezes]
-        usable = [n for n in names if faults.get(n, {}).get("family") not in no_partners]
+        usable = [n for n in names if faults.get(n, {}).get("family") != "sealed object"]
         for name, fault in faults.items():
             if partners := [other for other in usable if other != name]:
                 fault["after"] = chance.choice(partners)
