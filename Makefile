@@ -19,6 +19,7 @@ lint: setup
 	$(MAKE) -C tests/npm lint
 
 bench: setup .venv/bench
+	$(MAKE) -C tests/npm bench
 	set -e; for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script; done
 
 # Name the Pythons to try, as in: make installs PYTHONS="python3.11 python3.14"

@@ -1,9 +1,10 @@
 """How many mechanically planted faults each agent finds, and what it reports on sound programs.
 
-benchmarks/planting draws the faults from three seeds. The third is held out: nothing may be tuned
-on it. Each agent first plays each unchanged program. It then plays each faulty copy with the
-draw's seed, and with its own run on the original as `--baseline`, if it learns a model. `auto`
-plays until it is done, and each rival gets the steps that `auto` took on the same copy.
+benchmarks/planting draws the faults from three seeds. The last is held out: once a miss on it has
+led to a change, a new seed takes its place. Each agent first plays each unchanged program. It then
+plays each faulty copy with the draw's seed, and with its own run on the original as `--baseline`,
+if it learns a model. `auto` plays until it is done, and each rival gets the steps that `auto` took
+on the same copy.
 
 A fault is found if a finding has a kind that tells of it and names its entity, and the same agent
 had no finding of that id on the original. The time to find it is in world seconds; what is only
@@ -41,7 +42,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.planting import KINDS, Copy, Planted, Program, levels, pages, recordings
 
 AGENTS = ["auto", "random", "scriptless", "curiosity", "vrguide"]
-SEEDS, HELD_OUT = [1, 2, 3], 3
+SEEDS, HELD_OUT = [2, 3, 4], 4
 REPLAYS = 10
 SAME_INSTANT_NS = 1000
 NO_HURRY = 3600
