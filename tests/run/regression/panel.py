@@ -68,3 +68,11 @@ class Shelf(Corridor):
             case Release():
                 self.holding = None
         return incidents
+
+
+class KnownShelf(Shelf):
+    """Its ground truth has the note also while it is hidden."""
+
+    def truth(self):
+        note = replace(thing("note", 5), affordances=frozenset())
+        return tuple(({"note": note} | self.things).values())

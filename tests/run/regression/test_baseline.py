@@ -143,9 +143,10 @@ def test_a_vase_that_opens_nothing_does_not_excuse_a_switch_out_of_reach(tmp_pat
     assert [(each.kind, *each.entities) for each in result.findings] == [("unreachable", "blue")]
 
 
-def test_what_no_longer_turns_up_is_blamed_on_what_brought_it_out(tmp_path):
-    playprobe.play(SHELF, out=tmp_path / "old")
-    result = playprobe.play(SHELF, out=tmp_path, baseline=tmp_path / "old", options={"bug": "mute"})
+@pytest.mark.parametrize("shelf", [SHELF, SHELF.replace(":Shelf", ":KnownShelf")])
+def test_what_no_longer_turns_up_is_blamed_on_what_brought_it_out(shelf, tmp_path):
+    playprobe.play(shelf, out=tmp_path / "old")
+    result = playprobe.play(shelf, out=tmp_path, baseline=tmp_path / "old", options={"bug": "mute"})
     (lost,) = (each for each in result.findings if each.kind == "lost_link")
     assert (lost.entities, steps(file := tmp_path / lost.replay)) == (
         ["green", "note"],

@@ -93,7 +93,7 @@ class Comparison:
 
     def _if_never_there(self, was: Aspect, new: Build) -> Aspect | None:
         """A run learns nothing of what it never brought out, yet that shows a lost link."""
-        if was.property != PRESENT or was.initial or was.entity in new.evidence.entities:
+        if was.property != PRESENT or was.initial or was.entity in self._run.ledger.noticed:
             return None
         unsure = [[cause] for cause in sorted(self._old.uses.keys() - new.uses.keys())]
         return Aspect(
