@@ -22,6 +22,11 @@ def test_it_comes_to_use_everything_and_claims_nothing(tmp_path):
     assert not result.links and not result.findings
 
 
+def test_a_button_in_reach_that_it_has_never_seen_is_left_alone(shared, tmp_path):
+    level = shared / "levels/evombt/buttons_doors_1.csv"
+    assert playprobe.play(level, out=tmp_path, agent="random", steps=600).ended == "budget"
+
+
 def test_one_seed_gives_one_run(tmp_path):
     first, again, other = (play(tmp_path, seed=seed, steps=600).progress for seed in (1, 1, 2))
     assert first == again != other

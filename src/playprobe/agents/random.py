@@ -70,9 +70,10 @@ class Random(Directed):
         return True
 
     def _in_reach(self) -> list[str]:
-        """What is ready or, where that takes aiming, near enough."""
-        now, reach = self.player.memory.now, self.player.memory.traits.reach
-        return list(now.ready) or [
+        """What is known and ready or, where that takes aiming, near enough."""
+        memory = self.player.memory
+        now, reach = memory.now, memory.traits.reach
+        return [name for name in now.ready if name in memory.entities] or [
             entity.id
             for entity in now.entities
             if Affordance.SELECTABLE in entity.affordances
