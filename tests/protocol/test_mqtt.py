@@ -1,3 +1,4 @@
+import socket
 import time
 from dataclasses import replace
 from itertools import pairwise
@@ -160,6 +161,17 @@ def test_the_embedded_broker_relays_a_burst_and_frees_its_port():
         cell.close()
     with embedded_broker(broker) as again:
         assert again == broker
+
+
+def test_the_embedded_broker_loses_nothing_of_a_client_that_leaves_at_once():
+    with embedded_broker(Broker("127.0.0.1", 0)) as broker, MqttStream(broker, ROUTES) as stream:
+        # Sent in one piece, so that the leave is there before the first message is read.
+        connect, leave = b"\x10\x0d\0\4MQTT\4\2\0\0\0\1c", b"\xe0\0"
+        burst = b"".join(b'\x30\x13\0\x08cell/arm{"n":%3d}' % n for n in range(500))
+        with socket.create_connection((broker.host, broker.port), PATIENCE) as cell:
+            cell.sendall(connect + burst + leave)
+            cell.makefile("rb").read()
+        assert on("/arm", drained(stream)) == [{"n": n} for n in range(500)]
 
 
 @pytest.mark.parametrize(

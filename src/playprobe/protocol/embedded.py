@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from playprobe.core.errors import InputError, TargetError, require
@@ -54,13 +53,40 @@ def embedded_broker(broker: Broker) -> Iterator[Broker]:
             thread.join(CONNECT_SECONDS)
 
 
+class _PacedReader:
+    """Reads on only once the client's last message is passed on.
+
+    amqtt would read ahead, drop that backlog when the client leaves, and let others overtake it.
+    """
+
+    def __init__(self, reader: asyncio.StreamReader, broker: Any) -> None:
+        self._reader, self._broker = reader, broker
+        self.feed_eof = reader.feed_eof
+
+    async def read(self, n: int = -1) -> bytes:
+        await asyncio.sleep(0)
+        while self._has_backlog():
+            await asyncio.sleep(0)
+        return await (self._reader.read() if n == -1 else self._reader.readexactly(n))
+
+    def _has_backlog(self) -> bool:
+        return any(
+            handler.reader is self and not session.delivered_message_queue.empty()
+            for session, handler in self._broker.sessions.values()
+        )
+
+
 async def _serve(
     amqtt: Any, listening: socket.socket, started: Future[None], stop: Future[None]
 ) -> None:
     asyncio.get_running_loop().set_exception_handler(lambda *_: None)
-    broker = amqtt.Broker(_CONFIG)
+    adapters, broker = require("amqtt.adapters", "mqtt"), amqtt.Broker(_CONFIG)
     await broker.start()
-    accept = partial(broker.stream_connected, listener_name="default")
+
+    async def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        paced = _PacedReader(reader, broker)
+        await broker.external_connected(paced, adapters.StreamWriterAdapter(writer), "default")
+
     server = await asyncio.start_server(accept, sock=listening)
     started.set_result(None)
     await asyncio.wrap_future(stop)
