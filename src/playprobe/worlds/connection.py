@@ -19,8 +19,8 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 TIMEOUTS_TO_LOAD = 6
 """Starting and resetting may take this many times as long as a step."""
+SECONDS_BETWEEN_KNOCKS = 0.02
 
-_SECONDS_BETWEEN_KNOCKS = 0.02
 _SECONDS_TO_EXIT = 1.0
 
 
@@ -106,8 +106,8 @@ class Connection:
                     problem = f"No {self.listener} answers at {self.name}: {cause}."
                     raise TargetError(f"{problem} {self._remedy(seconds)}") from error
             if self.child is None:
-                time.sleep(_SECONDS_BETWEEN_KNOCKS)
-            elif (status := self.child.wait(_SECONDS_BETWEEN_KNOCKS)) is not None:
+                time.sleep(SECONDS_BETWEEN_KNOCKS)
+            elif (status := self.child.wait(SECONDS_BETWEEN_KNOCKS)) is not None:
                 problem = f"The engine {ending(status)} before it listened at {self.name}."
                 raise TargetError(f"{problem}\n{self.tail()}".strip())
 

@@ -131,6 +131,19 @@ def test_an_engine_that_cannot_be_restarted_still_leaves_a_report(tmp_path):
     assert {each.name for each in (tmp_path / "out").iterdir()} >= FILES
 
 
+def test_a_port_that_hangs_up_until_its_engine_is_there_is_tried_again(tmp_path):
+    late = "reply = WELCOME", "reply = WELCOME\n            if next(EARLY, 0): return"
+    with vault(*late, 'BUG = ""', 'BUG, EARLY = "", iter([1, 1])') as target:
+        assert play(target, tmp_path).exit is Exit.PASSED
+
+
+def test_a_port_that_always_hangs_up_gets_the_advice_for_a_closed_one(tmp_path):
+    with vault("reply = WELCOME", "return") as target, pytest.raises(TargetError) as refusal:
+        play(target, tmp_path, timeout=0.2)
+    assert "replied to 'hello'" in str(refusal.value)
+    assert "--set launch=" in str(refusal.value)
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_no_engine_outlives_playprobe(how, tmp_path):
     command, pids = with_helpers(tmp_path, "sleep 600")
@@ -150,7 +163,6 @@ def test_no_engine_outlives_playprobe(how, tmp_path):
         ("json.dumps(reply).encode()", "b'HTTP/1.1 400'", "Invalid JSON"),
         ("reply = WELCOME", "reply = {'error': 'Not today'}", "refused 'hello': Not today"),
         ("json.dumps(reply)", "json.dumps(reply, indent=1)", "more than one line"),
-        ("reply = WELCOME", "return", "replied to 'hello'"),
         ('.encode() + b"\\n"', ".encode() * 10_000", "over the limit"),
         ("+ WALLS,", '+ [{"centre": [999, 0, 999], "size": [1, 1, 1]}],', "own places"),
     ],

@@ -1,5 +1,6 @@
 """The connection to a probe."""
 
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
@@ -7,8 +8,14 @@ from pydantic import BaseModel, ValidationError
 
 from playprobe.core.errors import TargetError
 from playprobe.core.options import explain
-from playprobe.protocol.probe.messages import Refusal
-from playprobe.worlds.connection import Connection, Reply
+from playprobe.protocol.probe.messages import VERSION, Refusal, Welcome
+from playprobe.worlds.connection import (
+    SECONDS_BETWEEN_KNOCKS,
+    TIMEOUTS_TO_LOAD,
+    Connection,
+    LostError,
+    Reply,
+)
 
 
 class RefusedError(TargetError):
@@ -39,6 +46,20 @@ class Link(Connection):
             return model.model_validate_json(line)
         except ValidationError as error:
             raise self.breach(what, explain(error)) from error
+
+    def greet(self) -> Welcome:
+        """A hang-up counts as a refusal: a dying engine and a forwarded port still accept calls."""
+        deadline = time.monotonic() + self.timeout
+        while True:
+            self.open()
+            try:
+                return self.ask({"type": "hello", "protocol": VERSION}, Welcome, TIMEOUTS_TO_LOAD)
+            except LostError as error:
+                if self.child or time.monotonic() > deadline:
+                    problem = f"{error} No probe at {self.name} replied to 'hello'."
+                    more = self.tail() if self.child else self.advice
+                    raise TargetError(f"{problem}\n{more}".strip()) from error
+            time.sleep(SECONDS_BETWEEN_KNOCKS)
 
     def breach(self, what: str, problem: str) -> TargetError:
         return TargetError(

@@ -93,14 +93,8 @@ class ProbeWorld:
         return Survey(solids, self.traits, self.welcome.climb, landmarks)
 
     def _greet(self) -> Welcome:
-        self.link.open()
         try:
-            welcome = self.link.ask(
-                {"type": "hello", "protocol": VERSION}, Welcome, TIMEOUTS_TO_LOAD
-            )
-        except LostError as error:
-            problem = f"{error} No probe at {self.link.name} replied to 'hello'."
-            raise TargetError(f"{problem}\n{self.link.tail()}".strip()) from error
+            welcome = self.link.greet()
         except BaseException:
             self.close()
             raise
