@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playprobe.core.errors import InputError
-from playprobe.formats.recordings import base, open_recording
+from playprobe.formats.recordings import base, layout, open_recording
 from playprobe.formats.recordings.times import UNITS, parse_time
 
 
@@ -115,6 +115,13 @@ def test_an_endless_line_is_refused(read, monkeypatch):
     monkeypatch.setattr(base, "LONGEST_LINE", 100)
     with pytest.raises(InputError, match="longer than the limit"):
         read("time,x\n0," + "1" * 200, "x")
+
+
+def test_a_row_of_endless_cells_is_refused(read, monkeypatch):
+    monkeypatch.setattr(layout, "MOST_COLUMNS", 2)
+    assert read("time,x\n0,1\n", "x") == [(0, 1)]
+    with pytest.raises(InputError, match="line 2: more than the limit of 2 columns"):
+        read("time,x\n0,1,1,2\n", "x")
 
 
 @pytest.mark.parametrize(

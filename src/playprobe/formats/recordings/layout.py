@@ -16,6 +16,7 @@ from playprobe.formats.recordings.times import TimeColumn, find_time_column, par
 
 SPACES = " "
 TUM = ("timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw")
+MOST_COLUMNS = 500_000
 _MARKS = {"point": ".", "comma": ","}
 _DAY_2000, _DAY_2100 = 36526, 73051
 
@@ -72,6 +73,11 @@ def find_layout(path: Path, sample: list[str], hints: Hints) -> Layout:
     only_numbers = all(len(row) > 1 and all(map(is_number, row)) for row in spaced)
     for delimiter in ("\t", ";", "|", SPACES if only_numbers else ",", SPACES):
         rows = _sample_rows(sample, delimiter)
+        if wide := next((row for row in rows if len(row.cells) > MOST_COLUMNS), None):
+            raise InputError(
+                f"{path}, line {wide.number}: more than the limit of {MOST_COLUMNS:,} columns. "
+                "Give each time a line of its own."
+            )
         start = _below_time_header(rows, hints) or _first_of_numbers(rows)
         if start:
             return _complete(path, sample, hints, delimiter, *start)
