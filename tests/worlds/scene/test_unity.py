@@ -286,6 +286,7 @@ def test_findings_fail_on_replay_until_the_scene_is_fixed(yard, playprobe, tmp_p
         ("out_of_reach", "warning", ["Coin"]),
     ]
     assert result["coverage"]["interactables"]["covered"] == 1
+    assert result["cost"]["interactions"] == 1, "nothing reacts, so no click is repeated"
     assert "No script ran" in (tmp_path / "out/report.html").read_text()
     files = [tmp_path / "out" / finding["replay"] for finding in result["findings"]]
     assert [playprobe("replay", file).returncode for file in files] == [1, 1]

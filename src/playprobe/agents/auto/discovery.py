@@ -27,7 +27,7 @@ _UNWATCHED = frozenset({Affordance.CONTROL, Affordance.MOVES})
 class Discovery:
     def __init__(self, player: Player, runner: Runner) -> None:
         self.tried: set[str] = set()
-        self.repeats = _REPEATS
+        self.repeats = 1 if player.memory.traits.inert else _REPEATS
         self._player = player
         self._memory = player.memory
         self._runner = runner
