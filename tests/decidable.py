@@ -38,11 +38,11 @@ def search_all_states(level, limit=math.inf):
     feet = next(iter(start.players.values())).feet
     first = rooms.of[layout.floorplan.place_at(feet)], 1, frozenset(start.active)
     patterns, ever_reached, ever_opened, seen_open = defaultdict(list), set(), set(), set()
-    todo, seen = deque([first]), {first[:2]}
+    pending, seen = deque([first]), {first[:2]}
     for visited in count():
-        if not todo or visited >= limit:
+        if not pending or visited >= limit:
             break
-        room, pressed, opened = todo.popleft()
+        room, pressed, opened = pending.popleft()
         reach = rooms.reach(room, opened)
         ever_reached |= reach
         ever_opened |= opened
@@ -55,13 +55,13 @@ def search_all_states(level, limit=math.inf):
                 if (there, pressed ^ bit[button]) not in seen:
                     seen.add((there, pressed ^ bit[button]))
                     flipped = {door for source, door in links if source == button}
-                    todo.append((there, pressed ^ bit[button], opened ^ flipped))
+                    pending.append((there, pressed ^ bit[button], opened ^ flipped))
     return Truth(
         links={(b, door) for b, door in links if not reduced(bit[b], patterns[door])},
         usable={button for button in at_hand if at_hand[button] & ever_reached},
         opened=ever_opened,
         seen_open=seen_open,
-        complete=not todo,
+        complete=not pending,
     )
 
 

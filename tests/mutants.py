@@ -58,12 +58,12 @@ class Original:
         start = self.layout.start()
         feet = next(iter(start.players.values())).feet
         first = self.rooms.of[self.layout.floorplan.place_at(feet)], frozenset(start.active), False
-        todo, seen = deque([first]), {first}
-        while todo:
-            room, opened, odd = todo.popleft()
+        pending, seen = deque([first]), {first}
+        while pending:
+            room, opened, odd = pending.popleft()
             yield (reach := self.rooms.reach(room, opened)), opened, odd
             for button, rooms in self.at_hand.items():
                 flipped = {d for source, d in self.links if source == button and d in self.doors}
                 after = {(r, opened ^ flipped, odd ^ (button == counted)) for r in rooms & reach}
-                todo += after - seen
+                pending += after - seen
                 seen |= after
