@@ -15,7 +15,7 @@ rule alone fails, at that very sample, and is checked ten times.
 A finding on an unchanged program is false unless the ground truth bears it out. `auto` also plays
 each again with another seed, against its own baseline.
 
-Run `make -C tests/npm bench` first. It takes about three hours of one core. With `--keep FOLDER`,
+Run `make -C tests/npm bench` first. It takes about five hours of one core. With `--keep FOLDER`,
 finished runs are stored there and not repeated.
 """
 
