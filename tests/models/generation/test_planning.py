@@ -1,3 +1,4 @@
+import math
 from unittest.mock import patch
 
 import pytest
@@ -6,7 +7,10 @@ from hypothesis import strategies as st
 
 from playprobe.api.models import open_model
 from playprobe.models.generation import CRITERIA, generate, postman
+from playprobe.models.generation.criteria import transition_graph
+from playprobe.models.generation.distances import distance_to
 from playprobe.models.generation.job import Budget
+from playprobe.models.generation.regions import View
 from playprobe.models.machine import Machine
 from tests.models.generation import reference
 from tests.models.generation.reference import covered_by, feasible, model_of, models
@@ -134,6 +138,36 @@ def test_it_decides_goals_among_more_configurations_than_can_be_searched():
     _, measure = planned(model_of(rows, left=False, right=False, **switches), bound=500)
 
     assert (measure.infeasible, measure.undecided) == (["t81"], [])
+
+
+def test_it_sets_many_switches_for_a_long_row_of_guards():
+    switches = {f"s{n}": False for n in range(25)}
+    rows = [("a", "a", "true", {name: f"not {name}"}) for name in switches]
+    rows += [
+        (f"r{n}" if n else "a", f"r{n + 1}", f"s{n} == {n % 2 == 0}".lower()) for n in range(25)
+    ]
+
+    _, measure = planned(model_of(rows, **switches), "state", bound=2_000)
+
+    assert (len(measure.covered), measure.undecided) == (26, [])
+
+
+@settings(max_examples=50)
+@given(models())
+def test_the_distance_to_a_goal_is_the_fewest_false_guards_on_a_way_to_it(model):
+    graph = transition_graph(Machine(model))
+    view, edges = View(graph, graph.guarding), list(graph.edges())
+    for goal in {goal for edge in edges for goal in edge.goals}:
+        fewest = [math.inf] * len(graph.leaving)
+        for edge in edges * len(edges):
+            cost = not edge.step.is_enabled(graph.initial)
+            rest = 0 if goal in edge.goals else fewest[edge.target]
+            fewest[edge.source] = min(fewest[edge.source], cost + rest)
+
+        distance = distance_to(goal, view)
+
+        found = [distance(region, graph.initial) for region in view.region]
+        assert found == [min(each, len(view.exits) + 1) for each in fewest]
 
 
 @pytest.mark.parametrize("preset", ["large", "extreme", "extreme:7"])

@@ -100,7 +100,7 @@ class Effects:
                 test += [edge.step for edge in path]
                 return True
         own = Job(job.machine, graph, job.dead, job.budget, job.random, lambda _: None)
-        if path := next(witnesses(own, view), None):
+        if path := next(witnesses(own, view, visited=set()), None):
             job.tests.append([edge.step for edge in path])
             return True
         if own.infeasible:

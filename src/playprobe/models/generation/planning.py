@@ -25,7 +25,7 @@ def plan(job: Job) -> None:
     tour = _Tour(job, View(graph, graph.guarding))
     try:
         tour.begin_with([])
-        for witness in witnesses(job, tour.view):
+        for witness in witnesses(job, tour.view, tour.visited):
             tour.begin_with(witness)
     finally:
         job.tests = [[edge.step for edge in path] for path in tour.finished()]
@@ -38,7 +38,8 @@ class _Tour:
         self.view, self._job = view, job
         self._paths: list[Path] = []
         self._node, self._values = 0, view.graph.initial
-        self._visited: set[int] = set()
+        self.visited: set[int] = set()
+        """Regions."""
         self._promised: set[int] = set()
         """The goals that are left to the postman."""
         self._component = components(len(view.graph.leaving), view.graph.edges())
@@ -75,9 +76,9 @@ class _Tour:
 
     def _visit(self, node: int) -> None:
         view = self.view
-        if (region := view.region[node]) in self._visited:
+        if (region := view.region[node]) in self.visited:
             return
-        self._visited.add(region)
+        self.visited.add(region)
         inner = [move.edge for move in view.prizes[region] if move.edge in view.inner]
         if view.graph.wants_every_edge and len(inner) <= _MOST_FOR_THE_POSTMAN:
             goals = {goal for edge in inner for goal in edge.goals}
@@ -112,7 +113,7 @@ class _Tour:
         """Finish a region, then go on to new ones, and go back last, as in a depth-first walk."""
         if (region := self.view.region[edge.target]) == self.view.region[edge.source]:
             return 0
-        return 2 if region in self._visited else 1
+        return 2 if region in self.visited else 1
 
     def _is_open(self, edge: Edge) -> bool:
         return not self._job.open.isdisjoint(edge.goals)

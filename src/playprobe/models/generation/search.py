@@ -2,17 +2,21 @@
 
 A configuration is novel if it is the first in its region to give some variable its value, or else
 some pair of variables their values. The others are put off but never dropped, so a search that
-runs out of configurations has seen them all.
+runs out of configurations has seen them all. Where it has a distance to one goal, novelty counts
+anew at each distance, and of equally novel ones the nearest goes first.
 """
 
-from collections import defaultdict, deque
+import heapq
+from collections import defaultdict
 from collections.abc import Callable
 from collections.abc import Set as AbstractSet
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from playprobe.core.entity import Value
 from playprobe.core.errors import InputError
+from playprobe.models.generation.distances import VALUES_KEPT, Distance
 from playprobe.models.generation.graph import Edge, Path
 from playprobe.models.generation.job import Budget
 from playprobe.models.generation.regions import Move, View
@@ -31,11 +35,21 @@ class _Novelty:
     def __init__(self, view: View) -> None:
         self._atoms: list[tuple[int, dict[Value, int]]] = [(v, {}) for v in sorted(view.tracked)]
         self._count = 0
-        self._seen_with: dict[int, dict[int, int]] = defaultdict(dict)
-        """By region and atom: the atoms that it came with, as bits."""
+        self._atoms_of = lru_cache(VALUES_KEPT)(self._read)
+        self._seen_with: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+        """By region and distance, and by atom: the atoms that it came with, as bits."""
 
-    def rank(self, region: int, values: Values) -> int:
+    def rank(self, region: int, distance: int, values: Values) -> int:
         """0 for a new value, 1 for a new pair, and else 2."""
+        atoms, bits = self._atoms_of(values)
+        rank, seen_with = 2, self._seen_with[region, distance]
+        for atom in atoms:
+            if (more := (seen := seen_with.get(atom, 0)) | bits) != seen:
+                seen_with[atom] = more
+                rank = 1 if rank and seen else 0
+        return rank
+
+    def _read(self, values: Values) -> tuple[list[int], int]:
         atoms, bits = [], 0
         for variable, known in self._atoms:
             if (atom := known.get(values[variable])) is None:
@@ -45,12 +59,7 @@ class _Novelty:
                 self._count += 1
             atoms.append(atom)
             bits |= 1 << atom
-        rank, seen_with = 2, self._seen_with[region]
-        for atom in atoms:
-            if bits & ~(seen := seen_with.get(atom, 0)):
-                seen_with[atom] = seen | bits
-                rank = min(rank, 1 if seen else 0)
-        return rank
+        return atoms, bits
 
 
 class Search:
@@ -63,13 +72,16 @@ class Search:
         start: int,
         values: Values,
         is_wanted: Callable[[Edge], bool] = lambda _: True,
+        distance: Distance = lambda region, values: 0,
     ) -> None:
         self.view, self._budget, self._start, self._is_wanted = view, budget, start, is_wanted
         self.reached: dict[int, _Trail] = {}
         """By goal."""
         self._novelty = _Novelty(view)
         self._seen: set[tuple[int, Values]] = set()
-        self._queues: list[deque[tuple[int, Values, _Trail | None]]] = [deque() for _ in range(3)]
+        self._distance = distance
+        self._queue: list[tuple[int, int, int, int, Values, _Trail | None]] = []
+        """A heap. Each starts with its rank, its distance and its number."""
         self._untried: dict[int, list[Move]] = {}
         self._is_complete = True
         self._arrive(view.region[start], values, None)
@@ -81,7 +93,7 @@ class Search:
 
     @property
     def is_exhausted(self) -> bool:
-        return self._is_complete and not any(self._queues)
+        return self._is_complete and not self._queue
 
     def find(self, goals: AbstractSet[int], bound: int) -> Path | None:
         """A path whose last edge has one of the goals, if it shows up within the bound."""
@@ -91,10 +103,10 @@ class Search:
                 new, checked = islice(self.reached, checked, None), len(self.reached)
                 if (goal := next(filter(goals.__contains__, new), None)) is not None:
                     return self._path(self.reached[goal])
-            if not any(self._queues) or len(self._seen) >= bound or self._budget.is_spent:
+            if not self._queue or len(self._seen) >= bound or self._budget.is_spent:
                 return None
             try:
-                self._expand(*next(filter(None, self._queues)).popleft())
+                self._expand(*heapq.heappop(self._queue)[3:])
             except InputError:
                 # A text outgrew its limit, and what lies beyond is unknown.
                 self._is_complete = False
@@ -110,7 +122,9 @@ class Search:
 
     def _arrive(self, region: int, values: Values, trail: _Trail | None) -> None:
         self._seen.add((region, values))
-        self._queues[self._novelty.rank(region, values)].append((region, values, trail))
+        distance = self._distance(region, values) if trail else 0
+        rank = self._novelty.rank(region, distance, values)
+        heapq.heappush(self._queue, (rank, distance, len(self._seen), region, values, trail))
         if (untried := self._untried.get(region)) is None:
             untried = [move for move in self.view.prizes[region] if self._is_wanted(move.edge)]
         blocked = []
