@@ -6,7 +6,7 @@ count with the best of three runs. Memory is the peak of the whole process, repo
 target for both ratios is about ten at most. A larger job may need more than ten times the steps, so
 those are given too, replays included. Each large report is opened in Chromium.
 
-    python benchmarks/scale.py [help] [floor] [puzzle] [scene] [model] [recording]
+    python benchmarks/scale.py [help] [floor] [puzzle] [scene] [graph] [model] [recording]
 """
 
 import json
@@ -92,6 +92,22 @@ def scene(folder, bays):
     return ["test", file.save()]
 
 
+def graph(folder, transitions):
+    """A GraphWalker model with no guards: a ring, and three random shortcuts from each state."""
+    random, states = Random(0), transitions // 4
+    ends = [
+        (a, b % states) for a in range(states) for b in (a + 1, *random.sample(range(states), 3))
+    ]
+    vertices = [{"id": f"v{n}", "name": f"v{n}"} for n in range(states)]
+    edges = [
+        {"id": f"e{n}", "name": f"e{n}", "sourceVertexId": f"v{a}", "targetVertexId": f"v{b}"}
+        for n, (a, b) in enumerate(ends)
+    ]
+    ring = {"name": "Ring", "startElementId": "v0", "vertices": vertices, "edges": edges}
+    (folder / "ring.json").write_text(json.dumps({"models": [ring]}))
+    return ["generate", folder / "ring.json"]
+
+
 def model(folder, buttons):
     return ["generate", f"evombt:buttons={buttons},doors={buttons * 3 // 4},seed=1"]
 
@@ -112,6 +128,7 @@ JOBS = {
     "floor": (floor, "cells", ROOM**2, ROOMS * ROOM**2),
     "puzzle": (puzzle, "rooms", 1, ROOMS),
     "scene": (scene, "bays", 1, 6),
+    "graph": (graph, "transitions", 12, 2_000),
     "model": (model, "buttons", 2, 20),
     "recording": (recording, "rows", 10, 50_000),
 }
