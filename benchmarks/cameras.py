@@ -22,13 +22,13 @@ from typing import NamedTuple
 import numpy as np
 
 from playprobe.agents.agent import Request
-from playprobe.agents.camera.published import VRGuide
 from playprobe.agents.camera.rig import CameraOptions
+from playprobe.agents.papers.cameras import VRGuide
 from playprobe.api.targets import kind_of
 from playprobe.core.entity import Affordance
 from playprobe.navigation.sight import in_sight
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.skills.walking import path_to, walk
 
 UNITY = Path(__file__).parents[2] / "shared" / "unity"
@@ -79,17 +79,17 @@ class Run(NamedTuple):
 def play(setup: Setup, world, name: str, seed: int) -> Run:
     strategy = Ideal if name == "ideal" else entry_points(group="playprobe.agents")[name].load()
     agent = strategy(world.traits, seed, CameraOptions(patience=SECONDS))
-    stage, clicks, objects, spent, planning = Stage(world, setup), {}, set(), 0.0, 0.0
+    session, clicks, objects, spent, planning = Session(world, setup), {}, set(), 0.0, 0.0
     decision = Request.RESET
-    while decision is not Request.STOP and stage.seconds < SECONDS:
-        stage.reset() if decision is Request.RESET else stage.step(decision)
+    while decision is not Request.STOP and session.seconds < SECONDS:
+        session.reset() if decision is Request.RESET else session.step(decision)
         objects.update(
-            e.id for _, e in stage.changes if e and Affordance.SELECTABLE in e.affordances
+            e.id for _, e in session.changes if e and Affordance.SELECTABLE in e.affordances
         )
-        for used in set(stage.now.used) - clicks.keys():
-            clicks[used], planning = stage.seconds, spent / stage.seconds
+        for used in set(session.now.used) - clicks.keys():
+            clicks[used], planning = session.seconds, spent / session.seconds
         started = time.process_time()
-        decision = agent.act(stage.now)
+        decision = agent.act(session.now)
         spent += time.process_time() - started
     return Run(list(clicks.values()), len(objects), planning)
 

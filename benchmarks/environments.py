@@ -19,8 +19,8 @@ import playprobe
 from playprobe.agents.auto import Auto
 from playprobe.agents.random import Random
 from playprobe.oracle import parse_rules
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.worlds.gym import KIND
 
 TARGETS = "DoorKey-8x8-v0", "KeyCorridorS3R3-v0"
@@ -52,14 +52,14 @@ def play_until(is_reached, target, strategy, seed, steps, rules=None):
     """The steps and the episodes that it took, or None."""
     setup = Setup(target, KIND, KIND.options(), seed, rules)
     with closing(setup.open()) as world:
-        stage, agent = Stage(world, setup), strategy(world.traits, seed, strategy.options())
+        session, agent = Session(world, setup), strategy(world.traits, seed, strategy.options())
         episodes = 0
-        for _ in islice(stage.drive(agent), steps):
-            episodes += not stage.actions
-            if is_reached(stage):
-                return stage.steps, episodes
-            if stage.referee:
-                agent.hear(stage.now, stage.referee.margins())
+        for _ in islice(session.drive(agent), steps):
+            episodes += not session.actions
+            if is_reached(session):
+                return session.steps, episodes
+            if session.rule_monitor:
+                agent.hear(session.now, session.rule_monitor.margins())
     return None
 
 
@@ -73,8 +73,8 @@ def summary(runs):
     }
 
 
-def is_rewarded(stage):
-    return stage.now.properties["reward"] > 0
+def is_rewarded(session):
+    return session.now.properties["reward"] > 0
 
 
 def goals():

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 import playprobe
-from playprobe.run.findings import Finding
+from playprobe.findings.finding import Finding
 from playprobe.skills.plan import describe
 
 ROOT = Path(__file__).parents[1]

@@ -23,7 +23,7 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playprobe.api.orders import Order
+from playprobe.api.request import RunRequest
 from playprobe.campaigns.comparing import Entry, compare
 from playprobe.campaigns.comparing.comparison import Comparison, Run, by_target
 from playprobe.campaigns.pools import open_pool
@@ -67,8 +67,8 @@ def job_of(level: str, agent: str, seed: int, scale: float) -> Job:
     name, reward = LEARNERS.get(agent, ("auto", None))
     options = {"reward": reward, **PARAMETERS[size]} if reward else {}
     steps = round(STEPS[size] * scale)
-    order = Order(str(path), name, options, seed=seed, steps=steps, seconds=math.inf)
-    job = replace(order, agents=OURS.get(agent, 1)).job()
+    request = RunRequest(str(path), name, options, seed=seed, steps=steps, seconds=math.inf)
+    job = replace(request, agents=OURS.get(agent, 1)).job()
     return replace(job, setup=replace(job.setup, kind=replace(KIND, open=world_of)))
 
 

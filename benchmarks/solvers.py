@@ -14,8 +14,8 @@ from pathlib import Path
 from playprobe.agents.solvers.agent import Solver
 from playprobe.agents.solvers.task import Outcome, SolverOptions
 from playprobe.core.world import World
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.skills.conditions import Condition
 from playprobe.worlds.lab import KIND, LabOptions
 
@@ -53,14 +53,14 @@ def _is_original(path: Path) -> bool:
 def steps(level: str, door: str, solver: str, seed: int = 0, **options: object) -> float:
     """Infinite if the door is not opened."""
     world = world_of(level)
-    stage = Stage(world, Setup(level, KIND, OPTIONS, seed))
+    session = Session(world, Setup(level, KIND, OPTIONS, seed))
     goal = Condition(f"{door}.open")
     agent = Solver(world.traits, goal, solver, seed, SolverOptions(**options))
-    for _ in stage.drive(agent):
-        if stage.steps > MOST_STEPS:
+    for _ in session.drive(agent):
+        if session.steps > MOST_STEPS:
             break
     met = agent.solution and agent.solution.outcome is Outcome.MET
-    return stage.steps if met and stage.entities[door].properties["open"] else float("inf")
+    return session.steps if met and session.entities[door].properties["open"] else float("inf")
 
 
 def best_of_sa2(level: str, door: str) -> float:

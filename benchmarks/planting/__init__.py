@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from playprobe.run.findings import Finding
+from playprobe.findings.finding import Finding
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"

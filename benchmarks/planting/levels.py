@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.planting import SHARED, Copy, Planted
 from playprobe.core.errors import InputError
+from playprobe.findings.finding import Finding
 from playprobe.formats.level import Thing, read_level
-from playprobe.run.findings import Finding
 from tests.mutants import Original
 
 MOST_BUTTONS = 10

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.planting import ROOT, Copy, Planted
-from playprobe.run.findings import Finding
+from playprobe.findings.finding import Finding
 
 BUILD = ROOT / "tests/npm/build"
 FAMILIES = (

@@ -2,7 +2,7 @@
 
 from playprobe.agents.achieving import achieve, pursue
 from playprobe.skills.goals.assertions import expect
-from playprobe.skills.goals.basics import do, go_to, look_at, step_off, use, wait
+from playprobe.skills.goals.basics import do, go_to, hold, look_at, step_off, use, wait
 from playprobe.skills.goals.gestures import (
     carry,
     drag,
@@ -28,6 +28,7 @@ __all__ = [
     "give_up",
     "go_to",
     "goal",
+    "hold",
     "if_",
     "interruptible",
     "look_at",

@@ -7,8 +7,8 @@ import pytest
 
 from playprobe.agents.agent import Request
 from playprobe.agents.auto import Auto
-from playprobe.agents.camera.published import VRGreed, VRGuide, VRMonkey
 from playprobe.agents.camera.tour import Tour
+from playprobe.agents.papers.cameras import VRGreed, VRGuide, VRMonkey
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Box, degrees_between
 from playprobe.navigation.blocks import Block

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 
 import playprobe
+from playprobe.findings.finding import Finding
 from playprobe.formats.level import parse_level
-from playprobe.run.findings import Finding
 from tests.levels import drawn, mazes
 
 MATE = {"&": "f:a^q"}

@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from playprobe.cli.main import cli
+from playprobe.findings.finding import Finding
 from playprobe.report.bugs import Bug
-from playprobe.run.findings import Finding
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = min((ROOT / "tests/formats/samples/1/findings").iterdir())

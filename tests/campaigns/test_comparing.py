@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import playprobe
-from playprobe.api.orders import Order
+from playprobe.api.request import RunRequest
 from playprobe.campaigns.comparing.comparison import Contrast, rank_sum
 from playprobe.campaigns.comparing.sampling import take_sample
 from tests.levels import drawn
@@ -60,7 +60,7 @@ def test_magnitudes(a12, word):
 
 
 def test_counting_changes_nothing_in_a_run(level):
-    sample, result = take_sample(Order(level, seed=3).job), playprobe.play(level, seed=3)
+    sample, result = take_sample(RunRequest(level, seed=3).job), playprobe.play(level, seed=3)
     assert sample.cost.steps == result.cost.steps
     for name, coverage in result.coverage.items():
         assert (sample.curves[name].final, sample.curves[name].total) == (

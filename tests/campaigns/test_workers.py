@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 import playprobe
-from playprobe.api.orders import Order
+from playprobe.api.request import RunRequest
 from playprobe.campaigns.workers.board import AtBoard, Board
 from playprobe.core.event import Topic
 from playprobe.core.incident import Kind
 from playprobe.formats.trace import read_trace
-from playprobe.run.exploring import Budget, Exploration
-from playprobe.run.stage import Stage
+from playprobe.session.exploration import Budget, Exploration
+from playprobe.session.session import Session
 from tests.levels import drawn
 
 MORTAL = f"python:{Path(__file__).with_name('tasks.py')}:Mortal"
@@ -36,10 +36,10 @@ def call(board, method, *arguments):
     return getattr(board, method)(*arguments)
 
 
-def at_work(order, board, worker):
-    job = order.job(worker)
+def at_work(request, board, worker):
+    job = request.job(worker)
     with closing(job.setup.open()) as world:
-        run = Exploration(Stage(world, job.setup), job.make_agent(world.traits))
+        run = Exploration(Session(world, job.setup), job.make_agent(world.traits))
         run.agent.join(AtBoard(partial(call, board), worker))
         run.run(Budget(), lambda progress: None)
     return run
@@ -60,10 +60,12 @@ def test_a_claim_is_one_workers_until_it_dies():
 
 
 def test_auto_leaves_out_the_pairs_and_ledges_that_another_has_claimed():
-    order, board = Order("level.csv"), Board()
-    first, second = at_work(order, board, 0), at_work(order, board, 1)
-    assert second.stage.interactions < at_work(order, Board(), 1).stage.interactions
-    assert [[lead.fault.kind for lead in run.leads.values()] for run in (first, second)] == [
+    request, board = RunRequest("level.csv"), Board()
+    first, second = at_work(request, board, 0), at_work(request, board, 1)
+    assert second.session.interactions < at_work(request, Board(), 1).session.interactions
+    assert [
+        [candidate.fault.kind for candidate in run.candidates.values()] for run in (first, second)
+    ] == [
         [Kind.FELL_OUT],
         [],
     ]

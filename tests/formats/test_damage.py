@@ -14,6 +14,7 @@ from mcap.writer import CompressionType, Writer
 from playprobe.api.converting import convert, describe
 from playprobe.api.models import open_model
 from playprobe.core.errors import InputError
+from playprobe.findings.finding import Finding
 from playprobe.formats.level import read_level
 from playprobe.formats.recordings import open_recording
 from playprobe.formats.recordings.survey import survey
@@ -28,7 +29,6 @@ from playprobe.models.generation.job import Budget
 from playprobe.models.suite import read_suite
 from playprobe.oracle import parse_rules
 from playprobe.oracle.rules import load_rules
-from playprobe.run.findings import Finding
 from playprobe.run.judging.recording import judge_recording
 from tests.formats.recordings.test_bvh import ARM
 from tests.formats.unity import writing

@@ -1,11 +1,12 @@
 """Results to order, for what no quick run brings about."""
 
 from playprobe.core.incident import Kind
+from playprobe.findings.finding import Check, Finding, severity
 from playprobe.oracle.verdicts import RuleResult, Violation
 from playprobe.report import write_reports
-from playprobe.run.findings import Check, Finding, severity
 from playprobe.run.folder import Folder
-from playprobe.run.result import Cost, Result
+from playprobe.run.result import Result
+from playprobe.session.measures import Cost
 from playprobe.skills.plan import Use
 
 PLAYED = {"agent": "auto", "ended": "saturated", "cost": Cost(steps=90, interactions=4)}

@@ -1,6 +1,6 @@
 from playprobe.report.code import File, by_file
 from playprobe.report.terminal import summary
-from playprobe.run.coverage import measure_code
+from playprobe.session.coverage import measure_code
 from tests.report.results import PLAYED, written
 
 

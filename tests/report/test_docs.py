@@ -3,8 +3,8 @@ from pathlib import Path
 
 from playprobe.core.event import Topic
 from playprobe.core.incident import Kind
+from playprobe.findings.finding import Finding
 from playprobe.protocol.marks import MARKS
-from playprobe.run.findings import Finding
 from playprobe.run.result import Result
 
 MANUAL = Path(__file__).parents[2] / "docs" / "reports.md"

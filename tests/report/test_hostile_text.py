@@ -12,7 +12,7 @@ from playprobe.cli.finish import summarise
 from playprobe.oracle.verdicts import Stretch, Timeline
 from playprobe.report.bugs import read_bugs
 from playprobe.run.folder import Folder
-from playprobe.run.result import Coverage
+from playprobe.session.measures import Coverage
 from tests.report.hostile import MARKUP, TEXT
 from tests.report.results import PLAYED, finding, rule, written
 

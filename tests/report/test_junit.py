@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from playprobe.core.incident import Kind
 from playprobe.oracle import Verdict
-from playprobe.run.result import Ended
+from playprobe.session.measures import Ended
 from tests.report.results import PLAYED, finding, rule, written
 
 

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 import playprobe
+from playprobe.findings.finding import Screenshot
 from playprobe.oracle.verdicts import Timeline
 from playprobe.report import html
-from playprobe.run.findings import Screenshot
 from tests.report.results import PLAYED, finding, rule, written
 
 TWO_STOREYS = """\

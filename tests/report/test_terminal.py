@@ -2,7 +2,7 @@ import pytest
 
 from playprobe.cli.finish import summarise
 from playprobe.run.folder import Folder
-from playprobe.run.result import Cost, Coverage
+from playprobe.session.measures import Cost, Coverage
 from tests.report.results import PLAYED, finding, rule, written
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import playprobe
 from playprobe.core.event import Topic
+from playprobe.findings.finding import Finding
 from playprobe.formats.recordings import open_recording
-from playprobe.run.findings import Finding
 from playprobe.skills.plan import describe
 
 TOY = f"python:{Path(__file__).parents[1] / 'toy.py'}:Corridor"

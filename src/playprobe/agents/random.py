@@ -25,21 +25,21 @@ class Random(Directed):
 
     def __init__(self, traits: Traits, seed: int, options: Options) -> None:
         super().__init__(traits)
-        self._chance = random.Random(seed)
+        self._rng = random.Random(seed)
 
     def play(self) -> Script:
-        player, memory, choose = self.player, self.player.memory, self._chance.choice
+        player, memory, choose = self.player, self.player.memory, self._rng.choice
         while True:
             if not memory.now.alive:
                 yield Request.RESET
             if (axes := memory.now.controls.axes) and not memory.traits.speed:
-                values = any_input(axes, self._chance).values
+                values = any_input(axes, self._rng).values
                 yield from player.perform(Do(action="input", values=values))
                 continue
             yield from self._wander()
-            if (names := self._in_reach()) and self._chance.random() < _CHANCE_OF_A_USE:
+            if (names := self._in_reach()) and self._rng.random() < _CHANCE_OF_A_USE:
                 yield from player.use_from_here(choose(names))
-            if (keys := memory.now.controls.keys) and self._chance.random() < _CHANCE_OF_A_KEY:
+            if (keys := memory.now.controls.keys) and self._rng.random() < _CHANCE_OF_A_KEY:
                 yield from player.perform(PressKey(key=choose(keys)))
 
     def links(self) -> list[tuple[str, str]]:
@@ -51,8 +51,8 @@ class Random(Directed):
     def _wander(self) -> Skill:
         """Straight on, until stopped or something comes into reach. Lengths come in all scales."""
         memory, traits = self.player.memory, self.player.memory.traits
-        angle = self._chance.uniform(0, math.tau)
-        length = _SHORTEST_LEG * (_LONGEST_LEG / _SHORTEST_LEG) ** self._chance.random()
+        angle = self._rng.uniform(0, math.tau)
+        length = _SHORTEST_LEG * (_LONGEST_LEG / _SHORTEST_LEG) ** self._rng.random()
         stride = traits.speed * traits.step_seconds
         goal = along(memory.now.position, (math.cos(angle), 0, math.sin(angle)), 2 * _LONGEST_LEG)
         leg = Do(action="move", towards=goal, steps=math.ceil(length / stride) if stride else 1)

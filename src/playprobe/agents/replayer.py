@@ -8,7 +8,7 @@ from playprobe.agents.crew import Crew
 from playprobe.core.action import Action, Wait
 from playprobe.core.geometry import Point
 from playprobe.core.world import Traits
-from playprobe.skills.plan import Call, Do, Interaction, LookAt, Pursue, turns
+from playprobe.skills.plan import Call, Do, HoldControls, Interaction, LookAt, Pursue, turns
 from playprobe.skills.walking import Skill, land
 
 
@@ -26,7 +26,7 @@ class Replayer(Scripted):
     def play(self) -> Script:
         memory = self.player.memory
         self.player.searches = memory.hopeful = True
-        if self._calls and not isinstance(self._calls[0], Do):
+        if self._calls and not isinstance(self._calls[0], Do | HoldControls):
             yield from land(memory)
         yield from self._make_calls()
         if self.done == len(self._calls):

@@ -10,15 +10,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from playprobe.api.orders import Order
+from playprobe.api.request import RunRequest
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike
 from playprobe.campaigns import comparing
 from playprobe.campaigns.comparing.comparison import Comparison
 from playprobe.campaigns.pools import open_pool
 from playprobe.core.errors import InputError, require
-from playprobe.run.exploring import Watcher
-from playprobe.run.findings import file_in
+from playprobe.findings.finding import file_in
 from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.session.exploration import Watcher
 
 DEFAULT_SEEDS = 10
 
@@ -45,11 +45,13 @@ def compare(
     folder, entries = Folder(Path(out)), []
     names = dict.fromkeys(os.fspath(target) for target in targets)
     for target, agent in product(names, dict.fromkeys(agents)):
-        order = _with_agent(Order(target, "", options or {}, rules, 0, steps, seconds), agent)
-        order.job()
+        request = _with_agent(
+            RunRequest(target, "", options or {}, rules, 0, steps, seconds), agent
+        )
+        request.job()
         content = _fingerprint(Path(file_in(target)), *([Path(rules)] if rules else []), but=folder)
         for each in range(seed, seed + seeds):
-            seeded = replace(order, seed=each)
+            seeded = replace(request, seed=each)
             name = hashlib.sha256(repr((asdict(seeded), content)).encode()).hexdigest()[:16]
             file = folder.path / "runs" / f"{name}.json"
             entries.append(comparing.Entry(target, agent, each, seeded.from_anywhere().job, file))
@@ -61,9 +63,9 @@ def compare(
     return comparison
 
 
-def _with_agent(order: Order, agent: str) -> Order:
+def _with_agent(request: RunRequest, agent: str) -> RunRequest:
     name, *settings = (part.strip() for part in agent.split(","))
-    options = dict(order.options)
+    options = dict(request.options)
     for setting in settings:
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not equals:
@@ -71,7 +73,7 @@ def _with_agent(order: Order, agent: str) -> Order:
         options[key] = value
     if not (team := str(options.pop("agents", 1))).isdecimal():
         raise InputError(f"--agent {agent}: agents is the size of the team, such as agents=2.")
-    return replace(order, agent=name, agents=int(team), options=options)
+    return replace(request, agent=name, agents=int(team), options=options)
 
 
 def _fingerprint(*paths: Path, but: Folder) -> list[object]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from playprobe.core.errors import InputError
-from playprobe.run.programs import flags_for_programs
+from playprobe.findings.programs import flags_for_programs
 from playprobe.worlds.python import FAILURES, load_names
 
 _FACTORY = re.compile(r"(?:python|gym|pettingzoo):(.+):(\w+)|pettingzoo:([^:]+)", re.DOTALL)

@@ -12,9 +12,10 @@ from playprobe.models.generation import Generated
 from playprobe.models.generation.job import DEFAULT_BOUND, DEFAULT_SECONDS, Budget
 from playprobe.models.suite import suite_of
 from playprobe.report import wording, write_reports
-from playprobe.run.exploring import Progress, Watcher
 from playprobe.run.folder import DEFAULT_OUT, Folder
-from playprobe.run.result import Cost, Coverage, Ended, Result
+from playprobe.run.result import Result
+from playprobe.session.exploration import Progress, Watcher
+from playprobe.session.measures import Cost, Coverage, Ended
 
 _PROGRESS_POINTS = 500
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Collection
 
-from playprobe.api.orders import Order
+from playprobe.api.request import RunRequest
 from playprobe.api.targets import kind_of, set_up_for
 from playprobe.campaigns.routes import SEARCHES, find_routes
-from playprobe.campaigns.routes.hunt import Quarry
+from playprobe.campaigns.routes.search_run import SearchConfig
 from playprobe.report import write_reports
-from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
+from playprobe.session.exploration import Budget, Watcher
 from playprobe.skills.conditions import Condition
 
 
@@ -21,25 +21,25 @@ def search_for(target: str, agent: str) -> str | None:
 
 
 def seek_routes(
-    order: Order,
+    request: RunRequest,
     folder: Folder,
     watcher: Watcher,
     goal: str | None = None,
     accepted: Collection[str] = (),
 ) -> Result:
-    search = SEARCHES[order.agent]
+    search = SEARCHES[request.agent]
     setup, options = set_up_for(
-        search.options, order.target, order.options, order.seed, order.rules
+        search.options, request.target, request.options, request.seed, request.rules
     )
-    quarry = Quarry(
+    config = SearchConfig(
         setup=setup,
-        name=order.agent,
+        name=request.agent,
         search=search,
         options=options,
-        budget=Budget(order.steps or math.inf, order.seconds),
-        shrink_seconds=order.shrink_seconds,
+        budget=Budget(request.steps or math.inf, request.seconds),
+        shrink_seconds=request.shrink_seconds,
         goal=None if goal is None else Condition(goal),
     )
-    result = find_routes(quarry, folder, watcher, order.fail_on, accepted)
+    result = find_routes(config, folder, watcher, request.fail_on, accepted)
     write_reports(result, folder)
     return result

@@ -15,19 +15,19 @@ from playprobe.agents.solvers.task import Outcome
 from playprobe.api.player import ScriptedPlayer
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up
 from playprobe.core.errors import Exit, InputError, suggest
-from playprobe.core.incident import Fault, Kind
+from playprobe.core.incident import Fault, Kind, finding_id
 from playprobe.core.options import Options, explain
 from playprobe.core.text import printable
+from playprobe.findings.finding import Check, Finding, Severity, file_in, severity
+from playprobe.findings.retest import retest
 from playprobe.oracle import Rules, load_rules, parse_rules
 from playprobe.report import write_reports
-from playprobe.run.exploring import Budget
-from playprobe.run.findings import Check, Finding, file_in, finding_id, severity
 from playprobe.run.folder import Folder
 from playprobe.run.play import Job
-from playprobe.run.result import Result, Severity
-from playprobe.run.retest import retest
-from playprobe.run.scripts.session import Session
-from playprobe.run.setup import Setup
+from playprobe.run.result import Result
+from playprobe.run.scripts.script_run import ScriptRun
+from playprobe.session.exploration import Budget
+from playprobe.session.setup import Setup
 from playprobe.skills.goals.attempt import Goal, as_goal
 from playprobe.skills.plan import Call, from_turns
 
@@ -56,7 +56,7 @@ class ScriptedTest:
     homes: Sequence[Path]
     """Where a relative path is looked for, before the current folder."""
     defaults: Mapping[str, Any]
-    _unreported: dict[Folder, Session] = field(default_factory=dict)
+    _unreported: dict[Folder, ScriptRun] = field(default_factory=dict)
     _worlds: int = 0
 
     @contextmanager
@@ -66,15 +66,15 @@ class ScriptedTest:
         budget = Budget(chosen.steps, chosen.seconds)
         job = Job(setup, AGENT, Directed, budget, _SHRINK_SECONDS, chosen.fail_on, explores=False)
         agents = 1 if chosen.agents is None else chosen.agents
-        session = self._unreported[folder] = Session(job, folder, agents)
+        script = self._unreported[folder] = ScriptRun(job, folder, agents)
         try:
-            with session.open() as team:
+            with script.open() as team:
                 players = tuple(ScriptedPlayer(team, name) for name in team.actors)
                 yield players[0] if chosen.agents is None else players
         except Exception as error:
             self._report(folder, str(error) or type(error).__name__)
             raise
-        for message in session.warnings:
+        for message in script.warnings:
             warnings.warn(message, stacklevel=3)
 
     def retest(

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from playprobe.agents.solvers import check_name, options_of
-from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
+from playprobe.api.request import DEFAULT_SHRINK_SECONDS, RunRequest
 from playprobe.api.routing import search_for, seek_routes
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up_for
 from playprobe.campaigns.routes import SEARCHES
 from playprobe.report import write_reports
 from playprobe.run import solving
-from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.result import Result
+from playprobe.session.exploration import Budget, Watcher
 from playprobe.skills.conditions import Condition
 
 
@@ -37,8 +37,10 @@ def solve(
     folder, name = Folder(Path(out)), os.fspath(target)
     folder.prepare()
     if search := search_for(name, agent):
-        order = Order(name, search, options or {}, rules, seed, steps, seconds, shrink_seconds)
-        return seek_routes(order, folder, on_progress, goal)
+        request = RunRequest(
+            name, search, options or {}, rules, seed, steps, seconds, shrink_seconds
+        )
+        return seek_routes(request, folder, on_progress, goal)
     check_name(agent, besides=SEARCHES)
     setup, solver_options = set_up_for(options_of(agent), name, options or {}, seed, rules)
     quest = solving.Quest(

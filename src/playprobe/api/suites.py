@@ -11,24 +11,26 @@ from typing import Any
 from playprobe.agents.directed import Directed
 from playprobe.api.classes import class_tests
 from playprobe.api.models import level_of
-from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
+from playprobe.api.request import DEFAULT_SHRINK_SECONDS
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up
 from playprobe.core.errors import InputError
 from playprobe.core.options import parse_options
+from playprobe.findings.finding import Severity
 from playprobe.models.machine import Machine, Step
 from playprobe.models.suite import read_suite
 from playprobe.models.validity import naming
 from playprobe.report import write_reports
 from playprobe.report.suite_tests import suite_tests
 from playprobe.run.classes import run_classes
-from playprobe.run.exploring import Budget, Watcher
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.play import Job
-from playprobe.run.result import Cost, Ended, Result, Severity, Trial
-from playprobe.run.setup import Setup
+from playprobe.run.result import Result, Trial
 from playprobe.run.suites.forecast import Forecast
 from playprobe.run.suites.mutation import Scoring
 from playprobe.run.suites.playing import AGENT, by_name, play_suite, scripting_for
+from playprobe.session.exploration import Budget, Watcher
+from playprobe.session.measures import Cost, Ended
+from playprobe.session.setup import Setup
 from playprobe.worlds import lab
 
 DEFAULT_ADDED = 100

@@ -9,8 +9,8 @@ from playprobe.core.errors import InputError
 from playprobe.core.options import Options, parse_options
 from playprobe.core.world import WorldKind
 from playprobe.oracle import Rules, load_rules
-from playprobe.run.setup import Setup
-from playprobe.run.texts import TextOptions
+from playprobe.session.setup import Setup
+from playprobe.session.text_monitor import TextOptions
 
 DEFAULT_SECONDS = 600.0
 

@@ -8,25 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from playprobe.api.consent import refuse_stored_code
-from playprobe.api.orders import DEFAULT_SHRINK_SECONDS, Order
+from playprobe.api.request import DEFAULT_SHRINK_SECONDS, RunRequest
 from playprobe.api.routing import search_for, seek_routes
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
 from playprobe.campaigns.pools import open_pool
 from playprobe.campaigns.workers import Helpers
 from playprobe.core.errors import InputError
 from playprobe.core.options import option_key, parse_options
+from playprobe.findings.finding import Finding, Severity
+from playprobe.findings.retest import Retest, retest
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
-from playprobe.run.exploring import Watcher
-from playprobe.run.findings import Finding
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.play import Job
 from playprobe.run.recovery import recover
 from playprobe.run.regression.baseline import Baseline
-from playprobe.run.result import Result, Severity
-from playprobe.run.retest import Retest, retest
-from playprobe.run.setup import Setup
+from playprobe.run.result import Result
 from playprobe.run.testing import run_test
+from playprobe.session.exploration import Watcher
+from playprobe.session.setup import Setup
 
 
 def play(
@@ -54,7 +54,7 @@ def play(
     folder = Folder(Path(out))
     earlier = None if baseline is None else Baseline(Path(baseline))
     folder.prepare(keeps_findings=True)
-    order = Order(
+    request = RunRequest(
         target=os.fspath(target),
         agent=agent,
         agents=agents,
@@ -66,13 +66,13 @@ def play(
         shrink_seconds=shrink_seconds,
         fail_on=fail_on,
     )
-    if search := search_for(order.target, agent):
+    if search := search_for(request.target, agent):
         if baseline is not None or agents > 1 or (workers or 1) > 1 or cluster:
             flags = "--agents, --workers, --cluster and --baseline"
             raise InputError(f"'{search}' searches alone and learns no model. Leave out {flags}.")
-        return seek_routes(replace(order, agent=search), folder, on_progress, accepted=accepted)
+        return seek_routes(replace(request, agent=search), folder, on_progress, accepted=accepted)
     try:
-        with _staffed(order, workers, cluster, shares=earlier is None) as job:
+        with _staffed(request, workers, cluster, shares=earlier is None) as job:
             result = run_test(job, folder, on_progress, earlier, accepted)
     except KeyboardInterrupt:
         # It came between two stages, or twice.
@@ -84,15 +84,19 @@ def play(
 
 
 @contextmanager
-def _staffed(order: Order, workers: int | None, cluster: str | None, shares: bool) -> Iterator[Job]:
-    job = order.job()
+def _staffed(
+    request: RunRequest, workers: int | None, cluster: str | None, shares: bool
+) -> Iterator[Job]:
+    job = request.job()
     if workers == 1 or not (workers or cluster):
         yield job
         return
     with open_pool((workers or 1) - 1, cluster) as pool:
-        order = replace(order, workers=workers or pool.size + 1)
-        helpers = Helpers(pool, order.workers - 1, order.from_anywhere().job, order.seconds, shares)
-        yield replace(order.job(), helpers=helpers.beside)
+        request = replace(request, workers=workers or pool.size + 1)
+        helpers = Helpers(
+            pool, request.workers - 1, request.from_anywhere().job, request.seconds, shares
+        )
+        yield replace(request.job(), helpers=helpers.beside)
 
 
 def replay(

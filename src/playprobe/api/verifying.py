@@ -23,7 +23,8 @@ from playprobe.models.writing import ModelBuilder
 from playprobe.report import write_reports
 from playprobe.report.wording import count
 from playprobe.run.folder import DEFAULT_OUT, Folder
-from playprobe.run.result import Cost, Result
+from playprobe.run.result import Result
+from playprobe.session.measures import Cost
 
 _CUTS = {
     graph.STATES: "the search reached its bound on states. Raise --states",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playprobe.cli.saying import say
 from playprobe.core.errors import InputError
-from playprobe.run.findings import file_in
+from playprobe.findings.finding import file_in
 
 
 def seen_from(file: Path, target: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
+from playprobe.api.request import DEFAULT_SHRINK_SECONDS
 from playprobe.cli.settings import MAX_SEED, MAX_WORKERS
 from playprobe.run.folder import DEFAULT_OUT
 

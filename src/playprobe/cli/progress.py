@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from playprobe.run.exploring import Progress, Watcher
+from playprobe.session.exploration import Progress, Watcher
 
 
 @contextmanager

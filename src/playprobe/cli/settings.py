@@ -5,14 +5,14 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
-from playprobe.api.orders import DEFAULT_SHRINK_SECONDS
+from playprobe.api.request import DEFAULT_SHRINK_SECONDS
 from playprobe.api.targets import DEFAULT_SECONDS
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.core.options import Options, Texts, explain, option_key
 from playprobe.core.toml import parse_toml
+from playprobe.findings.finding import Severity
 from playprobe.run.folder import DEFAULT_OUT
-from playprobe.run.result import Severity
 
 FILE = Path("playprobe.toml")
 MAX_SEED = 2**32 - 1

@@ -1,8 +1,11 @@
 """The primitive actions. Each lasts one step, and a world that lacks one takes it for waiting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import IntEnum
 
 from playprobe.core.geometry import Point
+
+TICKS_PER_SECOND = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,12 +85,65 @@ class Input:
     values: tuple[float, ...] = ()
 
 
+class Detail(IntEnum):
+    """How much a world must report after a `Hold`. Faults are always reported."""
+
+    NONE = 0
+    POSE = 1
+    SCREEN = 2
+    ENTITIES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """Hold some of `Screen.controls` for a number of ticks, and let go of all others.
+
+    The pointer moves first, so a pointer button that was up goes down one tick later. While one
+    is down, the pointer glides to its goal.
+    """
+
+    controls: tuple[str, ...] = ()
+    ticks: int = 1
+    rest: int = 0
+    """Ticks more, after letting go. With none, the controls stay down into the next step."""
+    at: str = ""
+    """The widget or thing that the pointer is put on."""
+    pointer: tuple[float, float] | None = None
+    """From 0 to 1 across and down the widget or, without one, the screen."""
+    look: tuple[float, float] = (0, 0)
+    """Pixels of relative mouse motion, spread over the ticks."""
+    text: str = ""
+    """Typed, a character in each tick."""
+
+    # What is asked for here changes nothing in the game.
+    detail: Detail = field(default=Detail.SCREEN, compare=False)
+    watching: str = field(default="", compare=False)
+    """The thing for `Screen.focus`."""
+    way_to: Point | None = field(default=None, compare=False)
+    jump_height: float = field(default=0.0, compare=False)
+    """For that way."""
+
+
 @dataclass(frozen=True, slots=True)
 class Wait:
     pass
 
 
-Action = Move | Turn | Aim | Press | Grab | Bring | Release | Steer | Teleport | Key | Input | Wait
+Action = (
+    Move
+    | Turn
+    | Aim
+    | Press
+    | Grab
+    | Bring
+    | Release
+    | Steer
+    | Teleport
+    | Key
+    | Input
+    | Hold
+    | Wait
+)
 Step = Action | dict[str, Action]
 """What is done in one step: by a lone agent, or by each of a team."""
 

@@ -1,5 +1,6 @@
 """What a world reports from a step, beside what agents can see."""
 
+import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -64,3 +65,7 @@ class Note:
 
 
 Incident = Fault | Effect | Note
+
+
+def finding_id(fault: Fault) -> str:
+    return f"{fault.kind}-{hashlib.sha256(ascii(fault.key).encode()).hexdigest()[:8]}"

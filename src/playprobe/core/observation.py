@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from playprobe.core.entity import Entity, Value
 from playprobe.core.geometry import Point
+from playprobe.core.screen import Screen
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,3 +83,5 @@ class Observation:
     """How many seconds pass before what the world does by itself repeats, if it does."""
     over: bool = False
     """Whether the episode has ended for good. No deadline of a rule runs out after that."""
+    screen: Screen | None = None
+    """In a world that takes `Hold`."""

@@ -4,10 +4,10 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from playprobe.findings.finding import Finding
+from playprobe.findings.programs import flags_for_programs
 from playprobe.report.wording import Tone, count
-from playprobe.run.findings import Finding
 from playprobe.run.folder import Folder
-from playprobe.run.programs import flags_for_programs
 from playprobe.run.result import Result
 from playprobe.skills.plan import describe
 

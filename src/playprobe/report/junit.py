@@ -7,11 +7,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from playprobe.core.incident import Kind
 from playprobe.core.text import printable
+from playprobe.findings.replay import DIFFERENCES
 from playprobe.oracle.verdicts import RuleResult
 from playprobe.report import diagram, wording
 from playprobe.report.bugs import Bug
-from playprobe.run.replay import DIFFERENCES
-from playprobe.run.result import Ended, Result
+from playprobe.run.result import Result
+from playprobe.session.measures import Ended
 from playprobe.skills.plan import describe
 
 _STEPS = 100

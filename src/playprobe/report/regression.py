@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from playprobe.run.findings import Finding
+from playprobe.findings.finding import Finding
 from playprobe.skills.plan import Call, turns
 
 _HEADER = '"""Written by `playprobe export`. It fails for as long as the bug is there."""'
@@ -59,7 +59,9 @@ def _arguments(finding: Finding, target: str, rules_file: str | None) -> Iterato
 
 def as_goal(call: Call) -> str:
     """Each skill has a goal of its name, which takes its first field without a keyword."""
-    (_, first), *rest = call.model_dump(exclude={"skill"}, exclude_defaults=True).items()
+    given = call.model_dump(exclude_defaults=True)
+    given = {"controls": (), **given} if call.skill == "hold" else given
+    (_, first), *rest = (each for each in given.items() if each[0] != "skill")
     arguments = [literal(first), *(f"{name}={literal(value)}" for name, value in rest)]
     return f"{call.skill}({', '.join(arguments)})"
 

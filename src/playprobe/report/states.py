@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import groupby, islice
 from typing import Any
 
-from playprobe.agents.learning.scriptless.model import FAILED, FILE, State, StateModel
+from playprobe.agents.papers.learning.scriptless.model import FAILED, FILE, State, StateModel
 from playprobe.core.files import MEGABYTE, read_stored
 from playprobe.models import efsm
 from playprobe.report import diagram, wording
-from playprobe.run.diary import Entry, Steps
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
+from playprobe.session.step_log import Entry, Steps
 
 MOST_STATES = 300
 MOST_STEPS = 1000

@@ -15,20 +15,28 @@ from playprobe.core.world import (
     Traits,
     World,
 )
+from playprobe.findings.absences import absences, is_decisive
+from playprobe.findings.finding import Severity, severity
+from playprobe.findings.replay import ABSENCES
+from playprobe.findings.triage import Claim, Triage
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Verdict
-from playprobe.run.absences import absences, is_decisive
-from playprobe.run.account import account_of, joint
-from playprobe.run.coverage import measure, measure_code
-from playprobe.run.exploring import MAX_FINDINGS, Budget, Exploration, Lead, Progress, Watcher
-from playprobe.run.findings import severity
+from playprobe.run.artifacts import saving_artifacts
 from playprobe.run.folder import Folder
-from playprobe.run.keeping import keeping
-from playprobe.run.replay import ABSENCES
-from playprobe.run.result import Ended, Result, Severity
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
-from playprobe.run.triage import Claim, Triage
+from playprobe.run.result import Result
+from playprobe.session.coverage import measure, measure_code
+from playprobe.session.exploration import (
+    MAX_FINDINGS,
+    Budget,
+    Candidate,
+    Exploration,
+    Progress,
+    Watcher,
+)
+from playprobe.session.measures import Ended
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
+from playprobe.session.worker_summary import joint, summary_of
 
 
 def _nobody(run: Exploration, watcher: Watcher) -> AbstractContextManager[None]:
@@ -46,23 +54,25 @@ class Job:
     fail_on: Severity
     explores: bool = True
     """False for a run towards a goal, which says nothing about what it passed by."""
-    until: Callable[[Stage], bool] | None = None
+    until: Callable[[Session], bool] | None = None
     helpers: Callable[[Exploration, Watcher], AbstractContextManager[None]] = _nobody
     """Other workers, which play while it is entered and add their part as it is left."""
-    review: Callable[[Result, list[Lead]], list[Lead]] = lambda result, leads: leads
-    """Adds what was learned before the run to its result, and gives the leads to follow."""
+    review: Callable[[Result, list[Candidate]], list[Candidate]] = lambda result, candidates: (
+        candidates
+    )
+    """Adds what was learned before the run to its result, and gives the candidates to replay."""
 
 
 def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
-    run, result, leads = explore(world, job, folder, watcher)
+    run, result, candidates = explore(world, job, folder, watcher)
     triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
-    add_findings(result, leads, triage, folder, watcher)
+    add_findings(result, candidates, triage, folder, watcher)
     return result
 
 
 def explore(
     world: World, job: Job, folder: Folder, watcher: Watcher
-) -> tuple[Exploration, Result, list[Lead]]:
+) -> tuple[Exploration, Result, list[Candidate]]:
     setup = job.setup
     about = {
         "target": setup.target,
@@ -71,61 +81,61 @@ def explore(
         "fail_on": job.fail_on,
     }
     with TraceWriter(folder.trace, {k: printable(str(v)) for k, v in about.items()}) as trace:
-        run = Exploration(Stage(world, setup, [trace.write]), job.make_agent(world.traits))
+        run = Exploration(Session(world, setup, [trace.write]), job.make_agent(world.traits))
         triage = Triage(run, setup, folder.findings, job.shrink_seconds)
-        run.draft = lambda lead: triage.draft(lead).as_json()
+        run.draft = lambda candidate: triage.draft(candidate).as_json()
         started = time.monotonic()
-        with keeping(run, folder), job.helpers(run, watcher):
+        with saving_artifacts(run, folder), job.helpers(run, watcher):
             run.run(job.budget, watcher, job.until)
         seconds = time.monotonic() - started
         blueprint = draw_map(run)
     result = sum_up(job, run, blueprint, seconds)
-    leads = [*run.leads.values(), *(absences(run, blueprint) if job.explores else ())]
-    return run, result, job.review(result, leads)
+    candidates = [*run.candidates.values(), *(absences(run, blueprint) if job.explores else ())]
+    return run, result, job.review(result, candidates)
 
 
 def draw_map(run: Exploration) -> Blueprint:
-    world, blueprint = run.stage.world, Blueprint()
+    world, blueprint = run.session.world, Blueprint()
     if run.is_responsive and isinstance(world, HasTruth):
         blueprint = world.blueprint()
-    places = sorted(run.ledger.places.union(blueprint.places or ()))
+    places = sorted(run.facts.places.union(blueprint.places or ()))
     walls = [[*box] for box in blueprint.walls]
-    run.stage.emit(
-        Topic.MAP, {"places": places, "walls": walls, "visited": sorted(run.ledger.inspected)}
+    run.session.emit(
+        Topic.MAP, {"places": places, "walls": walls, "visited": sorted(run.facts.inspected)}
     )
     return blueprint
 
 
 def sum_up(job: Job, run: Exploration, blueprint: Blueprint, seconds: float) -> Result:
-    stage = run.stage
-    own = account_of(run.agent, stage.world, responsive=run.is_responsive)
-    account = joint([own, *run.accounts])
-    coverage = measure(run.ledger, blueprint, account.links, decisive=is_decisive(run))
-    coverage |= measure_code(account.code)
-    firsts = [(round(at, 6), count) for count, at in enumerate(run.ledger.used.values(), 1)]
+    session = run.session
+    own = summary_of(run.agent, session.world, responsive=run.is_responsive)
+    summary = joint([own, *run.summaries])
+    coverage = measure(run.facts, blueprint, summary.links, decisive=is_decisive(run))
+    coverage |= measure_code(summary.code)
+    firsts = [(round(at, 6), count) for count, at in enumerate(run.facts.used.values(), 1)]
     result = Result(
         target=job.setup.target,
         agent=job.agent_name,
         seed=job.setup.seed,
         ended=run.ended,
         fail_on=job.fail_on,
-        cost=stage.cost.taking(seconds),
+        cost=session.cost.taking(seconds),
         coverage=coverage,
         progress=[(0.0, 0), *firsts],
-        links=account.links,
-        likely_links=account.likely_links,
-        gestures=account.gestures,
-        doubts=[*run.doubts, *stage.proofreader.doubts()],
-        notes=list(stage.notes),
+        links=summary.links,
+        likely_links=summary.likely_links,
+        gestures=summary.gestures,
+        doubts=[*run.doubts, *session.text_monitor.doubts()],
+        notes=list(session.notes),
     )
     if job.explores:
-        result.doubts += account.doubts
-    if others := ", ".join(name for name in stage.traits.agents if name not in stage.team):
-        played = f"{', '.join(stage.team)} played{' alone' * (len(stage.team) == 1)}"
+        result.doubts += summary.doubts
+    if others := ", ".join(name for name in session.traits.agents if name not in session.team):
+        played = f"{', '.join(session.team)} played{' alone' * (len(session.team) == 1)}"
         result.notes.append(f"{played}, while {others} stood still.")
     touched = "triggers" in coverage and coverage["triggers"].covered
-    if stage.referee:
-        judgement = stage.referee.finish()
+    if session.rule_monitor:
+        judgement = session.rule_monitor.finish()
         result.rules, result.score = judgement.rules, judgement.score
         result.timeline = judgement.timeline
         result.notes += judgement.notes
@@ -136,7 +146,7 @@ def sum_up(job: Job, run: Exploration, blueprint: Blueprint, seconds: float) -> 
         and {r.verdict for r in result.rules} == {Verdict.NOT_EXERCISED}
     ):
         result.doubts.append("None of the rules applied.")
-    if job.explores and not (stage.interactions or touched or judged):
+    if job.explores and not (session.interactions or touched or judged):
         result.doubts.append("Nothing was used or touched, so nothing was tested.")
     if job.explores and run.ended is Ended.BUDGET:
         unfinished = (
@@ -147,22 +157,24 @@ def sum_up(job: Job, run: Exploration, blueprint: Blueprint, seconds: float) -> 
 
 
 def add_findings(
-    result: Result, leads: list[Lead], triage: Triage, folder: Folder, watcher: Watcher
+    result: Result, candidates: list[Candidate], triage: Triage, folder: Folder, watcher: Watcher
 ) -> None:
     started, halted = time.monotonic(), result.ended is Ended.INTERRUPTED
-    if len(leads) >= MAX_FINDINGS:
+    if len(candidates) >= MAX_FINDINGS:
         result.doubts.append(f"Only the first {MAX_FINDINGS} findings are kept.")
     # Errors go first, so that the cap and Ctrl-C hit the warnings.
-    leads = sorted(leads, key=lambda lead: severity(lead.fault.kind))
-    for index, lead in enumerate(leads[:MAX_FINDINGS]):
-        unproven = isinstance(lead, Claim) or lead.fault.kind in ABSENCES
-        finding = None if unproven else triage.draft(lead)
+    candidates = sorted(candidates, key=lambda candidate: severity(candidate.fault.kind))
+    for index, candidate in enumerate(candidates[:MAX_FINDINGS]):
+        unproven = isinstance(candidate, Claim) or candidate.fault.kind in ABSENCES
+        finding = None if unproven else triage.draft(candidate)
         try:
             if not halted:
                 watcher(
-                    Progress("Replaying and shrinking", index, len(leads), len(result.findings))
+                    Progress(
+                        "Replaying and shrinking", index, len(candidates), len(result.findings)
+                    )
                 )
-                finding = triage.settle(lead)
+                finding = triage.settle(candidate)
         except (KeyboardInterrupt, TargetError) as error:
             halted = True
             result.doubts.append(f"Shrinking was cut short: {str(error) or 'interrupted'}.")

@@ -6,12 +6,13 @@ from pydantic import ValidationError
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import NS_PER_SECOND, Topic
-from playprobe.core.incident import Fault
+from playprobe.core.incident import Fault, finding_id
 from playprobe.core.options import explain
+from playprobe.findings.finding import Finding
 from playprobe.formats.trace import read_about, read_trace
-from playprobe.run.findings import Finding, finding_id
 from playprobe.run.folder import Folder
-from playprobe.run.result import Cost, Ended, Result
+from playprobe.run.result import Result
+from playprobe.session.measures import Cost, Ended
 
 
 def recover(folder: Folder, why: str = "The run was killed.") -> Result:

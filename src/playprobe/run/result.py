@@ -1,54 +1,16 @@
 """The content of `result.json`. A key that does not apply to a command is left out."""
 
-from enum import StrEnum
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from playprobe.agents.solvers.task import Outcome
 from playprobe.core.errors import Exit
-from playprobe.core.incident import Kind
+from playprobe.findings.finding import FindingSummary, Severity
 from playprobe.oracle.verdicts import RuleResult, Timeline, Verdict
 from playprobe.run.routes import Diversity, Route
+from playprobe.session.measures import Cost, Coverage, Ended
 from playprobe.skills.plan import Call
-
-Severity = Literal["error", "warning"]
-
-
-class Ended(StrEnum):
-    SATURATED = "saturated"
-    GOAL = "goal"
-    BUDGET = "budget"
-    INTERRUPTED = "interrupted"
-    CRASHED = "crashed"
-
-
-class Cost(BaseModel):
-    steps: int = 0
-    interactions: int = 0
-    world_seconds: float = 0.0
-    wall_seconds: float = 0.0
-
-    def taking(self, seconds: float) -> "Cost":
-        return self.model_copy(update={"wall_seconds": round(seconds, 3)})
-
-
-class Coverage(BaseModel):
-    covered: int
-    total: int | None
-    unreachable: list[str] = []
-    undecided: list[str] = []
-
-
-class FindingSummary(BaseModel):
-    id: str
-    kind: Kind
-    severity: Severity
-    message: str
-    entities: list[str]
-    interactions: int
-    replay: str
-    accepted: bool = False
 
 
 class Trial(BaseModel):

@@ -11,14 +11,15 @@ from playprobe.agents.solvers.agent import Solver
 from playprobe.agents.solvers.task import Outcome, SolverOptions
 from playprobe.core.errors import InputError
 from playprobe.core.world import HasTruth, World
-from playprobe.run.exploring import Budget, Progress, Watcher
+from playprobe.findings.holds import simplify_inputs
+from playprobe.findings.shrink import shrink
 from playprobe.run.folder import Folder
-from playprobe.run.holds import simplify_inputs
 from playprobe.run.play import Job, play_in
-from playprobe.run.result import Ended, Result
-from playprobe.run.setup import Setup
-from playprobe.run.shrink import shrink
-from playprobe.run.stage import Stage
+from playprobe.run.result import Result
+from playprobe.session.exploration import Budget, Progress, Watcher
+from playprobe.session.measures import Ended
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.skills.conditions import Condition
 from playprobe.skills.memory import Memory
 from playprobe.skills.plan import Call, LookAt, Use, rounded
@@ -61,22 +62,22 @@ def solve(quest: Quest, folder: Folder, watcher: Watcher) -> Result:
     return result
 
 
-def _holds_unseen(goal: Condition, memory: Memory, stage: Stage) -> bool:
+def _holds_unseen(goal: Condition, memory: Memory, session: Session) -> bool:
     """Ground truth judges a goal about what no player can see, such as an object's `userData`."""
-    truth = [stage.entities[name] for name in goal.entities if name in stage.entities]
+    truth = [session.entities[name] for name in goal.entities if name in session.entities]
     hidden = (
         (entity.id, name)
         for entity in truth
         if entity.id in memory.seen
         for name in entity.properties.keys() - memory.seen[entity.id].properties.keys()
     )
-    return not set(goal.properties).isdisjoint(hidden) and bool(goal.would_hold(truth, stage.now))
+    return not set(goal.properties).isdisjoint(hidden) and bool(goal.would_hold(truth, session.now))
 
 
 def refuse_misspelt(goal: Condition, world: World, setup: Setup) -> None:
     """Only a world that knows its wiring knows at the start which entities there will be."""
     if isinstance(world, HasTruth):
-        Stage(world, setup).reset()
+        Session(world, setup).reset()
         if set(goal.entities) & set(world.traits.agents):
             return
         if world.blueprint().links is not None and (problem := goal.misspelling(world.truth())):
@@ -94,16 +95,16 @@ def _add_plan(result: Result, quest: Quest, world: World, agent: Solver) -> None
 
     def works(plan: list[Call]) -> bool:
         nonlocal best
-        stage = Stage(world, quest.setup)
-        replayer = Replayer(stage.traits, plan, quest.setup.seed, pursues=False)
+        session = Session(world, quest.setup)
+        replayer = Replayer(session.traits, plan, quest.setup.seed, pursues=False)
         met = False
         # Once more at the end, since the last step may end the game before the agent looks again.
-        for _ in chain(stage.drive(replayer), [None]):
+        for _ in chain(session.drive(replayer), [None]):
             if time.monotonic() > deadline:
                 raise TimeoutError
-            if stage.actions and replayer.done >= len(plan) - 1:
+            if session.actions and replayer.done >= len(plan) - 1:
                 seen = replayer.player.memory
-                met = met or quest.goal.holds(seen) or _holds_unseen(quest.goal, seen, stage)
+                met = met or quest.goal.holds(seen) or _holds_unseen(quest.goal, seen, session)
         best = plan if met else best
         return met
 

@@ -3,18 +3,19 @@
 from collections.abc import Collection
 from contextlib import closing
 
-from playprobe.core.incident import Kind
+from playprobe.core.incident import Kind, finding_id
+from playprobe.findings.finding import Finding
+from playprobe.findings.triage import Triage
 from playprobe.models.efsm import Model
 from playprobe.oracle import Verdict
-from playprobe.run.exploring import Watcher
-from playprobe.run.findings import Finding, finding_id
 from playprobe.run.folder import Folder
 from playprobe.run.play import Job, add_findings, explore
 from playprobe.run.regression.baseline import Baseline, Comparison
 from playprobe.run.regression.learning import learned_model
 from playprobe.run.regression.saved import try_saved
-from playprobe.run.result import Ended, Result
-from playprobe.run.triage import Triage
+from playprobe.run.result import Result
+from playprobe.session.exploration import Watcher
+from playprobe.session.measures import Ended
 
 
 def run_test(
@@ -24,25 +25,27 @@ def run_test(
         if baseline:
             baseline.refuse_a_stranger(world, job.setup)
         saved = try_saved(world, job.setup, folder, job.shrink_seconds, watcher)
-        run, result, leads = explore(world, job, folder, watcher)
+        run, result, candidates = explore(world, job, folder, watcher)
         model = learned_model(run, job.setup.seed)
         _store(model, folder, result, baseline)
         if baseline:
             result.baseline = str(baseline.file)
             try:
-                leads += Comparison(baseline, run, result).claims(model, leads, job.shrink_seconds)
+                candidates += Comparison(baseline, run, result).claims(
+                    model, candidates, job.shrink_seconds
+                )
             except KeyboardInterrupt:
                 result.ended = Ended.INTERRUPTED
                 result.doubts.append("The comparison with the baseline was interrupted.")
         if run.ended is not Ended.SATURATED:
-            leads += saved.absences
-        met = {finding_id(lead.fault) for lead in leads}
+            candidates += saved.absences
+        met = {finding_id(candidate.fault) for candidate in candidates}
         kept = [finding for finding in saved.still_there if finding.id not in met]
         folder.remove_findings(except_for=[finding.id for finding in kept])
         result.findings += [finding.write(folder.findings) for finding in kept]
         result.notes += [note for name, note in saved.notes.items() if name not in met]
         triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
-        add_findings(result, leads, triage, folder, watcher)
+        add_findings(result, candidates, triage, folder, watcher)
     _accept(result, accepted, folder)
     return result
 

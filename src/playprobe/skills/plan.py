@@ -7,13 +7,18 @@ from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_serializer
 
-from playprobe.core.action import Action, Step, Wait, name_of
+from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold, Step, Wait, name_of
 from playprobe.core.geometry import Point
+from playprobe.core.screen import LEFT_BUTTON
 
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 Metres = Annotated[float, Field(ge=-100, le=100)]
+Ticks = Annotated[int, Field(ge=0, le=86_400 * TICKS_PER_SECOND)]
+
+TAP_TICKS = 4
+"""A hold that is no longer reads as a press or a click."""
 
 _ACTIONS = {kind.__name__.lower(): kind for kind in get_args(Action)}
 
@@ -150,11 +155,47 @@ class Do(_Call):
         return action
 
 
+class HoldControls(_Call):
+    """Raw controls, with the fields of `Hold`."""
+
+    skill: Literal["hold"] = "hold"
+    controls: tuple[str, ...] = ()
+    ticks: Annotated[Ticks, Field(ge=1)] = 1
+    rest: Ticks = 0
+    at: str = ""
+    pointer: tuple[float, float] | None = None
+    look: tuple[float, float] = (0, 0)
+    text: str = ""
+
+    @classmethod
+    def of(cls, hold: Hold) -> "HoldControls":
+        return cls(**{name: getattr(hold, name) for name in _HELD})
+
+    def primitive(self) -> Hold:
+        return Hold(**{name: getattr(self, name) for name in _HELD}, detail=Detail.NONE)
+
+    @model_serializer
+    def _without_defaults(self) -> dict[str, object]:
+        own = ((name, getattr(self, name), default) for name, default in _HELD.items())
+        return {"skill": self.skill} | {name: value for name, value, was in own if value != was}
+
+
+_HELD = {field.name: field.default for field in fields(Hold) if field.compare}
+
 Handling = Use | Drag | Carry | Take
 """The calls that do something to an entity."""
 Interaction = Handling | PutDown | PressKey
 Call = Annotated[
-    Interaction | LookAt | GoTo | SteerTo | TeleportTo | StepOff | Pause | Pursue | Do,
+    Interaction
+    | LookAt
+    | GoTo
+    | SteerTo
+    | TeleportTo
+    | StepOff
+    | Pause
+    | Pursue
+    | Do
+    | HoldControls,
     Field(discriminator="skill"),
 ]
 
@@ -190,6 +231,8 @@ def describe(call: Call) -> str:
 
 def _as_text(call: Call) -> str:
     match call:
+        case HoldControls():
+            return _hold_as_text(call)
         case Use() | Take() | LookAt() | Pursue():
             argument = _quoted(call.entity)
         case PressKey():
@@ -211,6 +254,31 @@ def _as_text(call: Call) -> str:
     return f"{call.skill}({argument})"
 
 
+def _hold_as_text(call: HoldControls) -> str:
+    """Such as `click(Start)`, `press(jump)` or `hold(jump, right, 0.4 s), wait(1 s)`."""
+    spot = "({:g}, {:g})".format(*call.pointer) if call.pointer else ""
+    target = " at ".join(filter(None, (_quoted(call.at), spot)))
+    held, is_tap = [*map(_quoted, call.controls)], call.ticks <= TAP_TICKS and call.rest > 0
+    is_click = is_tap and call.controls == (LEFT_BUTTON,)
+    parts = [f"click({target})"] if is_click else [f"point({target})"] if target else []
+    parts += ["look({:g}, {:g})".format(*call.look)] * any(call.look)
+    parts += [f"type({json.dumps(call.text)})"] * bool(call.text)
+    if held and not is_click:
+        lasting = "" if is_tap else f", {_seconds(call.ticks)}"
+        parts.append(f"{'press' if is_tap else 'hold'}({', '.join(held)}{lasting})")
+    if (idle := call.rest + call.ticks * (not held)) > TAP_TICKS or not parts:
+        parts.append(f"wait({_seconds(idle)})")
+    return ", ".join(parts)
+
+
+def _seconds(ticks: int) -> str:
+    return f"{round(ticks / TICKS_PER_SECOND, 2):g} s"
+
+
+def is_raw(plan: Iterable[Call]) -> bool:
+    return any(isinstance(call, HoldControls) for call in plan)
+
+
 def _aim(call: Do) -> str:
     if call.action == "input":
         return ", ".join(f"{value:zg}" for value in call.values)
@@ -223,6 +291,9 @@ def as_calls(steps: Iterable[Step]) -> list[Call]:
     calls: list[Call] = []
     for step, run in groupby(steps):
         count = len(list(run))
+        if isinstance(step, Hold):
+            calls += [HoldControls.of(step)] * count
+            continue
         if not isinstance(step, dict):
             calls.append(_do(step, count))
             continue
@@ -240,6 +311,7 @@ def interactions(plan: Iterable[Call]) -> int:
         call.steps
         if isinstance(call, Do) and call.action in ("press", "grab", "key", "input")
         else isinstance(call, Interaction)
+        or (isinstance(call, HoldControls) and any(call.controls))
         for call in plan
     )
 

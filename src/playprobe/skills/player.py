@@ -7,6 +7,7 @@ from collections.abc import Callable
 from playprobe.core.action import Action, Aim, Grab, Key, Move, Press, Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
+from playprobe.core.screen import POINTER_BUTTONS
 from playprobe.core.world import Traits
 from playprobe.skills.handling import bring, let_go
 from playprobe.skills.memory import Memory
@@ -17,6 +18,7 @@ from playprobe.skills.plan import (
     Drag,
     GoTo,
     Handling,
+    HoldControls,
     Interaction,
     LookAt,
     Pause,
@@ -98,7 +100,8 @@ class Player:
                 return False
         if isinstance(call, Handling) and len(self.memory.causality.uses) > uses:
             self.deaths[call.entity] += 1
-        return isinstance(call, StepOff) or (isinstance(call, Do) and next(skill, None) is None)
+        is_primitive = isinstance(call, Do | HoldControls)
+        return isinstance(call, StepOff) or (is_primitive and next(skill, None) is None)
 
     def _skill_for(self, call: Call) -> Skill:
         if isinstance(call, Interaction):
@@ -119,6 +122,8 @@ class Player:
                 return self._pause(call.seconds)
             case Do():
                 return _repeat(call.primitive(), call.steps)
+            case HoldControls():
+                return self._hold(call)
         raise ValueError(f"{call.skill} needs an agent")
 
     def _interaction(self, call: Interaction) -> Skill:
@@ -273,6 +278,12 @@ class Player:
         terrain = self.memory.terrain
         hint = point if self.searches else None
         return travel(self.memory, lambda: set(terrain.near(point, _SAME_SPOT)), hint)
+
+    def _hold(self, call: HoldControls) -> Skill:
+        """It fails in a world without raw controls, or if what it clicks on is not there."""
+        yield call.primitive()
+        screen, clicks = self.memory.now.screen, set(call.controls).intersection(POINTER_BUTTONS)
+        return screen is not None and not (screen.missed and clicks)
 
     def _pause(self, seconds: float) -> Skill:
         """By the clock, since the steps of a world that runs in real time may take longer."""

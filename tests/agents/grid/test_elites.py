@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playprobe.agents.grid.elites import Grid, Repertoire
+from playprobe.agents.papers.grid.elites import Grid, Repertoire
 
 TYPES, TARGETS = [0, 1, 2, 0, 1, 0, 1], [0, 0, 0, 1, 1, 2, 2]
 REPERTOIRE = Repertoire(TYPES, TARGETS, [(x, 0, 0) for x in TARGETS], (2, 3))

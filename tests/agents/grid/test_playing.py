@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import playprobe
-from playprobe.run.findings import Finding
+from playprobe.findings.finding import Finding
 from playprobe.worlds.blocks import BlocksOptions
 from playprobe.worlds.blocks.generator import generate
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import playprobe
-from playprobe.agents.learning.novelty import Novelty
-from playprobe.agents.learning.table import States, Table
+from playprobe.agents.papers.learning.novelty import Novelty
+from playprobe.agents.papers.learning.table import States, Table
 from tests.levels import drawn
 
 TWO_DOORS = """

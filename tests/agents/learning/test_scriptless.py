@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import playprobe
 from playprobe.agents.colleagues import Colleagues
-from playprobe.agents.learning.scriptless.agent import Scriptless, ScriptlessOptions
-from playprobe.agents.learning.scriptless.model import Hop, ScopedAbstraction, StateModel
-from playprobe.agents.learning.scriptless.selection import UnvisitedFirst
+from playprobe.agents.papers.learning.scriptless.agent import Scriptless, ScriptlessOptions
+from playprobe.agents.papers.learning.scriptless.model import Hop, ScopedAbstraction, StateModel
+from playprobe.agents.papers.learning.scriptless.selection import UnvisitedFirst
 from playprobe.campaigns.workers.board import AtBoard, Board
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from tests.agents.learning.panel import Panel
 from tests.levels import drawn
 
@@ -166,7 +166,7 @@ def test_a_wrong_option_is_named(tmp_path, monkeypatch, option, value, complaint
 def driven(colleagues, seed=0):
     agent = Scriptless(Panel.traits, seed, ScriptlessOptions())
     agent.join(colleagues)
-    return agent, Stage(Panel(switches=4), Setup("", None, None, 0)).drive(agent)
+    return agent, Session(Panel(switches=4), Setup("", None, None, 0)).drive(agent)
 
 
 def test_it_takes_no_action_that_it_is_refused():

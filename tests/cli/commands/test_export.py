@@ -18,8 +18,8 @@ import playprobe
 from playprobe.api.scripting import ScriptedTest
 from playprobe.cli.main import cli
 from playprobe.core.incident import Kind
+from playprobe.findings.finding import Check, Finding
 from playprobe.report.regression import regression_test
-from playprobe.run.findings import Check, Finding
 from playprobe.skills.plan import Call
 from tests.levels import drawn
 

@@ -16,10 +16,10 @@ from mcap.data_stream import RecordBuilder
 import playprobe
 from playprobe.api import verifying
 from playprobe.cli.main import cli
+from playprobe.findings.triage import Triage
 from playprobe.report import html
 from playprobe.run import testing
 from playprobe.run.suites.mutation import Scoring
-from playprobe.run.triage import Triage
 
 ROOT = Path(__file__).parents[3]
 VAULT = ROOT / "examples" / "levels" / "vault.csv"

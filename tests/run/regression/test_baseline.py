@@ -6,8 +6,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import playprobe
-from playprobe.run.findings import Finding
-from playprobe.run.replay import DIFFERENCES
+from playprobe.findings.finding import Finding
+from playprobe.findings.replay import DIFFERENCES
 from playprobe.skills.plan import describe
 from tests.levels import drawn, mazes
 from tests.mutants import Original

@@ -14,9 +14,9 @@ from playprobe.api.suites import run_suite
 from playprobe.api.verifying import verify
 from playprobe.cli.main import cli
 from playprobe.core.incident import Kind
+from playprobe.findings.finding import Finding
 from playprobe.models.suite import suite_of
 from playprobe.models.writing import ModelBuilder
-from playprobe.run.findings import Finding
 from playprobe.run.folder import Folder
 from playprobe.skills.plan import describe
 from tests.levels import drawn

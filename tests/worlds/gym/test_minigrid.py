@@ -11,9 +11,9 @@ import playprobe
 from playprobe.agents.auto import Auto
 from playprobe.api.probes import conform
 from playprobe.core.action import Input
-from playprobe.run.findings import Finding
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
+from playprobe.findings.finding import Finding
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.skills.plan import describe
 from playprobe.worlds.gym import KIND
 
@@ -21,10 +21,10 @@ from playprobe.worlds.gym import KIND
 def episodes_to_win(name, seed):
     setup = Setup(f"gym:MiniGrid-{name}", KIND, KIND.options(), seed)
     with closing(setup.open()) as world:
-        stage, episodes = Stage(world, setup), 0
-        for _ in islice(stage.drive(Auto(world.traits, seed, Auto.options())), 400):
-            episodes += not stage.actions
-            if stage.now.properties["reward"] > 0:
+        session, episodes = Session(world, setup), 0
+        for _ in islice(session.drive(Auto(world.traits, seed, Auto.options())), 400):
+            episodes += not session.actions
+            if session.now.properties["reward"] > 0:
                 return episodes
     return None
 

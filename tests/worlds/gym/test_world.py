@@ -8,7 +8,7 @@ import pytest
 import playprobe
 from playprobe.api.probes import conform
 from playprobe.core.action import Input
-from playprobe.run.findings import Finding
+from playprobe.findings.finding import Finding
 from playprobe.skills.plan import describe
 from playprobe.worlds.gym import KIND
 

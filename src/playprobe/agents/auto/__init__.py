@@ -34,7 +34,7 @@ class Auto(Scripted):
         self._explorer.runner.colleagues = colleagues
 
     def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
-        self._explorer.steering.hear(observation, margins)
+        self._explorer.falsification.hear(observation, margins)
 
     @property
     def exhaustive(self) -> bool:

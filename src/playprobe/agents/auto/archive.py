@@ -50,8 +50,8 @@ class _Signal:
 class Archive:
     """A state is a bin of one signal, or of two among the first few that vary."""
 
-    def __init__(self, chance: random.Random) -> None:
-        self._chance = chance
+    def __init__(self, rng: random.Random) -> None:
+        self._rng = rng
         self._signals: dict[str, _Signal] = {}
         self._trails: dict[Hashable, Trail] = {}
         self._states: list[Hashable] = []
@@ -80,7 +80,7 @@ class Archive:
         """The way to a state that was seldom met."""
         if not self._states:
             return Trail([], 0)
-        drawn = self._chance.choices(self._states, k=_RIVALS ** self._chance.randint(1, 3))
+        drawn = self._rng.choices(self._states, k=_RIVALS ** self._rng.randint(1, 3))
         state = min(drawn, key=self._visits.__getitem__)
         self._visits[state] += 1
         return self._trails[state]

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from functools import partial
 
 from playprobe.agents.agent import Script
+from playprobe.agents.auto.app_controls import AppControls
 from playprobe.agents.auto.carrying import Carrying
 from playprobe.agents.auto.discovery import Discovery
 from playprobe.agents.auto.errands import Errand, Runner, Source
+from playprobe.agents.auto.falsification import Falsification
 from playprobe.agents.auto.fetching import Fetching
-from playprobe.agents.auto.ranging import Ranging
-from playprobe.agents.auto.roaming import Roaming
-from playprobe.agents.auto.steering import Steering
+from playprobe.agents.auto.greedy_exploration import GreedyExploration
 from playprobe.agents.auto.tinkering import Tinkering
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import Mystery
@@ -42,11 +42,11 @@ class Explorer:
         self._player = player
         self._memory = player.memory
         self._random = random.Random(seed)
-        self.steering = Steering(player, self.runner, self._random)
+        self.falsification = Falsification(player, self.runner, self._random)
         self.carrying = Carrying(player, self.runner, partial(self._run, resets=False))
-        self._roaming = Roaming(player, self.runner, partial(self._run, resets=False))
+        self._app_controls = AppControls(player, self.runner, partial(self._run, resets=False))
         self._fetching = Fetching(player, self.runner)
-        self._tinkering = Tinkering(player, self.runner, self.steering.margins, self._random)
+        self._tinkering = Tinkering(player, self.runner, self.falsification.margins, self._random)
         self._paired: set[tuple[str, str]] = set()
         self._left_alone: set[str] = set()
         self._revisited: set[str] = set()
@@ -62,8 +62,8 @@ class Explorer:
         traits = self._memory.traits
         yield from self._player.wait(max(traits.latency, traits.step_seconds))
         if traits.shifting:
-            yield from Ranging(self._player, self.runner).play()
-            return (yield from self.steering.play(self.runner.usable(self._memory.uses)))
+            yield from GreedyExploration(self._player, self.runner).play()
+            return (yield from self.falsification.play(self.runner.usable(self._memory.uses)))
         if traits.turn_speed < math.inf and not first:
             yield from self._tour()
         if traits.pocket:
@@ -84,11 +84,11 @@ class Explorer:
             yield from (self._discover, self._revisit, self._experiment)
             if not self._memory.traits.pocket:
                 yield self.carrying.play
-            yield self._roaming.play
+            yield self._app_controls.play
             if thorough:
                 yield from (self._singles, self._pairs, self._reverse, self._watch)
             yield from (self._subsets, self._investigate, self._make_certain, self._sweep)
-        yield lambda: self.steering.play(self._usable())
+        yield lambda: self.falsification.play(self._usable())
         if thorough:
             yield self._tinkering.play
 

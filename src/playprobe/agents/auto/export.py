@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from playprobe.agents.auto.laws import Law, law_of, untested
+from playprobe.agents.auto.effect_models import Law, law_of, untested
 from playprobe.agents.auto.regions import Regions
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point

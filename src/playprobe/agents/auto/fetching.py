@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from playprobe.agents.agent import Request, Script
 from playprobe.agents.auto.errands import Runner
-from playprobe.agents.auto.keyring import Keyring
+from playprobe.agents.auto.key_planner import Keyring
 from playprobe.core.action import Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point

@@ -26,14 +26,14 @@ class Tinkering:
         player: Player,
         runner: Runner,
         margins: Callable[[], Mapping[str, float]],
-        chance: random.Random,
+        rng: random.Random,
     ) -> None:
         self._player = player
         self._memory = player.memory
         self._runner = runner
         self._margins = margins
-        self._chance = chance
-        self._archive = Archive(chance)
+        self._rng = rng
+        self._archive = Archive(rng)
         self._lows: dict[str, tuple[float, Trail]] = {}
         self._inputs: list[Input] = []
         """Of this episode."""
@@ -55,10 +55,10 @@ class Tinkering:
             self._is_done = not has_pushed and len(self._archive) <= states * (1 + _PROGRESS)
 
     def _try_something(self) -> Script:
-        chance = self._chance
+        rng = self._rng
         lows = [trail for rule, (_, trail) in self._lows.items() if rule in self._margins()]
-        trail = chance.choice(lows) if lows and chance.random() < 0.5 else self._archive.rare()
-        if chance.random() < 0.5 and self._runner.may_reset:
+        trail = rng.choice(lows) if lows and rng.random() < 0.5 else self._archive.rare()
+        if rng.random() < 0.5 and self._runner.may_reset:
             yield from self._vary(trail)
         else:
             # The last steps may have led past a better turn.
@@ -67,15 +67,15 @@ class Tinkering:
 
     def _some(self, most: int) -> int:
         """From none to so many, with all orders of size alike."""
-        return int((most + 2) ** self._chance.random()) - 1
+        return int((most + 2) ** self._rng.random()) - 1
 
     def _vary(self, trail: Trail) -> Script:
         """Go the same way again, with one stretch left out or replaced."""
-        chance, inputs = self._chance, trail.inputs[: trail.steps]
-        start = chance.randint(0, trail.steps)
+        rng, inputs = self._rng, trail.inputs[: trail.steps]
+        start = rng.randint(0, trail.steps)
         length = 1 + self._some(trail.steps // 4)
-        other = any_input(self._memory.now.controls.axes, chance, *inputs[start : start + 1])
-        rest = [other] * length * chance.randint(0, 1) + inputs[start + length :]
+        other = any_input(self._memory.now.controls.axes, rng, *inputs[start : start + 1])
+        rest = [other] * length * rng.randint(0, 1) + inputs[start + length :]
         yield from self._return_to(Trail(inputs, start))
         for action, run in groupby(rest):
             yield from self._hold(action, len(list(run)))
@@ -89,12 +89,12 @@ class Tinkering:
 
     def _venture(self) -> Script:
         """For as long as the way there took, and on while that brings news."""
-        memory, chance, inputs = self._memory, self._chance, self._inputs
-        longest, patience = chance.choice(_LONGEST_HOLDS), max(_LEAST_VENTURE, len(inputs) // 2)
+        memory, rng, inputs = self._memory, self._rng, self._inputs
+        longest, patience = rng.choice(_LONGEST_HOLDS), max(_LEAST_VENTURE, len(inputs) // 2)
         self._news_at, end = len(inputs), memory.steps + _ROUND_STEPS
         while memory.now.alive and len(inputs) < self._news_at + patience and memory.steps < end:
-            action = any_input(memory.now.controls.axes, chance, inputs[-1] if inputs else None)
-            yield from self._hold(action, chance.randint(1, longest))
+            action = any_input(memory.now.controls.axes, rng, inputs[-1] if inputs else None)
+            yield from self._hold(action, rng.randint(1, longest))
 
     def _hold(self, action: Input, steps: int) -> Skill:
         call = Do(action="input", values=action.values, steps=steps)

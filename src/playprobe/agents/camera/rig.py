@@ -48,7 +48,7 @@ class CameraAgent(Directed):
         super().__init__(replace(traits, speed=speed, turn_speed=turn_speed))
         self.settings = options
         self.memory = self.player.memory
-        self.chance = Random(seed)
+        self.rng = Random(seed)
         self._holds_back = turn_speed < traits.turn_speed
         self._home_yaw: float | None = None
 

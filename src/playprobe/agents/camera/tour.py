@@ -7,7 +7,7 @@ from playprobe.skills.touring import Touring
 
 class Tour(CameraAgent):
     def play(self) -> Script:
-        touring = Touring(self.player, self.chance, self.in_scope)
+        touring = Touring(self.player, self.rng, self.in_scope)
         sought: set[str] = set()
         self.player.searches = True
         while True:

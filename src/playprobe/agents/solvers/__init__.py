@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterable
 
-from playprobe.agents.learning.keeping import Keeps
+from playprobe.agents.artifacts import Keeps
 from playprobe.agents.solvers.blind import wander
 from playprobe.agents.solvers.curious import CuriousOptions, learn
 from playprobe.agents.solvers.planning import Planning

@@ -6,8 +6,8 @@ from typing import ClassVar
 from pydantic import BaseModel
 
 from playprobe.agents.agent import Script
+from playprobe.agents.artifacts import Keeps
 from playprobe.agents.directed import Directed
-from playprobe.agents.learning.keeping import Keeps
 from playprobe.agents.solvers import solve
 from playprobe.agents.solvers.task import Solution, SolverOptions
 from playprobe.core.action import Wait

@@ -17,7 +17,7 @@ def wander(task: Task) -> Search:
             yield from moves.look_at(*task.goal.entities)
             if not (player.memory.now.alive and (usable := moves.usable())):
                 break
-            yield from player.use(task.chance.choice(usable))
+            yield from player.use(task.rng.choice(usable))
         else:
             if not task.resets:
                 continue

@@ -1,6 +1,6 @@
 """RLbT's goal mode as a solver."""
 
-from playprobe.agents.learning.learner import Learner, LearningOptions
+from playprobe.agents.papers.learning.learner import Learner, LearningOptions
 from playprobe.agents.solvers.task import Outcome, Search, Solution, SolverOptions, Task
 
 
@@ -10,7 +10,7 @@ class CuriousOptions(SolverOptions, LearningOptions):
 
 def learn(task: Task) -> Search:
     options = task.options if isinstance(task.options, CuriousOptions) else CuriousOptions()
-    learner = Learner(task.player, task.chance, options, task.goal)
+    learner = Learner(task.player, task.rng, options, task.goal)
     task.keep(learner)
     return _play(learner, resets=task.resets)
 

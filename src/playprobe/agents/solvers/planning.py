@@ -24,7 +24,7 @@ _Named = dict[tuple[str, str], tuple[Subject, Variable]]
 class Planning:
     def __init__(self, task: Task) -> None:
         self._player, self._memory, self._goal = task.player, task.player.memory, task.goal
-        self._explorer = Explorer(task.player, task.chance.getrandbits(32))
+        self._explorer = Explorer(task.player, task.rng.getrandbits(32))
         self._explorer.runner.may_reset = task.resets
         self._explorer.discovery.repeats = 1
         self._explorer.discovery.tried.update(self._memory.uses)
@@ -36,7 +36,7 @@ class Planning:
         for decision in explorer.play(self._focus, thorough=True):
             yield decision
             if (shortfall := self._goal.shortfall(memory)) is not None:
-                explorer.steering.hear(memory.now, {"goal": shortfall})
+                explorer.falsification.hear(memory.now, {"goal": shortfall})
         if explorer.exhaustive and explorer.has_certain_model and self._is_modelled():
             reason = (
                 f"The agent has been everywhere that it can get to, and no combination of the "

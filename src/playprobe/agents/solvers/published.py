@@ -26,7 +26,7 @@ class _Published:
         """By the policy."""
         policy, candidates = self.task.options.policy, list(names)
         if policy == "random":
-            return self.task.chance.choice(candidates) if candidates else None
+            return self.task.rng.choice(candidates) if candidates else None
         known = self.memory.entities.get(target) if policy == "nearest_to_target" else None
         return self.nearest(candidates, known.box.centre if known else None)
 

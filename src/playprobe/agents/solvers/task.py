@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BeforeValidator
 
 from playprobe.agents.agent import Request
-from playprobe.agents.learning.keeping import Keeps
+from playprobe.agents.artifacts import Keeps
 from playprobe.core.action import Action
 from playprobe.core.geometry import Point
 from playprobe.core.options import Options
@@ -47,7 +47,7 @@ class SolverOptions(Options):
 class Task:
     player: Player
     goal: Condition
-    chance: random.Random
+    rng: random.Random
     resets: bool
     options: SolverOptions
     keep: Callable[[Keeps], None]

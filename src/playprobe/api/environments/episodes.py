@@ -11,7 +11,7 @@ from playprobe.api.targets import PathLike, set_up
 from playprobe.core.action import Wait
 from playprobe.core.errors import InputError
 from playprobe.run.solving import refuse_misspelt
-from playprobe.run.stage import Stage
+from playprobe.session.session import Session
 from playprobe.skills.conditions import Condition
 
 _NEW_PLACE = 0.01
@@ -53,22 +53,22 @@ class Episodes:
             raise
         self.codings = {
             agent: Coding(view, world.traits, continuous=task.continuous)
-            for agent, view in self._stage.views.items()
+            for agent, view in self._session.views.items()
         }
 
-    def reset(self, seed: int | None, chance: np.random.Generator) -> dict[str, Vector]:
+    def reset(self, seed: int | None, rng: np.random.Generator) -> dict[str, Vector]:
         """A seed is the world's own, so that it gives the start that `--seed` gives."""
-        self._start(int(chance.integers(_SEEDS)) if seed is None else seed)
+        self._start(int(rng.integers(_SEEDS)) if seed is None else seed)
         return {
-            agent: self.codings[agent].encode(view) for agent, view in self._stage.views.items()
+            agent: self.codings[agent].encode(view) for agent, view in self._session.views.items()
         }
 
     def step(self, actions: Mapping[str, Any]) -> dict[str, Outcome]:
-        stage = self._stage
+        session = self._session
         if strangers := actions.keys() - self.codings.keys():
             raise InputError(f"There is no agent {min(strangers)!r} among {self.agents}.")
-        chosen = {a: self.codings[a].decode(each, stage.views[a]) for a, each in actions.items()}
-        stage.step(chosen.get(stage.agent, Wait()), chosen)
+        chosen = {a: self.codings[a].decode(each, session.views[a]) for a, each in actions.items()}
+        session.step(chosen.get(session.agent, Wait()), chosen)
         return {agent: self._outcome(agent) for agent in actions}
 
     def close(self) -> None:
@@ -77,25 +77,25 @@ class Episodes:
             self._world.close()
 
     def _start(self, seed: int) -> None:
-        self._stage = Stage(self._world, replace(self._setup, seed=seed), team=self.agents)
-        self._stage.reset()
-        self._met = {view.place for view in self._stage.views.values()} | {None}
+        self._session = Session(self._world, replace(self._setup, seed=seed), team=self.agents)
+        self._session.reset()
+        self._met = {view.place for view in self._session.views.values()} | {None}
 
     def _outcome(self, agent: str) -> Outcome:
-        stage, goal = self._stage, self._goal
-        now = stage.views[agent]
+        session, goal = self._session, self._goal
+        now = session.views[agent]
         if goal:
-            named = [stage.entities[name] for name in goal.entities if name in stage.entities]
+            named = [session.entities[name] for name in goal.entities if name in session.entities]
             reward = float(is_met := bool(goal.would_hold(named, now)))
         else:
             is_met = False
             reward = len(set(now.used) - self._met) + _NEW_PLACE * (now.place not in self._met)
             self._met |= {now.place, *now.used}
-        faults = [f"{fault.kind}: {fault.message}" for fault in stage.faults]
+        faults = [f"{fault.kind}: {fault.message}" for fault in session.faults]
         return Outcome(
             self.codings[agent].encode(now),
             reward,
             terminated=is_met or not now.alive,
-            truncated=stage.steps >= self._max_steps,
+            truncated=session.steps >= self._max_steps,
             info={"used": now.used, "faults": tuple(faults)},
         )

@@ -18,7 +18,7 @@ class ParallelEnvironment(ParallelEnv):  # type: ignore[misc]
         self.possible_agents = list(episodes.agents)
         self.agents: list[str] = []
         self._episodes = episodes
-        self._chance = np.random.default_rng()
+        self._rng = np.random.default_rng()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self._episodes.codings[agent].observation_space
@@ -30,9 +30,9 @@ class ParallelEnvironment(ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Vector], dict[str, dict[str, Any]]]:
         if seed is not None:
-            self._chance = np.random.default_rng(seed)
+            self._rng = np.random.default_rng(seed)
         self.agents = list(self.possible_agents)
-        return self._episodes.reset(seed, self._chance), {agent: {} for agent in self.agents}
+        return self._episodes.reset(seed, self._rng), {agent: {} for agent in self.agents}
 
     def step(self, actions: Mapping[str, Any]) -> tuple[Any, Any, Any, Any, Any]:
         gone = set(self.possible_agents).difference(self.agents)

@@ -12,8 +12,8 @@ from playprobe.campaigns.comparing.sampling import Sample, take_sample
 from playprobe.campaigns.pools import Pool
 from playprobe.core.errors import InputError, TargetError
 from playprobe.core.files import MEGABYTE, read_stored
-from playprobe.run.exploring import Progress, Watcher
 from playprobe.run.play import Job
+from playprobe.session.exploration import Progress, Watcher
 
 
 class Entry(NamedTuple):

@@ -11,11 +11,11 @@ from pydantic import BaseModel
 from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Box
 from playprobe.core.world import Blueprint, HasCodeCoverage, HasTruth
-from playprobe.run.coverage import measure_code, measure_play
-from playprobe.run.exploring import Exploration
 from playprobe.run.play import Job
-from playprobe.run.result import Cost, Ended
-from playprobe.run.stage import Stage
+from playprobe.session.coverage import measure_code, measure_play
+from playprobe.session.exploration import Exploration
+from playprobe.session.measures import Cost, Ended
+from playprobe.session.session import Session
 
 _GROWTH_BETWEEN_COUNTS = 1.02
 
@@ -51,19 +51,19 @@ class Sample(Scores):
 def take_sample(make_job: Callable[[], Job]) -> Sample:
     job = make_job()
     with closing(job.setup.open()) as world:
-        run = Exploration(Stage(world, job.setup), job.make_agent(world.traits))
+        run = Exploration(Session(world, job.setup), job.make_agent(world.traits))
         meter, started = _Meter(run), monotonic()
         run.run(job.budget, lambda progress: None, until=meter.note)
         if run.ended in (Ended.INTERRUPTED, Ended.CRASHED):
             raise TargetError(" ".join(run.doubts))
-        cost = run.stage.cost.taking(monotonic() - started)
+        cost = run.session.cost.taking(monotonic() - started)
         meter.read_blueprint()
         meter.count()
     return Sample(
         ended=run.ended,
         cost=cost,
         curves=meter.curves,
-        findings=sorted(run.leads),
+        findings=sorted(run.candidates),
         visits=[(*cell, steps) for cell, steps in meter.visits.items()],
         walls=list(meter.blueprint.walls),
     )
@@ -77,29 +77,29 @@ class _Meter:
         self._run = run
         self._due = 0.0
 
-    def note(self, stage: Stage) -> bool:
-        for view in stage.views.values():
+    def note(self, session: Session) -> bool:
+        for view in session.views.values():
             self.visits[round(view.position[0]), round(view.position[2])] += 1
-        if not stage.steps:
+        if not session.steps:
             self.read_blueprint()
-        if stage.steps >= self._due:
-            self._due = stage.steps * _GROWTH_BETWEEN_COUNTS + 1
+        if session.steps >= self._due:
+            self._due = session.steps * _GROWTH_BETWEEN_COUNTS + 1
             self.count()
         return False
 
     def read_blueprint(self) -> None:
-        stage = self._run.stage
-        if not stage.broken and isinstance(stage.world, HasTruth):
-            self.blueprint = stage.world.blueprint()
+        session = self._run.session
+        if not session.broken and isinstance(session.world, HasTruth):
+            self.blueprint = session.world.blueprint()
 
     def count(self) -> None:
-        run, world = self._run, self._run.stage.world
-        coverage = measure_play(run.ledger, self.blueprint, run.agent.links(), decisive=False)
-        if not run.stage.broken and isinstance(world, HasCodeCoverage):
+        run, world = self._run, self._run.session.world
+        coverage = measure_play(run.facts, self.blueprint, run.agent.links(), decisive=False)
+        if not run.session.broken and isinstance(world, HasCodeCoverage):
             coverage |= measure_code(world.code_coverage())
         counts = {name: (each.covered, each.total) for name, each in coverage.items()}
-        for name, (count, total) in (counts | {"findings": (len(run.leads), None)}).items():
+        for name, (count, total) in (counts | {"findings": (len(run.candidates), None)}).items():
             curve = self.curves.setdefault(name, Curve())
             curve.total = total
             if count != curve.final:
-                curve.rises.append((run.stage.steps, count))
+                curve.rises.append((run.session.steps, count))

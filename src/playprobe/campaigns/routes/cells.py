@@ -34,20 +34,20 @@ class Cell:
     later: list[Stop] = field(default_factory=list)
     tries: int = 0
 
-    def keep_later(self, stop: Stop, chance: random.Random) -> None:
+    def keep_later(self, stop: Stop, rng: random.Random) -> None:
         self.later.append(stop)
         if len(self.later) > _LATER_STOPS:
-            self.later.pop(chance.randrange(_LATER_STOPS))
+            self.later.pop(rng.randrange(_LATER_STOPS))
 
 
 class Archive:
     """The least tried cell is next. With `slopes`, those near the aim get more tries."""
 
-    def __init__(self, chance: random.Random, slopes: Slopes | None = None) -> None:
+    def __init__(self, rng: random.Random, slopes: Slopes | None = None) -> None:
         self.cells: dict[Key, Cell] = {}
         self.slopes = slopes or {}
         self._queue: list[tuple[float, int, Cell]] = []
-        self._chance = chance
+        self._rng = rng
         self._serials = count()
         self._last_distance = 0
 
@@ -68,11 +68,11 @@ class Archive:
         cell.tries += 1
         self._last_distance = cell.distance
         self._enqueue(cell)
-        is_later = cell.later and self._chance.random() < 0.5
-        return self._chance.choice(cell.later) if is_later else cell.earliest
+        is_later = cell.later and self._rng.random() < 0.5
+        return self._rng.choice(cell.later) if is_later else cell.earliest
 
     def _enqueue(self, cell: Cell) -> None:
-        rank = (cell.tries + 1 + self._chance.random() / 4) * (cell.distance + 3)
+        rank = (cell.tries + 1 + self._rng.random() / 4) * (cell.distance + 3)
         heapq.heappush(self._queue, (rank, next(self._serials), cell))
 
 

@@ -27,7 +27,7 @@ from playprobe.campaigns.routes.search import (
 from playprobe.core.action import Aim, Key, Move, Press, Wait
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import along
-from playprobe.run.result import Ended
+from playprobe.session.measures import Ended
 from playprobe.skills.plan import rounded
 
 _FRUITLESS_DETOURS_A_ROUTE = 20
@@ -48,9 +48,9 @@ class Diverse:
         self, runner: Runner, book: Book, seed: int, options: SearchOptions, out: Path
     ) -> None:
         self._runner, self._book = runner, book
-        self._chance = random.Random(seed)
+        self._rng = random.Random(seed)
         self._grain: Spot = (1.0,) * len(runner.axes)
-        self._archive, self._ways = Archive(self._chance), Ways()
+        self._archive, self._ways = Archive(self._rng), Ways()
         self._ends: list[cells.Key] = []
         self._is_timed = False
         """Whether anything moves by itself, so that it matters when a place is reached."""
@@ -96,7 +96,7 @@ class Diverse:
         runner, tracks = self._runner, []
         while runner.steps < _SURVEY_STEPS and runner.is_alive:
             while runner.steps < _SURVEY_STEPS and runner.is_alive:
-                runner.follow([any_leg(runner, self._chance)])
+                runner.follow([any_leg(runner, self._rng)])
             tracks.append(runner.episode().track)
             runner.reset()
         if tracks:
@@ -104,7 +104,7 @@ class Diverse:
             self._grain = tuple(np.where(is_whole, 1, spans(tracks) / _CELLS_A_SPAN).tolist())
 
     def _detour(self, start: Stop, allowance: int) -> None:
-        drawn = self._chance.choices([*self._archive.cells.values()], k=_VIAS_TO_CHOOSE_FROM)
+        drawn = self._rng.choices([*self._archive.cells.values()], k=_VIAS_TO_CHOOSE_FROM)
         trodden = np.vstack([entry.episode.track for entry in self._book.entries]) / self._grain
 
         def remoteness(stop: Stop) -> float:
@@ -114,11 +114,11 @@ class Diverse:
         via = max((cell.earliest for cell in drawn), key=remoteness)
         outward = self._head_for(via.key, start, allowance, stops_there=True)
         via = outward.cells[via.key].earliest if via.key in outward.cells else via
-        self._head_for(self._chance.choice(self._ends), via, allowance, stops_there=False)
+        self._head_for(self._rng.choice(self._ends), via, allowance, stops_there=False)
 
     def _head_for(self, aim: cells.Key, stop: Stop, steps: int, *, stops_there: bool) -> Archive:
         runner, until = self._runner, self._runner.steps + steps
-        archive = Archive(self._chance, self._ways.slopes_to(aim))
+        archive = Archive(self._rng, self._ways.slopes_to(aim))
         archive.add(stop)
         while runner.steps < until and not (self._book.is_full or archive.is_exhausted):
             if (stops_there and aim in archive.cells) or self._go_on(archive):
@@ -135,7 +135,7 @@ class Diverse:
         # Where returning means playing all again, going on a while makes it worth the cost.
         legs = _LEGS_A_TRY + (0 if runner.has_snapshots else bookmark.trail.steps // LONGEST_LEG)
         for _ in range(legs):
-            action, steps = self._leg(archive) if runner.walks else any_leg(runner, self._chance)
+            action, steps = self._leg(archive) if runner.walks else any_leg(runner, self._rng)
             for left in reversed(range(steps if runner.is_alive else 0)):
                 before = runner.trail.spot
                 runner.step(action)
@@ -151,20 +151,20 @@ class Diverse:
         return False
 
     def _leg(self, archive: Archive) -> Leg:
-        chance, now, traits = self._chance, self._runner.now, self._runner.traits
-        if now.ready and chance.random() < 0.5:
-            return Leg(Press(chance.choice(now.ready)))
-        if now.controls.keys and chance.random() < 0.1:
-            return Leg(Key(chance.choice(now.controls.keys)))
-        if self._is_timed and chance.random() < 0.1:
-            return Leg(Wait(), any_length(chance, _LONGEST_WAIT))
-        if chance.random() < 0.6 and (leg := self._downhill(archive.slopes)):
+        rng, now, traits = self._rng, self._runner.now, self._runner.traits
+        if now.ready and rng.random() < 0.5:
+            return Leg(Press(rng.choice(now.ready)))
+        if now.controls.keys and rng.random() < 0.1:
+            return Leg(Key(rng.choice(now.controls.keys)))
+        if self._is_timed and rng.random() < 0.1:
+            return Leg(Wait(), any_length(rng, _LONGEST_WAIT))
+        if rng.random() < 0.6 and (leg := self._downhill(archive.slopes)):
             return leg
-        steps, angle = any_length(chance), chance.uniform(0, math.tau)
+        steps, angle = any_length(rng), rng.uniform(0, math.tau)
         length = steps * traits.speed * traits.step_seconds
         goal = along(now.position, (math.cos(angle), 0, math.sin(angle)), length + traits.radius)
-        if now.entities and chance.random() < 0.25:
-            entity = chance.choice(now.entities)
+        if now.entities and rng.random() < 0.25:
+            entity = rng.choice(now.entities)
             goal = entity.box.centre
             is_usable = Affordance.SELECTABLE in entity.affordances and entity.id not in now.ready
             if is_usable and math.dist(now.position, goal) <= traits.reach:
@@ -173,7 +173,7 @@ class Diverse:
 
     def _downhill(self, slopes: cells.Slopes) -> Leg | None:
         key, now, traits = self._key, self._runner.now, self._runner.traits
-        for _ in range(any_length(self._chance, _CELLS_AHEAD) if key in slopes else 0):
+        for _ in range(any_length(self._rng, _CELLS_AHEAD) if key in slopes else 0):
             key = slopes[key][1]
         if key[0] == self._key[0] or not isinstance(place := key[0], tuple) or len(place) != 3:
             return None
@@ -190,7 +190,7 @@ class Diverse:
         elif runner.trail.steps < cell.earliest.bookmark.trail.steps:
             cell.earliest = Stop(runner.bookmark(), key)
         elif is_end_of_leg and self._is_timed:
-            cell.keep_later(Stop(runner.bookmark(), key), self._chance)
+            cell.keep_later(Stop(runner.bookmark(), key), self._rng)
 
     def _here(self) -> cells.Key:
         runner, now, state = self._runner, self._runner.now, self._key[1]

@@ -9,7 +9,7 @@ import numpy as np
 from playprobe.campaigns.routes.book import Book, Entry
 from playprobe.campaigns.routes.runner import BudgetSpentError, Episode, Leg, Runner
 from playprobe.core.action import Input, Move, Wait
-from playprobe.run.shrink import shrink
+from playprobe.findings.shrink import shrink
 
 _MOST_TRIES = 300
 _STRAIGHTENINGS = 2

@@ -15,7 +15,7 @@ from playprobe.core.errors import InputError, suggest
 from playprobe.core.incident import Fault, Kind, Note
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasSnapshots, World
-from playprobe.run.exploring import MAX_FINDINGS, Budget
+from playprobe.session.exploration import MAX_FINDINGS, Budget
 from playprobe.skills.conditions import Condition
 
 OBSERVED = "obs"

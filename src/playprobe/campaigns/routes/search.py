@@ -10,7 +10,7 @@ from pydantic import Field
 from playprobe.campaigns.routes.book import Book
 from playprobe.campaigns.routes.runner import Leg, Runner, Track
 from playprobe.core.options import Options, Texts
-from playprobe.run.result import Ended
+from playprobe.session.measures import Ended
 from playprobe.skills.inputs import any_input
 
 MOST_ROUTES = 100
@@ -41,13 +41,13 @@ class Search(Protocol):
         """By steps."""
 
 
-def any_length(chance: random.Random, longest: int = LONGEST_LEG) -> int:
+def any_length(rng: random.Random, longest: int = LONGEST_LEG) -> int:
     """Lengths come in all scales."""
-    return round(float(longest ** chance.random()))
+    return round(float(longest ** rng.random()))
 
 
-def any_leg(runner: Runner, chance: random.Random) -> Leg:
-    return Leg(any_input(runner.now.controls.axes, chance), any_length(chance))
+def any_leg(runner: Runner, rng: random.Random) -> Leg:
+    return Leg(any_input(runner.now.controls.axes, rng), any_length(rng))
 
 
 def spans(tracks: list[Track]) -> Track:

@@ -16,10 +16,10 @@ from playprobe.campaigns.workers.board import AtBoard, Board
 from playprobe.campaigns.workers.helper import help_out
 from playprobe.core.errors import PlayprobeError
 from playprobe.formats.trace import read_trace
-from playprobe.run.exploring import Exploration, Progress, Watcher
 from playprobe.run.play import Job
-from playprobe.run.result import Ended
 from playprobe.run.share import Share, absorb
+from playprobe.session.exploration import Exploration, Progress, Watcher
+from playprobe.session.measures import Ended
 
 _SECONDS_TO_WIND_UP = 120
 _SECONDS_AFTER_AN_INTERRUPT = 5
@@ -77,7 +77,9 @@ def _await(tasks: list[Task], deadline: float, watcher: Watcher, run: Exploratio
         done, busy = wait(tasks, _SECONDS_BETWEEN_UPDATES)
         if not busy:
             break
-        watcher(Progress("Waiting for the other workers", len(done), len(tasks), len(run.leads)))
+        watcher(
+            Progress("Waiting for the other workers", len(done), len(tasks), len(run.candidates))
+        )
 
 
 def _gather(tasks: list[Task], board: Callable[..., Any], run: Exploration) -> None:
@@ -91,10 +93,10 @@ def _gather(tasks: list[Task], board: Callable[..., Any], run: Exploration) -> N
         with TemporaryDirectory(prefix="playprobe-") as folder:
             (file := Path(folder, "trace.mcap")).write_bytes(trace)
             absorb(run, share, read_trace(file))
-    for name, lead in board("leads").items():
-        run.leads.setdefault(name, replace(lead, found_at=run.world_seconds))
+    for name, candidate in board("candidates").items():
+        run.candidates.setdefault(name, replace(candidate, found_at=run.world_seconds))
     if deaths := board("deaths"):
         note = "Its findings are kept and its claims were freed, but its steps are not counted."
-        run.stage.notes[f"A worker died and was replaced ({deaths} in all). {note}"] = None
+        run.session.notes[f"A worker died and was replaced ({deaths} in all). {note}"] = None
     if isinstance(run.agent, SharesNews):
         run.agent.confer()

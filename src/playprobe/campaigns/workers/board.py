@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from playprobe.agents.colleagues import Colleagues
-from playprobe.run.exploring import Lead
+from playprobe.session.exploration import Candidate
 
 
 class Board:
@@ -15,7 +15,7 @@ class Board:
         self._owners: dict[Hashable, int] = {}
         self._news: list[tuple[int, Any]] = []
         self._read: dict[int, int] = defaultdict(int)
-        self._leads: dict[str, Lead] = {}
+        self._candidates: dict[str, Candidate] = {}
         self._starts: list[int] = []
         self._is_closed = False
 
@@ -35,11 +35,11 @@ class Board:
         self._read[worker] = len(self._news)
         return [item for author, item in unread if author != worker]
 
-    def post(self, leads: Mapping[str, Lead]) -> None:
-        self._leads = {**leads, **self._leads}
+    def post(self, candidates: Mapping[str, Candidate]) -> None:
+        self._candidates = {**candidates, **self._candidates}
 
-    def leads(self) -> dict[str, Lead]:
-        return self._leads
+    def candidates(self) -> dict[str, Candidate]:
+        return self._candidates
 
     def deaths(self) -> int:
         return len(self._starts) - len(set(self._starts))

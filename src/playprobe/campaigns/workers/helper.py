@@ -10,10 +10,10 @@ from typing import Any
 from playprobe.agents.colleagues import SharesWork
 from playprobe.campaigns.workers.board import AtBoard
 from playprobe.formats.trace import TraceWriter
-from playprobe.run.exploring import Exploration, Progress
 from playprobe.run.play import Job
 from playprobe.run.share import Share, share_of
-from playprobe.run.stage import Stage
+from playprobe.session.exploration import Exploration, Progress
+from playprobe.session.session import Session
 
 
 def help_out(
@@ -24,7 +24,9 @@ def help_out(
     job = make_job(worker)
     with TemporaryDirectory(prefix="playprobe-") as folder, closing(job.setup.open()) as world:
         with TraceWriter(file := Path(folder, "trace.mcap")) as trace:
-            run = Exploration(Stage(world, job.setup, [trace.write]), job.make_agent(world.traits))
+            run = Exploration(
+                Session(world, job.setup, [trace.write]), job.make_agent(world.traits)
+            )
             if isinstance(run.agent, SharesWork):
                 run.agent.join(AtBoard(board, worker))
             line = _Line(run, board)
@@ -41,9 +43,9 @@ class _Line:
     def listen(self, progress: Progress) -> None:
         self._is_called_off = self._board("is_closed")
 
-    def report(self, stage: Stage) -> bool:
+    def report(self, session: Session) -> bool:
         """Posts each fault in the step that shows it, and tells whether to stop."""
-        if len(leads := self._run.leads) > self._posted:
-            self._board("post", dict(islice(leads.items(), self._posted, None)))
-            self._posted = len(leads)
+        if len(candidates := self._run.candidates) > self._posted:
+            self._board("post", dict(islice(candidates.items(), self._posted, None)))
+            self._posted = len(candidates)
         return self._is_called_off

@@ -9,9 +9,9 @@ from playprobe.api.testing import replay
 from playprobe.cli import options
 from playprobe.cli.exporting import seen_from, write_test
 from playprobe.core.errors import Exit, TargetError
+from playprobe.findings.finding import Finding
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report.regression import name_of_test, regression_test
-from playprobe.run.findings import Finding
 
 
 @click.command()

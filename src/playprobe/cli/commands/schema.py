@@ -5,18 +5,18 @@ import json
 import click
 from pydantic import BaseModel
 
-from playprobe.agents.learning.scriptless.model import StateModel
-from playprobe.agents.learning.table import StoredTable
+from playprobe.agents.papers.learning.scriptless.model import StateModel
+from playprobe.agents.papers.learning.table import StoredTable
 from playprobe.campaigns.comparing.comparison import Comparison
 from playprobe.cli.settings import Settings
 from playprobe.core.errors import Exit
+from playprobe.findings.finding import Finding
 from playprobe.formats.site import Site
 from playprobe.models.efsm import Model
 from playprobe.models.suite import Suite
 from playprobe.oracle.language.schema import RuleFile
-from playprobe.run.diary import Steps
-from playprobe.run.findings import Finding
 from playprobe.run.result import Result
+from playprobe.session.step_log import Steps
 from playprobe.worlds.webxr.ar.tracks import Recorded
 
 FORMATS: dict[str, type[BaseModel]] = {

@@ -53,7 +53,7 @@ def serve(listener: socket.socket, open_world: Callable[[], World], name: str) -
                 # A web page can reach a loopback port, but cannot begin with a line of JSON.
                 Hello.model_validate_json(lines.receive(_SECONDS_TO_GREET))
                 with closing(open_world()) as world:
-                    _converse(lines, Session(world, name), requests)
+                    _converse(lines, Conversation(world, name), requests)
             except ValidationError:
                 lines.send({"error": f'Begin with {{"type": "hello", "protocol": {VERSION}}}.'})
             except TooLongError as error:
@@ -62,19 +62,19 @@ def serve(listener: socket.socket, open_world: Callable[[], World], name: str) -
                 lines.send({"error": printable(str(error))})
 
 
-def _converse(lines: Lines, session: "Session", requests: TypeAdapter[Request]) -> None:
-    lines.send(session.welcome())
+def _converse(lines: Lines, conversation: "Conversation", requests: TypeAdapter[Request]) -> None:
+    lines.send(conversation.welcome())
     while True:
         line = lines.receive()
         try:
-            lines.send(session.answer(requests.validate_json(line)))
+            lines.send(conversation.answer(requests.validate_json(line)))
         except ValidationError as error:
             lines.send({"error": explain(error)})
         except (PlayprobeError, PydanticSerializationError) as error:
             lines.send({"error": printable(str(error))})
 
 
-class Session:
+class Conversation:
     def __init__(self, world: World, name: str) -> None:
         self._world, self._name = world, name
         self._truth = world.truth if isinstance(world, HasTruth) else None

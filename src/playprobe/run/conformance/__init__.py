@@ -14,7 +14,7 @@ from playprobe.run.conformance.drills import DRILLS
 from playprobe.run.conformance.moments import inspect
 from playprobe.run.conformance.repeats import Drift, compare_starts, play_again
 from playprobe.run.conformance.tape import Episode, Tape
-from playprobe.run.setup import Setup
+from playprobe.session.setup import Setup
 from playprobe.worlds.tcp.world import ProbeWorld
 
 _LONGEST_TALE = 3

@@ -6,8 +6,8 @@ from playprobe.core.action import Action
 from playprobe.core.entity import Entity
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth, World
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Moment:
 Episode = list[Moment]
 
 
-class Tape(Stage):
+class Tape(Session):
     def __init__(self, world: World, setup: Setup) -> None:
         super().__init__(world, setup)
         self.episodes: list[Episode] = []

@@ -8,19 +8,20 @@ from playprobe.core.errors import InputError
 from playprobe.core.incident import Fault, Kind
 from playprobe.core.text import listed
 from playprobe.core.world import HasTruth, World
+from playprobe.findings.expectations import SEEN, TOUCHED, USED, was_reached
+from playprobe.findings.finding import Check
+from playprobe.findings.triage import Claim
 from playprobe.models.efsm import AT_THE_START, Aspect, Fact, Model
 from playprobe.models.files import read_model
-from playprobe.run.expectations import SEEN, TOUCHED, USED, was_reached
-from playprobe.run.exploring import Exploration, Lead
-from playprobe.run.findings import Check
 from playprobe.run.folder import Folder
 from playprobe.run.regression.build import Build
 from playprobe.run.regression.contrast import Contrast, Difference
 from playprobe.run.regression.learning import LearnsAModel
-from playprobe.run.result import Ended, Result
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
-from playprobe.run.triage import Claim
+from playprobe.run.result import Result
+from playprobe.session.exploration import Candidate, Exploration
+from playprobe.session.measures import Ended
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.skills.plan import Call, LookAt, Pursue
 from playprobe.skills.witness import PRESENT
 
@@ -44,9 +45,9 @@ class Baseline:
 
     def refuse_a_stranger(self, world: World, setup: Setup) -> None:
         if isinstance(world, HasTruth) and (known := self.build.evidence.entities):
-            stage = Stage(world, setup)
-            stage.reset()
-            if stage.entities and known.keys().isdisjoint(stage.entities):
+            session = Session(world, setup)
+            session.reset()
+            if session.entities and known.keys().isdisjoint(session.entities):
                 problem = f"none of its entities, such as {min(known)}, is in {setup.target}."
                 raise InputError(f"{self.file}: {problem} {_ADVICE}")
 
@@ -57,7 +58,9 @@ class Comparison:
     def __init__(self, baseline: Baseline, run: Exploration, result: Result) -> None:
         self._old, self._run, self._result = baseline.build, run, result
 
-    def claims(self, model: Model | None, leads: list[Lead], seconds: float) -> list[Claim]:
+    def claims(
+        self, model: Model | None, candidates: list[Candidate], seconds: float
+    ) -> list[Claim]:
         doubts = self._result.doubts
         if not self._old.evidence.complete:
             doubts.append("The baseline's run was cut short, so the comparison is incomplete.")
@@ -70,7 +73,7 @@ class Comparison:
         changes = self._changes(new, seconds)
         named = {name for claim in changes for name in claim.fault.entities}
         affected = {claim.fault.entities[-1] for claim in changes}
-        return [*changes, *self._dead_ends(leads, named), *self._losses(affected)]
+        return [*changes, *self._dead_ends(candidates, named), *self._losses(affected)]
 
     def _changes(self, new: Build, seconds: float) -> list[Claim]:
         claims, contradicted = dict[str, Claim](), []
@@ -93,7 +96,7 @@ class Comparison:
 
     def _if_never_there(self, was: Aspect, new: Build) -> Aspect | None:
         """A run learns nothing of what it never brought out, yet that shows a lost link."""
-        if was.property != PRESENT or was.initial or was.entity in self._run.ledger.noticed:
+        if was.property != PRESENT or was.initial or was.entity in self._run.facts.noticed:
             return None
         unsure = [[cause] for cause in sorted(self._old.uses.keys() - new.uses.keys())]
         return Aspect(
@@ -113,7 +116,7 @@ class Comparison:
             [] if was.listed else [LookAt(entity=name, near=new.evidence.entities.get(name))]
         )
         # Without ground truth, only a look tells how it starts.
-        blind = fact.changed and not isinstance(self._run.stage.world, HasTruth)
+        blind = fact.changed and not isinstance(self._run.session.world, HasTruth)
         return self._claim(
             Fault(
                 difference.kind,
@@ -127,23 +130,23 @@ class Comparison:
             certain=difference.certain,
         )
 
-    def _dead_ends(self, leads: list[Lead], named: set[str]) -> Iterator[Claim]:
+    def _dead_ends(self, candidates: list[Candidate], named: set[str]) -> Iterator[Claim]:
         """Things that do nothing now, and whose links no law of the old model covers."""
-        for lead in leads:
-            name = lead.fault.key
+        for candidate in candidates:
+            name = candidate.fault.key
             targets = [target for cause, target in self._old.evidence.links if cause == name]
-            if lead.fault.kind is Kind.NO_EFFECT and targets and name not in named:
+            if candidate.fault.kind is Kind.NO_EFFECT and targets and name not in named:
                 others = [target for target in targets if target != name]
                 message = f"{name} no longer acts on {listed(others) or 'itself'}, or on anything."
-                way = self._run.agent.way_to(use := lead.plan[-1])
-                plan = lead.plan if way is None else [*way, use]
+                way = self._run.agent.way_to(use := candidate.plan[-1])
+                plan = candidate.plan if way is None else [*way, use]
                 yield self._claim(Fault(Kind.LOST_LINK, name, message, (name, *others)), plan)
 
     def _losses(self, explained: set[str]) -> Iterator[Claim]:
         run, lost = self._run, dict[str, Fact]()
         for fact in self._old.evidence.reached:
             is_told = fact.entity in explained and fact.property not in _LOSSES
-            if not (is_told or was_reached(fact, run.ledger)):
+            if not (is_told or was_reached(fact, run.facts)):
                 lost.setdefault(fact.entity, fact)
         if run.ended is not Ended.SATURATED:
             return

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Kind
+from playprobe.findings.shrink import shrink
 from playprobe.models.efsm import AT_THE_START, Aspect
 from playprobe.models.machine import Step
 from playprobe.run.regression.build import FLIP, NO_RESPONSE, Build, Stance
-from playprobe.run.shrink import shrink
 from playprobe.skills.parity import Span
 from playprobe.skills.plan import Call
 

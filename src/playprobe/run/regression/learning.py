@@ -6,10 +6,10 @@ from typing import Protocol, runtime_checkable
 from playprobe.agents.auto.export import Learned
 from playprobe.core.entity import Affordance
 from playprobe.core.world import HasTruth
+from playprobe.findings.expectations import SEEN, TOUCHED, USED, was_reached
 from playprobe.models.efsm import Aspect, Evidence, Fact, Model
-from playprobe.run.expectations import SEEN, TOUCHED, USED, was_reached
-from playprobe.run.exploring import Exploration
-from playprobe.run.result import Ended
+from playprobe.session.exploration import Exploration
+from playprobe.session.measures import Ended
 from playprobe.skills.plan import rounded
 from playprobe.skills.witness import PRESENT
 
@@ -27,7 +27,7 @@ class LearnsAModel(Protocol):
 def learned_model(run: Exploration, seed: int) -> Model | None:
     if not (isinstance(run.agent, LearnsAModel) and (learned := run.agent.learned())):
         return None
-    firsts = run.ledger.entities if isinstance(run.stage.world, HasTruth) else {}
+    firsts = run.facts.entities if isinstance(run.session.world, HasTruth) else {}
     unfounded = {
         (name, own)
         for (name, own), start in learned.assumed.items()
@@ -38,9 +38,9 @@ def learned_model(run: Exploration, seed: int) -> Model | None:
     model.evidence = Evidence(
         seed=seed,
         complete=run.ended is Ended.SATURATED,
-        entities={name: rounded(entity.box.centre) for name, entity in run.ledger.entities.items()},
-        reached=[fact for fact in _goals(run, model, aspects) if was_reached(fact, run.ledger)],
-        links=run.agent.links() + [(n, n) for n in run.ledger.used if run.ledger.changes_itself(n)],
+        entities={name: rounded(entity.box.centre) for name, entity in run.facts.entities.items()},
+        reached=[fact for fact in _goals(run, model, aspects) if was_reached(fact, run.facts)],
+        links=run.agent.links() + [(n, n) for n in run.facts.used if run.facts.changes_itself(n)],
         aspects=aspects,
         by_uses_alone=learned.by_uses_alone,
     )
@@ -53,8 +53,8 @@ def _goals(run: Exploration, model: Model, aspects: list[Aspect]) -> Iterator[Fa
         yield Fact(entity=name, property=USED)
     aspects = [aspect for aspect in aspects if not aspect.is_a_guess()]
     accounted = {aspect.entity for aspect in aspects if aspect.property == PRESENT}
-    for name, entity in run.ledger.entities.items():
-        steady = run.stage.now.listing is None or name in accounted
+    for name, entity in run.facts.entities.items():
+        steady = run.session.now.listing is None or name in accounted
         if steady and Affordance.TRIGGER in entity.affordances:
             yield Fact(entity=name, property=TOUCHED)
     changing = [aspect for aspect in aspects if aspect.variable]

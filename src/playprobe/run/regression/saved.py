@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from playprobe.core.errors import Exit, InputError
 from playprobe.core.incident import Fault, Kind
 from playprobe.core.world import World
-from playprobe.run.exploring import Progress, Watcher
-from playprobe.run.findings import Finding, file_in
+from playprobe.findings.finding import Finding, file_in
+from playprobe.findings.replay import ABSENCES, DIFFERENCES
+from playprobe.findings.retest import retest
+from playprobe.findings.triage import Claim
 from playprobe.run.folder import Folder
-from playprobe.run.replay import ABSENCES, DIFFERENCES
-from playprobe.run.retest import retest
-from playprobe.run.setup import Setup
-from playprobe.run.triage import Claim
+from playprobe.session.exploration import Progress, Watcher
+from playprobe.session.setup import Setup
 
 
 @dataclass

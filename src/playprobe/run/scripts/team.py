@@ -9,11 +9,11 @@ from playprobe.core.action import Action, Wait
 from playprobe.core.errors import InputError
 from playprobe.core.text import printable
 from playprobe.core.world import HasTruth
-from playprobe.run.exploring import Exploration
-from playprobe.run.findings import severity
+from playprobe.findings.finding import severity
 from playprobe.run.folder import Folder
-from playprobe.run.journal import Journal
 from playprobe.run.play import Job
+from playprobe.session.exploration import Exploration
+from playprobe.session.team_plan import TeamPlan
 from playprobe.skills.goals.actor import Actor
 from playprobe.skills.goals.attempt import Attempt, Effort, Goal
 from playprobe.skills.player import Player
@@ -32,28 +32,28 @@ class _Work(NamedTuple):
 
 class Team:
     def __init__(self, run: Exploration, first: Player, job: Job, folder: Folder) -> None:
-        stage = self._stage = run.stage
-        players = [first, *(Player(stage.traits) for _ in stage.team[1:])]
+        session = self._session = run.session
+        players = [first, *(Player(session.traits) for _ in session.team[1:])]
         self.actors = {
             name: Actor(name, player, job.setup.seed)
-            for name, player in zip(stage.team, players, strict=True)
+            for name, player in zip(session.team, players, strict=True)
         }
         self.fault = ""
         """Once there is one, the test fails, even if it catches the error."""
         self.is_over = False
         self._run, self._job, self._folder = run, job, folder
-        self._has_truth = isinstance(stage.world, HasTruth)
+        self._has_truth = isinstance(session.world, HasTruth)
         self._attempts: list[Attempt] = []
         self._work: dict[str, _Work] = {}
         self._deadline = time.monotonic() + job.budget.seconds
-        if tuple(stage.team) != stage.traits.agents[:1]:
+        if tuple(session.team) != session.traits.agents[:1]:
             actors = self.actors
-            run.journal = Journal(
-                stage, lambda: {n: each.player.plan for n, each in actors.items()}
+            run.team_plan = TeamPlan(
+                session, lambda: {n: each.player.plan for n, each in actors.items()}
             )
 
     def begin(self) -> None:
-        self._stage.reset()
+        self._session.reset()
         self._perceive()
 
     def start(self, name: str, goal: Goal) -> None:
@@ -76,7 +76,7 @@ class Team:
         """Finish every goal, then wait for what the last actions may yet bring about."""
         for name in self.actors:
             self.finish(name)
-        traits = self._stage.traits
+        traits = self._session.traits
         for _ in range(1 + round(traits.latency / traits.step_seconds)):
             self._step()
         self._let_deadlines_pass()
@@ -95,34 +95,36 @@ class Team:
             self.fail("\n".join(reasons))
 
     def _step(self) -> None:
-        stage = self._stage
+        session = self._session
         decisions = {name: work.decision for name, work in self._work.items()}
         actions = {name: each for name, each in decisions.items() if not isinstance(each, Enum)}
         if len(actions) < len(decisions):
             self._let_deadlines_pass()
-            stage.reset()
-            self.actors[stage.agent].restart()
+            session.reset()
+            self.actors[session.agent].restart()
         else:
-            stage.take(actions if self._run.journal else actions.get(stage.agent, Wait()))
+            session.take(actions if self._run.team_plan else actions.get(session.agent, Wait()))
         for name in decisions:
             self.actors[name].steps += 1
         self._perceive()
 
     def _let_deadlines_pass(self) -> None:
-        for _ in self._stage.let_deadlines_pass():
+        for _ in self._session.let_deadlines_pass():
             self._perceive()
 
     def _perceive(self) -> None:
-        stage = self._stage
+        session = self._session
         self._run.take_note()
         for name, actor in self.actors.items():
-            used = (view.used for mate, view in stage.views.items() if mate != name)
-            actor.perceive(stage.views[name], sum(used, ()))
-            actor.may_reset = len(self.actors) == 1 and not stage.interactions
-            actor.truth = stage.entities if self._has_truth else None
-        if faults := [f for f in stage.faults if severity(f.kind) in ("error", self._job.fail_on)]:
-            accounts = (f"{fault.message}\n{fault.detail}".strip() for fault in faults)
-            self.fault = f"At {stage.now.seconds:.1f} s: " + "\n".join(accounts)
+            used = (view.used for mate, view in session.views.items() if mate != name)
+            actor.perceive(session.views[name], sum(used, ()))
+            actor.may_reset = len(self.actors) == 1 and not session.interactions
+            actor.truth = session.entities if self._has_truth else None
+        if faults := [
+            f for f in session.faults if severity(f.kind) in ("error", self._job.fail_on)
+        ]:
+            messages = (f"{fault.message}\n{fault.detail}".strip() for fault in faults)
+            self.fault = f"At {session.now.seconds:.1f} s: " + "\n".join(messages)
         self._heed_fault()
 
     def _heed_fault(self) -> None:
@@ -131,7 +133,7 @@ class Team:
 
     def _heed_budget(self) -> None:
         steps, seconds = self._job.budget
-        if self._stage.steps >= steps:
+        if self._session.steps >= steps:
             self.fail(f"The test spent its {steps:,} steps. Allow more with play(steps=...).")
         if time.monotonic() > self._deadline:
             self.fail(f"The test ran for {seconds:g} s. Allow more with play(seconds=...).")

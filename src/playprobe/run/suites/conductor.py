@@ -11,19 +11,20 @@ from playprobe.agents.replayer import Replayer
 from playprobe.core.action import Action
 from playprobe.core.entity import Value
 from playprobe.core.event import Topic
+from playprobe.core.incident import finding_id
 from playprobe.core.observation import Observation
+from playprobe.findings.expectations import Expectations
+from playprobe.findings.finding import severity
+from playprobe.findings.triage import Mismatch
 from playprobe.models.checking.systems import in_words
 from playprobe.models.efsm import Fact
 from playprobe.models.machine import Step
-from playprobe.run.expectations import Expectations
-from playprobe.run.findings import finding_id, severity
 from playprobe.run.result import Trial
-from playprobe.run.stage import Stage
 from playprobe.run.suites.cutting import Cutter
 from playprobe.run.suites.forecast import Facts, Subject, expected
 from playprobe.run.suites.script import Leg, Scripting
 from playprobe.run.suites.ways import shortcut
-from playprobe.run.triage import Mismatch
+from playprobe.session.session import Session
 from playprobe.skills.plan import Call, LookAt, describe, rounded
 from playprobe.skills.player import Player
 from playprobe.skills.walking import Skill
@@ -61,16 +62,16 @@ class Conductor(Directed):
     """Each test has a new player, who knows nothing yet and is told nothing of the checks."""
 
     def __init__(
-        self, stage: Stage, scripting: Scripting, tests: Mapping[str, Sequence[Step]], seed: int
+        self, session: Session, scripting: Scripting, tests: Mapping[str, Sequence[Step]], seed: int
     ) -> None:
-        super().__init__(stage.traits)
+        super().__init__(session.traits)
         self.mismatches: dict[str, Mismatch] = {}
         self.compared: set[Subject] = set()
         self.taken: set[str] = set()
         """The transitions after which the world was as the model says."""
         self.deaths = 0
         """In tests that went on and passed."""
-        self._stage, self._scripting, self._tests, self._seed = stage, scripting, tests, seed
+        self._session, self._scripting, self._tests, self._seed = session, scripting, tests, seed
         self._name = next(iter(tests), "")
         self._trials: dict[str, Trial] = {}
 
@@ -85,9 +86,9 @@ class Conductor(Directed):
     def act(self, observation: Observation) -> Action | Request:
         return next(self._script, Request.STOP)
 
-    def watch(self, stage: Stage) -> bool:
+    def watch(self, session: Session) -> bool:
         """After every step, also of those that let a rule's deadline pass when a test is over."""
-        for fault in stage.faults:
+        for fault in session.faults:
             if severity(fault.kind) == "error":
                 self._conclude(Trial(name=self._name, verdict="failed", message=fault.message))
         return False
@@ -108,14 +109,14 @@ class Conductor(Directed):
         route, forecast = _Route(test), self._scripting.forecast
         for deaths in count():
             trial, stopped_at = yield from self._follow(route)
-            done, stage = route.in_test(stopped_at) - 1, self._stage
+            done, session = route.in_test(stopped_at) - 1, self._session
             if trial.verdict == "passed" and deaths:
                 self.deaths += deaths
                 trial.message = "The player died, and went on from a fresh start."
             if (
                 trial.verdict != "undecided"
-                or stage.now.alive
-                or stage.broken
+                or session.now.alive
+                or session.broken
                 or done <= route.done
             ):
                 break
@@ -126,16 +127,16 @@ class Conductor(Directed):
 
     def _follow(self, route: _Route) -> Generator[Action, None, tuple[Trial, int]]:
         """With the number of the step at which it got stuck, if it did."""
-        stage, legs = self._stage, list(self._scripting.legs(route.steps))
+        session, legs = self._session, list(self._scripting.legs(route.steps))
         calls = [call for leg in legs for call in leg.calls]
         ends = list(accumulate(len(leg.calls) for leg in legs))
-        replayer = Replayer(stage.traits, calls, self._seed, pursues=False)
+        replayer = Replayer(session.traits, calls, self._seed, pursues=False)
         if self._scripting.forecast.machine.model.evidence:
-            replayer.player = _Glancing(stage.traits)
-        self.player, expectations, judged = replayer.player, Expectations(stage), 0
-        while not stage.broken:
+            replayer.player = _Glancing(session.traits)
+        self.player, expectations, judged = replayer.player, Expectations(session), 0
+        while not session.broken:
             # The world is still as the calls left it that end here.
-            decision = replayer.act(stage.now)
+            decision = replayer.act(session.now)
             expectations.update()
             over = bisect_right(ends, replayer.done)
             in_passing = self._scripting.looks and 0 < over < len(legs) and legs[over].is_steady
@@ -151,7 +152,7 @@ class Conductor(Directed):
         if judged == len(legs):
             return Trial(name=self._name, verdict="passed"), 0
         why = "".join(f" {describe(call)} failed." for call in calls[replayer.done :][:1])
-        why += " The player is dead." * (not stage.now.alive)
+        why += " The player is dead." * (not session.now.alive)
         message = f"It could not be carried out at {route.place(legs[judged].number)}.{why}"
         return Trial(name=self._name, verdict="undecided", message=message), legs[judged].number
 
@@ -163,7 +164,7 @@ class Conductor(Directed):
     def _fail(
         self, route: _Route, legs: list[Leg], wrong: list[Fact], expectations: Expectations
     ) -> Trial:
-        stage, scripting, number = self._stage, self._scripting, legs[-1].number
+        session, scripting, number = self._session, self._scripting, legs[-1].number
         plan, messages = [call for leg in legs if not leg.shown for call in leg.calls], []
         for fact in wrong:
             subject, found = (fact.entity, fact.property), expectations.reading(fact)
@@ -171,13 +172,13 @@ class Conductor(Directed):
             messages.append(f"The model expects {expected(fact)}, but it {instead}.")
             look: list[Call] = []
             if scripting.looks and scripting.forecast.needs_a_look(subject):
-                near = rounded(stage.entities[fact.entity].box.centre)
+                near = rounded(session.entities[fact.entity].box.centre)
                 look = [scripting.forecast.look_at(fact.entity, near)]
             detail = f"First met in {self._name}, at {route.place(number)}. {messages[-1]}"
-            cutter = Cutter(scripting, route.steps[:number], subject, look, detail, stage.seconds)
-            fault = (lead := cutter.lead(plan, fact)).fault
-            if self.mismatches.setdefault(name := finding_id(fault), lead) is lead:
+            cutter = Cutter(scripting, route.steps[:number], subject, look, detail, session.seconds)
+            fault = (candidate := cutter.candidate(plan, fact)).fault
+            if self.mismatches.setdefault(name := finding_id(fault), candidate) is candidate:
                 data = {"finding": name, "kind": fault.kind, "message": fault.message}
-                stage.emit(Topic.FAULT, data)
+                session.emit(Topic.FAULT, data)
         message = f"It failed at {route.place(number)}. {' '.join(messages)}"
         return Trial(name=self._name, verdict="failed", message=message)

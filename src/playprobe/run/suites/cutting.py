@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from playprobe.core.incident import Fault, Kind
+from playprobe.findings.finding import Check
+from playprobe.findings.shrink import shrink
+from playprobe.findings.triage import Mismatch
 from playprobe.models.efsm import Fact
 from playprobe.models.machine import Step
-from playprobe.run.findings import Check
-from playprobe.run.shrink import shrink
 from playprobe.run.suites.forecast import Subject, expected
 from playprobe.run.suites.script import Scripting
 from playprobe.run.suites.ways import deeds_of, joined
-from playprobe.run.triage import Mismatch
 from playprobe.skills.plan import Call, Interaction, Pause
 
 
@@ -27,7 +27,7 @@ class Cutter:
     detail: str
     found_at: float
 
-    def lead(self, plan: list[Call], fact: Fact) -> Mismatch:
+    def candidate(self, plan: list[Call], fact: Fact) -> Mismatch:
         key, plan = "\n".join(self.subject), list(plan)
         # A replay waits at its end anyway.
         if plan[-1:] == [Pause(seconds=self.scripting.latency)] and not self.look:
@@ -46,8 +46,8 @@ class Cutter:
         deeds = deeds_of(self.scripting.forecast, self.steps)
 
         def still_fails(with_moves: bool, fewer: list[Step]) -> bool:
-            lead = self._variant(fewer, with_moves)
-            return lead is not None and fails(lead)
+            candidate = self._variant(fewer, with_moves)
+            return candidate is not None and fails(candidate)
 
         for with_moves in (True,) if self._the_way_matters() else (False, True):
             if still_fails(with_moves, deeds):
@@ -74,5 +74,7 @@ class Cutter:
         if path is None or fact is None:
             return None
         steps = path if with_moves else deeds
-        lead = self.lead([call for step in steps for call in self.scripting.calls_of(step)], fact)
-        return replace(lead, cut=None)
+        candidate = self.candidate(
+            [call for step in steps for call in self.scripting.calls_of(step)], fact
+        )
+        return replace(candidate, cut=None)

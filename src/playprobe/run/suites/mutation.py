@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from playprobe.core.errors import TargetError
 from playprobe.formats.level import Level
-from playprobe.run.exploring import Progress, Watcher
 from playprobe.run.result import Trial
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
 from playprobe.run.suites.conductor import Conductor
 from playprobe.run.suites.forecast import Forecast
 from playprobe.run.suites.playing import Tests, scripting_for
+from playprobe.session.exploration import Progress, Watcher
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.worlds.lab import LabOptions
 from playprobe.worlds.lab.mutants import Link, Rewired, TooManyStatesError, Wiring
 
@@ -84,13 +84,13 @@ class Scoring:
 
     def _play(self, name: str, change: Link | None) -> Trial:
         self._world.change(change)
-        stage, pressed = Stage(self._world, self._setup), set[str]()
-        conductor = Conductor(stage, self._scripting, {name: self._tests[name]}, self._setup.seed)
-        for _ in stage.drive(conductor):
+        session, pressed = Session(self._world, self._setup), set[str]()
+        conductor = Conductor(session, self._scripting, {name: self._tests[name]}, self._setup.seed)
+        for _ in session.drive(conductor):
             if self._is_late():
                 return Trial(name=name, verdict="undecided", message="The --time ran out.")
-            conductor.watch(stage)
-            pressed.update(stage.now.used)
+            conductor.watch(session)
+            pressed.update(session.now.used)
         self._pressed.setdefault(name, pressed)
         return conductor.trials[0]
 

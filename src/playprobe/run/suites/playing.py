@@ -7,17 +7,18 @@ from contextlib import closing
 from playprobe.core.errors import InputError
 from playprobe.core.text import listed
 from playprobe.core.world import HasTruth, World
+from playprobe.findings.triage import Triage
 from playprobe.formats.trace import TraceWriter
 from playprobe.models.machine import Step
-from playprobe.run.exploring import Exploration, Progress, Watcher
 from playprobe.run.folder import Folder
 from playprobe.run.play import Job, add_findings, draw_map, sum_up
-from playprobe.run.result import Coverage, Ended, Result
-from playprobe.run.stage import Stage
+from playprobe.run.result import Result
 from playprobe.run.suites.conductor import Conductor
 from playprobe.run.suites.forecast import Forecast, named
 from playprobe.run.suites.script import Scripting
-from playprobe.run.triage import Triage
+from playprobe.session.exploration import Exploration, Progress, Watcher
+from playprobe.session.measures import Coverage, Ended
+from playprobe.session.session import Session
 
 AGENT = "suite"
 
@@ -43,9 +44,9 @@ def play_suite(
     with closing(job.setup.open()) as world:
         scripting, started = scripting_for(forecast, world), time.monotonic()
         with TraceWriter(folder.trace) as trace:
-            stage = Stage(world, job.setup, [trace.write])
-            conductor = Conductor(stage, scripting, tests, job.setup.seed)
-            run = Exploration(stage, conductor)
+            session = Session(world, job.setup, [trace.write])
+            conductor = Conductor(session, scripting, tests, job.setup.seed)
+            run = Exploration(session, conductor)
 
             def show(progress: Progress) -> None:
                 done = sum(trial.verdict != "undecided" for trial in conductor.trials)
@@ -56,9 +57,9 @@ def play_suite(
         result = sum_up(job, run, blueprint, time.monotonic() - started)
         _add_trials(result, conductor, forecast)
         _add_gaps(result, conductor, scripting, run)
-        leads = [*conductor.mismatches.values(), *run.leads.values()]
+        candidates = [*conductor.mismatches.values(), *run.candidates.values()]
         triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
-        add_findings(result, leads, triage, folder, watcher)
+        add_findings(result, candidates, triage, folder, watcher)
     return result
 
 
@@ -88,7 +89,7 @@ def _add_gaps(result: Result, conductor: Conductor, scripting: Scripting, run: E
         )
     elif not conductor.compared:
         result.doubts.append("Nothing in the world was compared with the model.")
-    seen = run.ledger.entities
+    seen = run.facts.entities
     lacking = [s for s in missed if s in forecast.bound and (not scripting.looks or s[0] in seen)]
     unseen = [subject for subject in missed if subject not in lacking]
     for remarks, subjects, words in (

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from playprobe.findings.shrink import shrink
 from playprobe.models.checking.graph import shortest_path
 from playprobe.models.machine import Step
 from playprobe.models.terms import Values
-from playprobe.run.shrink import shrink
 from playprobe.run.suites.forecast import Forecast
 
 

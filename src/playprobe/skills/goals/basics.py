@@ -60,6 +60,21 @@ def do(
     return of_call(None, skill="do", action=action, values=values, steps=steps, **details)
 
 
+def hold(
+    controls: Sequence[str] = (),
+    *,
+    ticks: int = 1,
+    rest: int = 0,
+    at: str = "",
+    pointer: tuple[float, float] | None = None,
+    look: tuple[float, float] = (0, 0),
+    text: str = "",
+) -> Goal:
+    """Raw controls, as in the plan of a finding."""
+    aims = {"at": at, "pointer": pointer, "look": look}
+    return of_call(None, skill="hold", controls=controls, ticks=ticks, rest=rest, text=text, **aims)
+
+
 def of_call(body: Callable[[Attempt, Any], Effort] | None = None, **fields: object) -> Goal:
     try:
         call = _CALLS.validate_python(fields)

@@ -36,7 +36,7 @@ _AT_REST = 0.005
 
 
 @dataclass(frozen=True)
-class Hold:
+class Push:
     """The probe's own action: hold inputs for a step, and perhaps steer meanwhile."""
 
     inputs: Sequence[str] = ()
@@ -141,7 +141,7 @@ class Engine:
             if self.status().scene != scene:
                 break
 
-    def step(self, action: Action | Hold) -> Observation:
+    def step(self, action: Action | Push) -> Observation:
         assert self._world
         incidents = self._world.step({"player": cast("Action", action)})
         self.now = self._world.observe("player")

@@ -12,7 +12,7 @@ from playprobe.core.incident import Effect, Fault, Kind
 from playprobe.core.world import Traits
 from playprobe.worlds.godot.atlas import Atlas
 from playprobe.worlds.godot.controls import THEN, Controls
-from playprobe.worlds.godot.engine import Engine, GameOverError, Hold
+from playprobe.worlds.godot.engine import Engine, GameOverError, Push
 from playprobe.worlds.godot.floor import FLUSH
 from playprobe.worlds.godot.paint import Paint
 
@@ -98,7 +98,7 @@ class Hazards:
         """The player has not moved since that time, though it tried."""
         engine, controls, spot = self._engine, self._controls, self._engine.now.position
         inputs = [*controls.moves, *([controls.jump.input] if controls.jump else [])]
-        wiggle: list[Hold | Key] = [Hold([name]) for name in inputs for _ in range(2)]
+        wiggle: list[Push | Key] = [Push([name]) for name in inputs for _ in range(2)]
         waiting = wiggle * math.ceil(engine.steps_in(engine.grace) / len(wiggle))
         pressing = [each for key in self._keys() for each in (key, *wiggle)]
 
@@ -115,7 +115,7 @@ class Hazards:
             key = ",".join(str(round(part / self._traits.height)) for part in spot)
             self._end(Fault(Kind.STUCK, key, message))
 
-    def _struggle(self, actions: Sequence[Hold | Key], has_worked: Callable[[], bool]) -> bool:
+    def _struggle(self, actions: Sequence[Push | Key], has_worked: Callable[[], bool]) -> bool:
         for action in actions:
             self._engine.step(action)
             self.watch()
@@ -123,14 +123,14 @@ class Hazards:
                 return True
         return False
 
-    def _scramble(self, middle: Point) -> Iterator[Hold]:
+    def _scramble(self, middle: Point) -> Iterator[Push]:
         """At each wall, hopping all the time, which also makes for double jumps."""
         jump = [self._controls.jump.input] if self._controls.jump else []
         for eighth in range(8):
             angle = eighth * math.pi / 4
             far = along(middle, (math.cos(angle), 0, math.sin(angle)), 100 * self._traits.height)
             for step in range(self._engine.steps_in(_SECONDS_AT_A_WALL + self._controls.patience)):
-                yield Hold(jump if step % _STEPS_PER_HOP else [], far)
+                yield Push(jump if step % _STEPS_PER_HOP else [], far)
 
     def _keys(self) -> list[Key]:
         controls = self._controls

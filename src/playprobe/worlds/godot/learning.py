@@ -8,7 +8,7 @@ from dataclasses import replace
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.geometry import flat_distance
 from playprobe.worlds.godot.controls import THEN, Controls, Jump
-from playprobe.worlds.godot.engine import Hold, Status
+from playprobe.worlds.godot.engine import Push, Status
 from playprobe.worlds.godot.options import Frame, GodotOptions
 from playprobe.worlds.godot.trials import STEPS, Trial, Trials, wrapped
 
@@ -77,7 +77,7 @@ class Learner:
         _add_movers(movers, tried.items())
         if 0 < len(movers) < 4:
             # The player may have started with its back to a wall.
-            aside = [*[Hold([next(iter(movers))])] * (STEPS // 2), *[Hold()] * STEPS]
+            aside = [*[Push([next(iter(movers))])] * (STEPS // 2), *[Push()] * STEPS]
             if (idle := self._trials.hold(after=aside)) and not idle.moves:
                 still = (n for n, t in tried.items() if not (t.moves or t.ends_the_game))
                 _add_movers(movers, ((n, self._trials.hold(n, after=aside)) for n in still))
@@ -97,9 +97,9 @@ class Learner:
     def _frame(self, movers: dict[str, Trial], turners: Iterable[str]) -> Frame:
         """Turn the body or the camera in every known way, and see what the moves turn with."""
         name, first = next(iter(movers.items()))
-        nudges = [[Hold(spin=1.0)], [Hold(mouse=(_PIXELS, 0))] * STEPS]
-        nudges += [[Hold([other])] * 2 * STEPS for other in [*turners, *movers] if other != name]
-        trials = (self._trials.hold(name, after=[*nudge, *[Hold()] * STEPS]) for nudge in nudges)
+        nudges = [[Push(spin=1.0)], [Push(mouse=(_PIXELS, 0))] * STEPS]
+        nudges += [[Push([other])] * 2 * STEPS for other in [*turners, *movers] if other != name]
+        trials = (self._trials.hold(name, after=[*nudge, *[Push()] * STEPS]) for nudge in nudges)
         clear = [trial for trial in trials if trial and trial.speed > 0.9 * first.speed]
 
         def misfit(frame: Frame) -> tuple[float, bool]:
@@ -133,7 +133,7 @@ class Learner:
         )
 
     def _mouse(self, frame: Frame) -> tuple[float, float]:
-        trial = self._trials.run([Hold(mouse=(_PIXELS, _PIXELS)), *[Hold()] * STEPS])
+        trial = self._trials.run([Push(mouse=(_PIXELS, _PIXELS)), *[Push()] * STEPS])
         if trial is None or abs(trial.turn(frame)) < _LEAST_TURN / 10:
             return 0.0, 0.0
         pixels = _PIXELS * round(60 * trial.step_seconds)

@@ -8,7 +8,7 @@ from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.world import Traits
 from playprobe.worlds.godot.atlas import Atlas
 from playprobe.worlds.godot.controls import THEN, Controls
-from playprobe.worlds.godot.engine import Engine, GameOverError, Hold
+from playprobe.worlds.godot.engine import Engine, GameOverError, Push
 from playprobe.worlds.godot.hazards import Hazards
 from playprobe.worlds.tcp.world import RESHAPED
 
@@ -49,25 +49,25 @@ class Pilot:
         if isinstance(action, Aim) and self._in_reach(action.entity):
             self.ready = (action.entity,)
 
-    def _step(self, action: Action | Hold, towards: Point | None = None) -> None:
+    def _step(self, action: Action | Push, towards: Point | None = None) -> None:
         """Ends on the ground, unless the player hovers."""
         start = self._engine.now.position
         self._advance(action)
         if self._engine.now.place is None:
-            self._land(start, action if isinstance(action, Hold) else Hold(towards=towards))
+            self._land(start, action if isinstance(action, Push) else Push(towards=towards))
         self.place = self._atlas.locate()
         if self.place and (pit := self._atlas.floor.pits.get(self.place)):
             self._hazards.get_out_of_pit(pit)
             self.place = self._atlas.locate()
 
-    def _advance(self, action: Action | Hold) -> None:
+    def _advance(self, action: Action | Push) -> None:
         engine, known = self._engine, len(self._engine.incidents)
         engine.step(action)
         self._hazards.watch()
         if RESHAPED in engine.incidents[known:]:
             self._atlas.update()
 
-    def _land(self, start: Point, hold: Hold) -> None:
+    def _land(self, start: Point, hold: Push) -> None:
         engine, height = self._engine, self._traits.height
         since, has_sunk = engine.now.seconds, False
         start = start[0], self.place[1] if self.place else start[1], start[2]
@@ -83,9 +83,9 @@ class Pilot:
             self._advance(hold)
             rise = engine.now.position[1] - before[1]
             if rise > height:  # A respawn.
-                hold, has_sunk = Hold(), True
+                hold, has_sunk = Push(), True
             elif rise < 0:
-                hold = Hold(towards=hold.towards)
+                hold = Push(towards=hold.towards)
         if engine.now.position[1] < min(start[1], self._atlas.floor.bottom) - 2 * height:
             self._hazards.fall_out(start, since)
 
@@ -137,12 +137,12 @@ class Pilot:
         level = engine.now.position[1]
         for _ in range(_STEPS_TO_TAKE_OFF):
             since = engine.now.seconds
-            self._step(Hold([self._controls.jump.input], towards))
+            self._step(Push([self._controls.jump.input], towards))
             has_flown = engine.now.seconds - since > 1.5 * engine.step_seconds
             if has_flown or engine.now.position[1] > level + self._traits.radius:
                 break
         # Lets go of the key, and finishes a jump that fell short.
-        self._step(Hold())
+        self._step(Push())
 
     def _walk_to(
         self, point: Point, gap: float, level: float | None = None, name: str = ""

@@ -9,7 +9,7 @@ from itertools import pairwise
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Effect
 from playprobe.worlds.godot.controls import Approach
-from playprobe.worlds.godot.engine import Body, Engine, GameOverError, Hold, Status
+from playprobe.worlds.godot.engine import Body, Engine, GameOverError, Push, Status
 from playprobe.worlds.godot.options import Frame
 
 STEPS = 8
@@ -71,10 +71,10 @@ class Trials:
         self._engine = engine
         self._approach = approach
 
-    def hold(self, *inputs: str, steps: int = STEPS, after: Sequence[Hold] = ()) -> Trial | None:
-        return self.run([Hold(inputs)] * steps, after)
+    def hold(self, *inputs: str, steps: int = STEPS, after: Sequence[Push] = ()) -> Trial | None:
+        return self.run([Push(inputs)] * steps, after)
 
-    def run(self, holds: Sequence[Hold], after: Sequence[Hold] = ()) -> Trial | None:
+    def run(self, holds: Sequence[Push], after: Sequence[Push] = ()) -> Trial | None:
         """None if the game did not get as far as the trial."""
         engine = self._engine
         trial = Trial(engine.step_seconds, [], [])
@@ -87,7 +87,7 @@ class Trials:
                 engine.step(hold)
                 self._measure(trial)
             # Some act when a key is released.
-            engine.step(Hold())
+            engine.step(Push())
             trial.afterwards = engine.status()
         except GameOverError:
             trial.ends_the_game = any(isinstance(each, Effect) for each in engine.incidents[-1:])

@@ -6,8 +6,8 @@ import playprobe
 from playprobe.core.action import Press, Wait
 from playprobe.core.errors import Exit
 from playprobe.oracle import load_rules
-from playprobe.run.setup import Setup
-from playprobe.run.stage import Stage
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.worlds.webxr import KIND
 from tests.worlds.webxr.apps import findings_in
 from tests.worlds.webxr.ar.phones import GAME, PAGES, ROOMS
@@ -23,13 +23,13 @@ def verdicts(target, steps=135, **options):
     chosen = KIND.options(offline=True, **options)
     setup = Setup(str(target), KIND, chosen, 0, load_rules("ar"))
     with closing(setup.open()) as world:
-        stage, others = Stage(world, setup), []
-        stage.reset()
+        session, others = Session(world, setup), []
+        session.reset()
         for step in range(steps):
-            stage.step(Press(TAPS[step]) if step in TAPS else Wait())
-            others += [fault for fault in stage.faults if fault.kind != "rule"]
+            session.step(Press(TAPS[step]) if step in TAPS else Wait())
+            others += [fault for fault in session.faults if fault.kind != "rule"]
     assert not others
-    return dict(zip(FAULTS, (r.verdict for r in stage.referee.finish().rules), strict=True))
+    return dict(zip(FAULTS, (r.verdict for r in session.rule_monitor.finish().rules), strict=True))
 
 
 def failed(verdicts):

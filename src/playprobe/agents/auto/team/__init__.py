@@ -32,7 +32,7 @@ class AutoTeam(Crew, Directed):
         yield from self._explorer.step_off_ledges()
 
     def hear(self, observation: Observation, margins: Mapping[str, float]) -> None:
-        self._explorer.steering.hear(observation, margins)
+        self._explorer.falsification.hear(observation, margins)
 
     def way_to(self, call: Call) -> list[Call] | None:
         spots = spots_for(call, self.player.memory)

@@ -8,9 +8,9 @@ from playprobe.agents.agent import Script
 from playprobe.agents.auto.errands import Errand, Runner, Source
 from playprobe.agents.auto.planner import Aim
 from playprobe.agents.auto.team.claims import Claim, Clerk, unclaimed
+from playprobe.agents.auto.team.collision_avoidance import Manners
 from playprobe.agents.auto.team.distances import Distances
 from playprobe.agents.auto.team.idling import Idling
-from playprobe.agents.auto.team.manners import Manners
 from playprobe.agents.auto.team.mission import Mission, as_plan
 from playprobe.agents.auto.team.planner import Scheme, TeamPlanner
 from playprobe.core.action import Wait

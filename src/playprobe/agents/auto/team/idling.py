@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 
 from playprobe.agents.auto.errands import Runner, Source
-from playprobe.agents.auto.team.manners import Manners, near_gates
+from playprobe.agents.auto.team.collision_avoidance import Manners, near_gates
 from playprobe.agents.auto.team.mission import way_towards
 from playprobe.core.geometry import Point
 from playprobe.skills.bodies import Bodies

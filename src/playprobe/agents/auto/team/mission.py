@@ -6,8 +6,8 @@ from functools import partial
 
 from playprobe.agents.auto.regions import Regions
 from playprobe.agents.auto.team.claims import Claim
+from playprobe.agents.auto.team.collision_avoidance import Manners, is_clear, near_gates
 from playprobe.agents.auto.team.distances import Ungated
-from playprobe.agents.auto.team.manners import Manners, is_clear, near_gates
 from playprobe.agents.auto.team.planner import Scheme, Turn
 from playprobe.core.geometry import Point
 from playprobe.navigation.paths import cheapest_path, reachable

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from playprobe.agents.auto.planner import Aim, Goal, Lever, Planner, State, Usage
 from playprobe.agents.auto.regions import Regions
+from playprobe.agents.auto.team.collision_avoidance import near_gates
 from playprobe.agents.auto.team.distances import Distances
-from playprobe.agents.auto.team.manners import near_gates
 from playprobe.core.geometry import Point
 from playprobe.skills.parity import bits
 from playprobe.skills.player import Player

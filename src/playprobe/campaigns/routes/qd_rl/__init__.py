@@ -18,7 +18,7 @@ from playprobe.campaigns.routes.runner import Leg, Runner, Track
 from playprobe.campaigns.routes.search import SearchOptions, spans
 from playprobe.core.action import Input
 from playprobe.core.errors import InputError, require
-from playprobe.run.result import Ended
+from playprobe.session.measures import Ended
 
 _ACTORS_A_ROUND = 4
 _RANDOM_STEPS = 5_000
@@ -99,28 +99,28 @@ class QdRl:
 
     def _begin(self) -> None:
         """Random play gives the critics something to learn from, and trajectories their scale."""
-        runner, tracks, chance = self._runner, [], random.Random(self._seed)
+        runner, tracks, rng = self._runner, [], random.Random(self._seed)
         actors = [self._trainers[0].new_actor() for _ in range(_ACTORS_A_ROUND)]
-        policy = with_noise(network(actors[0], self._sizes), _NOISES[-1], chance)
+        policy = with_noise(network(actors[0], self._sizes), _NOISES[-1], rng)
         self._experience.novelties.append(0.0)
         while runner.steps < _RANDOM_STEPS:
             self._experience.add(self._player.play(policy), serial=0)
             tracks.append(runner.episode().track)
         self._scale = spans(tracks)
-        self._try(actors, chance)
+        self._try(actors, rng)
 
     def _round(self) -> None:
         """All chance comes from the seed and the number of the round, so a resumed run has it."""
-        chance = random.Random(f"{self._seed} {self._rounds}")
-        self._experience.chance = np.random.default_rng(chance.getrandbits(64))
+        rng = random.Random(f"{self._seed} {self._rounds}")
+        self._experience.rng = np.random.default_rng(rng.getrandbits(64))
         steps = math.ceil(self._played * self._options.updates)
         offspring = [
-            self._trainers[n % 2].improve(actor.weights, steps, chance.getrandbits(32))
-            for n, actor in enumerate(self._archive.select(_ACTORS_A_ROUND, chance))
+            self._trainers[n % 2].improve(actor.weights, steps, rng.getrandbits(32))
+            for n, actor in enumerate(self._archive.select(_ACTORS_A_ROUND, rng))
         ]
-        self._try(offspring, chance)
+        self._try(offspring, rng)
 
-    def _try(self, offspring: list[Floats], chance: random.Random) -> None:
+    def _try(self, offspring: list[Floats], rng: random.Random) -> None:
         """Each is judged by an episode without noise, and then explores in some with it."""
         archive, experience, played = self._archive, self._experience, 0
         for weights in offspring:
@@ -130,7 +130,7 @@ class QdRl:
             experience.novelties.append(archive.offer(actor))
             experience.add(rollout, actor.serial)
             for noise in _NOISES:
-                experience.add(self._play(with_noise(policy, noise, chance)), actor.serial)
+                experience.add(self._play(with_noise(policy, noise, rng)), actor.serial)
             played += len(rollout.actions)
         for actor, novelty in zip(archive.actors, archive.novelties().tolist(), strict=True):
             experience.novelties[actor.serial] = novelty

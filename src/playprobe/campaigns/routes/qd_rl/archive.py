@@ -56,15 +56,15 @@ class Archive:
         self._distances[index] = self._distances[:, index] = distances
         return novelty
 
-    def select(self, count: int, chance: random.Random) -> list[Actor]:
+    def select(self, count: int, rng: random.Random) -> list[Actor]:
         """From the Pareto front of return and novelty, then from the fronts behind it."""
         scores = [*zip((a.total_reward for a in self.actors), self.novelties(), strict=True)]
         left, chosen = [*range(len(scores))], list[int]()
         while left and len(chosen) < count:
             front = pareto_front({index: scores[index] for index in left})
-            chosen += chance.sample(front, min(len(front), count - len(chosen)))
+            chosen += rng.sample(front, min(len(front), count - len(chosen)))
             left = [index for index in left if index not in front]
-        chance.shuffle(chosen)
+        rng.shuffle(chosen)
         return [self.actors[chosen[n % len(chosen)]] for n in range(count)]
 
     def _distances_to(self, actor: Actor) -> Floats:

@@ -41,7 +41,7 @@ class Experience:
         self._added = 0
         self.novelties: list[float] = []
         """By serial, for every actor that has played. Each of its steps earns it as a reward."""
-        self.chance = np.random.default_rng(0)
+        self.rng = np.random.default_rng(0)
 
     @property
     def rows(self) -> Floats:
@@ -74,6 +74,6 @@ class Experience:
         return batch._replace(rewards=novelties * (1 - batch.discounts) * _WORTH_OF_NOVELTY)
 
     def _draw(self, count: int) -> tuple[Batch, list[int]]:
-        chosen = self.chance.integers(min(self._added, len(self._rows)), size=count)
+        chosen = self.rng.integers(min(self._added, len(self._rows)), size=count)
         *parts, serials = np.split(self._rows[chosen], self._splits, axis=1)
         return Batch(*parts), serials[:, 0].astype(int).tolist()

@@ -34,15 +34,15 @@ def network(weights: Floats, sizes: Sequence[int]) -> Policy:
     return act
 
 
-def with_noise(policy: Policy, deviation: float, chance: random.Random) -> Policy:
+def with_noise(policy: Policy, deviation: float, rng: random.Random) -> Policy:
     """Each draw is held for a while, or it would cancel out before it led anywhere."""
     held: list[Floats] = []
 
     def act(observation: Floats) -> Floats:
         action = policy(observation)
         if not held:
-            noise = np.array([chance.gauss(0, deviation) for _ in action], np.float32)
-            held.extend([noise] * any_length(chance))
+            noise = np.array([rng.gauss(0, deviation) for _ in action], np.float32)
+            held.extend([noise] * any_length(rng))
         return np.asarray(np.clip(action + held.pop(), -1, 1))
 
     return act

@@ -1,6 +1,6 @@
 # The probe: an autoload that holds the game still between steps and speaks Playprobe's protocol.
 # All files here are in the part of GDScript that Godot 3 and 4 share, but for godot3.gd and
-# godot4.gd. Requests whose type starts with "godot." and the action "hold" are this probe's own.
+# godot4.gd. Requests whose type starts with "godot." and the action "push" are this probe's own.
 extends Node
 
 const Inputs = preload("inputs.gd")
@@ -111,7 +111,7 @@ func _welcome():
 		"protocol": 1,
 		"name": "Godot " + Engine.get_version_info().string,
 		"traits": traits,
-		"actions": ["move", "turn", "press", "key", "hold"],
+		"actions": ["move", "turn", "press", "key", "push"],
 		"capabilities": ["places", "sight", "truth"]
 	}
 
@@ -145,7 +145,7 @@ func _begin(action):
 	_from = player.feet()
 	if action.type == "press":
 		_press(scene.find(action.entity))
-	elif action.type == "hold" and action.spin:
+	elif action.type == "push" and action.spin:
 		player.spin(action.spin)
 
 
@@ -182,7 +182,7 @@ func _inputs_for(delta):
 			return turning
 	if is_due:
 		return null
-	if type == "hold":
+	if type == "push":
 		if _action.mouse[0] or _action.mouse[1]:
 			inputs.move_mouse(Vector2(_action.mouse[0], _action.mouse[1]))
 		return _action.inputs + (player.steer(_action.target, delta) if has_target else [])

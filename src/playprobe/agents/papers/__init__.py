@@ -1,0 +1,1 @@
+"""The published algorithms, each faithful to its paper."""

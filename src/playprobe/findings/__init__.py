@@ -1,0 +1,1 @@
+"""From a fault to a finding: checks, replay and shrinking."""

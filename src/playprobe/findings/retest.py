@@ -1,0 +1,75 @@
+"""Tells whether a stored finding is still there."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from playprobe.core.errors import Exit
+from playprobe.core.incident import Fault, Kind, finding_id
+from playprobe.core.world import World
+from playprobe.findings.finding import MAX_REPLAYS, Finding
+from playprobe.findings.replay import ABSENCES, DIFFERENCES, Answer, Outcome, Replays
+from playprobe.session.setup import Setup
+from playprobe.skills.plan import describe
+
+_RISK_OF_A_LUCKY_PASS = 0.01
+
+
+@dataclass(frozen=True)
+class Retest:
+    exit: Exit
+    message: str
+    finding: Finding
+    target: str
+    others: tuple[Fault, ...] = ()
+    """The other faults that the replay ran into."""
+
+
+def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Retest:
+    replays = Replays(world, setup)
+    replays.deadline = time.monotonic() + seconds
+    for _ in range(_tries(finding)):
+        outcome = replays.run(finding.calls, finding.check)
+        if outcome.answer is not Answer.PASSES:
+            break
+    own = outcome.faults.pop((finding.check.kind, finding.check.key), None)
+    others = tuple(outcome.faults.values())
+    strangers = [fault for fault in others if _may_stand_in(fault, finding)]
+    if outcome.answer is Answer.FAILS or any(f.message == finding.message for f in strangers):
+        status, message = Exit.FAILED, f"Still there: {(own or finding).message}"
+    elif doubt := _doubt(finding, outcome, strangers):
+        status, message = Exit.NO_ANSWER, f"No answer: {doubt}"
+    else:
+        status, message = Exit.PASSED, f"Fixed. It was: {finding.message}"
+    return Retest(status, message, finding, setup.target, others)
+
+
+def _may_stand_in(fault: Fault, finding: Finding) -> bool:
+    """A renamed function changes a fault's key, and a script that fails to load hides it."""
+    kind = finding.check.kind
+    if kind in (*ABSENCES, *DIFFERENCES) or finding_id(fault) in finding.also:
+        return False
+    return fault.kind is Kind.EXCEPTION or (fault.kind is kind and kind is not Kind.RULE)
+
+
+def _tries(finding: Finding) -> int:
+    """Enough that a bug which shows only sometimes is hardly taken for fixed."""
+    if finding.reproduced >= finding.replays:
+        return 1
+    missed = 1 - (finding.reproduced or 1) / (finding.replays + 1)
+    return min(MAX_REPLAYS, math.ceil(math.log(_RISK_OF_A_LUCKY_PASS, missed)))
+
+
+def _doubt(finding: Finding, outcome: Outcome, strangers: list[Fault]) -> str:
+    calls, done = finding.calls, outcome.done
+    if outcome.answer is Answer.OUT_OF_TIME:
+        return "the time ran out. Allow more with --time."
+    if outcome.answer is Answer.STUCK and done < len(calls):
+        return f"the plan no longer applies. Step {done + 1}, {describe(calls[done])}, failed."
+    if outcome.answer is Answer.STUCK:
+        return "the plan was carried out, but something else kept its check from being made."
+    if strangers:
+        return f"it may have changed into, or be hidden by, a new fault: {strangers[0].message}"
+    if not finding.reproduced:
+        return "the replay passes, but no replay of this finding has ever failed."
+    return ""

@@ -1,0 +1,331 @@
+"""Turns candidates into findings: replays each, shrinks it, and measures how often it fails."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from playprobe.core.geometry import Point
+from playprobe.core.incident import Fault, Kind, finding_id
+from playprobe.findings.expectations import was_reached
+from playprobe.findings.finding import Check, Finding, Screenshot, Severity, file_in, severity
+from playprobe.findings.holds import simplify_inputs
+from playprobe.findings.replay import ABSENCES, Answer, Outcome, Replays, is_refuted, last_to_act
+from playprobe.findings.shrink import shrink
+from playprobe.session.exploration import Candidate, Exploration
+from playprobe.session.setup import Setup
+from playprobe.skills.plan import Call, Interaction, Pause, Use, as_calls, by, rounded
+
+_REPLAYS = 3
+_REPLAYS_IF_FLAKY = 10
+_TRIES_IF_FLAKY = 5
+_ROUTE_POINTS = 500
+_BUDGETS_IN_ALL: dict[Severity, int] = {"error": 5, "warning": 1}
+"""Past so many times the budget for one finding, the rest are confirmed but not cut."""
+_CALLS_BEFORE_A_WAIT = 3
+_OF_THE_APP = Kind.EXCEPTION, Kind.CONSOLE_ERROR
+_UNCONFIRMED = "The --shrink-time ran out before a replay could confirm this:"
+
+
+class _OutOfTimeError(Exception):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim(Candidate):
+    """From an earlier run, with a plan that is short already. All its replays must fail."""
+
+    check: Check
+    seed: int
+    """The earlier run's, so that what the seed decides is no difference."""
+    certain: bool = False
+    """Whether the run is in doubt unless a replay gives an answer."""
+    minimal: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mismatch(Candidate):
+    """A candidate whose check depends on its plan, so that only its model can cut it."""
+
+    check: Check
+    cut: Callable[[Callable[["Mismatch"], bool]], bool] | None
+    """Offers ever shorter ones to a test of whether they fail. False if none did."""
+
+
+class Triage:
+    def __init__(self, run: Exploration, setup: Setup, folder: Path, seconds_each: float) -> None:
+        self.replays = Replays(run.session.world, setup)
+        self.doubts: list[str] = []
+        self.undecided: list[str] = []
+        """On the absences that there was no time to confirm."""
+        self._run = run
+        self._first = run.session.traits.agents[0]
+        self._setup = setup
+        self._folder = folder
+        self._seconds_each = seconds_each
+        self._seconds_left = {each: seconds_each * times for each, times in _BUDGETS_IN_ALL.items()}
+        self._pursuits: dict[int, Outcome] = {}
+        """By seed."""
+
+    def draft(self, candidate: Candidate) -> Finding:
+        """The finding as it stands with no replay."""
+        fault, setup = candidate.fault, self._setup
+        path = file_in(setup.target)
+        is_path = os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a long URL
+        claim = candidate if isinstance(candidate, Claim) else None
+        return Finding(
+            id=finding_id(fault),
+            severity=severity(fault.kind),
+            message=fault.message,
+            entities=list(candidate.used if _is_anonymous(fault) else fault.entities),
+            detail=fault.detail,
+            target=setup.target,
+            target_from_here=os.path.relpath(path, self._folder) if is_path else None,
+            options=dict(setup.chosen_options),
+            seed=claim.seed if claim else setup.seed,
+            rules=setup.rules.text if setup.rules and fault.kind is Kind.RULE else None,
+            plan={self._first: []},
+            check=(
+                candidate.check
+                if isinstance(candidate, Claim | Mismatch)
+                else Check(kind=fault.kind, key=fault.key)
+            ),
+            found_at=candidate.found_at,
+        ).with_calls(
+            as_calls(candidate.actions) if candidate.actions else candidate.plan, self._first
+        )
+
+    def settle(self, candidate: Candidate) -> Finding | None:
+        """None if it says that something is absent and a replay does not bear that out."""
+        finding, started = self.draft(candidate), time.monotonic()
+        self.replays.seed = finding.seed
+        self.replays.deadline = started + self._seconds_each
+        if isinstance(candidate, Claim):
+            return self._bear_out(candidate, finding)
+        cut_until = started + min(self._seconds_each, self._seconds_left[finding.severity])
+        try:
+            if isinstance(candidate, Mismatch):
+                return self._settle_mismatch(candidate, cut_until)
+            return self._settle_fault(candidate, finding, cut_until)
+        finally:
+            self._seconds_left[finding.severity] -= time.monotonic() - started
+
+    def _settle_fault(
+        self, candidate: Candidate, finding: Finding, cut_until: float
+    ) -> Finding | None:
+        case = _Case(self.replays, finding.check)
+        try:
+            if case.reproduce(list(self._plans(candidate))):
+                self.replays.deadline = cut_until
+                case.cut(self._whole_episode(candidate))
+                if case.leave_to_one(self._first):
+                    case.cut(self._whole_episode(candidate))
+                finding.minimal = True
+        except _OutOfTimeError:
+            if case.plan is None and finding.check.kind in ABSENCES:
+                self.undecided.append(f"{_UNCONFIRMED} {finding.message}")
+        if case.plan is None:
+            finding.replays = min(case.refusals, _REPLAYS_IF_FLAKY)
+            return None if finding.check.kind in ABSENCES else finding
+        finding.with_calls(case.plan, self._first)
+        self.replays.deadline = time.monotonic() + self._seconds_each
+        self._measure(finding, flaky=case.tries > 1)
+        if finding.check.kind in ABSENCES and not self._stays_absent(finding):
+            return None
+        return finding
+
+    def _settle_mismatch(self, mismatch: Mismatch, cut_until: float) -> Finding:
+        failing, minimal = [mismatch], False
+
+        def fails(shorter: Mismatch) -> bool:
+            if failed := _replay_fails(self.replays, shorter.plan, shorter.check):
+                failing.append(shorter)
+            return failed
+
+        self.replays.deadline = cut_until
+        with suppress(_OutOfTimeError):
+            minimal = bool(mismatch.cut and mismatch.cut(fails))
+        finding = self.draft(failing[-1])
+        finding.minimal = minimal
+        self.replays.deadline = time.monotonic() + self._seconds_each
+        self._measure(finding, flaky=False)
+        return finding
+
+    def _bear_out(self, claim: Claim, finding: Finding) -> Finding | None:
+        finding.minimal = claim.minimal
+        if (fact := claim.check.expect) and claim.check.kind is Kind.UNREACHABLE:
+            outcome = self._pursuit(finding)
+            finished = outcome.answer not in (Answer.STUCK, Answer.OUT_OF_TIME)
+            finding.reproduced = finding.replays = int(finished)
+            # With the same seed, the run itself was as good as a pursuit.
+            unmet = Answer.FAILS if finished or claim.seed == self._setup.seed else outcome.answer
+            answer = Answer.PASSES if was_reached(fact, outcome.facts) else unmet
+        else:
+            answer = self._measure(finding, flaky=False, strict=True)
+        if claim.certain and answer in (Answer.STUCK, Answer.OUT_OF_TIME):
+            why = "got stuck" if answer is Answer.STUCK else "ran out of --shrink-time"
+            self.doubts.append(f"The replay that should confirm this {why}: {finding.message}")
+        if answer is not Answer.FAILS:
+            return None
+        return finding if claim.check.kind not in ABSENCES or self._stays_absent(finding) else None
+
+    def _plans(self, candidate: Candidate) -> Iterator[list[Call]]:
+        """Plans that may show the fault, the shortest first."""
+        # A thing may have been caught by luck, before the agent knew that it comes and goes.
+        patient = self._run.patient_uses
+        calls = [
+            by(c.agent, patient[c.entity]) if isinstance(c, Use) and c.entity in patient else c
+            for c in candidate.plan
+        ]
+        *earlier, last = calls or [Pause(seconds=0)]
+        uses: list[Call] = [call for call in earlier if isinstance(call, Interaction)]
+        absent = candidate.fault.kind in ABSENCES
+        if not absent:
+            yield []
+        for end in dict.fromkeys([by("", last), last]):
+            yield [end]
+            if way := self._run.agent.way_to(end):
+                yield [*way, end]
+        if not absent:
+            yield from self._short_histories(uses, last)
+            yield [*uses, last]
+            yield [
+                *uses,
+                *([last] if isinstance(last, Interaction) else []),
+                self._whole_episode(candidate),
+            ]
+        else:
+            yield [*uses, last]
+        yield candidate.plan
+        if not absent:
+            yield as_calls(candidate.actions)
+
+    def _short_histories(self, uses: list[Call], last: Call) -> Iterator[list[Call]]:
+        """Many faults need only the use just before, or a repeat. That saves much cutting."""
+        if isinstance(last, Use) and uses:
+            way = self._run.agent.way_to(last) or []
+            yield [*way, uses[-1], last]
+            yield [*way, *(c for c in uses if isinstance(c, Use) and c.entity == last.entity), last]
+
+    def _whole_episode(self, candidate: Candidate) -> Pause:
+        return Pause(
+            seconds=round(len(candidate.actions) * self._run.session.traits.step_seconds, 6)
+        )
+
+    def _measure(self, finding: Finding, *, flaky: bool, strict: bool = False) -> Answer:
+        """Returns the last answer. With `strict`, a replay that does not fail is the last."""
+        pictured, own = False, (finding.check.kind, finding.check.key)
+        enough = _REPLAYS if strict or self._seconds_left[finding.severity] > 0 else 1
+        while finding.replays < (_REPLAYS_IF_FLAKY if flaky else enough):
+            outcome = self.replays.run(
+                finding.calls, finding.check, pursues=False, shoots=not pictured
+            )
+            fails = outcome.answer is Answer.FAILS
+            if outcome.answer is Answer.OUT_OF_TIME or (strict and not fails):
+                break
+            finding.replays += 1
+            finding.reproduced += fails
+            flaky |= not fails
+            met = {*finding.also, *map(finding_id, outcome.faults.values())}
+            finding.also = sorted(met - {finding.id})
+            if fails and not pictured:
+                pictured = True
+                self._illustrate(finding, outcome)
+                if finding.minimal and _is_anonymous(outcome.faults.get(own)):
+                    finding.entities = list(outcome.used_last)
+        return outcome.answer
+
+    def _illustrate(self, finding: Finding, outcome: Outcome) -> None:
+        routes = {agent: _thinned(route) for agent, route in outcome.routes.items()}
+        finding.route = routes.pop(last_to_act(finding.calls, self._first), [])
+        finding.mates_routes = [route for agent, route in routes.items() if agent in finding.plan]
+        self._folder.mkdir(exist_ok=True)
+        for after_calls, picture in sorted(outcome.screenshots.items()):
+            name = f"{finding.id}-{after_calls}.jpg"
+            (self._folder / name).write_bytes(picture)
+            finding.screenshots.append(Screenshot(after_calls=after_calls, file=name))
+
+    def _stays_absent(self, finding: Finding) -> bool:
+        if not finding.replays:
+            self.undecided.append(f"{_UNCONFIRMED} {finding.message}")
+        if finding.reproduced < finding.replays or not finding.replays:
+            return False
+        if finding.check.kind is Kind.NO_EFFECT:
+            return True
+        return not is_refuted(finding.check, self._pursuit(finding).facts)
+
+    def _pursuit(self, finding: Finding) -> Outcome:
+        """A pursuit explores the whole world whatever it is after, so one serves all findings."""
+        seed, check = self.replays.seed, finding.check
+        outcome = self._pursuits.get(seed) or self.replays.run(finding.calls, check)
+        if not is_refuted(check, outcome.facts):
+            self._pursuits[seed] = outcome
+        return outcome
+
+
+class _Case:
+    """The search for the shortest plan that fails one check."""
+
+    def __init__(self, replays: Replays, check: Check) -> None:
+        self.plan: list[Call] | None = None
+        self.tries = 1
+        self.refusals = 0
+        self._replays = replays
+        self._check = check
+        self._passes: Counter[tuple[Call, ...]] = Counter()
+
+    def reproduce(self, plans: list[list[Call]]) -> bool:
+        distinct = [list(plan) for plan in dict.fromkeys(map(tuple, plans))]
+        if not any(map(self._fails, distinct)) and self._check.kind not in ABSENCES:
+            self.tries = _TRIES_IF_FLAKY
+            any(map(self._fails, distinct))
+        return self.plan is not None
+
+    def cut(self, wait: Pause) -> None:
+        assert self.plan is not None
+        cut = len(self.plan) - (self._check.kind in ABSENCES)
+        attempt = self.plan[cut:]
+        shrink(self.plan[:cut], lambda calls: self._fails([*calls, *attempt]))
+        simplify_inputs(self.plan, self._fails)
+        # The last calls may do no more than let the time pass after which a rule fails.
+        if self._check.kind is Kind.RULE:
+            heads = [self.plan[:n] for n in range(1, len(self.plan) - 1)][:_CALLS_BEFORE_A_WAIT]
+            if any(self._fails([*head, wait]) for head in heads):
+                shrink(self.plan, self._fails)
+
+    def leave_to_one(self, first: str) -> bool:
+        """Whether a single agent now does all that a team did: the world's first, if it can."""
+        assert self.plan is not None
+        plan, agents = self.plan, dict.fromkeys(call.agent or first for call in self.plan)
+        others = [agent for agent in agents if agent != first]
+        tries = ["", *others * (len(agents) > 1)] if others else []
+        return any(self._fails([by(agent, call) for call in plan]) for agent in tries)
+
+    def _fails(self, plan: list[Call]) -> bool:
+        for _ in range(self.tries - self._passes[tuple(plan)]):
+            if _replay_fails(self._replays, plan, self._check):
+                self.plan = plan
+                return True
+            self.refusals += 1
+            self._passes[tuple(plan)] += 1
+        return False
+
+
+def _is_anonymous(fault: Fault | None) -> bool:
+    """An app's own errors name no entity, so what was used last is taken for theirs."""
+    return fault is not None and fault.kind in _OF_THE_APP and not fault.entities
+
+
+def _thinned(route: list[Point]) -> list[Point]:
+    stride = 1 + len(route) // _ROUTE_POINTS
+    return list(filter(None, map(rounded, route[::-stride][::-1])))
+
+
+def _replay_fails(replays: Replays, plan: list[Call], check: Check) -> bool:
+    answer = replays.run(plan, check, pursues=False, narrowly=True).answer
+    if answer is Answer.OUT_OF_TIME:
+        raise _OutOfTimeError
+    return answer is Answer.FAILS

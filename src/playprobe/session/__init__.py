@@ -1,0 +1,1 @@
+"""The one loop through which everything is played, and what it measures."""

@@ -1,0 +1,169 @@
+"""The loop: an agent plays until it has nothing left to try, or the budget is spent."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from playprobe.agents.agent import Strategy, Team
+from playprobe.agents.artifacts import PlaysEpisodes
+from playprobe.core.action import Step
+from playprobe.core.errors import TargetError
+from playprobe.core.event import Topic
+from playprobe.core.incident import Fault, finding_id
+from playprobe.session.coverage_facts import CoverageFacts
+from playprobe.session.measures import Ended
+from playprobe.session.session import Session
+from playprobe.session.team_plan import TeamPlan
+from playprobe.session.worker_summary import WorkerSummary
+from playprobe.skills.plan import Call, Use
+
+MAX_FINDINGS = 200
+_FRUITLESS_CRASHES = 3
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+class Progress(NamedTuple):
+    doing: str
+    done: int
+    total: int
+    findings: int
+
+
+Watcher = Callable[[Progress], None]
+
+
+class Budget(NamedTuple):
+    steps: float = math.inf
+    seconds: float = math.inf
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A fault as first met, before any replay."""
+
+    fault: Fault
+    plan: list[Call]
+    actions: list[Step] = field(default_factory=list)
+    found_at: float = 0.0
+    """In world seconds since the run began."""
+    used: tuple[str, ...] = ()
+    """In the step in which it showed."""
+
+
+class Exploration:
+    def __init__(self, session: Session, agent: Strategy) -> None:
+        self.session = session
+        self.agent = agent
+        self.facts = CoverageFacts(session)
+        self.candidates: dict[str, Candidate] = {}
+        self.noticed_after: dict[str, tuple[Call, ...]] = {}
+        self.used_by: dict[str, list[Call]] = {}
+        self.patient_uses: dict[str, Use] = {}
+        """For what the agent has learned to wait for."""
+        self.ended = Ended.SATURATED
+        self.doubts: list[str] = []
+        self.summaries: list[WorkerSummary] = []
+        """Of the other workers."""
+        self.others_are_decisive = True
+        self.team_plan = TeamPlan(session, lambda: agent.plans) if isinstance(agent, Team) else None
+        self.on_step: Callable[[], None] = lambda: None
+        self.draft: Callable[[Candidate], object] = lambda candidate: None
+        """A finding as the trace keeps it, in case the run is killed."""
+        self._calls: dict[str, Call] = {}
+        self._crashes = 0
+
+    @property
+    def world_seconds(self) -> float:
+        return self.session.seconds
+
+    @property
+    def plan(self) -> Sequence[Call]:
+        return self.team_plan.plan if self.team_plan else self.agent.plan
+
+    def run(
+        self, budget: Budget, watcher: Watcher, until: Callable[[Session], bool] | None = None
+    ) -> None:
+        try:
+            self.ended = self._play(budget, watcher, until)
+        except KeyboardInterrupt:
+            self.interrupt()
+        except TargetError as error:
+            if not self.session.steps:
+                raise
+            self.ended = Ended.CRASHED
+            self.doubts.append(f"The target stopped working: {error}")
+
+    def interrupt(self) -> None:
+        self.ended = Ended.INTERRUPTED
+        self.doubts.append("The run was interrupted.")
+
+    @property
+    def is_responsive(self) -> bool:
+        """A call that was cut off may have left the world unable to answer another."""
+        return self.ended is not Ended.INTERRUPTED and not self.session.broken
+
+    def _play(
+        self, budget: Budget, watcher: Watcher, until: Callable[[Session], bool] | None
+    ) -> Ended:
+        session, facts = self.session, self.facts
+        deadline, next_update = time.monotonic() + budget.seconds, 0.0
+        for _ in session.drive(self.agent):
+            self.take_note()
+            if self._crashes >= _FRUITLESS_CRASHES:
+                self.doubts.append("The target broke down before anything could be used.")
+                return Ended.CRASHED
+            if until and until(session):
+                return Ended.GOAL
+            now = time.monotonic()
+            if session.steps >= budget.steps or now >= deadline:
+                for _ in session.let_deadlines_pass():
+                    self.take_note()
+                return Ended.BUDGET
+            if now >= next_update:
+                next_update = now + _SECONDS_BETWEEN_UPDATES
+                used, known = len(facts.used), len(facts.interactables)
+                watcher(
+                    Progress(
+                        f"Exploring, step {session.steps:,}", used, known, len(self.candidates)
+                    )
+                )
+        is_spent = isinstance(self.agent, PlaysEpisodes) and self.agent.is_spent
+        return Ended.BUDGET if is_spent else Ended.SATURATED
+
+    def take_note(self) -> None:
+        session = self.session
+        self.on_step()
+        if self.team_plan:
+            self.team_plan.update()
+            for agent, plan in self.team_plan.plans().items():
+                self._follow(agent, plan)
+        else:
+            self._follow(session.agent, self.agent.plan)
+        if session.rule_monitor:
+            self.agent.hear(session.now, session.rule_monitor.margins())
+        if news := self.facts.update():
+            self.noticed_after.update(dict.fromkeys(news, tuple(self.plan)))
+        for name in session.used:
+            self._crashes = -1
+            if name not in self.used_by:
+                self.used_by[name] = list(self.plan)
+        for fault in session.faults:
+            self._crashes += fault.fatal
+            if (name := finding_id(fault)) not in self.candidates and len(
+                self.candidates
+            ) < MAX_FINDINGS:
+                plan, actions = list(self.plan), list(session.actions)
+                self.candidates[name] = Candidate(
+                    fault, plan, actions, self.world_seconds, session.used
+                )
+                data = {"finding": name, "kind": fault.kind, "message": fault.message}
+                session.emit(Topic.FAULT, data | {"draft": self.draft(self.candidates[name])})
+
+    def _follow(self, agent: str, plan: Sequence[Call]) -> None:
+        if plan and (call := plan[-1]) is not self._calls.get(agent):
+            self._calls[agent] = call
+            self.session.emit(Topic.CALL, {"agent": agent, **call.model_dump()})
+            if isinstance(call, Use) and call.patience:
+                self.patient_uses[call.entity] = call
