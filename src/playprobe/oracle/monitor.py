@@ -12,6 +12,8 @@ from playprobe.oracle.tally import Record, Tally, reported, score
 from playprobe.oracle.timeline import Band
 from playprobe.oracle.verdicts import Alarm, Judgement, Timeline
 
+START = "/playprobe/start"
+BEGIN = "/playprobe/begin"
 GAP = "/playprobe/gap"
 END = "/playprobe/end"
 HOPELESSLY_LATE_NS = NS_PER_SECOND

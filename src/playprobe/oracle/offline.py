@@ -1,9 +1,10 @@
 """Judges what has been recorded."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import Event
@@ -19,6 +20,20 @@ def judge(rules: Rules, events: Iterable[Event], fail_fast: bool = False) -> Jud
         if alarms := monitor.feed(event):
             return monitor.finish(doubt=f"Judging stopped when '{alarms[0].rule}' failed.")
     return monitor.finish()
+
+
+def judge_blocks(
+    rules: Rules,
+    blocks: Iterable[tuple[NDArray[np.int64], Mapping[str, NDArray[Any]]]],
+    fail_fast: bool = False,
+) -> Judgement:
+    """Judge a table that comes as blocks of times and columns, as `judge` would judge its rows."""
+    events = (
+        Event(time, "", dict(zip(columns, row, strict=True)))
+        for times, columns in blocks
+        for time, *row in zip(times.tolist(), *(a.tolist() for a in columns.values()), strict=True)
+    )
+    return judge(rules, events, fail_fast)
 
 
 def judge_columns(

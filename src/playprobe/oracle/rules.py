@@ -16,6 +16,7 @@ from playprobe.oracle.language.lowering import clauses, joined, leading_quantifi
 from playprobe.oracle.language.schema import Lines, RuleFile, RuleTable, read_tables
 from playprobe.oracle.language.terms import Field, Frame, Source, Undeclared
 from playprobe.oracle.observing.availability import check_sources
+from playprobe.oracle.observing.fields import parse_path
 from playprobe.oracle.packs import pack_names, pack_text
 
 LARGEST_FILE = 1 * MEGABYTE
@@ -90,6 +91,18 @@ class Rules:
         """Those of `topics` that may stay silent without that being a fault."""
         fields = [source for source in (*self.awaited, self.clock) if isinstance(source, Field)]
         return self.topics - {field.topic for field in fields}
+
+    def columns(self, available: Collection[str]) -> list[str]:
+        """Those of a table's columns that are read. `hand` stands for `hand.x` and its like."""
+        names = [
+            source.path if isinstance(source, Field) else source.label
+            for source in (*self.sources, *([self.clock] if self.clock else []))
+        ]
+        wanted = {each for name in names for each in (name, *(f"{name}.{a}" for a in "xyzw"))}
+        wanted |= {
+            path[0] for name in names if name not in available and (path := parse_path(name))
+        }
+        return [name for name in available if name in wanted]
 
     def check_signals(self, available: Mapping[str, Collection[str]]) -> None:
         """Refuse signals that are not among the `field_paths` of each topic."""
