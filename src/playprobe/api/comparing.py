@@ -16,6 +16,7 @@ from playprobe.campaigns import comparing
 from playprobe.campaigns.comparing.comparison import Comparison
 from playprobe.campaigns.pools import open_pool
 from playprobe.core.errors import InputError, require
+from playprobe.core.secrets import hide_in_urls
 from playprobe.findings.finding import file_in
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.session.exploration import Watcher
@@ -54,7 +55,8 @@ def compare(
             seeded = replace(request, seed=each)
             name = hashlib.sha256(repr((asdict(seeded), content)).encode()).hexdigest()[:16]
             file = folder.path / "runs" / f"{name}.json"
-            entries.append(comparing.Entry(target, agent, each, seeded.from_anywhere().job, file))
+            labels = hide_in_urls(target), hide_in_urls(agent)
+            entries.append(comparing.Entry(*labels, each, seeded.from_anywhere().job, file))
     folder.prepare(keeps_findings=True)
     (folder.path / "runs").mkdir(exist_ok=True)
     pool = partial(open_pool, workers or os.cpu_count() or 1, cluster)

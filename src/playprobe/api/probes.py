@@ -26,7 +26,7 @@ def serve(
         raise TargetError(f"{problem} Choose another --host or --port.") from error
     with listener, suppress(KeyboardInterrupt):
         announce(f"tcp:{f'[{host}]' if is_v6 else host}:{listener.getsockname()[1]}")
-        server.serve(listener, setup.open, target)
+        server.serve(listener, setup.open, setup.target)
 
 
 def conform(

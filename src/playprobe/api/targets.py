@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import entry_points
 from typing import Any, TypeVar
 
+from playprobe.api.unmasking import whole_options, whole_target
 from playprobe.core.errors import InputError
 from playprobe.core.options import Options, parse_options
 from playprobe.core.world import WorldKind
@@ -37,8 +38,8 @@ def set_up(
     rules: Rules | PathLike | None = None,
 ) -> Setup:
     """All options are the world's."""
-    kind = kind_of(name := os.fspath(target))
-    (of_world,) = parse_options(options or {}, kind.options)
+    kind = kind_of(name := whole_target(os.fspath(target)))
+    (of_world,) = parse_options(whole_options(options or {}), kind.options)
     return Setup(name, kind, of_world, seed, _loaded(rules))
 
 
@@ -46,6 +47,7 @@ def set_up_for(
     agent: type[OfAgent], target: str, options: Mapping[str, Any], seed: int, rules: PathLike | None
 ) -> tuple[Setup, OfAgent]:
     """The options are shared out among the checks of texts, the agent and the world."""
+    target, options = whole_target(target), whole_options(options)
     kind = kind_of(target)
     texts, of_agent, of_world = parse_options(options, TextOptions, agent, kind.options)
     assert isinstance(texts, TextOptions) and isinstance(of_agent, agent)

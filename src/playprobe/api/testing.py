@@ -10,11 +10,11 @@ from typing import Any
 from playprobe.api.consent import refuse_stored_code
 from playprobe.api.request import DEFAULT_SHRINK_SECONDS, RunRequest
 from playprobe.api.routing import search_for, seek_routes
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of, set_up
 from playprobe.campaigns.pools import open_pool
 from playprobe.campaigns.workers import Helpers
 from playprobe.core.errors import InputError
-from playprobe.core.options import option_key, parse_options
+from playprobe.core.options import option_key
 from playprobe.findings.finding import Finding, Severity
 from playprobe.findings.retest import Retest, retest
 from playprobe.oracle import load_rules, parse_rules
@@ -26,7 +26,6 @@ from playprobe.run.regression.baseline import Baseline
 from playprobe.run.result import Result
 from playprobe.run.testing import run_test
 from playprobe.session.exploration import Watcher
-from playprobe.session.setup import Setup
 
 
 def play(
@@ -118,10 +117,9 @@ def replay(
     given = {*map(option_key, options or {})}
     from_file = {key: value for key, value in kept.items() if option_key(key) not in given}
     refuse_stored_code(path, name if target is None else None, from_file)
-    (world_options,) = parse_options({**from_file, **(options or {})}, kind.options)
     judged_by = load_rules(Path(rules)) if rules else None
     if judged_by is None and stored.rules is not None:
         judged_by = parse_rules(stored.rules, f"{path}, rules")
-    setup = Setup(name, kind, world_options, stored.seed, judged_by)
+    setup = set_up(name, {**from_file, **(options or {})}, stored.seed, judged_by)
     with closing(setup.open()) as world:
         return retest(stored, world, setup, seconds)

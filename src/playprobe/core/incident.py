@@ -1,6 +1,7 @@
 """What a world reports from a step, beside what agents can see."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -43,6 +44,20 @@ class Fault:
     entities: tuple[str, ...] = ()
     detail: str = ""
     """A stack trace or the like."""
+    former_keys: tuple[str, ...] = ()
+    """What earlier releases had for `key`, so that the findings they stored still replay.
+
+    Several bugs may have shared one, so it never stands for the id. It is never stored.
+    """
+
+    def rewritten(self, change: Callable[[str], str]) -> "Fault":
+        """With each of its texts changed."""
+        key, message, detail, *entities = map(
+            change, (self.key, self.message, self.detail, *self.entities)
+        )
+        known = (*self.former_keys, self.key)
+        former = dict.fromkeys(each for each in (*known, *map(change, known)) if each != key)
+        return Fault(self.kind, key, message, tuple(entities), detail, tuple(former))
 
     @property
     def fatal(self) -> bool:
@@ -68,4 +83,12 @@ Incident = Fault | Effect | Note
 
 
 def finding_id(fault: Fault) -> str:
-    return f"{fault.kind}-{hashlib.sha256(ascii(fault.key).encode()).hexdigest()[:8]}"
+    return _id(fault.kind, fault.key)
+
+
+def former_ids(fault: Fault) -> list[str]:
+    return [_id(fault.kind, key) for key in fault.former_keys]
+
+
+def _id(kind: Kind, key: str) -> str:
+    return f"{kind}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:8]}"

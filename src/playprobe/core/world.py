@@ -1,7 +1,7 @@
 """The world contract. What only some worlds can do is a small protocol of its own."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
@@ -156,3 +156,5 @@ class WorldKind:
     """The one that it needs."""
     set_up: str | None = None
     """A command that gets what else it needs on Ubuntu."""
+    secrets: Callable[[Any], Iterable[str]] = lambda options: ()
+    """The values that these options give the app, and that no output may hold."""

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from playprobe.core.errors import Exit
-from playprobe.core.incident import Fault, Kind, finding_id
+from playprobe.core.incident import Fault, Kind, finding_id, former_ids
 from playprobe.core.world import World
 from playprobe.findings.finding import MAX_REPLAYS, Finding
 from playprobe.findings.replay import ABSENCES, DIFFERENCES, Answer, Outcome, Replays
@@ -23,6 +23,8 @@ class Retest:
     target: str
     others: tuple[Fault, ...] = ()
     """The other faults that the replay ran into."""
+    met_as: Fault | None = None
+    """The finding's own fault, whose key may have changed since the finding was stored."""
 
 
 def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Retest:
@@ -30,24 +32,37 @@ def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Rete
     replays.deadline = time.monotonic() + seconds
     for _ in range(_tries(finding)):
         outcome = replays.run(finding.calls, finding.check)
-        if outcome.answer is not Answer.PASSES:
+        own = _own_fault(finding, outcome)
+        if own or outcome.answer is not Answer.PASSES:
             break
-    own = outcome.faults.pop((finding.check.kind, finding.check.key), None)
-    others = tuple(outcome.faults.values())
+    others = tuple(fault for fault in outcome.faults.values() if fault is not own)
     strangers = [fault for fault in others if _may_stand_in(fault, finding)]
-    if outcome.answer is Answer.FAILS or any(f.message == finding.message for f in strangers):
+    alike = any(fault.message == finding.message for fault in strangers)
+    if own or alike or outcome.answer is Answer.FAILS:
         status, message = Exit.FAILED, f"Still there: {(own or finding).message}"
     elif doubt := _doubt(finding, outcome, strangers):
         status, message = Exit.NO_ANSWER, f"No answer: {doubt}"
     else:
         status, message = Exit.PASSED, f"Fixed. It was: {finding.message}"
-    return Retest(status, message, finding, setup.target, others)
+    return Retest(status, message, finding, setup.target, others, own)
+
+
+def _own_fault(finding: Finding, outcome: Outcome) -> Fault | None:
+    """Of several that once shared its key, the last, since a plan ends with its fault."""
+    kind, key = finding.check.kind, finding.check.key
+    heirs = (
+        fault
+        for fault in reversed(outcome.faults.values())
+        if fault.kind is kind and key in fault.former_keys and finding_id(fault) not in finding.also
+    )
+    return outcome.faults.get((kind, key)) or next(heirs, None)
 
 
 def _may_stand_in(fault: Fault, finding: Finding) -> bool:
     """A renamed function changes a fault's key, and a script that fails to load hides it."""
     kind = finding.check.kind
-    if kind in (*ABSENCES, *DIFFERENCES) or finding_id(fault) in finding.also:
+    was_met = not {finding_id(fault), *former_ids(fault)}.isdisjoint(finding.also)
+    if kind in (*ABSENCES, *DIFFERENCES) or was_met:
         return False
     return fault.kind is Kind.EXCEPTION or (fault.kind is kind and kind is not Kind.RULE)
 

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from contextlib import closing
 
-from playprobe.core.incident import Kind, finding_id
+from playprobe.core.incident import Kind, finding_id, former_ids
+from playprobe.core.text import listed
 from playprobe.findings.finding import Finding
 from playprobe.findings.triage import Triage
 from playprobe.models.efsm import Model
@@ -46,7 +47,8 @@ def run_test(
         result.notes += [note for name, note in saved.notes.items() if name not in met]
         triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
         add_findings(result, candidates, triage, folder, watcher)
-    _accept(result, accepted, folder)
+    heirs = [(old, finding_id(each.fault)) for each in candidates for old in former_ids(each.fault)]
+    _accept(result, accepted, folder, [*saved.renamed.items(), *heirs])
     return result
 
 
@@ -59,7 +61,10 @@ def _store(model: Model | None, folder: Folder, result: Result, baseline: Baseli
         folder.save_model(model)
 
 
-def _accept(result: Result, accepted: Collection[str], folder: Folder) -> None:
+def _accept(
+    result: Result, accepted: Collection[str], folder: Folder, heirs: list[tuple[str, str]]
+) -> None:
+    """`heirs` pairs the ids of earlier releases with those of today."""
     verdicts: dict[str, set[bool]] = {}
     for finding in result.findings:
         finding.accepted = finding.id in accepted
@@ -72,4 +77,10 @@ def _accept(result: Result, accepted: Collection[str], folder: Folder) -> None:
     finished = result.ended is Ended.SATURATED and not result.doubts
     advice = "It can be taken off the list." if finished else "The run may have missed it."
     for name in sorted(set(accepted).difference(finding.id for finding in result.findings)):
-        result.notes.append(f"{name} is accepted but did not occur. {advice}")
+        if now := listed(sorted({new for old, new in heirs if old == name})):
+            result.notes.append(
+                f"{name} is accepted, but other bugs could share that id. It is now {now}. "
+                "List each that you know in its place."
+            )
+        else:
+            result.notes.append(f"{name} is accepted but did not occur. {advice}")

@@ -11,6 +11,7 @@ from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.core.incident import Effect, Fault, Kind, Note
 from playprobe.core.messages import agent_data, entity_data
 from playprobe.core.observation import Observation
+from playprobe.core.secrets import hide_in_urls
 from playprobe.core.text import printable
 from playprobe.core.world import HasTruth, World
 from playprobe.session.measures import Cost
@@ -147,7 +148,7 @@ class Session:
                 case Effect():
                     self.effects.append(incident)
                 case Note():
-                    self.notes[printable(incident.message)] = None
+                    self.notes[_fit_to_show(incident.message)] = None
         if self.broken:
             self._go_dark({} if was_broken else actions)
         else:
@@ -224,10 +225,11 @@ def _is_raw_input(action: Action | None, now: Observation) -> bool:
 
 
 def _made_printable(fault: Fault) -> Fault:
-    key, message, detail, *entities = map(
-        printable, (fault.key, fault.message, fault.detail, *fault.entities)
-    )
-    return Fault(fault.kind, key, message, tuple(entities), detail)
+    return fault.rewritten(_fit_to_show)
+
+
+def _fit_to_show(text: str) -> str:
+    return printable(hide_in_urls(text))
 
 
 def _nan_position(name: str) -> Fault:

@@ -1,12 +1,15 @@
 """Findings from one run to the next: saved ones, and accepted ones."""
 
 import json
+import shutil
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 import playprobe
+from playprobe.worlds.python import guard
 from tests.levels import drawn
 
 TOY = f"python:{Path(__file__).parents[2] / 'toy.py'}:Corridor"
@@ -78,3 +81,23 @@ def test_ci_fails_only_on_findings_that_are_not_accepted(playprobe, tmp_path):
     assert "accepted error" in (out / "report.html").read_text()
     (skipped,) = ElementTree.parse(out / "junit.xml").findall(".//skipped")
     assert skipped.get("message").startswith("Accepted: b2 now acts on dA")
+
+
+@pytest.mark.parametrize("steps", [1, None])
+def test_a_finding_whose_key_has_changed_is_still_there_under_a_new_id(
+    steps, play, tmp_path, monkeypatch
+):
+    (old,) = play("order").findings
+    shutil.copy(tmp_path / old.replay, stored := tmp_path / "stored.json")
+    monkeypatch.setattr(
+        guard.Guarded,
+        "step",
+        lambda self, actions: [
+            replace(fault, key="finer", message="Reworded", former_keys=(fault.key,))
+            for fault in self._world.step(actions)
+        ],
+    )
+    assert playprobe.replay(stored).exit == 1
+    result = play("order", steps=steps, accepted=[old.id])
+    (new,) = ids(result)
+    assert (result.exit, new != old.id, f"It is now {new}" in result.notes[-1]) == (1, True, True)

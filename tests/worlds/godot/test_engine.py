@@ -68,7 +68,9 @@ def test_the_seed_decides_all_chance_and_nothing_saved_outlasts_a_reset(tmp_path
 def test_options_overrule_the_guesses(tmp_path):
     game = games.room(tmp_path / "game", inputs=WASD | {"wave": "V", "cheat": "C"})
     options = {"move": ["move_left", "move_right"], "relative_to": "body", "jump": "none"}
-    result = play(game, tmp_path / "out", 30, player="Player", use="wave", avoid="bug", **options)
+    result = play(
+        game, tmp_path / "out", 30, player="Player", use="wave", avoid="log out|B-u-g", **options
+    )
     guesses = "move_left, move_right, relative to the body; does not jump; uses things with wave"
     assert guesses in " ".join(result.notes)
     assert messages(result) == []

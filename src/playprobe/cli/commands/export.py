@@ -9,9 +9,11 @@ from playprobe.api.testing import replay
 from playprobe.cli import options
 from playprobe.cli.exporting import seen_from, write_test
 from playprobe.core.errors import Exit, TargetError
+from playprobe.core.secrets import hide_in_urls
 from playprobe.findings.finding import Finding
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report.regression import name_of_test, regression_test
+from playprobe.session.setup import without_secrets
 
 
 @click.command()
@@ -30,7 +32,7 @@ def command(
 ) -> Exit:
     """Write a FINDING's file as a pytest test that fails until the bug is fixed."""
     stored = Finding.read(finding)
-    stored.options |= assignments
+    stored.options = without_secrets(stored.options | assignments)
     if rules:
         load_rules(rules)
     elif stored.rules is not None:
@@ -45,7 +47,7 @@ def command(
     file = out if out.suffix == ".py" else out / f"{name_of_test(stored)}.py"
     source = regression_test(
         stored,
-        seen_from(file, target or stored.locate_target(finding)),
+        seen_from(file, hide_in_urls(target or stored.locate_target(finding))),
         seen_from(file, str(rules)) if rules else None,
     )
     write_test(file, source)

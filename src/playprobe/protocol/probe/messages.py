@@ -66,6 +66,8 @@ class Changes(BaseModel, Generic[Item, Key]):
 
 def tagged(message: Action | Incident) -> dict[str, object]:
     values = {field.name: getattr(message, field.name) for field in fields(message)}
+    if not values.get("former_keys"):
+        values.pop("former_keys", None)
     return {"type": type(message).__name__.lower(), **values}
 
 

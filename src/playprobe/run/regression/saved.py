@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass, field, replace
 
 from playprobe.core.errors import Exit, InputError
-from playprobe.core.incident import Fault, Kind
+from playprobe.core.incident import Fault, Kind, finding_id
+from playprobe.core.secrets import hide_in_urls
 from playprobe.core.world import World
 from playprobe.findings.finding import Finding, file_in
 from playprobe.findings.replay import ABSENCES, DIFFERENCES
@@ -22,6 +23,8 @@ class Saved:
     """Not tried yet. That takes as long as exploring, which may settle them anyway."""
     notes: dict[str, str] = field(default_factory=dict)
     """By id, on the others."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The new ids of those that an earlier release stored under others."""
 
 
 def try_saved(
@@ -42,6 +45,11 @@ def try_saved(
         if outcome.exit is Exit.FAILED:
             finding.options, finding.found_at = dict(setup.chosen_options), 0.0
             finding.rules = setup.rules.text if finding.rules and setup.rules else None
+            finding.target = hide_in_urls(finding.target)
+            if (heir := outcome.met_as) and heir.key != finding.check.key:
+                saved.renamed[finding.id] = finding.id = finding_id(heir)
+                finding.check.key, finding.message = heir.key, heir.message
+                finding.detail, finding.screenshots = heir.detail, []
             saved.still_there.append(finding)
         else:
             saved.notes[finding.id] = (
@@ -66,5 +74,6 @@ def _findings(setup: Setup, folder: Folder) -> list[Finding]:
 
 
 def _identity(target: str) -> str:
+    target = hide_in_urls(target)
     path = file_in(target)
     return target.replace(path, os.path.realpath(path), 1) if os.path.exists(path) else target  # noqa: PTH110

@@ -10,6 +10,7 @@ from typing import cast
 from pydantic import BaseModel
 
 from playprobe.core.action import Action, Key, Wait
+from playprobe.core.avoid import avoid_expression
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Box, Point
@@ -126,7 +127,7 @@ class Engine:
             "controls": asdict(approach.controls),
             "loose": sorted(self.loose),
             "interactables": self._options.interactables,
-            "avoid": self._options.avoid,
+            "avoid": "|".join(map(avoid_expression, self._options.avoid)),
         }
         self.ask({"type": "godot.configure", "settings": settings}, _Done)
 

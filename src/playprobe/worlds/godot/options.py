@@ -1,10 +1,10 @@
 """What `--set` can tell a Godot world. Each option replaces a guess."""
 
-from fnmatch import fnmatchcase
 from typing import Literal
 
 from pydantic import Field
 
+from playprobe.core.avoid import Patterns, is_avoided
 from playprobe.core.options import Options, Texts
 
 Frame = Literal["world", "camera", "body"]
@@ -26,7 +26,7 @@ class GodotOptions(Options):
     use: Texts = ()
     interactables: Texts = ()
     """Patterns for nodes that are certainly meant to be used."""
-    avoid: Texts = ()
+    avoid: Patterns = ()
     """Patterns for nodes, buttons and input actions to leave alone."""
     spacing: float = Field(default=0, ge=0, le=100)
     """Between the places of the floor, in the game's units. 0 goes by the player's size."""
@@ -36,4 +36,4 @@ class GodotOptions(Options):
     """For one step, in wall-clock seconds."""
 
     def avoids(self, name: str) -> bool:
-        return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in self.avoid)
+        return is_avoided(self.avoid, name)

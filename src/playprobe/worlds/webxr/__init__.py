@@ -7,6 +7,7 @@ from pathlib import Path
 from playprobe.core.errors import install_command, require
 from playprobe.core.world import Need, World, WorldKind
 from playprobe.worlds.webxr.ar.options import AROptions
+from playprobe.worlds.webxr.startup import startup_values
 
 GET_A_BROWSER = (
     "Install Chromium (apt install chromium, or playwright install chromium), "
@@ -67,4 +68,5 @@ KIND = WorldKind(
     extra="webxr",
     set_up="playwright install --with-deps chromium",
     needs=_needs,
+    secrets=lambda options: startup_values(options.startup),
 )

@@ -4,16 +4,8 @@ import re
 
 from pydantic import Field, field_validator
 
+from playprobe.core.avoid import Patterns
 from playprobe.core.options import Options, Texts
-
-
-def avoid_expression(pattern: str) -> str:
-    """A regular expression over text that is lower-cased and cut down to letters and digits."""
-    choices = [
-        ".*".join(filter(None, (re.sub(r"[\W_]", "", part) for part in choice.split("*"))))
-        for choice in pattern.lower().split("|")
-    ]
-    return "|".join(filter(None, choices))
 
 
 class WebXROptions(Options):
@@ -21,7 +13,7 @@ class WebXROptions(Options):
     """Block other hosts, and answer for well-known CDNs from npm packages."""
     map: Texts = ()
     """`URL=PATH`: answer a URL from a file, or all below a URL from a folder."""
-    avoid: Texts = ()
+    avoid: Patterns = ()
     """Never use what has this in its name, its class or its text."""
     click: Texts = ()
     """CSS selectors of what must be clicked, in order, to get into XR."""
@@ -44,11 +36,3 @@ class WebXROptions(Options):
             if not re.fullmatch(r"https?://.+=.+", mapping):
                 raise ValueError(f"'{mapping}' should read like https://host/lib.js=vendor/lib.js")
         return mappings
-
-    @field_validator("avoid")
-    @classmethod
-    def _have_words(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
-        for pattern in patterns:
-            if not avoid_expression(pattern):
-                raise ValueError(f"'{pattern}' has no letter or digit to match")
-        return patterns

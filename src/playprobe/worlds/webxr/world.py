@@ -20,6 +20,7 @@ from playprobe.core.action import (
     Teleport,
     Turn,
 )
+from playprobe.core.avoid import avoid_expression
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Point
@@ -32,7 +33,7 @@ from playprobe.worlds.webxr.floor import CELL, EYE_HEIGHT, RADIUS
 from playprobe.worlds.webxr.grounds import RANGE, Grounds
 from playprobe.worlds.webxr.journal import Json
 from playprobe.worlds.webxr.mirrors import Mirrors
-from playprobe.worlds.webxr.options import WebXROptions, avoid_expression
+from playprobe.worlds.webxr.options import WebXROptions
 from playprobe.worlds.webxr.packages import Packages
 from playprobe.worlds.webxr.scene import Scene, point_of
 from playprobe.worlds.webxr.scripts import emulator_script, probe_script

@@ -110,6 +110,20 @@ func matches(id, patterns):
 	return false
 
 
+# The setting is a regular expression over lower-case letters and digits.
+func is_avoided(id):
+	if not _settings.avoid:
+		return false
+	var others = RegEx.new()
+	var avoided = RegEx.new()
+	others.compile("[^\\p{L}\\p{N}]")
+	avoided.compile(_settings.avoid)
+	for part in id.to_lower().split("/"):
+		if avoided.search(others.sub(part, "", true)):
+			return true
+	return false
+
+
 # A pack has no source to tell by.
 func _may_call(player, method):
 	if method.begins_with("_"):

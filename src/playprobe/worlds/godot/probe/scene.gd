@@ -187,7 +187,7 @@ func _cast(thing):
 			thing.affordances += ["moves"] if _roles.roams(node) else []
 		elif _engine.is_a(_player.node, "PhysicsBody") and _engine.collide(_player.node, node):
 			_player.mask |= node.collision_layer
-	if _roles.matches(thing.id, _settings.avoid):
+	if _roles.is_avoided(thing.id):
 		thing.affordances = ["hurts"]
 	elif is_usable:
 		thing.affordances += ["selectable"] if is_certain else ["selectable", "guessed"]

@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from playprobe.core.avoid import avoid_expression
 from playprobe.core.options import Texts
-from playprobe.worlds.webxr.options import WebXROptions, avoid_expression
+from playprobe.worlds.webxr.options import WebXROptions
 
 RoomName = Literal["living_room", "meeting_room", "music_room", "office_large", "office_small"]
 Up = Literal["y", "z"]

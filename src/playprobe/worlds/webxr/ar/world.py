@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from playprobe.core.action import Action, Press
+from playprobe.core.avoid import avoid_expression
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
 from playprobe.core.observation import Observation
@@ -12,7 +13,6 @@ from playprobe.worlds.webxr.ar.options import AROptions
 from playprobe.worlds.webxr.ar.venue import Venue, read_path
 from playprobe.worlds.webxr.ar.visit import Visit
 from playprobe.worlds.webxr.journal import Json
-from playprobe.worlds.webxr.options import avoid_expression
 from playprobe.worlds.webxr.tab import Tab
 from playprobe.worlds.webxr.world import WebXRWorld
 
