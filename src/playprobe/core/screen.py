@@ -82,7 +82,8 @@ class Screen:
     ran: Mapping[str, int] = field(default_factory=dict)
     """Blocks of the app's code, with how often each has run in this episode. A block is listed
     when it first runs and, if its count may mean progress, whenever that has doubled. A name reads
-    `FILE:LINE`, or `FILE:LINE NAME` for the start of a function."""
+    `FILE:LINE`, or `FILE:LINE NAME` for the start of a function. Where that would repeat,
+    `:COLUMN` follows the line."""
     scene: str = ""
     is_paused: bool = False
     pose: Pose | None = None

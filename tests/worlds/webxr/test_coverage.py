@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playprobe.worlds.webxr.script import Counts, Script
+from playprobe.worlds.webxr.counts import Counts
+from playprobe.worlds.webxr.script import Script
 from playprobe.worlds.webxr.source_map import Origin, SourceMap
 from tests.worlds.webxr.apps import buttons, three_page
 
@@ -137,3 +138,35 @@ def test_inline_scripts_and_plain_files_over_two_loads(launch, tmp_path):
         assert tester.now.novelty == 0
     assert missed("lines") == ["9"]
     assert missed("branches") == ["6:29 never entered"]
+
+
+TILL = """\
+let sold = 0;
+function sell(items) {
+  for (let i = 0; i < items; i++) {
+    sold += 1;
+  }
+  if (sold > 99) return "rich";
+  return "poor";
+}
+"""
+
+
+def test_blocks_are_told_when_they_first_run_in_an_episode_and_tallies_when_they_double(
+    launch, tmp_path
+):
+    page = three_page(tmp_path, buttons(till="sell(1);"), html='<script src="till.js"></script>')
+    (page / "till.js").write_text(TILL)
+    tester = launch(page)
+    coverage = tester.world._app.coverage
+
+    def ran_by_a_use():
+        assert tester.use("till")
+        return {name: count for name, count in coverage.ran().items() if "till.js" in name}
+
+    first = {"till.js:2 sell": 1, "till.js:3": 1, "till.js:4": 1, "till.js:7": 1}
+    assert coverage.unreached()["till.js"] == 5
+    assert [ran_by_a_use() for _ in range(4)] == [first, {"till.js:4": 2}, {}, {"till.js:4": 4}]
+    tester.world.reset(0)
+    assert coverage.unreached()["till.js"] == 1
+    assert ran_by_a_use() == first

@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
@@ -13,7 +12,8 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
-from playprobe.worlds.webxr.source_map import Ints, Origin, SourceMap
+from playprobe.worlds.webxr.counts import Block, BlockCounter, Counts
+from playprobe.worlds.webxr.source_map import Origin, SourceMap
 from playprobe.worlds.webxr.syntax import Outline, Site, outline
 
 Json = Mapping[str, Any]
@@ -49,50 +49,17 @@ class Item(NamedTuple):
     label: str
 
 
-class Counts:
-    """The browser's counts for a script, added up."""
-
-    def __init__(self, functions: Iterable[Json] = ()) -> None:
-        self._functions: dict[tuple[int, int, str], Counter[tuple[int, int]]] = {}
-        """For each, how much more often each of its ranges ran than the one around it."""
-        self.add(functions)
-
-    def add(self, functions: Iterable[Json]) -> None:
-        for function in functions:
-            whole = function["ranges"][0]
-            key = whole["startOffset"], -whole["endOffset"], function["functionName"]
-            surplus = self._functions.setdefault(key, Counter())
-            around: list[Json] = []
-            for block in function["ranges"]:
-                while around and around[-1]["endOffset"] <= block["startOffset"]:
-                    around.pop()
-                outer = around[-1]["count"] if around else 0
-                surplus[block["startOffset"], block["endOffset"]] += block["count"] - outer
-                around.append(block)
-
-    def at(self, offsets: Ints) -> Ints:
-        order = np.argsort(offsets)
-        rising, counts = offsets[order].tolist(), np.zeros(len(offsets), dtype=np.int64)
-
-        def between(start: int, end: int) -> slice:
-            return slice(bisect_right(rising, start - 1), bisect_right(rising, end - 1))
-
-        # Outer functions come first, and inner ones are counted apart from them.
-        for (start, end, _), surplus in sorted(self._functions.items()):
-            counts[between(start, -end)] = 0
-            for span, more in surplus.items():
-                counts[between(*span)] += more
-        return counts[np.argsort(order)]
-
-
 class Script:
-    def __init__(self, path: str, source: str, first_line: int, source_map: Json | None) -> None:
-        """`first_line` is in the page, if the script is inline; from 0."""
+    def __init__(
+        self, path: str, source: str, line: int, source_map: Json | None, column: int = 0
+    ) -> None:
+        """An inline script starts at `line` and `column` of its page. Both count from 0."""
         self.counts = Counts()
+        self.source = source
+        self.length = utf16_length(source)
         self._path = path
-        self._source = source
-        self._first_line = first_line
-        lengths = (utf16_length(line) + 1 for line in source.split("\n"))
+        self._first_line, self._first_column = line, column
+        lengths = (utf16_length(each) + 1 for each in source.split("\n"))
         self._line_starts = list(accumulate(lengths, initial=0))
         self._map: SourceMap | None = None
         with suppress(ValueError, LookupError, TypeError, AttributeError):
@@ -111,13 +78,48 @@ class Script:
         edges = self._edges
         return self.is_own(start) or bisect_right(edges, start) < bisect_right(edges, end - 1)
 
+    def own_texts(self) -> Iterator[str]:
+        text = self.source.encode("utf-16-le", "replace")
+        for start, end in self._own:
+            yield text[2 * start : 2 * end].decode("utf-16-le", "replace")
+
     def items(self, measure: str) -> Iterator[tuple[Item, bool]]:
         """Those of a field of the outline, each with whether it has run."""
         sites = getattr(self._outline, measure)
         for site, has_run in zip(sites, _have_run(sites, self.counts), strict=True):
-            if origin := self._origin(site.start):
-                path = re.sub(r"^(\w+://[^/]*)?[./]*", "", origin.path)
-                yield Item(path, origin.line + 1, origin.column + 1, self._label(site)), has_run
+            if item := self.item_at(site.start, self._label(site)):
+                yield item, bool(has_run)
+
+    def item_at(self, offset: int, label: str = "") -> Item | None:
+        if origin := self._origin(offset):
+            path = re.sub(r"^(\w+://[^/]*)?[./]*", "", origin.path)
+            return Item(path, origin.line + 1, origin.column + 1, label)
+        return None
+
+    def offset_of(self, line: int, column: int) -> int | None:
+        """Of a place in the script's file, counted from 0, if it lies in the script."""
+        line -= self._first_line
+        column -= 0 if line else self._first_column
+        if not (0 <= line < len(self._line_starts) - 1 and column >= 0):
+            return None
+        offset = self._line_starts[line] + column
+        return offset if offset < self._line_starts[line + 1] else None
+
+    @cached_property
+    def blocks(self) -> BlockCounter:
+        whole, blocks = self._outline, []
+        sites = {site.counted_at: site for site in (*whole.blocks, *whole.tallies)}
+        tallies, names = set(whole.tallies), set()
+        for site in sorted([*sites.values(), *whole.functions], key=lambda site: site.start):
+            is_function = sites.get(site.counted_at) is not site
+            if item := self.item_at(site.start):
+                label = f" {self._label(site) or '(anonymous)'}" if is_function else ""
+                name = f"{item.path}:{item.line}{label}"
+                # A minified script has all its blocks on one line.
+                name = f"{item.path}:{item.line}:{item.column}{label}" if name in names else name
+                names.add(name)
+                blocks.append(Block(site.counted_at, name, item.path, site in tallies))
+        return BlockCounter(blocks)
 
     def lines_run(self, counts: Counts) -> set[int]:
         """The offsets of the statements that have run, by some counts."""
@@ -127,8 +129,8 @@ class Script:
     @cached_property
     def _outline(self) -> Outline:
         if not self._own:
-            return Outline([], [], [], [])
-        whole = outline(self._source, self._own)
+            return Outline([], [], [], [], [], [])
+        whole = outline(self.source, self._own)
         return Outline(*([site for site in each if self.is_own(site.start)] for each in whole))
 
     def _origin(self, offset: int) -> Origin | None:

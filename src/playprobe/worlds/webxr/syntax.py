@@ -5,6 +5,7 @@ what lies inside a function that never ran. So the totals must come from the tex
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -25,8 +26,19 @@ _PATTERNS = """
 (arguments [(identifier) (member_expression) (call_expression)] @reference)
 (assignment_expression right: [(identifier) (member_expression) (call_expression)] @reference)
 (pair value: [(identifier) (member_expression)] @reference)
+[(for_statement body: (_) @block) (for_in_statement body: (_) @block)
+ (while_statement body: (_) @block) (catch_clause body: (_) @block)]
+(update_expression argument: (_) @tally)
+(augmented_assignment_expression left: (_) @tally operator: ["+=" "-="])
+(call_expression function: (member_expression) @method)
 """
 _FUNCTIONS = {"function_expression", "generator_function", "arrow_function"}
+ALL_FUNCTIONS = {
+    *_FUNCTIONS,
+    *("function_declaration", "generator_function_declaration", "method_definition"),
+}
+_MAY_LEAVE = {"if_statement", "switch_statement", "try_statement"}
+_LOOK_BACK = 2000
 _LISTENS = re.compile(
     r"(?:^|\.)(?:addEventListener|addListener|on|once|subscribe|registerAction)$"
     r"|Observable\.add(?:Once)?$"
@@ -58,16 +70,22 @@ class Outline(NamedTuple):
     handlers: list[Site]
     lines: list[Site]
     branches: list[Site]
+    blocks: list[Site]
+    """Where a run of statements begins, other than at the start of a function."""
+    tallies: list[Site]
+    """What adds up from one run to the next, as `score += 1` does."""
+
+
+def parse(text: bytes) -> Node:
+    """`text` is in UTF-16."""
+    return Parser(_grammar()[0]).parse(text, encoding="utf16le").root_node
 
 
 def outline(source: str, stretches: Iterable[tuple[int, int]]) -> Outline:
     """Of the given stretches of a script, and a little around them."""
     text = source.encode("utf-16-le", "replace")
-    language, query = _grammar()
-    root = Parser(language).parse(text, encoding="utf16le").root_node
-    found: dict[str, dict[Node, None]] = {
-        name: {} for name in ("function", "statement", "fork", "reference")
-    }
+    root, query = parse(text), _grammar()[1]
+    found: dict[str, dict[Node, None]] = defaultdict(dict)
     for start, end in stretches:
         cursor = QueryCursor(query)
         cursor.set_byte_range(start * _UNIT, end * _UNIT)
@@ -84,6 +102,9 @@ def outline(source: str, stretches: Iterable[tuple[int, int]]) -> Outline:
     }
     branches = [site for node in found["fork"] for site in _branches(node)]
     lines = [Site(_at(n), _at(n)) for n in found["statement"] if n.type not in _FUNCTIONS]
+    arms = [site for site in branches if site.fork_at is None]
+    sequels = [n.next_named_sibling for n in found["statement"] if n.type in _MAY_LEAVE]
+    pushes = [n.children[0] for n in found["method"] if reader.is_push(n)]
     return Outline(
         functions=list(functions.values()),
         handlers=[
@@ -95,8 +116,10 @@ def outline(source: str, stretches: Iterable[tuple[int, int]]) -> Outline:
             or reader.place_in_call(node) in takers
         ],
         # A minifier turns statements into the arms of expressions.
-        lines=lines + [site for site in branches if site.fork_at is None],
+        lines=lines + arms,
         branches=branches,
+        blocks=arms + [Site(_at(n), _at(n)) for n in (*found["block"], *_statements(sequels))],
+        tallies=[Site(_at(n), _at(n)) for n in (*found["tally"], *pushes) if reader.lasts(n)],
     )
 
 
@@ -112,6 +135,16 @@ def _at(node: Node) -> int:
 
 def _token(node: Node, *kinds: str) -> Node | None:
     return next((child for child in node.children if child.type in kinds), None)
+
+
+def _statements(nodes: Iterable[Node | None]) -> Iterator[Node]:
+    """For each node, itself or else the first statement after it."""
+    for first in nodes:
+        node = first
+        while node and (node.type == "comment" or node.type in ALL_FUNCTIONS):
+            node = node.next_named_sibling
+        if node and node.type != "else_clause":
+            yield node
 
 
 def _branches(fork: Node) -> Iterator[Site]:
@@ -149,6 +182,21 @@ class _Reader:
             return Site(_at(node), _at(inside), self._words(name), named_at=_at(name))
         event = self.event_of(node)
         return Site(_at(node), _at(inside), event or "")
+
+    def is_push(self, method: Node) -> bool:
+        return self._words(method.children[-1]) == "push"
+
+    def lasts(self, target: Node) -> bool:
+        """Whether what is added to outlives the call, as a loop's counter or a local does not."""
+        if target.type != "identifier":
+            return True
+        function, reach = target.parent, target.start_byte - _LOOK_BACK * _UNIT
+        while function and function.type not in ALL_FUNCTIONS and function.start_byte > reach:
+            function = function.parent
+        start = max(reach, function.start_byte if function else 0, 0)
+        before = self._text[start : target.start_byte].decode("utf-16-le", "replace")
+        name = re.escape(self._words(target))
+        return not re.search(rf"(?:\b(?:let|var|const)\s|,)\s*{name}\s*=(?![=>])", before)
 
     def last_name(self, node: Node) -> str:
         """Of `open`, `this.open` or `this.open.bind(this)`."""

@@ -192,8 +192,7 @@ class Tab:
         """What ran at the start is counted now, so that it is no novelty of the first use."""
         self._sweep = None
         if not report.get("isBlind"):
-            if self.loads == 1:
-                await self._count()
+            await self._count()
             return report
         if self._app.options.avoid:
             raise self._failure(
@@ -220,6 +219,7 @@ class Tab:
             await self._wipe()
         self.loads += 1
         self.journal.restart()
+        self._app.coverage.restart()
         self._traffic.restart()
         added = await self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": probe})
         self._probe = added["identifier"]
