@@ -7,11 +7,16 @@ import sys
 import tomllib
 from contextlib import ExitStack
 
+import pyarrow
 import pytest
+from google.protobuf.wrappers_pb2 import DoubleValue
+from mcap_protobuf.writer import Writer as ProtobufWriter
+from pyarrow import parquet
 from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_typestore
 
 from playprobe.worlds.child import Child, free_port
+from tests.formats.recordings.test_ulog import state, write_log
 from tests.formats.unity.writing import RENDERER, File, box, trigger
 from tests.test_package import EXAMPLES, ROOT, VAULT, build_wheel, install, try_the_base
 
@@ -21,6 +26,9 @@ BRIEFLY = "--steps", "40", "--shrink-time", "0.01"
 USES = {
     "webxr": ["test", EXAMPLES / "webxr/fixed.html", "--set", "offline=true", *BRIEFLY],
     "ros": ["check", "rules.toml", "run.bag"],
+    "protobuf": ["check", "protobuf.toml", "run.mcap"],
+    "px4": ["check", "flight.toml", "run.ulg"],
+    "tables": ["check", "table.toml", "run.parquet"],
     "mqtt": ["watch", "rules.toml", "--embedded-broker", "--time", "0.1", "--mqtt"],
     "unity": ["test", "Assets/Main.unity", *BRIEFLY],
     "doom": ["test", "doom:freedoom2/map01", *BRIEFLY],
@@ -56,6 +64,13 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYPROBE_PACKAGES", str(ROOT / "tests/npm/build/packages"))
     rules = '[signals]\nv = "/v:data"\n[[rules]]\nname = "Slow"\nrequire = "v < 1"'
     (tmp_path / "rules.toml").write_text(rules)
+    (tmp_path / "flight.toml").write_text(rules.replace("/v:data", "state:way[0].x"))
+    (tmp_path / "table.toml").write_text(rules.replace("/v:data", "v"))
+    write_log(tmp_path / "run.ulg", state(0, 2000, 0.5))
+    parquet.write_table(pyarrow.table({"time": [0], "v": [0.5]}), tmp_path / "run.parquet")
+    with ProtobufWriter(str(tmp_path / "run.mcap")) as writer:
+        writer.write_message("/v", DoubleValue(value=0.5), 1, 1)
+    (tmp_path / "protobuf.toml").write_text(rules.replace(":data", ":value"))
     scene = File(tmp_path)
     scene.add("Lamp", box(), RENDERER, trigger(), at=(0, 1, 3))
     scene.save()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcap.reader import make_reader
-from mcap.writer import CompressionType
+from mcap.writer import CompressionType, IndexType
 
 from playprobe.core.errors import InputError
 from playprobe.formats import chunks
@@ -14,14 +14,19 @@ from tests.formats.recordings.test_bags import read, write_mcap
     st.lists(st.tuples(st.integers(0, 9), st.sampled_from("ab")), min_size=1, max_size=30),
     st.sampled_from(CompressionType),
     st.integers(1, 300),
+    st.booleans(),
 )
-def test_messages_come_as_the_mcap_package_gives_them(tmp_path_factory, sent, compression, size):
+def test_messages_come_as_the_mcap_package_gives_them(
+    tmp_path_factory, sent, compression, size, indexed
+):
     messages = [(time, topic, b"%d" % number) for number, (time, topic) in enumerate(sent)]
     path = tmp_path_factory.getbasetemp() / "chunks.mcap"
     write_mcap(path, messages, compression=compression, chunk_size=size)
     with path.open("rb") as file:
         theirs = make_reader(file).iter_messages(["a"])
         expected = [(each.log_time, "a", {"data": int(each.data)}) for _, _, each in theirs]
+    if not indexed:
+        write_mcap(path, messages, chunk_size=size, index_types=IndexType.NONE)
     assert read(path, {"a"})[:-1] == expected
 
 

@@ -1,13 +1,12 @@
 import json
-import sys
+import math
 
 import msgpack
-import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playprobe.protocol.payloads import LARGEST, decoder
+from playprobe.protocol.payloads import LARGEST, decoder, from_json, to_json
 
 LEAVES = st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.text(max_size=4)
 
@@ -19,7 +18,7 @@ def documents(leaves, keys=None):
     )
 
 
-@given(documents(LEAVES | st.floats(allow_nan=False, allow_infinity=False)))
+@given(documents(LEAVES | st.floats(-1e308, 1e308)))
 def test_both_encodings_give_the_document(document):
     assert decoder("json")(json.dumps(document).encode()) == document
     assert decoder("msgpack")(msgpack.packb(document)) == document
@@ -28,7 +27,7 @@ def test_both_encodings_give_the_document(document):
 @given(documents(LEAVES | st.floats() | st.binary(max_size=3), st.integers(0, 9) | st.binary()))
 def test_whatever_is_decoded_survives_a_trace(document):
     decoded = decoder("msgpack")(msgpack.packb(document))
-    assert orjson.loads(orjson.dumps(decoded)) == decoded
+    assert from_json(to_json(decoded)) == decoded
 
 
 @given(st.binary(max_size=20), st.sampled_from(["json", "msgpack"]))
@@ -38,12 +37,12 @@ def test_noise_is_a_value_error_or_storable(noise, encoding):
     except ValueError as error:
         assert str(error).startswith("not ")
     else:
-        assert orjson.loads(orjson.dumps(decoded)) == decoded
+        assert from_json(to_json(decoded)) == decoded
 
 
 def test_a_laser_that_sees_nothing_reads_as_far_away():
     ranges = decoder("json")(b"[Infinity, -Infinity, NaN]")
-    assert ranges == [sys.float_info.max, -sys.float_info.max, None]
+    assert ranges == [math.inf, -math.inf, None]
 
 
 def test_limits():

@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 
 import pytest
@@ -12,16 +13,37 @@ from tests.protocol.rosbridge_stand_in import Rosbridge
 pytest_plugins = ["tests.mosquitto"]
 
 
-def test_a_burst_arrives_whole_and_a_late_topic_is_asked_for_again():
-    with Rosbridge("/odom") as ros, RosbridgeStream(ros.url, ["/odom", "/late"]) as stream:
-        ros.advertise_late("/late")
-        ros.publish("/late", {"data": True})
+def test_a_burst_arrives_whole():
+    with Rosbridge("/odom") as ros, RosbridgeStream(ros.url, ["/odom"]) as stream:
         for n in range(1000):
             ros.publish("/odom", {"n": n})
         events = drained(stream)
     assert on("/odom", events) == [{"n": n} for n in range(1000)]
-    assert on("/late", events) == [{"data": True}]
     assert not on(Mark.DOUBT, events)
+
+
+@pytest.mark.parametrize("rosapi", [True, False])
+def test_only_a_topic_whose_publisher_comes_late_is_in_doubt(rosapi):
+    topics = ["/slow", "/late", "/never"]
+    with Rosbridge("/slow", rosapi=rosapi) as ros, RosbridgeStream(ros.url, topics) as stream:
+        ros.advertise_late("/late")
+        ros.publish("/late", {"data": True})
+        events = read_until(stream, "/late")
+        ros.publish("/slow", {"data": 1})
+        events += drained(stream)
+    assert (on("/late", events), on("/slow", events)) == ([{"data": True}], [{"data": 1}])
+    (doubt,) = on(Mark.DOUBT, events)
+    assert (doubt["topic"], "first messages may be lost" in doubt["text"]) == ("/late", True)
+
+
+def test_infinities_arrive_wherever_the_server_can_send_them():
+    types = {"/scan": "sensor_msgs/msg/LaserScan", "/joints": "sensor_msgs/msg/JointState"}
+    types |= {"/odom": "nav_msgs/msg/Odometry"}
+    scan = {"range_max": math.inf, "ranges": [0.5, math.inf, -math.inf]}
+    with Rosbridge(types=types) as ros, RosbridgeStream(ros.url, types) as stream:
+        ros.publish("/scan", scan)
+        assert on("/scan", drained(stream)) == [scan]
+    assert ros.compressions == {"/scan": "cbor", "/joints": "none", "/odom": "none"}
 
 
 def test_a_lost_connection_leaves_a_gap_and_a_new_subscription():
@@ -29,8 +51,9 @@ def test_a_lost_connection_leaves_a_gap_and_a_new_subscription():
         ros.publish("/odom", {"n": 1})
         ros.hang_up()
         ros.publish("/odom", {"n": 2})
-        topics = [event.topic for event in drained(stream)]
-    assert topics == [Mark.START, "/odom", Mark.GAP, Mark.DOUBT, Mark.NOTE, "/odom", Live.DRAINED]
+        events = read_until(stream, Mark.NOTE) + drained(stream)
+    topics = [event.topic for event in events if event.topic != Mark.NOTE]
+    assert topics == [Mark.START, "/odom", Mark.GAP, Mark.DOUBT, "/odom", Live.DRAINED]
 
 
 def test_errors_and_noise_from_the_server_are_reported():
@@ -43,17 +66,6 @@ def test_errors_and_noise_from_the_server_are_reported():
     noise, fragment = on(Mark.DOUBT, events)
     assert "not a rosbridge operation" in noise["text"]
     assert "Raise max_message_size" in fragment["text"]
-
-
-def test_fixed_frames_are_kept_for_a_test_that_starts_later():
-    links = [{"child_frame_id": name} for name in ("base", "camera")]
-    with Rosbridge("/tf_static") as ros, RosbridgeStream(ros.url, ["/tf_static"]) as stream:
-        for link in links:
-            ros.publish("/tf_static", {"transforms": [link]})
-        drained(stream)
-        stream.ask_retained(["/tf_static"])
-        events = read_until(stream, Live.RETAINED)
-    assert on(Live.RETAINED, events) == [("/tf_static", {"transforms": links})]
 
 
 def test_tls(certificates):

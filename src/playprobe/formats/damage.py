@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playprobe.core.errors import InputError, PlayprobeError
+from playprobe.core.errors import NO_ROOM, InputError, PlayprobeError
+
+
+class LimitError(Exception):
+    """A sound file that Playprobe does not read. `damage_reported` adds its name."""
 
 
 @contextmanager
@@ -14,9 +18,13 @@ def damage_reported(path: Path, repair: str) -> Iterator[None]:
         yield
     except PlayprobeError:
         raise
+    except LimitError as error:
+        raise InputError(f"{path}: {error}") from error
     except PermissionError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            raise
         cause = str(error)[:200].rstrip(".") or type(error).__name__
         raise InputError(f"{path}: damaged or cut short ({cause}). {repair}") from error
 

@@ -1,22 +1,27 @@
 """Events about a stream, not from it. A trace keeps them, so it is judged as the stream was."""
 
+from playprobe.core.event import Topic
 from playprobe.oracle import monitor
 
 
 class Mark:
-    START = "/playprobe/start"
+    START = monitor.START
     """A watch began: `source`, and the `topics` that it listened to."""
+    BEGIN = monitor.BEGIN
+    """The first message of a recording came here, on whatever topic."""
     GAP = monitor.GAP
     """Messages may be missing from here on, so every signal is unknown until its next one."""
     NOTE = "/playprobe/note"
     """`text`, for the result's notes."""
     DOUBT = "/playprobe/doubt"
-    """`text`: why a pass would be no answer."""
+    """`text`: why a pass would be no answer. With `topic`, only for the rules that read it."""
     END = monitor.END
     """The stream lasted until here."""
 
 
-MARKS = frozenset((Mark.START, Mark.GAP, Mark.NOTE, Mark.DOUBT, Mark.END))
+MARKS = frozenset((Mark.START, Mark.BEGIN, Mark.GAP, Mark.NOTE, Mark.DOUBT, Mark.END))
+STARTS = frozenset((Mark.START, Mark.BEGIN, Topic.RESET.value))
+"""A recording that has one of these says itself where it begins."""
 
 
 class Live:

@@ -1,4 +1,4 @@
-"""Payloads as event data. What comes out survives a trace unchanged."""
+"""Payloads as event data. What comes out survives `to_json` and `from_json` unchanged."""
 
 import json
 import math
@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import orjson
 
 from playprobe.core.errors import require
@@ -13,6 +14,12 @@ from playprobe.core.files import MEGABYTE
 
 LARGEST = 16 * MEGABYTE
 DEEPEST = 64
+LONGEST_LIST = 256
+"""A longer list of numbers, such as an image, is an array, which costs nothing until it is read."""
+
+_LARGEST_FLOAT = sys.float_info.max
+"""Stands for infinity in a trace, since JSON has none."""
+_LARGEST_DIGITS = b"1.7976931348623157"
 
 Decoder = Callable[[bytes], Any]
 """Raises `ValueError` with the cause."""
@@ -32,7 +39,13 @@ def from_json(payload: bytes | str) -> Any:
             raise ValueError(f"not JSON: {error}") from error
     raw = payload.encode() if isinstance(payload, str) else payload
     may_be_deep = raw.count(b"{") + raw.count(b"[") > DEEPEST
-    return _storable(data) if may_be_deep else data
+    return _storable(data) if may_be_deep or _LARGEST_DIGITS in raw else data
+
+
+def to_json(data: Any) -> bytes:
+    """NaN becomes null, but a laser's "nothing in range" must still compare as far away."""
+    raw = orjson.dumps(data, default=np.ndarray.tolist)
+    return orjson.dumps(_finite(data)) if b"null" in raw else raw
 
 
 def decoder(encoding: str) -> Decoder:
@@ -62,12 +75,21 @@ def _check_size(payload: bytes | str) -> None:
         raise ValueError(f"larger than the limit of {LARGEST // MEGABYTE} MB")
 
 
+def _finite(value: Any) -> Any:
+    if isinstance(value, float):
+        return math.copysign(_LARGEST_FLOAT, value) if math.isinf(value) else value
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return _finite(value.tolist())
+    return [_finite(item) for item in value] if isinstance(value, list) else value
+
+
 def _storable(value: Any, depth: int = 0) -> Any:
     if isinstance(value, float):
-        if math.isfinite(value):
+        if abs(value) < _LARGEST_FLOAT:
             return value
-        # A laser's "nothing in range" must still compare as far away, and a trace has no infinity.
-        return None if math.isnan(value) else math.copysign(sys.float_info.max, value)
+        return None if math.isnan(value) else math.copysign(math.inf, value)
     if isinstance(value, int):
         return value if -(2**63) <= value < 2**64 else _storable(float(str(value)))
     if isinstance(value, str):

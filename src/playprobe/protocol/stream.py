@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 from playprobe.core.event import Event
 from playprobe.core.files import MEGABYTE
 from playprobe.protocol.marks import Live, Mark
+from playprobe.protocol.payloads import Decoder, as_message
 
 CONNECT_SECONDS = 10.0
 RETRY_SECONDS = 0.25
@@ -94,12 +95,16 @@ class Drained(NamedTuple):
 class Stream(ABC):
     """Entering connects and subscribes, and returns once nothing sent from then on is missed."""
 
+    from_ros = False
+    """Whether a topic may be latched, which no message shows."""
+
     def __init__(self, url: str, topics: Collection[str]) -> None:
         self.url = url
         self.topics = frozenset(topics)
         self.inbox = Inbox()
         self.connected = False
         self._counted = 0, 0
+        self._unreadable: set[str] = set()
         self._closing = threading.Event()
         self._drains: queue.SimpleQueue[tuple[object, float]] = queue.SimpleQueue()
         self._prober = threading.Thread(target=self._probe, name="probe", daemon=True)
@@ -114,8 +119,7 @@ class Stream(ABC):
     def _round_trip(self, timeout: float) -> bool:
         """Whether the server answered, which puts all that it sent before in the inbox."""
 
-    @abstractmethod
-    def ask_retained(self, topics: Collection[str]) -> None:
+    def ask_retained(self, topics: Collection[str]) -> None:  # noqa: B027 - only brokers keep any
         """Have the values that are kept for late subscribers delivered again."""
 
     def __enter__(self) -> Self:
@@ -157,12 +161,16 @@ class Stream(ABC):
             )
         messages, size = self._counted
         self._counted = self.inbox.received, self.inbox.received_bytes
-        if self._counted[0] - messages > FLOOD_MESSAGES and self._counted[1] - size > FLOOD_BYTES:
+        if self._piled_up(self._counted[0] - messages, self._counted[1] - size):
             self.inbox.gap(
                 f"Messages piled up at {self.url}, which may have dropped some. Publish slower."
             )
         self._answered_at = now
         return answered
+
+    def _piled_up(self, messages: int, size: int) -> bool:
+        """Given what came since the answer before."""
+        return messages > FLOOD_MESSAGES and size > FLOOD_BYTES
 
     def _drained(self, owner: object, since: float) -> Drained:
         """A server with a backlog has more after every round trip, so wait for quiet ones."""
@@ -181,6 +189,19 @@ class Stream(ABC):
                     "the stop. Later ones were not judged.",
                 )
         return Drained(owner)
+
+    def _decoded(self, topic: str, decode: Decoder, payload: bytes, advice: str) -> Any:
+        try:
+            data = decode(payload)
+        except ValueError as error:
+            if topic not in self._unreadable:
+                self._unreadable.add(topic)
+                self.inbox.note(
+                    f"A message on {topic} is unreadable ({error}), so its signals are unknown "
+                    f"until the next good one. {advice}"
+                )
+            return None
+        return None if data is None else as_message(data)
 
     def _lost(self) -> None:
         self.connected = False

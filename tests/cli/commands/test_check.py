@@ -180,7 +180,39 @@ def test_a_trace_in_the_output_folder_is_not_overwritten(check, tmp_path):
     (tmp_path / "out").mkdir()
     recording = trace(tmp_path / "out/trace.mcap", (0, "a", {"v": 1}))
     assert "Choose another --out" in check("a:v", "x < 2", recording).stderr
+    assert "Choose another --out" in check("a:v", "x < 2", ".").stderr
     assert recording.exists()
+
+
+def test_many_recordings_have_one_report(run, tmp_path):
+    (tmp_path / "rules.toml").write_text('[[rules]]\nname = "R"\nrequire = "v > 0 -> v < 2"')
+    for name, value in {"a/2": 1, "a/10": 1.5, "b/2": 3, "b/idle": 0, "b/cut": '"'}.items():
+        (path := tmp_path / f"runs/{name}.csv").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"time,v\n0,0\n1,{value}\n")
+
+    def checked(*words):
+        status = run("check", "rules.toml", *words, "--out", "out").exit_code
+        return status, json.loads((tmp_path / "out/result.json").read_text())
+
+    status, result = checked("runs")
+    assert (status, result) == checked("runs/b", "runs/a", "runs/a/2.csv", "--workers", 2)
+    assert (status, [(rule["name"], rule["verdict"]) for rule in result["rules"]]) == (
+        1,
+        [
+            ("a/2.csv: R", "passed"),
+            ("a/10.csv: R", "passed"),
+            ("b/2.csv: R", "failed"),
+            ("b/idle.csv: R", "not_exercised"),
+        ],
+    )
+    assert (tmp_path / "out/checked/003-b_2.csv/report.html").exists()
+    for other in ("idle", "cut"):
+        status, result = checked("runs/a", f"runs/b/{other}.csv")
+        assert (status, result["doubts"][0].partition(":")[0]) == (3, f"b/{other}.csv")
+    assert checked("runs/a")[0] == 0
+    assert len(list((tmp_path / "out/checked").iterdir())) == 2
+    (tmp_path / "rules.toml").write_text('[[rules]]\nname = "R"\nrequire = "w < 2"')
+    assert run("check", "rules.toml", "runs/a").exit_code == 2
 
 
 def listed(done):

@@ -161,6 +161,26 @@ def test_signals_from_rosbridge_and_commands_from_mqtt(watching, mosquitto, task
         assert oracle.status() == 0
 
 
+LATCHED = """[signals]
+estop = { from = "/estop:data", initial = false }
+speed = "/speed:data"
+[[rules]]
+name = "Still"
+require = "not estop or speed < 0.01"
+"""
+
+
+def test_a_stop_that_was_latched_before_a_test_holds_in_it(watching, mosquitto, tmp_path, watched):
+    (rules := tmp_path / "rules.toml").write_text(LATCHED)
+    with Rosbridge("/speed", latched={"/estop": {"data": True}}) as ros:
+        oracle = watching(rules, "--rosbridge", ros.url, "--mqtt", mosquitto.address, "--tests", 2)
+        with watched("", "standing"):
+            ros.publish("/speed", {"data": 0})
+        with pytest.raises(AssertionError, match="'Still' fail"), watched("", "driving"):
+            ros.publish("/speed", {"data": 0.5})
+        assert oracle.status() == 1
+
+
 def test_an_oracle_without_tests_is_no_pass_and_clears_earlier_ones(watching, mosquitto, tasks):
     earlier = tasks.parent / "out/ulises/001-old/result.json"
     earlier.parent.mkdir(parents=True)

@@ -4,11 +4,12 @@ import math
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playprobe.core.errors import InputError
-from playprobe.formats.recordings import base, layout, open_recording
+from playprobe.formats.recordings import arrow_csv, base, layout, open_recording, table
+from playprobe.formats.recordings.blocks import as_blocks, as_events
 from playprobe.formats.recordings.times import UNITS, parse_time
 
 
@@ -162,3 +163,131 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, rows, delimiter
     path.write_bytes(text.getvalue().encode())
     events = open_recording(path, decimal="point").events()
     assert [(event.data["x"], event.data["label"]) for event in events] == rows
+
+
+def timed(name, times):
+    return f"{name},x\n" + "".join(f"{time},1\n" for time in times)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        range(31_000_000, 31_200_000, 20_000),
+        range(1_500_000_000, 1_500_040_000, 4000),
+        range(0, 200, 20),
+        range(0, 1000, 2),
+        [round(n * 16.667, 3) for n in range(10)],
+    ],
+)
+def test_times_that_are_hardly_seconds_need_their_unit(read, times):
+    with pytest.raises(InputError, match=r"apart.*--time-unit"):
+        read(timed("timestamp", times))
+    assert read(timed("timestamp", times), time_unit="us")[1] == (pytest.approx(times[1] / 1e6),)
+    assert read(timed("seconds", times))[1] == (times[1],)
+
+
+@pytest.mark.parametrize(
+    ("times", "unit"),
+    [
+        (range(600), 1),
+        ([0, 30, 45, 300], 1),
+        (range(1_700_000_000, 1_700_003_000, 300), 1),
+        (range(17 * 10**17, 17 * 10**17 + 10**8, 10**7), 1e9),
+    ],
+)
+def test_times_whose_unit_is_plain(read, times, unit):
+    assert read(timed("time", times))[1] == (pytest.approx(times[1] / unit, abs=1e-6),)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Frame,Time,Hand,,,Head,,\n,,X1,Y1,Z1,X2,Y2,Z2",
+        "Frame,Time,Hand,,,Head\n,,x,y,z,x,y,z\n,s,mm,mm,mm,mm,mm,mm",
+        "Frame,Time,Hand,Hand,Hand,Head,Head,Head\n,,X (m),Y (m),Z (m),X (m),Y (m),Z (m)",
+        "Frame,Time,Hand,,,Head,,",
+        "Trajectories\n,,Hand,,,Head,,\nFrame,Time,X,Y,Z,X,Y,Z\n,,mm,mm,mm,mm,mm,mm",
+        ",Name,Hand,Hand,Hand,Head,Head,Head\n,ID,1,1,1,2,2,2\n"
+        f",{',Position' * 6}\nFrame,Time (Seconds),X,Y,Z,X,Y,Z",
+    ],
+    ids=["axes below", "units too", "repeated", "no axes", "vicon", "motive"],
+)
+def test_three_columns_for_each_marker(read, head):
+    text = f"{head}\n1,0.5,1,2,3,4,5,6\n2,1,7,8,9,,,\n"
+    assert read(text, "Hand.x", "Hand.z", "Head.y") == [(0.5, 1, 3, 5), (1, 7, 9, None)]
+
+
+TRC = """PathFileType\t4\t(X/Y/Z)\twalk.trc
+DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits
+240\t240\t3\t2\tmm
+Frame#\tTime\tHand\t\t\tHead
+\t\tX1\tY1\tZ1\tX2\tY2\tZ2
+
+1\t0.000\t1\t2\t3\t4\t5\t6\t
+2\t0.004\t1\t2\t3
+3\t0.008\t\t\t\t4\t5\t7
+"""
+
+
+def test_trc(read):
+    rows = read(TRC, "Hand.y", "Head.z", name="walk.trc")
+    assert rows == [(0, 2, 6), (0.004166667, 2, None), (0.008333333, None, 7)]
+    with pytest.raises(InputError, match="announces 3 frames but holds 2"):
+        read(TRC[: TRC.index("3\t0.008")], name="walk.trc")
+
+
+def outcome(read_blocks):
+    try:
+        events = list(as_events(read_blocks()))
+    except InputError as error:
+        return str(error).partition(" goes back")[0]
+    return [(at, {k: v if v == v else None for k, v in row.items()}) for at, _, row in events]
+
+
+ODD_LINES = ["", "# 1,2,3", "time,x,word", ",,", "0,1,back", "9,1", 'T,1,"two\nlines"']
+ODD_CELLS = ["", "NaN", "n/a", "None", "-inf", " 2 ", "1e3", "+4", '"5"', "true", "1O", ' "6"']
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, 2),
+            st.floats(-9, 9).map(str) | st.sampled_from(ODD_CELLS),
+            st.sampled_from(["on", " off", '"a,b"', "TRUE", "", "7"]),
+        ),
+        max_size=12,
+    ),
+    st.dictionaries(st.integers(0, 30), st.sampled_from(ODD_LINES), max_size=1),
+    st.sampled_from(["{}.125", "17000000{:02}.123456789", "2024-01-31T08:30:{:02}.25"]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([["x", "word"], ["time"], []]),
+)
+def test_blocks_are_the_rows(tmp_path_factory, rows, odd, form, line_end, names):
+    lines, time = ["time,x,word", *[f"{form.format(0)},1,on"] * 3], 0
+    for number, (step, x, word) in enumerate(rows):
+        time += step
+        lines.append(odd.get(number, f"T,{x},{word}").replace("T,", f"{form.format(time)},"))
+    path = tmp_path_factory.getbasetemp() / "blocks.csv"
+    path.write_bytes(line_end.join(lines).encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(table, "SMALLEST_FOR_ARROW", 0)
+        patch.setattr(arrow_csv, "PIECE", 60)
+        quick, slow = open_recording(path), open_recording(path)
+        expected = outcome(lambda: as_blocks(slow.events(), names))
+        assert outcome(lambda: quick.blocks(names)) == expected
+    assert quick.notes == slow.notes or isinstance(expected, str)
+
+
+@pytest.mark.parametrize("row", ["{0}.5,{0},on", "17{0:08},5;{0},0;on", "{0}.5 {0} on"])
+def test_a_plain_table_never_takes_the_slow_way(tmp_path, monkeypatch, row):
+    head = "time,x,word".replace(",", row[-3])
+    (path := tmp_path / "a.csv").write_text("\n".join([head, *map(row.format, range(20_000))]))
+    recording = open_recording(path, time_unit="s")
+    monkeypatch.setattr(recording, "_rows", None)
+    ((times, columns),) = recording.blocks(["x", "word"])
+    assert (times[-1] % 10**17, columns["x"][-1], columns["word"][-1]) == (
+        19999_5 * 10**8,
+        19999,
+        "on",
+    )

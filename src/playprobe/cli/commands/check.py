@@ -8,17 +8,17 @@ import click
 from playprobe.api.checking import check
 from playprobe.cli import options
 from playprobe.cli.finish import summarise
+from playprobe.cli.settings import MAX_WORKERS
 from playprobe.core.errors import Exit
 from playprobe.formats.recordings.base import DecimalMark, TimeUnit
 from playprobe.run.folder import Folder
 
 _READING = (
-    click.argument("recording", type=click.Path(path_type=Path)),
     click.option("--time-column", metavar="NAME", help="The column or key that holds the time."),
     click.option(
         "--time-unit",
         type=click.Choice(get_args(TimeUnit), case_sensitive=False),
-        help="The unit of that time.  [default: as its name says, else s]",
+        help="The unit of that time.  [default: as its name says, else s if plausible]",
     ),
     click.option("--columns", metavar="A,B,...", help="Names for a table without a header."),
     click.option(
@@ -35,8 +35,11 @@ _READING = (
 )
 
 
+recordings = click.argument("recordings", nargs=-1, required=True, type=click.Path(path_type=Path))
+
+
 def reads_recording(function: Any) -> Any:
-    """Add the argument RECORDING and the flags that say how to read it."""
+    """Add the flags that say how to read a recording."""
     for parameter in reversed(_READING):
         function = parameter(function)
     return function
@@ -44,13 +47,21 @@ def reads_recording(function: Any) -> Any:
 
 @click.command()
 @click.argument("rules", type=click.Path(path_type=Path))
+@recordings
 @reads_recording
 @click.option("--fail-fast", is_flag=True, help="Stop at the first violation.")
+@click.option(
+    "--workers",
+    type=click.IntRange(1, MAX_WORKERS),
+    default=1,
+    metavar="N",
+    help="How many recordings to judge at once.  [default: 1]",
+)
 @options.out
-def command(rules: Path, recording: Path, out: Path, **flags: Any) -> Exit:
-    """Judge a recording by a rule file.
+def command(rules: Path, recordings: tuple[Path, ...], out: Path, **flags: Any) -> Exit:
+    """Judge recordings by a rule file.
 
-    RECORDING is a ROS 1 or ROS 2 bag, an MCAP file or trace, a CSV, TSV or TUM table, JSON Lines
-    or a BVH skeleton.
+    A recording is a ROS 1 or ROS 2 bag, an MCAP file or trace, a PX4 ULog, a CSV, TSV, TUM, TRC or
+    Parquet table, JSON Lines or a BVH skeleton. A folder stands for all that are below it.
     """
-    return summarise(check(rules, recording, out=out, **flags), Folder(out))
+    return summarise(check(rules, recordings, out=out, **flags), Folder(out))

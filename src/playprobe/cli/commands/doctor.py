@@ -9,7 +9,13 @@ from playprobe.core.errors import Exit, install_command
 from playprobe.core.world import Need
 
 _EXTRAS = {
-    "a ROS bag or a rosbridge stream": ("ros", ["rosbags", "websockets"]),
+    "a ROS bag, or a rosbridge or Foxglove stream": (
+        "ros",
+        ["rosbags", "websockets", "cbor2", "yaml"],
+    ),
+    "Protobuf messages": ("protobuf", ["mcap_protobuf"]),
+    "a PX4 ULog": ("px4", ["pyulog"]),
+    "Parquet, and large tables at full speed": ("tables", ["pyarrow"]),
     "an MQTT stream": ("mqtt", ["paho", "amqtt", "msgpack", "yaml"]),
     "the robot cell in examples/": ("physics", ["mujoco"]),
     "playprobe compare": ("plots", ["matplotlib"]),

@@ -21,6 +21,7 @@ _BARE = ("", Topic.ENTITY, Topic.AGENT)
 
 
 @click.command()
+@click.argument("recording", type=click.Path(path_type=Path))
 @reads_recording
 @click.option("--topic", "topics", multiple=True, help="Read only this topic. May be repeated.")
 def command(recording: Path, topics: tuple[str, ...], **hints: Any) -> Exit:

@@ -19,14 +19,16 @@ from playprobe.core.errors import Exit, InputError
 from playprobe.protocol.bridge_file import Bridge, read_bridge
 from playprobe.protocol.broker import PASSWORD_VARIABLE, PORT, USER_VARIABLE, Broker, Tls
 from playprobe.protocol.embedded import embedded_broker
+from playprobe.protocol.foxglove import FoxgloveStream
 from playprobe.protocol.mqtt import Connection
 from playprobe.protocol.mqtt_stream import MqttStream, Route
 from playprobe.protocol.rosbridge import RosbridgeStream
 from playprobe.protocol.stream import Stream
 from playprobe.run.folder import Folder
 from playprobe.run.judging.live import watch
+from playprobe.run.judging.series import clear_numbered
 from playprobe.run.judging.tasks import Tasks
-from playprobe.run.judging.ulises_oracle import Policy, UlisesOracle, clear_earlier_tests
+from playprobe.run.judging.ulises_oracle import TESTS_FOLDER, Policy, UlisesOracle
 from playprobe.run.result import Result
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -38,6 +40,7 @@ class _Source:
 
     mqtt: str | None
     rosbridge: str | None
+    foxglove: str | None
     bridge: Path | None
     payload: str | None
     user: str | None
@@ -54,24 +57,24 @@ class _Source:
         """The stream and any connection for tests' commands, neither of them open yet."""
         files = self.tls_ca, self.tls_cert, self.tls_key
         tls = Tls(*files) if self.tls or any(files) else None
-        if not self.rosbridge:
+        if self.rosbridge and self.foxglove:
+            raise InputError("Give --rosbridge or --foxglove, and not both.")
+        if not (url := self.rosbridge or self.foxglove):
             bridge = read_bridge(self.bridge) if self.bridge else None
             routes = {topic: self._route(topic, bridge) for topic in topics}
-            stream = MqttStream(self._broker(bridge, tls, stack), routes)
+            stream = MqttStream(self._broker(bridge, tls, stack), routes, from_ros=bool(bridge))
             return stream, stream.connection if ulises else None
+        flag = "--rosbridge" if self.rosbridge else "--foxglove"
+        kind = RosbridgeStream if self.rosbridge else FoxgloveStream
         if self.bridge or self.payload:
-            raise InputError(
-                "--bridge and --payload are for MQTT. Leave them out with --rosbridge."
-            )
+            raise InputError(f"--bridge and --payload are for MQTT. Leave them out with {flag}.")
         if ulises:
-            ros_tls = tls if self.rosbridge.startswith("wss://") else None
+            ros_tls = tls if url.startswith("wss://") else None
             control = Connection(self._broker(None, tls, stack))
-            return RosbridgeStream(self.rosbridge, topics, ros_tls), control
+            return kind(url, topics, ros_tls), control
         if self.mqtt or self.embedded_broker or self.user:
-            raise InputError(
-                "With --rosbridge, a broker only serves --ulises. Add it, or drop one."
-            )
-        return RosbridgeStream(self.rosbridge, topics, tls), None
+            raise InputError(f"With {flag}, a broker only serves --ulises. Add it, or drop one.")
+        return kind(url, topics, tls), None
 
     def _route(self, topic: str, bridge: Bridge | None) -> Route:
         route = bridge.route(topic) if bridge else Route(topic)
@@ -84,10 +87,12 @@ class _Source:
             broker = Broker("127.0.0.1", PORT, tls=tls)
         elif bridge and bridge.broker:
             broker = replace(bridge.broker, tls=tls or bridge.broker.tls)
-        elif self.rosbridge:
+        elif self.rosbridge or self.foxglove:
             raise InputError("Tests start over MQTT. Add --mqtt HOST:PORT or --embedded-broker.")
         else:
-            raise InputError("Give --mqtt HOST:PORT, --embedded-broker or --rosbridge URL.")
+            raise InputError(
+                "Give --mqtt HOST:PORT, --embedded-broker, --rosbridge URL or --foxglove URL."
+            )
         if self.embedded_broker:
             return stack.enter_context(
                 embedded_broker(replace(broker, user=self.user or broker.user))
@@ -100,6 +105,7 @@ class _Source:
 @click.option("--mqtt", metavar="HOST:PORT", help="The MQTT broker.")
 @click.option("--embedded-broker", is_flag=True, help="Run a broker at --mqtt or 127.0.0.1:1883.")
 @click.option("--rosbridge", metavar="URL", help="Take the messages from a rosbridge server.")
+@click.option("--foxglove", metavar="URL", help="Take them from a Foxglove bridge or server.")
 @click.option("--bridge", type=_FILE, help="A mqtt_bridge file, so that rules can name ROS topics.")
 @click.option(
     "--payload",
@@ -138,7 +144,7 @@ def command(
     ulises = ulises or rules.is_dir() or provisional_pass or tests is not None
     folder = Folder(out)
     folder.prepare()
-    clear_earlier_tests(folder)
+    clear_numbered(folder.path / TESTS_FOLDER)
     tasks = Tasks(rules)
     until = _StopRequest()
     with ExitStack() as stack:
@@ -154,7 +160,7 @@ def command(
         else:
             judge = partial(watch, tasks.rules(""), stream, folder, until, say, fail_fast)
         stack.enter_context(stream)
-        if control and source["rosbridge"]:
+        if control and not isinstance(stream, MqttStream):
             stack.enter_context(control)
         stack.enter_context(until.armed(seconds))
         say(ready)

@@ -1,9 +1,10 @@
 """What the readers of all formats share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, DirectoryPath
 
@@ -11,7 +12,7 @@ from playprobe.core.errors import InputError
 from playprobe.core.event import Event
 from playprobe.core.files import MEGABYTE
 from playprobe.core.options import Options
-from playprobe.protocol.payloads import Decoder
+from playprobe.formats.compression import DAMAGE, open_expanding
 
 LONGEST_LINE = 16 * MEGABYTE
 LATEST_NS = 2**62
@@ -41,9 +42,7 @@ class Hints(Options):
 
 
 class Recording(ABC):
-    kind: ClassVar[str]
-    uniform: ClassVar[bool] = False
-    """Whether the first event already has every field."""
+    kind: str
 
     def __init__(self, path: Path, hints: Hints) -> None:
         self.path = path
@@ -57,32 +56,22 @@ class Recording(ABC):
     def events(self, topics: Collection[str] | None = None) -> Iterator[Event]:
         """Stream the events of `topics` from the start, leaving the others unparsed.
 
-        If later messages were skipped, a `Mark.END` event tells how long the recording lasts.
+        Where messages may be skipped, `Mark.BEGIN` and `Mark.END` tell how long it lasts.
         """
-
-    def _decoder_for(
-        self, topic: str, wanted: Collection[str] | None, build: Callable[[], Decoder]
-    ) -> Decoder:
-        """A topic that cannot be decoded is an error only if it was asked for by name."""
-        try:
-            return build()
-        except InputError as error:
-            if wanted is not None:
-                raise
-            self.notes[topic] = f"The fields of {topic} are not listed. {error}"
-            return lambda raw: None
 
 
 def text_lines(path: Path) -> Iterator[str]:
     """The lines of a UTF-8 file of any size."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with TextIOWrapper(open_expanding(path), encoding="utf-8-sig") as file:
             while line := file.readline(LONGEST_LINE):
                 if len(line) == LONGEST_LINE:
                     limit = LONGEST_LINE // MEGABYTE
                     raise InputError(f"{path}: a line is longer than the limit of {limit} MB.")
                 yield line
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+    except DAMAGE as error:
+        if cause := getattr(error, "strerror", None):
+            raise InputError(f"{path}: {cause}. Check the path.") from error
+        raise InputError(f"{path}: damaged or cut short ({error}). Copy it again.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: this is not UTF-8 text. Save the file as UTF-8.") from error

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import NS_PER_SECOND, Event
-from playprobe.formats.recordings.base import Recording, text_lines
+from playprobe.formats.recordings.base import text_lines
+from playprobe.formats.recordings.blocks import Tabular
 
 MOST_JOINTS = 2000
 _BLOCK = 512
@@ -32,9 +33,8 @@ class _Joint:
     first_column: int = 0
 
 
-class Skeleton(Recording):
+class Skeleton(Tabular):
     kind = "BVH"
-    uniform = True
 
     def events(self, topics: Collection[str] | None = None) -> Iterator[Event]:
         self.topics[""] = ""

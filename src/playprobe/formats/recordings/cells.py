@@ -6,9 +6,9 @@ from functools import lru_cache
 
 Cell = float | bool | str | None
 
-_WORDS: dict[str, Cell] = {"true": True, "false": False}
-_WORDS |= dict.fromkeys(("", "-", "na", "n/a", "null"))
-_WORDS |= dict.fromkeys(("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"))
+_SPREADSHEET_ERRORS = "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"
+UNKNOWN_WORDS = "", "-", "na", "n/a", "null", *_SPREADSHEET_ERRORS
+_WORDS: dict[str, Cell] = {"true": True, "false": False, **dict.fromkeys(UNKNOWN_WORDS)}
 
 _GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _NUMBERS = {

@@ -1,44 +1,94 @@
 """JSON Lines: one object for each message or row."""
 
+import heapq
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Any
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import Event
+from playprobe.core.files import MEGABYTE
 from playprobe.formats.recordings.base import Recording, text_lines
-from playprobe.formats.recordings.times import LineClock, TimeColumn, find_time_column
-from playprobe.protocol.marks import Mark
+from playprobe.formats.recordings.times import (
+    SAMPLE,
+    RowClock,
+    TimeColumn,
+    find_time_column,
+    unstated_unit,
+)
+from playprobe.protocol.marks import STARTS, Mark
 from playprobe.protocol.payloads import as_message, from_json
 
+LARGEST_LEAD = 4 * MEGABYTE
 _WRAPPERS = ("data", "msg", "message", "payload")
 _EXACT_BELOW = 1e6
 """A float keeps the nanoseconds of a smaller number of seconds."""
+
+_Line = tuple[int, int, str, str, str | None, dict[str, Any]]
+"""Its number, length, topic, time, the unit if one is stated, and the rest."""
 
 
 class JsonLines(Recording):
     kind = "JSON Lines"
 
     def events(self, topics: Collection[str] | None = None) -> Iterator[Event]:
-        clock = LineClock(self)
+        """Each topic is in order, but one may be written ahead of another."""
+        clock, assumed = RowClock(self), self._assumed_unit()
+        held: list[tuple[int, int, int, Event]] = []
+        held_size = 0
+        start_ns = end_ns = given_ns = None
+        for number, size, topic, time, unit, record in self._lines():
+            time_ns = clock.read(time, unit or assumed, number, topic)
+            start_ns = time_ns if start_ns is None else min(start_ns, time_ns)
+            end_ns = time_ns if end_ns is None else max(end_ns, time_ns)
+            self.topics.setdefault(topic, "")
+            if topics is not None and topic not in topics:
+                continue
+            if given_ns is not None and time_ns < given_ns:
+                raise InputError(
+                    f"{self.path}, line {number}: other topics are more than the limit of "
+                    f"{LARGEST_LEAD // MEGABYTE} MB ahead of {topic}. Sort the lines by time."
+                )
+            event = Event(time_ns, topic, _message(record) if topic else dict(_columns(record)))
+            heapq.heappush(held, (time_ns, number, size, event))
+            held_size += size
+            while held_size > LARGEST_LEAD:
+                if given_ns is None:
+                    yield from self._beginning(start_ns)
+                given_ns, _, size, event = heapq.heappop(held)
+                held_size -= size
+                yield event
+        if start_ns is not None and end_ns is not None:
+            yield from self._beginning(start_ns) if given_ns is None else ()
+            yield from (entry[3] for entry in sorted(held))
+            yield Event(end_ns, Mark.END, {})
+
+    def _beginning(self, time_ns: int) -> list[Event]:
+        return [Event(time_ns, Mark.BEGIN, {})] if self.topics.keys().isdisjoint(STARTS) else []
+
+    def _lines(self) -> Iterator[_Line]:
         key, unit = None, None
-        end_ns = None
         for number, line in enumerate(text_lines(self.path), 1):
             if line.isspace():
                 continue
             record = self._parse(line, number)
             if key is None or key not in record:
                 position, unit = self._time_key(record, number)
-                key = list(record)[position]
-            topic = record.pop("topic") if isinstance(record.get("topic"), str) else ""
+                key, unit = list(record)[position], self.hints.time_unit or unit
             time = _as_text(record.pop(key), key, line)
-            time_ns = clock.read(time, unit, number, topic)
-            end_ns = time_ns if end_ns is None else max(end_ns, time_ns)
-            self.topics.setdefault(topic, "")
-            if topics is None or topic in topics:
-                yield Event(time_ns, topic, _message(record) if topic else dict(_columns(record)))
-        if end_ns is not None:
-            yield Event(end_ns, Mark.END, {})
+            topic = record.pop("topic") if isinstance(record.get("topic"), str) else ""
+            yield number, len(line), topic, time, unit, record
+
+    def _assumed_unit(self) -> str:
+        """By the busiest topic of the first lines."""
+        times = defaultdict(list)
+        for _, _, topic, time, unit, _ in islice(self._lines(), SAMPLE):
+            if unit is None:
+                times[topic].append(time)
+        busiest: list[str] = max(times.values(), key=len, default=[])
+        return unstated_unit(self.path, busiest)
 
     def _parse(self, line: str, number: int) -> dict[str, Any]:
         advice = "Each line must be one whole JSON object."

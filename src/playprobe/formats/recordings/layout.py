@@ -11,8 +11,15 @@ from typing import NamedTuple
 
 from playprobe.core.errors import InputError, suggest
 from playprobe.formats.recordings.base import Hints, text_lines
-from playprobe.formats.recordings.cells import decimal_marks, is_number, parse_cell
-from playprobe.formats.recordings.times import TimeColumn, find_time_column, parse_time, unit_named
+from playprobe.formats.recordings.cells import decimal_marks, is_number, parse_cell, plain_number
+from playprobe.formats.recordings.markers import axis_of, marker_names
+from playprobe.formats.recordings.times import (
+    TimeColumn,
+    find_time_column,
+    parse_time,
+    unit_named,
+    unstated_unit,
+)
 
 SPACES = " "
 TUM = ("timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw")
@@ -33,6 +40,7 @@ class Layout:
     names: list[str]
     header: list[str] | None
     time: TimeColumn
+    unit: str
     decimal: str
     numeric: frozenset[int]
     """The columns in which text can only be a mistake."""
@@ -80,7 +88,9 @@ def find_layout(path: Path, sample: list[str], hints: Hints) -> Layout:
             )
         start = _below_time_header(rows, hints) or _first_of_numbers(rows)
         if start:
-            return _complete(path, sample, hints, delimiter, *start)
+            head, data = start
+            above = [row.cells for row in rows if head and row.number < head[0].number]
+            return _complete(path, sample, hints, delimiter, above, head, data)
     raise InputError(
         f"{path}: found no rows that hold a time and a value. Separate the columns by commas, "
         "semicolons, tabs or spaces, and write times as numbers or as 2024-01-31T08:30:00.250."
@@ -88,7 +98,7 @@ def find_layout(path: Path, sample: list[str], hints: Hints) -> Layout:
 
 
 Start = tuple[list[Line], list[Line]]
-"""The header with any row of units, and the data."""
+"""The header with any rows of axes and units, and the data."""
 
 
 def _sample_rows(sample: list[str], delimiter: str) -> list[Line]:
@@ -115,8 +125,12 @@ def _below_time_header(rows: list[Line], hints: Hints) -> Start | None:
         below = rows[index + 1]
         if len(below.cells) <= max(1, time.position) or _is_header(below, hints):
             continue
-        has_units = not any(_is_time(below, position) for position in range(len(below.cells)))
-        first = index + 1 + (has_units and index + 2 < len(rows))
+        first = index + 1
+        has_axes = any(map(axis_of, below.cells))
+        for extra in rows[first:-1][: 1 + has_axes]:
+            if any(_is_time(extra, position) for position in range(len(extra.cells))):
+                break
+            first += 1
         return rows[index:first], rows[first:]
     return None
 
@@ -148,11 +162,19 @@ def _comment_header(sample: list[str], first: Line, delimiter: str, hints: Hints
 
 
 def _complete(
-    path: Path, sample: list[str], hints: Hints, delimiter: str, head: list[Line], data: list[Line]
+    path: Path,
+    sample: list[str],
+    hints: Hints,
+    delimiter: str,
+    above: list[list[str]],
+    head: list[Line],
+    data: list[Line],
 ) -> Layout:
     head = head or _comment_header(sample, data[0], delimiter, hints)
     header = head[0].cells if head else None
-    names = _names(path, header, len(data[0].cells), delimiter, hints)
+    below = head[1].cells if len(head) > 1 else []
+    spelt_out = header and marker_names(above, header, below, [row.cells for row in data])
+    names = _names(path, spelt_out, len(data[0].cells), delimiter, hints)
     time = find_time_column(names, hints.time_column)
     if time is None and hints.time_column:
         wanted = hints.time_column
@@ -163,12 +185,19 @@ def _complete(
             "Name it with --time-column."
         )
     time = time or TimeColumn(0, None)
-    if len(head) > 1 and time.position < len(head[1].cells):
-        time = time._replace(unit=time.unit or unit_named(head[1].cells[time.position]))
     decimal = _MARKS[hints.decimal] if hints.decimal else _decimal(path, data, delimiter)
-    if not (hints.time_unit or time.unit):
-        _refuse_day_numbers(path, [row.cells for row in data], time.position, decimal)
-    return Layout(delimiter, data[0].number, names, header, time, decimal, _numeric(data, decimal))
+    stated = (unit_named(cell) for cell in _cells(head[1:], time.position))
+    unit = hints.time_unit or time.unit or next(filter(None, stated), None)
+    if not unit:
+        cells = _cells(data, time.position)
+        _refuse_day_numbers(path, cells, decimal)
+        unit = unstated_unit(path, (plain_number(cell, decimal) or cell for cell in cells))
+    numeric = _numeric(data, decimal)
+    return Layout(delimiter, data[0].number, names, header, time, unit, decimal, numeric)
+
+
+def _cells(rows: list[Line], position: int) -> list[str]:
+    return [row.cells[position] for row in rows if position < len(row.cells)]
 
 
 def _names(
@@ -207,9 +236,8 @@ def _decimal(path: Path, data: list[Line], delimiter: str) -> str:
     return "," if proven and delimiter == ";" else "."
 
 
-def _refuse_day_numbers(path: Path, rows: list[list[str]], position: int, decimal: str) -> None:
+def _refuse_day_numbers(path: Path, cells: list[str], decimal: str) -> None:
     """A spreadsheet may save a date as its number of days, which would pass for seconds."""
-    cells = [row[position] for row in rows if position < len(row)]
     days = [value for cell in cells if isinstance(value := parse_cell(cell, decimal), float)]
     if days and _DAY_2000 < days[0] < _DAY_2100 and 0 < days[-1] - days[0] < len(days) / 1200:
         raise InputError(

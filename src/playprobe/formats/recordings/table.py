@@ -2,24 +2,31 @@
 
 import csv
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
-from playprobe.core.errors import InputError
+from playprobe.core.errors import InputError, install_command
 from playprobe.core.event import Event
-from playprobe.formats.recordings.base import Hints, Recording, text_lines
+from playprobe.core.files import MEGABYTE
+from playprobe.formats.compression import open_expanding
+from playprobe.formats.damage import damage_reported
+from playprobe.formats.recordings.base import Hints, text_lines
+from playprobe.formats.recordings.blocks import Block, Tabular, as_blocks
 from playprobe.formats.recordings.cells import Cell, is_number, parse_cell, plain_number
 from playprobe.formats.recordings.layout import find_layout, split
-from playprobe.formats.recordings.times import LineClock
+from playprobe.formats.recordings.times import SAMPLE, RowClock
 
-SAMPLE_LINES = 300
+SMALLEST_FOR_ARROW = 250_000
+"""Bytes. A smaller table is read before Arrow is imported."""
 SAMPLE_CHARACTERS = 1_000_000
 
 
-class Table(Recording):
+class Table(Tabular):
     kind = "table"
-    uniform = True
+    ragged = False
+    """Whether a row may leave out its last cells."""
 
     def __init__(self, path: Path, hints: Hints) -> None:
         super().__init__(path, hints)
@@ -34,15 +41,45 @@ class Table(Recording):
                 "--columns gives them other names."
             )
 
+    def columns(self) -> list[str]:
+        return list(self.positions)
+
     def events(self, topics: Collection[str] | None = None) -> Iterator[Event]:
+        return self._rows(RowClock(self), self.layout.first_line)
+
+    def blocks(self, names: Sequence[str]) -> Iterator[Block]:
+        clock, line = RowClock(self), self.layout.first_line
+        if self._suits_arrow(names):
+            from playprobe.formats.recordings.arrow_csv import plain_blocks
+
+            with damage_reported(self.path, "Copy it again."), open_expanding(self.path) as file:
+                for piece in plain_blocks(file, self.layout, names):
+                    if piece is None or not clock.take(piece[0][0]):
+                        break
+                    line += piece[1]
+                    yield piece[0]
+                else:
+                    return
+        yield from as_blocks(self._rows(clock, line), names)
+
+    def _suits_arrow(self, names: Sequence[str]) -> bool:
+        size = self.path.stat().st_size
+        if size < SMALLEST_FOR_ARROW or self.hints.hold_empty or self._twice.intersection(names):
+            return False
+        if (installed := find_spec("pyarrow")) is None and size > 10 * MEGABYTE:
+            self.notes["speed"] = (
+                f"Large tables are read quicker after: {install_command('tables')}"
+            )
+        return bool(installed)
+
+    def _rows(self, clock: RowClock, first_line: int) -> Iterator[Event]:
         layout = self.layout
-        position, unit = layout.time
+        position, unit = layout.time.position, layout.unit
         width = len(layout.names)
-        clock = LineClock(self)
         above = [""] * width
-        lines = islice(text_lines(self.path), layout.first_line - 1, None)
+        lines = islice(text_lines(self.path), first_line - 1, None)
         try:
-            for number, cells in split(lines, layout.delimiter, layout.first_line):
+            for number, cells in split(lines, layout.delimiter, first_line):
                 if len(cells) != width:
                     cells = self._fitted(number, cells)
                 time = cells[position].strip()
@@ -61,7 +98,7 @@ class Table(Recording):
         names = self.layout.names
         if any(cell.strip() for cell in cells[len(names) :]):
             advice = "Quote any cell that holds the delimiter, such as a decimal comma."
-        elif any(names[len(cells) :]):
+        elif any(names[len(cells) :]) and not self.ragged:
             advice = "Is the file cut short? Complete or remove the row, or start it with '# '."
         else:
             return (cells + [""] * len(names))[: len(names)]
@@ -116,7 +153,7 @@ class _Row(Mapping[str, Cell]):
 def _sample(path: Path) -> list[str]:
     lines: list[str] = []
     size = 0
-    for line in islice(text_lines(path), SAMPLE_LINES):
+    for line in islice(text_lines(path), SAMPLE):
         lines.append(line)
         size += len(line)
         if size > SAMPLE_CHARACTERS and len(lines) > 2:

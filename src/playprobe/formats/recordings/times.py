@@ -4,12 +4,21 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
+from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import NS_PER_SECOND
 from playprobe.formats.recordings.base import LATEST_NS, Recording
 
+SAMPLE = 300
+"""The first rows, by which a table's form is judged."""
+EXACT_AS_FLOAT_NS = 2**50
 UNITS = {
     "s": NS_PER_SECOND,
     "ms": 1_000_000,
@@ -53,6 +62,10 @@ _ISO = re.compile(
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d)(?:[.,](\d{1,40}))?")
 _DOTTED_DATE = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4})")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH_SECONDS = range(9 * 10**8, 4 * 10**9)
+"""From 1998 to 2096."""
+_IMPLAUSIBLE = (3, 1000), (8, 10), (250, 2)
+"""So many rows, so many seconds apart, are more likely a log in smaller units."""
 
 
 class TimeColumn(NamedTuple):
@@ -72,6 +85,8 @@ def find_time_column(names: Iterable[str], chosen: str | None) -> TimeColumn | N
         words = _WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold())
         unit = _UNIT_OF.get(words[-1]) if len(words) > 1 else None
         stem = "".join(words[:-1] if unit else words)
+        if words == ["seconds"]:
+            unit = "s"
         if name == "%time":  # as `rostopic echo -p` writes it
             unit = "ns"
         if chosen is not None:
@@ -102,16 +117,33 @@ def parse_time(text: str, ns_per_unit: int = NS_PER_SECOND) -> int | None:
     return None
 
 
-class LineClock:
-    """The times of a text file's lines, which may repeat but not go back."""
+def unstated_unit(path: Path, texts: Iterable[str]) -> str:
+    """The unit of a column's first times. Seconds, unless that is too unlikely to be trusted."""
+    times = sorted({float(text) for text in texts if _NUMBER.fullmatch(text)})
+    if not times or times[-1] > LATEST_NS:
+        return "s"
+    if int(times[0]) // NS_PER_SECOND in _EPOCH_SECONDS:
+        return "ns"
+    step = median_low([b - a for a, b in pairwise(times)] or [0])
+    if int(times[0]) in _EPOCH_SECONDS and (step < 100 or (step % 60 == 0 and step <= 3600)):
+        return "s"
+    if any(len(times) >= rows and step >= seconds for rows, seconds in _IMPLAUSIBLE):
+        raise InputError(
+            f"{path}: its times are {step:g} apart, which is too long to take for seconds unasked. "
+            "Give --time-unit s, ms, us or ns, or put the unit in the name, as in `time (ms)`."
+        )
+    return "s"
 
-    def __init__(self, recording: Recording) -> None:
-        self._recording = recording
+
+class RowClock:
+    """The times of a file's lines or rows, which may repeat but not go back."""
+
+    def __init__(self, recording: Recording, place: str = "line") -> None:
+        self._recording, self._place = recording, place
         self._last: dict[str, tuple[int, str]] = {}
         self._repeats = 0
 
-    def read(self, text: str, unit: str | None, line: int, topic: str = "") -> int:
-        unit = self._recording.hints.time_unit or unit or "s"
+    def read(self, text: str, unit: str, line: int, topic: str = "") -> int:
         time_ns = parse_time(text, UNITS[unit])
         if time_ns is None:
             raise self._error(
@@ -133,13 +165,26 @@ class LineClock:
                 "file where the clock restarts.",
             )
         if time_ns == last_ns and not topic:
-            self._repeats += 1
-            self._recording.notes["repeats"] = (
-                f"{self._repeats} of the rows repeat the time of the row before. "
-                "Of rows with one time, the last counts."
-            )
+            self._repeat(1)
         self._last[topic] = time_ns, text
         return time_ns
 
+    def take(self, times: NDArray[np.int64]) -> bool:
+        """Go on to the last of a block's times, unless one goes back. Then `read` says where."""
+        steps = np.diff(times, prepend=self._last.get("", (times[0] - 1,))[0])
+        if steps.min() < 0:
+            return False
+        if repeats := len(steps) - np.count_nonzero(steps):
+            self._repeat(int(repeats))
+        self._last[""] = int(times[-1]), "that of the row before"
+        return True
+
+    def _repeat(self, rows: int) -> None:
+        self._repeats += rows
+        self._recording.notes["repeats"] = (
+            f"{self._repeats} of the rows repeat the time of the row before. Each is judged, a "
+            "nanosecond after the last."
+        )
+
     def _error(self, line: int, problem: str) -> InputError:
-        return InputError(f"{self._recording.path}, line {line}: {problem}")
+        return InputError(f"{self._recording.path}, {self._place} {line}: {problem}")

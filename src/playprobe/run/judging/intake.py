@@ -77,7 +77,7 @@ class Intake:
         return None
 
     def result(self, target: str, judgement: Judgement, *, whole: bool = True) -> Result:
-        """`whole` is false if judging stopped at the first violation."""
+        """`whole` is whether all events came through `admit`."""
         doubts, notes = list(self._doubts), [*self._notes, *self._fallen_silent()]
         if whole and (silent := self._silent()):
             # A signal with an initial value may stay silent without leaving a rule in doubt.
@@ -109,9 +109,9 @@ class Intake:
             self.announced.update(data.get("topics", ()))
         elif topic == Mark.END:
             self._end_ns = time_ns
-        elif topic != Mark.GAP:
+        elif topic in (Mark.NOTE, Mark.DOUBT):
             (self._doubts if topic == Mark.DOUBT else self._notes)[str(data.get("text"))] = None
-        return topic in (Mark.GAP, Mark.END)
+        return topic not in (Mark.NOTE, Mark.DOUBT)
 
     def _silent(self) -> list[str]:
         """The topics without a message, but for those that only some recordings have."""

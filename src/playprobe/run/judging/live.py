@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from typing import Any
+
+import orjson
 
 from playprobe.core.event import NS_PER_SECOND, Event
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Alarm, Monitor, Rules
 from playprobe.protocol.marks import MARKS, Live, Mark
+from playprobe.protocol.payloads import to_json
 from playprobe.protocol.stream import Stream
 from playprobe.run.folder import Folder
 from playprobe.run.judging.intake import Intake
@@ -28,6 +32,7 @@ class Watch:
         self._monitor = Monitor(rules)
         self._stack = ExitStack()
         self._trace = self._stack.enter_context(TraceWriter(folder.trace))
+        self._by_stamps = rules.file.clock.lower() == "header"
         self._now_ns = 0
         self._current: set[str] = set()
         """The topics heard since the last gap."""
@@ -49,8 +54,9 @@ class Watch:
             self._now_ns = time_ns
             return self._monitor.advance(time_ns)
         if topic == Live.RETAINED:
-            wanted = data[0] in self.intake.topics and data[0] not in self._current
-            return self._message(Event(time_ns, *data)) if wanted else []
+            return self._retained(time_ns, *data)
+        if topic == Mark.DOUBT and "topic" in data and data["topic"] not in self.intake.topics:
+            return []
         if topic == Mark.START:
             self._now_ns = time_ns
             data = {"source": self._stream.url, "topics": sorted(self.intake.topics)}
@@ -85,13 +91,21 @@ class Watch:
         self.close()
         return self.intake.result(self._stream.url, self._monitor.finish(end.time_ns))
 
+    def _retained(self, time_ns: int, topic: str, message: Any) -> Sequence[Alarm]:
+        if topic not in self.intake.topics or topic in self._current:
+            return []
+        if self._by_stamps and isinstance(header := (message or {}).get("header"), dict):
+            # Its stamp is from before the start, and must not set the clock.
+            message = {**message, "header": {**header, "stamp": {"sec": 0, "nanosec": 0}}}
+        return self._message(Event(time_ns, topic, message))
+
     def _message(self, event: Event) -> Sequence[Alarm]:
         self._now_ns = event.time_ns
         self._current.add(event.topic)
         return self._record(event)
 
     def _record(self, event: Event) -> Sequence[Alarm]:
-        self._trace.write(event)
+        self._trace.write(event._replace(data=orjson.Fragment(to_json(event.data))))
         return self._monitor.feed(event) if self.intake.admit(event) else []
 
 

@@ -7,7 +7,8 @@ from playprobe.core.errors import InputError
 from playprobe.core.event import Event, Topic
 from playprobe.formats.recordings import Recording
 from playprobe.formats.recordings.base import LATEST_NS
-from playprobe.oracle import Rules, Verdict, judge
+from playprobe.formats.recordings.blocks import Tabular
+from playprobe.oracle import Judgement, Rules, Verdict, judge, judge_blocks
 from playprobe.run.judging.intake import Intake
 from playprobe.run.result import Result
 
@@ -16,16 +17,25 @@ _PLAYED = frozenset([Topic.ENTITY.value, Topic.AGENT.value])
 
 def judge_recording(rules: Rules, recording: Recording, fail_fast: bool) -> Result:
     intake = Intake(rules)
-    judgement = judge(rules, _events(recording, intake), fail_fast=fail_fast)
-    whole = not (fail_fast and any(rule.verdict is Verdict.FAILED for rule in judgement.rules))
+    if isinstance(recording, Tabular):
+        judgement, whole = _judge_table(rules, recording, fail_fast), False
+    else:
+        judgement = judge(rules, _events(recording, intake), fail_fast=fail_fast)
+        whole = not (fail_fast and any(rule.verdict is Verdict.FAILED for rule in judgement.rules))
     result = intake.result(str(recording.path), judgement, whole=whole)
     result.notes[:0] = recording.notes.values()
     return result
 
 
+def _judge_table(rules: Rules, table: Tabular, fail_fast: bool) -> Judgement:
+    if not (columns := table.columns()):
+        raise InputError(f"{table.path}: it holds no rows.")
+    rules.check_signals({"": columns})
+    return judge_blocks(rules, table.blocks(rules.columns(columns)), fail_fast)
+
+
 def _events(recording: Recording, intake: Intake) -> Iterator[Event]:
     """One pass, which also finds out whether the recording has what the rules name."""
-    unchecked = recording.uniform
     for event in recording.events(intake.topics):
         if abs(event.time_ns) > LATEST_NS:
             raise InputError(
@@ -39,9 +49,6 @@ def _events(recording: Recording, intake: Intake) -> Iterator[Event]:
             )
         if intake.admit(event):
             yield event
-        if unchecked:
-            unchecked = False
-            _refuse_misspelt(recording, intake)
     _refuse_misspelt(recording, intake)
 
 

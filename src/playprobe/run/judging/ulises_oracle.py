@@ -1,6 +1,5 @@
 """The oracle's side of the ULISES protocol: each test that starts gets a watch of its own."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,19 +7,21 @@ from typing import Any
 
 from playprobe.core.errors import Exit, InputError
 from playprobe.core.event import Event
-from playprobe.oracle.verdicts import RuleResult, Verdict
+from playprobe.oracle.verdicts import Verdict
 from playprobe.protocol import ulises
 from playprobe.protocol.marks import Live, Mark
 from playprobe.protocol.mqtt import Connection
 from playprobe.protocol.payloads import from_json
 from playprobe.protocol.stream import DRAIN_SECONDS, Stream
 from playprobe.run.folder import Folder
+from playprobe.run.judging.latches import Latches
 from playprobe.run.judging.live import POLL_SECONDS, Tell, Watch, describe, tell_remark
+from playprobe.run.judging.series import Series, numbered
 from playprobe.run.judging.tasks import Tasks
 from playprobe.run.result import Result
 
 MOST_AT_ONCE = 64
-_TESTS_FOLDER = "ulises"
+TESTS_FOLDER = "ulises"
 
 
 @dataclass
@@ -58,12 +59,12 @@ class UlisesOracle:
         report: Callable[[Result, Folder], object],
     ) -> None:
         self._tasks, self._stream, self._control, self._policy = tasks, stream, control, policy
-        self._root = folder.path / _TESTS_FOLDER
+        self._root = folder.path / TESTS_FOLDER
         self._until, self._tell, self._report = until, tell, report
         self._running: dict[str, _Test] = {}
+        self._latches = Latches(stream.topics if stream.from_ros else ())
         self._started = 0
-        self._rules: list[RuleResult] = []
-        self._doubts: list[str] = []
+        self._series = Series()
         for topic in ulises.CONTROL_TOPICS:
             control.listen(topic, self._hear)
 
@@ -83,8 +84,8 @@ class UlisesOracle:
             self._control.round_trip(DRAIN_SECONDS)
         if self._started < (self._policy.tests or 1):
             expected = f" of {self._policy.tests}" if self._policy.tests else ""
-            self._doubts.append(f"{self._started}{expected} tests were started.")
-        return Result(target=self._stream.url, rules=self._rules, doubts=self._doubts)
+            self._series.doubts.append(f"{self._started}{expected} tests were started.")
+        return self._series.result(self._stream.url)
 
     def _takes_tests(self) -> bool:
         return self._started != self._policy.tests and not self._until()
@@ -111,6 +112,7 @@ class UlisesOracle:
                 self._end(test, data.note)
         else:
             tell_remark(event, self._tell)
+            self._latches.hear(event)
             for test in self._running.values():
                 self._feed(test, event)
 
@@ -119,7 +121,7 @@ class UlisesOracle:
             self._refuse(start.test_id, "The oracle takes no more tests.")
             return
         self._started += 1
-        name = f"{self._started:03}-{re.sub(r'[^A-Za-z0-9_.-]', '_', str(start.test_id)[:60])}"
+        name = numbered(self._started, start.test_id)
         folder = Folder(self._root / name)
         try:
             if len(self._running) >= MOST_AT_ONCE:
@@ -128,16 +130,18 @@ class UlisesOracle:
             folder.prepare()
         except InputError as error:
             self._refuse(start.test_id, str(error))
-            self._doubts.append(f"{name}: {error}")
+            self._series.doubts.append(f"{name}: {error}")
             return
         watch = Watch(rules, self._stream, folder)
-        self._running[str(start.test_id)] = _Test(start.test_id, name, folder, watch)
+        test = self._running[str(start.test_id)] = _Test(start.test_id, name, folder, watch)
         watch.feed(Event(time_ns, Mark.START, None))
         if not self._stream.connected:
             watch.remark(Mark.DOUBT, f"{self._stream.url} was not connected when the test started.")
         self._stream.ask_retained(watch.intake.topics)
         self._control.publish(ulises.CONTROL, ulises.answer(start.test_id))
         self._tell(f"Test {name} started.")
+        for latched in self._latches.held(rules):
+            self._feed(test, Event(time_ns, Live.RETAINED, latched))
 
     def _refuse(self, test_id: ulises.Id, reason: str) -> None:
         self._control.publish(ulises.CONTROL, ulises.answer(test_id, reason))
@@ -175,20 +179,10 @@ class UlisesOracle:
         subject = next((ulises.Subject(r.name, r.situation, r.step) for r in failed), None)
         detail, passed = " ".join(_reasons(result)) or "Passed.", result.exit is Exit.PASSED
         self._send(ulises.verdict(test.id, detail, passed=passed, subject=subject))
-        self._rules += [
-            rule.model_copy(update={"name": f"{test.name}: {rule.name}"}) for rule in rules
-        ]
-        self._doubts += [f"{test.name}: {doubt}" for doubt in result.doubts]
+        self._series.add(test.name, result)
 
     def _send(self, verdict: bytes) -> None:
         self._control.publish(ulises.VERDICTS, verdict)
-
-
-def clear_earlier_tests(folder: Folder) -> None:
-    for earlier in (folder.path / _TESTS_FOLDER).glob("[0-9][0-9][0-9]*-*/"):
-        Folder(earlier).prepare()
-        with suppress(OSError):
-            earlier.rmdir()
 
 
 def _reasons(result: Result) -> list[str]:
