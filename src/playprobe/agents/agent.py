@@ -1,6 +1,6 @@
 """What the run loop asks of an agent, and a base for those written as one generator."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import ClassVar, Protocol, runtime_checkable
 
@@ -75,6 +75,24 @@ class FormsTeams(Protocol):
         """The strategy that it returns is a `Team` too."""
 
 
+@runtime_checkable
+class Searches(Protocol):
+    """A strategy that plays with raw controls, wherever a world has them."""
+
+    def resume(self, episodes: list[list[Action]]) -> None:
+        """Start with these, which an earlier run has kept."""
+
+    def aim_at(self, scripts: Collection[str]) -> None:
+        """Prefer what runs the code of these scripts."""
+
+    def shortcut(self) -> list[Call] | None:
+        """The quickest way that it knows to the scene that it is in."""
+
+    @property
+    def has_walked(self) -> bool:
+        """Whether it has steered a body over a floor."""
+
+
 class Scripted:
     """Feeds observations to a player and takes the actions from `play`."""
 
@@ -94,6 +112,9 @@ class Scripted:
         # Not sooner, since the plan must stand until the last step of its episode.
         if self._decision is Request.RESET:
             self.player.restart()
-        self.player.memory.update(observation)
+        self.perceive(observation)
         self._decision = next(self._script, Request.STOP)
         return self._decision
+
+    def perceive(self, observation: Observation) -> None:
+        self.player.memory.update(observation)

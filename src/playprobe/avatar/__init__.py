@@ -1,1 +1,108 @@
 """Learns what raw controls do to the player's body, and steers it with them."""
+
+import cmath
+import math
+from collections import defaultdict
+
+from playprobe.avatar.handling import Handling, Observations, angle_of, over_ground, wrapped
+from playprobe.core.action import Detail, Hold
+from playprobe.core.geometry import Point
+from playprobe.core.screen import Pose, Screen
+
+_TICKS_OF_REST = 120
+"""A body that has not stirred for longer is taken to be out of the player's hands."""
+_GROWTH_BETWEEN_FITS = 1.3
+_MOST_PIXELS = 600
+_LONGEST_STRIDE = 12
+
+
+class Avatar:
+    def __init__(self) -> None:
+        self.screen = Screen()
+        self.pose: Pose | None = None
+        self.jump_heights: dict[str, float] = defaultdict(float)
+        """By type of body, in the game's units."""
+        self.has_walked = False
+        """Whether it has steered a body in three dimensions."""
+        self._observed: dict[str, Observations] = defaultdict(Observations)
+        self._fits: dict[str, tuple[int, Handling]] = {}
+        self._still_ticks = 0
+        self._is_steering = False
+
+    def note(self, hold: Hold | None, screen: Screen) -> None:
+        """Take in a step. Without a hold, the body got here in some other way."""
+        before, after = self.pose, screen.pose
+        self.screen, self.pose = screen, after
+        was_steering, self._is_steering = self._is_steering, False
+        if not (hold and before and after and before.body == after.body) or screen.is_paused:
+            return
+        has_stirred = (before.position, before.view) != (after.position, after.view)
+        self._still_ticks = 0 if has_stirred else self._still_ticks + hold.ticks + hold.rest
+        # Steering picks controls by their effects, so it would only confirm what is believed.
+        if not was_steering and self._still_ticks < _TICKS_OF_REST:
+            self._observed[after.body].add(before, hold, after)
+
+    @property
+    def handling(self) -> Handling:
+        if self.pose is None:
+            return Handling()
+        count, fit = self._observed[self.pose.body].count, self._fits.get(self.pose.body)
+        if fit is None or count > min(fit[0] * _GROWTH_BETWEEN_FITS, fit[0] + 200):
+            fit = self._fits[self.pose.body] = count, self._observed[self.pose.body].fit()
+        return fit[1]
+
+    @property
+    def can_walk(self) -> bool:
+        return not self.screen.is_paused and bool(self.handling.movers)
+
+    def gap_to(self, point: Point) -> float:
+        """In heights of the body."""
+        return math.dist(self.pose.position, point) / self.pose.size if self.pose else math.inf
+
+    def look_at(self, point: Point) -> tuple[float, float]:
+        """The mouse motion that turns the camera to a point, if the mouse turns it."""
+        handling, pose = self.handling, self.pose
+        if not (pose and pose.eye and handling.yaw_per_pixel):
+            return 0, 0
+        ahead = over_ground(point, is_flat=False) - over_ground(pose.eye, is_flat=False)
+        tilt = math.atan2(point[1] - pose.eye[1], abs(ahead)) - pose.pitch
+        across = _pixels(wrapped(cmath.phase(ahead) - pose.view), handling.yaw_per_pixel)
+        return across, _pixels(tilt, handling.pitch_per_pixel)
+
+    def step_towards(self, point: Point, *, also: tuple[str, ...] = (), watching: str = "") -> Hold:
+        """A short hold that brings the body nearer to a point."""
+        handling, pose = self.handling, self.pose
+        assert pose
+        self._is_steering = True
+        self.has_walked |= not pose.is_flat
+        way = over_ground(point, is_flat=pose.is_flat) - over_ground(pose.position, is_flat=pose.is_flat)
+        way = (complex(way.real) if pose.is_flat and handling.jump else way) / pose.size
+        movers, angle, look = handling.movers, angle_of(pose, handling.frame), 0.0
+        speed = max(map(abs, movers.values()), default=1)
+        ticks = max(2, min(_LONGEST_STRIDE, int(0.7 * abs(way) / speed)))
+        if handling.yaw_per_pixel and handling.frame != "world" and abs(way) > 0.5:
+            look = _pixels(wrapped(cmath.phase(way) - pose.view), handling.yaw_per_pixel)
+            angle += look * handling.yaw_per_pixel
+            ticks = 3 if abs(look * handling.yaw_per_pixel) > 0.5 else ticks
+        local = way * cmath.rect(1, -angle)
+        held = [name for name, v in movers.items() if local and math.cos(cmath.phase(local / v)) > 0.4]
+        if handling.turners and len(movers) < 3 and movers and not look:
+            held, ticks = _drive(handling, local, ticks)
+        controls = tuple(dict.fromkeys([*held, *also]))
+        return Hold(controls, ticks, look=(look, 0), detail=Detail.POSE, watching=watching)
+
+
+def _drive(handling: Handling, local: complex, ticks: int) -> tuple[list[str], int]:
+    """For a body that must turn to where it goes. It keeps moving, since a car turns no other way."""
+    forward = max(handling.movers, key=lambda name: abs(handling.movers[name]))
+    error = cmath.phase(local / handling.movers[forward])
+    turner = max(handling.turners, key=lambda name: handling.turners[name] * error)
+    needed = error / handling.turners[turner]
+    if needed < 1.5:
+        return [forward], ticks
+    is_sharp = abs(error) > 1 and abs(local) < 3
+    return [turner, *[forward] * (not is_sharp or ticks % 2 == 1)], max(2, min(ticks, int(needed)))
+
+
+def _pixels(angle: float, per_pixel: float) -> float:
+    return max(-_MOST_PIXELS, min(_MOST_PIXELS, round(angle / per_pixel))) if per_pixel else 0

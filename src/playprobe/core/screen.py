@@ -100,5 +100,7 @@ class Screen:
     """Those that changed since the last report, as `TYPE.NAME`."""
     unreached: Mapping[str, int] = field(default_factory=dict)
     """For each script that is live now, how many of its blocks have run in no episode so far."""
+    blocks_left: int = 0
+    """The same for the whole app."""
     picture: str = ""
     """A coarse hash of what is drawn, from a world that can read nothing else."""

@@ -32,10 +32,11 @@ class Setup:
     def chosen_options(self) -> Mapping[str, object]:
         return without_secrets(self._given)
 
-    def open(self) -> World:
-        secrets = self._secrets()
+    def open(self, *, raw: bool = False) -> World:
+        """With `raw`, one that takes raw controls, if the target has such."""
+        secrets, make = self._secrets(), (raw and self.kind.open_raw) or self.kind.open
         with masking_errors(secrets):
-            world = self.kind.open(self.address, self.options)
+            world = make(self.address, self.options)
         return cast(World, Masked(world, secrets)) if secrets else world
 
     @property

@@ -14,7 +14,7 @@ from playprobe.agents.auto.errands import Errand, Runner, Source
 from playprobe.agents.auto.falsification import Falsification
 from playprobe.agents.auto.fetching import Fetching
 from playprobe.agents.auto.greedy_exploration import GreedyExploration
-from playprobe.agents.auto.tinkering import Tinkering
+from playprobe.agents.search import Search
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import Mystery
 from playprobe.skills.player import PATIENCE_SECONDS, Player
@@ -46,7 +46,7 @@ class Explorer:
         self.carrying = Carrying(player, self.runner, partial(self._run, resets=False))
         self._app_controls = AppControls(player, self.runner, partial(self._run, resets=False))
         self._fetching = Fetching(player, self.runner)
-        self._tinkering = Tinkering(player, self.runner, self.falsification.margins, self._random)
+        self.search = Search(player, self.falsification.margins, self._random)
         self._paired: set[tuple[str, str]] = set()
         self._left_alone: set[str] = set()
         self._revisited: set[str] = set()
@@ -90,7 +90,14 @@ class Explorer:
             yield from (self._subsets, self._investigate, self._make_certain, self._sweep)
         yield lambda: self.falsification.play(self._usable())
         if thorough:
-            yield self._tinkering.play
+            yield self._search_the_axes
+
+    def _search_the_axes(self) -> Script:
+        memory, resets = self._memory, self.runner.may_reset
+        while memory.now.controls.axes and not self.search.is_saturated:
+            if not (resets or memory.now.alive):
+                return
+            yield from self.search.episode(resets=resets)
 
     def step_off_ledges(self) -> Script:
         if not self._memory.traits.shifting:

@@ -1,6 +1,7 @@
 """Unmodified Godot games, played in a headless engine through a GDScript probe."""
 
 import shutil
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from playprobe.core.world import Need, World, WorldKind
@@ -8,11 +9,10 @@ from playprobe.worlds.godot.options import GodotOptions
 
 PROBE = Path(__file__).parent / "probe"
 PROJECT_FILE = "project.godot"
-EXPERIMENTAL = "The probe for Godot 4 is experimental: it was never run in Godot 4."
 ENGINES = {3: ("godot3-server", "godot-headless", "godot-server"), 4: ("godot4", "godot")}
 REMEDIES = {
     3: "Run apt install godot3-server, or name a headless Godot 3 with --set godot=PATH.",
-    4: f"Put it on the PATH as godot4 or godot, or name it with --set godot=PATH. {EXPERIMENTAL}",
+    4: "Put Godot 4.3 or later on the PATH as godot4 or godot, or name it with --set godot=PATH.",
 }
 
 
@@ -27,16 +27,28 @@ def _accepts(target: str) -> bool:
 
 
 def _open(target: str, options: GodotOptions) -> World:
+    from playprobe.worlds.godot.build import Build
     from playprobe.worlds.godot.world import GodotWorld
 
-    return GodotWorld(Path(target), options)
+    with ExitStack() as stack:
+        build = stack.enter_context(closing(Build(Path(target), options)))
+        world = GodotWorld(build, options)
+        stack.pop_all()
+    return world
+
+
+def _open_raw(target: str, options: GodotOptions) -> World:
+    from playprobe.worlds.godot.raw_world import RawGodotWorld
+
+    return RawGodotWorld(Path(target), options)
 
 
 KIND = WorldKind(
-    targets="a Godot 3 game (a project folder or a .pck; Godot 4 is experimental, never run)",
+    targets="a Godot 4 or 3 game (a project folder or a .pck)",
     accepts=_accepts,
     options=GodotOptions,
     open=_open,
+    open_raw=_open_raw,
     set_up="sudo apt-get update && sudo apt-get install -y godot3-server",
-    needs=lambda: [Need("a headless Godot 3", find_engine(3) is not None, REMEDIES[3])],
+    needs=lambda: [Need("Godot 4, or a headless Godot 3", any(map(find_engine, ENGINES)), REMEDIES[4])],
 )

@@ -1,6 +1,7 @@
 """One engine at a time, behind the probe."""
 
 import math
+import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -21,7 +22,7 @@ from playprobe.worlds.child import free_port
 from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, LostError, Reply
 from playprobe.worlds.godot.build import Build
 from playprobe.worlds.godot.controls import WAIT, Approach, leaf
-from playprobe.worlds.godot.log import complaints, faults_in, remarks_in
+from playprobe.worlds.godot.log import remarks_in
 from playprobe.worlds.godot.options import Frame, GodotOptions
 from playprobe.worlds.tcp.link import Link
 from playprobe.worlds.tcp.world import ProbeWorld, is_fatal
@@ -78,6 +79,10 @@ class _Measured(BaseModel):
     body: Body | None
 
 
+class _Counters(BaseModel):
+    counters: str
+
+
 class _Done(BaseModel):
     pass
 
@@ -98,6 +103,8 @@ class Engine:
         """Walls that have turned out to be doors."""
         self.step_seconds = 0.0
         self.grace = options.grace
+        self.deadline = math.inf
+        """For learning the game. No start is made after this monotonic time."""
         self._build = build
         self._options = options
         self._world: ProbeWorld | None = None
@@ -108,6 +115,8 @@ class Engine:
 
     def start(self, approach: Approach, seed: int, *, afresh: bool = True) -> None:
         """Go through the menu to where the player stands. Unless `afresh`, autoloads live on."""
+        if time.monotonic() > self.deadline:
+            raise TargetError("The time ran out before the controls of a walking player were known.")
         if afresh or self._world is None or not self._world.link.is_open:
             self._launch(seed)
         assert self._world
@@ -127,7 +136,7 @@ class Engine:
             "controls": asdict(approach.controls),
             "loose": sorted(self.loose),
             "interactables": self._options.interactables,
-            "avoid": "|".join(map(avoid_expression, self._options.avoid)),
+            "avoid": self._options.avoided,
         }
         self.ask({"type": "godot.configure", "settings": settings}, _Done)
 
@@ -192,20 +201,27 @@ class Engine:
         incidents, self.incidents = self.incidents, []
         return list(dict.fromkeys(incidents))
 
+    def count_code(self) -> None:
+        if self._world and self._world.link.is_open:
+            with suppress(LostError):
+                reply = self._world.link.ask({"type": "godot.counters"}, _Counters)
+                self._build.coverage.read(reply.counters)
+
     def stop(self) -> None:
         if self._world:
             self._world.close()
 
     def _launch(self, seed: int) -> None:
+        self.count_code()
         self.stop()
         port = free_port()
         link = Link(
-            ("127.0.0.1", port), self._options.timeout, lambda: self._build.launch(port, seed)
+            ("127.0.0.1", port), self._options.timeout, lambda: self._build.launch("walker.gd", port, seed)
         )
         try:
             self._world = ProbeWorld(link)
         except TargetError as error:
-            if link.child and (reasons := complaints(link.child.output())):
+            if link.child and (reasons := self._build.log.complaints(link.child.output())):
                 raise TargetError(f"The game does not start:\n{reasons}") from error
             raise
         self.step_seconds = self._world.traits.step_seconds
@@ -219,5 +235,5 @@ class Engine:
     def _read_log(self) -> None:
         child = self._world and self._world.link.child
         if child and (output := child.output()):
-            self.incidents += faults_in(output)
+            self.incidents += self._build.log.faults(output)
             self.remarks += remarks_in(output)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from playprobe.core.avoid import Patterns, is_avoided
+from playprobe.core.avoid import Patterns, avoid_expression, is_avoided
 from playprobe.core.options import Options, Texts
 
 Frame = Literal["world", "camera", "body"]
@@ -34,6 +34,11 @@ class GodotOptions(Options):
     """The seconds of play that a game has to bring the player back, or to let it move again."""
     timeout: float = Field(default=20.0, gt=0, le=3600)
     """For one step, in wall-clock seconds."""
+
+    @property
+    def avoided(self) -> str:
+        """For the probe, as one regular expression."""
+        return "|".join(map(avoid_expression, self.avoid))
 
     def avoids(self, name: str) -> bool:
         return is_avoided(self.avoid, name)

@@ -1,5 +1,6 @@
 """A game's files: what they say about the engine that they need, and a private copy of them."""
 
+import glob
 import mmap
 import os
 import re
@@ -9,20 +10,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from playprobe.core.errors import InputError
+from playprobe.core.errors import InputError, TargetError
 from playprobe.worlds.godot import ENGINES, PROJECT_FILE
 
 _PACK_HEADER = struct.Struct("<4s3I")
 _FIRST_ENTRY = 88
 _NEVER_COPIED = {".git", ".hg", ".svn", ".venv", "node_modules", "playprobe-out"}
+_NOT_OWN = ".godot", "addons"
 # A project does not say which Godot 3 saved it, but later ones leave these behind.
 _MARKS_OF_MINORS = {
     "drop_mouse_on_gui_input_disabled": 5,
     "physical_scancode": 4,
     "enable_pause_aware_picking": 3,
 }
-_MAY_HOLD_SCRIPTS = ".gd", ".tscn"
-_RANDOMIZE = re.compile(rb"(\.?)\brandomize\(\)")
+_MAY_NEED_THE_INDEX = ".gd", ".tscn", ".tres", ".godot"
+_NO_ASSETS = {*_MAY_NEED_THE_INDEX, ".cfg", ".md", ".txt", ".json", ".log", ".toml", ""}
+_BLENDER_FILE = re.compile(r'path="res://(?:[^"]*/)?([^"/]+\.blend)"')
 
 
 class Facts(NamedTuple):
@@ -59,28 +62,49 @@ def copy_folder(project: Path, copy: Path) -> None:
                 raise InputError(f"{file} could not be copied: {error.strerror}.") from error
 
 
-def tie_to_the_seed(copy: Path) -> None:
-    """`randomize()` seeds from the clock, so a level laid out by chance would not replay."""
-    files = [
-        path for path in copy.rglob("*") if path.suffix in _MAY_HOLD_SCRIPTS and path.is_file()
-    ]
-    texts = {path: text for path in files if b"randomize(" in (text := path.read_bytes())}
-    if not any(b"func randomize(" in text for text in texts.values()):
-        for path, text in texts.items():
-            path.write_bytes(_RANDOMIZE.sub(_seeded, text))
+def needs_import(copy: Path, major: int) -> bool:
+    """Whether only the editor can make it run: it has assets or, in Godot 4, named classes."""
+    files = [path for path in copy.rglob("*") if path.is_file()]
+    if any(path.suffix not in _NO_ASSETS for path in files):
+        return True
+    texts = (path.read_bytes() for path in files if path.suffix in _MAY_NEED_THE_INDEX)
+    return major == 4 and any(b"class_name" in text or b"uid://" in text for text in texts)
 
 
-def _seeded(call: re.Match[bytes]) -> bytes:
-    return b".set_seed(randi())" if call[1] else b"seed(randi())"
+def refuse_blender_files(project: Path, copy: Path) -> None:
+    for scene in sorted(copy.rglob("*.t[sr][ce][ns]")):
+        for name in _BLENDER_FILE.findall(scene.read_text("utf-8", errors="replace")):
+            if not any(copy.glob(f".godot/imported/{glob.escape(name)}-*.scn")):
+                raise TargetError(
+                    f"{project / scene.relative_to(copy)} uses {name}, which only an editor with "
+                    "Blender can import. Open the project in one first, or export it as glTF."
+                )
+
+
+def prepend_settings(copy: Path, section: str) -> None:
+    """Put a section before all others, so that its autoload is the first."""
+    file = copy / PROJECT_FILE
+    settings = file.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    start = first.start() if (first := re.search(rb"(?m)^\[", settings)) else len(settings)
+    file.write_bytes(settings[:start] + section.encode() + settings[start:])
 
 
 def _inspect_folder(folder: Path) -> Facts:
     settings = (folder / PROJECT_FILE).read_text(encoding="utf-8-sig", errors="replace")
     version = re.search(r"^config_version\s*=\s*(\d+)", settings, re.MULTILINE)
     minors = (minor for mark, minor in _MARKS_OF_MINORS.items() if mark in settings)
-    major, minor = (4, 0) if version and int(version[1]) >= 5 else (3, max(minors, default=0))
+    major, minor = 3, max(minors, default=0)
+    if version and int(version[1]) >= 5:
+        feature = re.search(r'^config/features\s*=.*"4\.(\d+)"', settings, re.MULTILINE)
+        major, minor = 4, int(feature[1]) if feature else 0
     main_scene = re.search(r'^run/main_scene\s*=\s*"[^"]', settings, re.MULTILINE)
-    return Facts(major, minor, any(folder.glob("*.csproj")), bool(main_scene))
+    return Facts(major, minor, _has_c_sharp(folder, major), bool(main_scene))
+
+
+def _has_c_sharp(folder: Path, major: int) -> bool:
+    """A .NET editor leaves a project file in games that have no such script, too."""
+    scripts = (path for path in folder.rglob("*.cs") if path.relative_to(folder).parts[0] not in _NOT_OWN)
+    return any(folder.glob("*.csproj")) and (major == 3 or any(scripts))
 
 
 def _inspect_pack(pack: Path) -> Facts:

@@ -1,5 +1,6 @@
 """A Godot game as a world."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -12,7 +13,6 @@ from playprobe.core.entity import Entity
 from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint, Traits
-from playprobe.worlds.godot import EXPERIMENTAL
 from playprobe.worlds.godot.atlas import Atlas
 from playprobe.worlds.godot.build import Build
 from playprobe.worlds.godot.controls import Approach
@@ -29,20 +29,21 @@ _NOWHERE = Observation(0.0, (0, 0, 0), None, (), (), alive=False, over=True)
 
 
 class GodotWorld:
-    def __init__(self, target: Path, options: GodotOptions) -> None:
-        self._options = options
+    def __init__(self, build: Build, options: GodotOptions, deadline: float = math.inf) -> None:
+        """Closing it closes the build. Learning how the game is played must end by the deadline."""
+        self._build, self._options = build, options
         self._doubts: list[str] = []
         self._levels: dict[str, None] = {}
         with ExitStack() as stack:
-            build = Build(target, options)
-            stack.callback(build.close)
             self.engine = Engine(build, options)
+            self.engine.deadline = deadline
             stack.callback(self.engine.stop)
             self.approach = self._find_the_way_in()
             self.traits = self._measure()
-            self._cleanup = stack.pop_all()
+            self.engine.deadline = math.inf
+            stack.pop_all()
         self.engine.remarks.clear()
-        self._standing += map(Note, [EXPERIMENTAL] * (build.major == 4) + list(self._guesses()))
+        self._standing += map(Note, self._guesses())
         self._atlas = Atlas(self.engine, self.traits, self.approach.controls.jump, options.spacing)
         self._pilot: Pilot | None = None
         self._now, self._started = _NOWHERE, 0.0
@@ -98,6 +99,10 @@ class GodotWorld:
     def blueprint(self) -> Blueprint:
         return Blueprint(places=self._atlas.places())
 
+    def code_coverage(self) -> Mapping[str, Mapping[str, bool]]:
+        self.engine.count_code()
+        return self._build.coverage.measures()
+
     def doubts(self) -> Sequence[str]:
         doubts = [*self._doubts, *self._atlas.doubts]
         if self._levels and not (self._options.scene or self._options.menu):
@@ -113,7 +118,8 @@ class GodotWorld:
         return lines
 
     def close(self) -> None:
-        self._cleanup.close()
+        self.engine.stop()
+        self._build.close()
 
     def _find_the_way_in(self) -> Approach:
         """If a script error may be why there is none, the run goes on to report that error."""

@@ -1,9 +1,85 @@
 # All that the probe needs of Godot 3 and that Godot 4 spells differently.
 
 const FLOAT = TYPE_REAL
+const DOUBLE_CLICK = "doubleclick"
+const UI_ACTIONS = [
+	"accept", "select", "cancel", "focus_next", "focus_prev", "left", "right", "up", "down", "page_up",
+	"page_down", "home", "end"
+]
 
 var _sphere = SphereShape.new()
 var _query = PhysicsShapeQueryParameters.new()
+
+
+# From 3.5 on, a build without a screen never delivers the input that it has gathered.
+func act_as_if_on_a_screen(_tree):
+	Input.set_use_accumulated_input(false)
+
+
+func is_packed():
+	return not File.new().file_exists("res://project.godot")
+
+
+func is_set_by_the_game(setting):
+	return not setting.trim_prefix("input/ui_") in UI_ACTIONS
+
+
+func frames():
+	return Engine.get_idle_frames()
+
+
+func packed(numbers):
+	return PoolIntArray(numbers)
+
+
+func remove_at(list, index):
+	list.remove(index)
+
+
+func all_under(node):
+	var found = [node]
+	for child in node.get_children():
+		found += all_under(child)
+	return found
+
+
+func active_camera(node):
+	return null if node is Node2D else node.get_viewport().get_camera()
+
+
+func in_the_window(viewport, spot):
+	var container = viewport.get_parent()
+	if container is ViewportContainer:
+		var local = spot * (container.stretch_shrink if container.stretch else 1)
+		return in_the_window(container.get_viewport(), container.get_global_transform_with_canvas() * local)
+	return null if container else viewport.get_final_transform() * spot
+
+
+func scale_of(_control):
+	return Vector2.ONE
+
+
+func flat_size(shape):
+	if shape is RectangleShape2D:
+		return 2 * shape.extents
+	var radius = shape.get("radius") if shape.get("radius") else 16
+	return Vector2(0, 2 * radius + (shape.height if shape is CapsuleShape2D else 0))
+
+
+func code_of(character):
+	return character.ord_at(0)
+
+
+# With what a keyboard sends along. Null if it names no key.
+func as_pressed(event):
+	var physical = event.get("physical_scancode")
+	event.scancode = event.scancode if event.scancode or not physical else physical
+	event.set("physical_scancode", physical if physical else event.scancode)
+	return event if event.scancode else null
+
+
+func spelt(event):
+	return event.as_text()
 
 
 func is_a(node, kind):

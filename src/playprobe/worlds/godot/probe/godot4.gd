@@ -1,13 +1,80 @@
 # All that the probe needs of Godot 4 and that Godot 3 spells differently.
-# Experimental: this file is parsed in the tests, but was never run in Godot 4.
 
 const FLOAT = TYPE_FLOAT
+const DOUBLE_CLICK = "double_click"
 const RENAMED = {
 	"Spatial": "Node3D", "KinematicBody": "CharacterBody3D", "PlaneShape": "WorldBoundaryShape3D"
 }
 
 var _sphere = SphereShape3D.new()
 var _query = PhysicsShapeQueryParameters3D.new()
+
+
+func act_as_if_on_a_screen(tree):
+	var prefix = "display/window/size/viewport_"
+	var width = ProjectSettings.get_setting(prefix + "width")
+	tree.root.size = Vector2i(width, ProjectSettings.get_setting(prefix + "height"))
+	tree.root.gui_embed_subwindows = true
+	tree.root.notification.call_deferred(Node.NOTIFICATION_VP_MOUSE_ENTER)
+
+
+func is_packed():
+	return not FileAccess.file_exists("res://project.godot")
+
+
+func is_set_by_the_game(setting):
+	return ProjectSettings.property_get_revert(setting) == null
+
+
+func frames():
+	return Engine.get_process_frames()
+
+
+func packed(numbers):
+	return PackedInt32Array(numbers)
+
+
+func remove_at(list, index):
+	list.remove_at(index)
+
+
+func all_under(node):
+	return node.find_children("*", "", true, false)
+
+
+func active_camera(node):
+	return null if node is Node2D else node.get_viewport().get_camera_3d()
+
+
+func in_the_window(viewport, spot):
+	var is_shown = viewport is Window or viewport.get_parent() is SubViewportContainer
+	return viewport.get_screen_transform() * spot if is_shown else null
+
+
+func scale_of(control):
+	return control.scale if control.scale.x and control.scale.y else Vector2.ONE
+
+
+func flat_size(shape):
+	return shape.get_rect().size
+
+
+func code_of(character):
+	return character.unicode_at(0)
+
+
+# With what a keyboard sends along. Null if it names no key.
+func as_pressed(event):
+	event.keycode = event.keycode if event.keycode else event.physical_keycode
+	event.physical_keycode = event.physical_keycode if event.physical_keycode else event.keycode
+	event.key_label = event.keycode
+	if event.keycode < 128:
+		event.unicode = char(event.keycode).to_lower().unicode_at(0) if event.keycode else 0
+	return event if event.keycode else null
+
+
+func spelt(event):
+	return event.as_text_keycode() if event is InputEventKey else event.as_text()
 
 
 func is_a(node, kind):

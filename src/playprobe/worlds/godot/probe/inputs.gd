@@ -72,7 +72,7 @@ func _event_for(input):
 		return _engine.key_event(input.trim_prefix("key:"))
 	for event in _engine.events_of(input):
 		if event is InputEventKey or event is InputEventMouseButton:
-			return event.duplicate()
+			return _engine.as_pressed(event.duplicate()) if event is InputEventKey else event.duplicate()
 	var event = InputEventAction.new()
 	event.action = input
 	return event

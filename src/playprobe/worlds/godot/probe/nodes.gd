@@ -6,11 +6,15 @@ const FAR = 1000.0
 
 var _engine
 var _unprintable = RegEx.new()
+# Reading a variable that has a getter would run the game's code, which no player does.
+var _getter = RegEx.new()
+var _variables = {}
 
 
 func _init(engine):
 	_engine = engine
 	_unprintable.compile("[[:cntrl:]]")
+	_getter.compile("(?m)^\\S.*?(?<=var )(\\w+)(?:.*setget.*,|.*:\\s*get\\b|(?:.*\\n(?=\\s))+?\\s+get\\s*[:=(])")
 
 
 func under(root):
@@ -68,12 +72,39 @@ func source_of(node):
 
 func variables_of(node):
 	var names = []
-	if node.get_script():
-		for property in node.get_property_list():
-			var is_own = property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE
-			if is_own and names.size() < MOST_VARIABLES and plain(node.get(property.name)) != null:
-				names.append(str(property.name))
+	for name in script_variables(node) if node.get_script() else []:
+		if plain(node.get(name)) != null:
+			names.append(name)
 	return names
+
+
+# All that may come to hold a number, a text or a list, whatever they hold now.
+func script_variables(node):
+	var script = node.get_script()
+	if _variables.has(script):
+		return _variables[script]
+	var names = []
+	var computed = []
+	for found in _getter.search_all(source_of(node)):
+		computed.append(found.get_string(1))
+	for property in node.get_property_list():
+		var is_own = property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE
+		var is_plain = property.type <= TYPE_STRING or property.type in [TYPE_ARRAY, TYPE_DICTIONARY]
+		if is_own and is_plain and names.size() < MOST_VARIABLES and not str(property.name) in computed:
+			names.append(str(property.name))
+	_variables[script] = names
+	return names
+
+
+func height_of(body):
+	if not body is Node2D:
+		var height = box_of(body, shapes_of(body)).size.y
+		return height if height > 0.01 else 1.8
+	for child in body.get_children():
+		if child is CollisionShape2D and child.shape:
+			var size = _engine.flat_size(child.shape) * child.global_scale.abs()
+			return max(4.0, max(size.x, size.y))
+	return 32.0
 
 
 func values_of(node, names):

@@ -54,7 +54,8 @@ func _init(session):
 	_player = session.player
 	_tree = session.get_tree()
 	_arrivals = _nodes.under(_tree.root)
-	_arrivals.erase(session)
+	for own in _nodes.under(session.get_parent()):
+		_arrivals.erase(own)
 	for node in _arrivals:
 		_names[str(node.name)] = _names.get(str(node.name), 0) + 1
 	_engine.on(_tree, "node_added", self, "_arrive", [])

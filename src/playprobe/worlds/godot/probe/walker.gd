@@ -1,9 +1,9 @@
-# The probe: an autoload that holds the game still between steps and speaks Playprobe's protocol.
-# All files here are in the part of GDScript that Godot 3 and 4 share, but for godot3.gd and
-# godot4.gd. Requests whose type starts with "godot." and the action "push" are this probe's own.
+# The driver for walking: it holds the game still between steps and speaks Playprobe's protocol.
+# Requests whose type starts with "godot." and the action "push" are its own.
 extends Node
 
 const Inputs = preload("inputs.gd")
+const Line = preload("line.gd")
 const Nodes = preload("nodes.gd")
 const Player = preload("player.gd")
 const Roles = preload("roles.gd")
@@ -36,27 +36,14 @@ var _seed
 var _view = {"position": [0, 0, 0]}
 
 
-func _init():
-	var folder = get_script().resource_path.get_base_dir()
-	engine = load("%s/godot%d.gd" % [folder, Engine.get_version_info().major]).new()
-	_seed = int(OS.get_environment("PLAYPROBE_SEED"))
-	seed(_seed)
-
-
 func _ready():
+	engine = get_parent().engine
+	_seed = get_parent().run_seed
 	engine.never_pause(self)
 	nodes = Nodes.new(engine)
 	inputs = Inputs.new(engine, get_tree())
 	_step_frames = int(max(2, round(STEP_SECONDS * engine.frames_per_second())))
-	var server = engine.new_server()
-	if server.listen(int(OS.get_environment("PLAYPROBE_PORT")), "127.0.0.1") != OK:
-		get_tree().quit(1)
-		return
-	while not server.is_connection_available():
-		OS.delay_msec(1)
-	_peer = server.take_connection()
-	_peer.set_no_delay(true)
-	server.stop()
+	_peer = Line.new(engine)
 
 
 func _physics_process(delta):
@@ -65,7 +52,7 @@ func _physics_process(delta):
 	if _action and not _carry_on(delta):
 		_reply(_frame())
 	while _peer and _action == null:
-		_handle(_receive())
+		_handle(_peer.receive())
 		if _action:
 			_carry_on(delta)
 
@@ -92,6 +79,8 @@ func _handle(request):
 		if player:
 			player.controls = settings.controls
 		_reply({})
+	elif request.type == "godot.counters":
+		_reply({"counters": get_parent().counters()})
 	elif request.type == "godot.status":
 		_reply(_status())
 	elif request.type == "godot.body":
@@ -284,14 +273,5 @@ func _path(node):
 	return str(current.get_path_to(node) if engine.holds(current, node) else node.get_path())
 
 
-func _receive():
-	var read = _peer.get_data(1)
-	var line = read[1]
-	while read[0] == OK and line[line.size() - 1] != 10:
-		read = _peer.get_data(int(max(1, _peer.get_available_bytes())))
-		line.append_array(read[1])
-	return engine.decode(line) if read[0] == OK else null
-
-
 func _reply(message):
-	_peer.put_data(engine.encode(message))
+	_peer.send(message)

@@ -1,0 +1,165 @@
+"""The coverage-guided search with raw controls: return to a promising state, and play on from it."""
+
+import random
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from playprobe.agents.agent import Request, Script
+from playprobe.agents.colleagues import Colleagues
+from playprobe.agents.search.archive import Checkpoint
+from playprobe.agents.search.contexts import Context
+from playprobe.agents.search.episode import Episodes
+from playprobe.agents.search.mutation import some, varied
+from playprobe.agents.search.scheduler import Scheduler
+from playprobe.agents.search.strategies import STRATEGIES
+from playprobe.core.action import Action, Hold
+from playprobe.skills.plan import Call, as_calls
+from playprobe.skills.player import Player
+
+_QUIET_STEPS = 10_000
+_QUIET_RESETS = 15
+_QUIET_RESETS_A_BLOCK = 3
+_PROGRESS = 0.03
+"""The share by which the archive must grow, or a margin fall, to count as getting somewhere."""
+_LEAST_STEPS = 30
+_LEAST_TICKS = 300
+_LONGEST_TICKS = 72_000
+_LAST_TRIES = 4
+
+
+class Search:
+    def __init__(
+        self, player: Player, margins: Callable[[], Mapping[str, float]], rng: random.Random
+    ) -> None:
+        self.episodes = episodes = Episodes(player, margins, rng)
+        self.colleagues = Colleagues()
+        self.seeds: list[list[Action]] = []
+        """Episodes of an earlier run, to play first."""
+        self.is_playing = False
+        self._rng, self._margins = rng, margins
+        self._play = episodes.play
+        self._scheduler = Scheduler([make(self._play) for make in STRATEGIES], rng)
+        self._count = self._shared = self._progress_at = 0
+        self._mark: tuple[int, int, dict[str, float]] = 0, 0, {}
+
+    @property
+    def is_saturated(self) -> bool:
+        """Whether it has found nothing for as long as it took to get there, and for a good while."""
+        episodes, screen = self.episodes, self._play.screen
+        quiet = episodes.effort - self._progress_at
+        if episodes.now.screen is None:
+            return quiet >= _QUIET_STEPS
+        resets = _QUIET_RESETS + _QUIET_RESETS_A_BLOCK * screen.blocks_left
+        return quiet >= max(resets * max(screen.reset_ticks, 20), self._progress_at) and not self.seeds
+
+    def episode(self, *, resets: bool = True) -> Script:
+        """One return and the play that follows it. Without `resets`, it plays on where it is."""
+        self.is_playing = True
+        self._count += 1
+        if resets:
+            yield Request.RESET
+        self.episodes.begin()
+        if resets:
+            yield from self._return()
+        elif self.seeds and self.episodes.now.screen:
+            yield from self.episodes.play_again(self.seeds.pop(0))
+        yield from self._venture()
+        self.confer()
+        self._take_stock()
+        self.is_playing = False
+
+    def confer(self) -> None:
+        """Exchange the ways to weighty features with the other workers."""
+        episodes, ways = self.episodes, dict[int, Any]()
+        for feature, checkpoint in episodes.majors[self._shared :]:
+            features = ways.setdefault(id(checkpoint.episode), (checkpoint.episode, []))[1]
+            features.append((feature, checkpoint.length, checkpoint.ticks))
+        self._shared = len(episodes.majors)
+        for actions, features in self.colleagues.exchange(list(ways.values())):
+            for feature, length, ticks in features:
+                if episodes.archive.add(feature, Checkpoint(actions, length, ticks)):
+                    self._progress_at = episodes.effort
+
+    def shortcut(self) -> list[Call] | None:
+        """The quickest known way to the scene that is being played."""
+        entry = self.episodes.archive.entries.get(("scene", self._play.avatar.screen.scene))
+        return as_calls(entry.checkpoint.actions) if entry else None
+
+    def _return(self) -> Script:
+        episodes, rng, now = self.episodes, self._rng, self.episodes.now
+        if self.seeds:
+            return (yield from episodes.play_again(self.seeds.pop(0)))
+        self._play.contexts.appraise()
+        lows = [low for rule, (_, low) in episodes.lows.items() if rule in self._margins()]
+        rivals = 4 ** rng.randint(1, 3) * (1 + self._play.screen.reset_ticks // 150)
+        checkpoint = rng.choice(lows) if lows and rng.random() < 0.5 else None
+        checkpoint = checkpoint or episodes.archive.choose(rivals, self._promise)
+        if checkpoint is None:
+            return
+        actions = checkpoint.actions
+        if now.screen is None and rng.random() < 0.5:
+            same, rest = varied(actions, now.controls.axes, rng)
+            yield from episodes.return_to(same)
+            yield from episodes.play_again(rest)
+        elif now.screen is None or rng.random() < 0.3:
+            # The last steps may have led past a better turn.
+            most = min(len(actions), 12) if now.screen else len(actions)
+            yield from episodes.return_to(actions[: len(actions) - some(most, rng)])
+        else:
+            yield from episodes.return_to(actions, checkpoint.digest)
+
+    def _promise(self, checkpoint: Checkpoint) -> float:
+        if self.episodes.now.screen is None:
+            return 1.0
+        context = checkpoint.context if isinstance(checkpoint.context, Context) else None
+        cost = 1 + checkpoint.ticks / (3 * self._play.screen.reset_ticks + _LEAST_TICKS)
+        return (context.value if context else 30) / cost
+
+    def _venture(self) -> Script:
+        """For twice as long as the way here took, and on while that brings news."""
+        play, episodes = self._play, self.episodes
+        if screen := episodes.now.screen:
+            # 1, 2, 1, 4, 1, 2, 1, 8 times as long, since some things take minutes to happen.
+            patience = max(_LEAST_TICKS, 2 * screen.reset_ticks + 2 * play.ticks)
+            patience += 2 * screen.reset_ticks * (min(8, self._count & -self._count) - 1)
+            worth, last = patience / 2, play.ticks + _LONGEST_TICKS
+        else:
+            patience = max(_LEAST_STEPS, play.ticks // 2)
+            worth, last = 5.0 * patience, play.ticks + _QUIET_STEPS
+        end = float(play.ticks + patience)
+        while episodes.now.alive and play.ticks < min(end, last):
+            gain = play.gain
+            yield from self._turn()
+            end = min(end + (play.gain - gain) * worth, max(end, play.ticks + patience))
+        play.is_expendable = True
+        for _ in range(_LAST_TRIES if screen else 0):
+            if episodes.now.alive:
+                yield from self._turn()
+
+    def _turn(self) -> Script:
+        """Let one strategy play, until it is done or the scene is another."""
+        play, episodes = self._play, self.episodes
+        if episodes.now.screen and play.looked_at != play.ticks:
+            yield from episodes.perform(Hold())
+        situation, gain, effort = play.context.key[:3], play.gain, episodes.effort
+        strategy, scene = self._scheduler.choose(situation), situation[:2]
+        for move in strategy.moves() if episodes.now.alive else ():
+            yield from episodes.perform(*move) if isinstance(move, tuple) else episodes.perform(move)
+            screen = episodes.now.screen
+            if not episodes.now.alive or (screen and (screen.scene, screen.is_paused) != scene):
+                break
+        if episodes.effort == effort and episodes.now.screen:
+            yield from episodes.perform(Hold())
+        lost = 0 if episodes.now.alive or play.is_expendable else play.screen.reset_ticks
+        self._scheduler.credit(situation, strategy, play.gain - gain, episodes.effort - effort + lost)
+
+    def _take_stock(self) -> None:
+        episodes, (majors, size, lows) = self.episodes, self._mark
+        now = {rule: low for rule, (low, _) in episodes.lows.items()}
+        has_pushed = any(r not in lows or lows[r] - now[r] > _PROGRESS * abs(now[r]) for r in now)
+        has_grown = len(episodes.archive) > size * (1 + _PROGRESS)
+        # Where code is counted, new cells and values alone are no reason to go on for ever.
+        is_blind = not self._play.contexts.unreached
+        if has_pushed or len(episodes.majors) > majors or (has_grown and is_blind):
+            self._mark = len(episodes.majors), len(episodes.archive), now
+            self._progress_at = episodes.effort

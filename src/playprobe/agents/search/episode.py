@@ -1,0 +1,147 @@
+"""Plays the actions of the search, keeps their trail, and files what they find in the archive."""
+
+import random
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
+from itertools import groupby
+
+from playprobe.agents.agent import Script
+from playprobe.agents.search.archive import Archive, Checkpoint, Feature
+from playprobe.agents.search.features import CODE, MAJOR, Signals, cell_of, of_screen
+from playprobe.agents.search.play import Play
+from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold
+from playprobe.core.observation import Observation
+from playprobe.skills.plan import as_calls
+from playprobe.skills.player import Player
+
+_TICKS_BETWEEN_LOOKS = 75
+_TICKS_A_STEP_COSTS = 2
+
+
+class Episodes:
+    def __init__(
+        self, player: Player, margins: Callable[[], Mapping[str, float]], rng: random.Random
+    ) -> None:
+        self.play = Play(rng)
+        self.archive = Archive(rng)
+        self.trail: list[Action] = []
+        """What was done in this episode."""
+        self.effort = 0
+        """All that was played, in ticks, or in steps where there is no screen."""
+        self.majors: list[tuple[Feature, Checkpoint]] = []
+        """The weighty features, in the order of their discovery."""
+        self.lows: dict[str, tuple[float, Checkpoint]] = {}
+        """The least margin of each rule."""
+        self.returns = self.drifts = 0
+        self._player, self._margins = player, margins
+        self._signals = Signals()
+
+    @property
+    def now(self) -> Observation:
+        return self._player.memory.now
+
+    def begin(self) -> None:
+        """After a reset."""
+        self.trail = []
+        self.effort += self.now.screen.reset_ticks if self.now.screen else 0
+        self.play.restart()
+        self.play.note(None, self.now)
+        self._file()
+
+    def follow(self, action: Action) -> None:
+        """Take in a step that another part of the agent has made."""
+        self._advance(action)
+        self.play.now = self.now
+        self._file()
+
+    def perform(self, action: Action, steps: int = 1) -> Script:
+        play = self.play
+        if isinstance(action, Hold) and play.ticks - play.looked_at >= _TICKS_BETWEEN_LOOKS:
+            action = replace(action, detail=max(action.detail, Detail.SCREEN))
+        hold = action if isinstance(action, Hold) else None
+        self._player.plan += as_calls([action] * steps)
+        for _ in range(steps):
+            if not self.now.alive:
+                return
+            yield action
+            self._advance(action)
+            if hold and (screen := self.now.screen) and screen.missed:
+                # The pointer stayed, and in a replay it must do so too.
+                self.trail[-1] = hold = replace(hold, at="", pointer=None)
+                self._player.plan[-1:] = as_calls([hold])
+            play.note(hold, self.now)
+            self._file()
+
+    def play_again(self, actions: Iterable[Action]) -> Script:
+        """With all that it finds on the way."""
+        for action, run in groupby(actions):
+            steps = len(list(run))
+            if isinstance(action, Hold):
+                for _ in range(steps):
+                    yield from self.perform(replace(action, detail=Detail.POSE, way_to=None))
+            elif self.now.alive:
+                yield from self.perform(action, steps)
+
+    def return_to(self, actions: list[Action], digest: Hashable = None) -> Script:
+        """From a fresh start, as quickly as the world can. Only the last step is looked at."""
+        for index, (action, run) in enumerate(runs := _runs(actions), 1):
+            if isinstance(action, Hold):
+                detail = Detail.SCREEN if index == len(runs) else Detail.NONE
+                action = replace(action, detail=detail, way_to=None)
+            self._player.plan += as_calls([action] * run)
+            for _ in range(run):
+                if not self.now.alive:
+                    return
+                yield action
+                self._advance(action)
+        self.play.note(None, self.now)
+        self.play.entered_at = -self.play.ticks
+        self._file()
+        if digest is not None:
+            self.returns += 1
+            self.drifts += digest != self._digest()
+
+    def _advance(self, action: Action) -> None:
+        ticks = 1
+        if isinstance(action, Hold):
+            ticks = action.ticks + action.rest
+        elif self.now.screen:
+            ticks = round(self._player.memory.traits.step_seconds * TICKS_PER_SECOND)
+        self.trail.append(action)
+        self.play.ticks += ticks
+        self.effort += ticks + _TICKS_A_STEP_COSTS * isinstance(action, Hold)
+        if isinstance(action, Hold) and action.detail > Detail.NONE:
+            self.play.context.barren_ticks += ticks
+
+    def _digest(self) -> Hashable:
+        screen = self.now.screen
+        return screen and (screen.scene, screen.is_paused, screen.pose and cell_of(screen.pose))
+
+    def _file(self) -> None:
+        """Nothing can follow a step that ends the episode, so its features lead to just before."""
+        now, play = self.now, self.play
+        if not (now.alive or now.screen):
+            return
+        length = len(self.trail) - (not now.alive and bool(self.trail))
+        digest = self._digest() if now.alive else None
+        checkpoint = Checkpoint(self.trail, length, play.ticks, play.context, digest)
+        for feature in of_screen(now.screen) if now.screen else self._signals.features(now):
+            if gain := self.archive.add(feature, checkpoint):
+                play.gain += gain
+                if feature.weight >= MAJOR:
+                    self.majors.append((feature, checkpoint))
+                if feature.group == CODE:
+                    play.context.barren_ticks *= 0.7
+        for rule, margin in self._margins().items():
+            if rule not in self.lows or margin < self.lows[rule][0]:
+                self.lows[rule] = margin, checkpoint
+                play.gain += 0.2
+
+
+def _runs(actions: list[Action]) -> list[tuple[Action, int]]:
+    """Each hold is a run of its own."""
+    runs: list[tuple[Action, int]] = []
+    for action, run in groupby(actions):
+        steps = len(list(run))
+        runs += [(action, 1)] * steps if isinstance(action, Hold) else [(action, steps)]
+    return runs

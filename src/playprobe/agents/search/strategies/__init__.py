@@ -1,0 +1,34 @@
+"""The ways to play on from a state. Each is one file, and the scheduler shares out the time."""
+
+from playprobe.agents.search.strategies.approach import Approach
+from playprobe.agents.search.strategies.attack import Attack
+from playprobe.agents.search.strategies.axes import RandomAxes
+from playprobe.agents.search.strategies.calibrate import Calibrate
+from playprobe.agents.search.strategies.chord import Chord
+from playprobe.agents.search.strategies.click import Click
+from playprobe.agents.search.strategies.frontier import Frontier
+from playprobe.agents.search.strategies.interrupt import Interrupt
+from playprobe.agents.search.strategies.mash import Mash
+from playprobe.agents.search.strategies.move_on import MoveOn
+from playprobe.agents.search.strategies.pointing import Point
+from playprobe.agents.search.strategies.repeat import Repeat
+from playprobe.agents.search.strategies.typing import Type
+from playprobe.agents.search.strategies.wait import Wait
+from playprobe.agents.search.strategies.strategy import Strategy
+
+STRATEGIES: tuple[type[Strategy], ...] = (
+    Approach,
+    Attack,
+    RandomAxes,
+    Calibrate,
+    Chord,
+    Click,
+    Frontier,
+    Interrupt,
+    Mash,
+    MoveOn,
+    Point,
+    Repeat,
+    Type,
+    Wait,
+)

@@ -1,0 +1,60 @@
+"""Goes to a thing, into it if it can, and tries the controls there."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from playprobe.agents.search.play import Play, tap
+from playprobe.agents.search.strategies.strategy import Moves, Strategy
+from playprobe.avatar.travel import Travel
+from playprobe.core.action import Detail, Hold
+from playprobe.core.screen import Thing, type_of
+
+_MOST_CONTROLS = 6
+
+
+class Approach(Strategy):
+    def __init__(self, play: Play) -> None:
+        super().__init__(play)
+        self._tries: Counter[Hashable] = Counter()
+
+    def offer(self) -> float:
+        return 4.0 * bool(self.play.screen.things and self.play.avatar.can_walk)
+
+    def moves(self) -> Moves:
+        play, avatar, rng = self.play, self.play.avatar, self.rng
+        thing = self.choose(play.screen.things)
+        travel = Travel(avatar, rng, thing.position, thing.id)
+        yield from travel.go(within=1.1 if thing.is_body else rng.choice((0.4, 0.8)))
+        if avatar.screen.focus is None or avatar.gap_to(travel.goal) > 3:
+            return
+        yield Hold((), 2, look=avatar.look_at(travel.goal), detail=Detail.POSE)
+        controls = [control for control in play.actions if rng.random() < play.safety(control)]
+        aim = "" if avatar.handling.yaw_per_pixel else thing.id
+        for control in rng.sample(controls, min(len(controls), _MOST_CONTROLS)):
+            ticks = rng.choice((3, 3, 3, 3, 3, 70))
+            yield Hold((control,), ticks, 6, at=aim, watching=thing.id, detail=Detail.POSE)
+        if rng.random() < 0.3 and avatar.can_walk:
+            yield from [avatar.step_towards(travel.goal)] * 6
+        yield tap(rest=10)
+
+    def choose(self, things: Sequence[Thing]) -> Thing:
+        """One that is near, seldom tried, and has code left that has not run."""
+        play, tries = self.play, self._tries
+
+        def keys(thing: Thing) -> tuple[Hashable, ...]:
+            scene = play.screen.scene
+            return type_of(thing.id), (scene, thing.id), (play.episodes, scene, thing.id)
+
+        def weight(thing: Thing) -> float:
+            of_type, of_thing, of_late = (1 + tries[key] for key in keys(thing))
+            nearness = 1 / (1 + play.avatar.gap_to(thing.position) / 12) ** 2
+            # A swarm of one type must not crowd out the rest.
+            share = 1 / crowds[type_of(thing.id)] ** 0.7
+            rarity = 1 / (of_type * of_thing) ** 0.5 / of_late
+            return play.contexts.interest(thing.scripts) * nearness * share * rarity
+
+        crowds = Counter(type_of(thing.id) for thing in things)
+        weights = [each if each > 0 else 1e-9 for each in map(weight, things)]
+        thing = self.rng.choices(things, weights)[0]
+        tries.update(keys(thing))
+        return thing

@@ -1,0 +1,31 @@
+"""Leaves a menu, a pause or a game over by a known way, when more is left to find elsewhere."""
+
+from playprobe.agents.search.contexts import Press
+from playprobe.agents.search.play import Play, tap
+from playprobe.agents.search.strategies.strategy import Moves, Strategy
+from playprobe.core.action import Hold
+
+_TICKS_BETWEEN_APPRAISALS = 300
+
+
+class MoveOn(Strategy):
+    def __init__(self, play: Play) -> None:
+        super().__init__(play)
+        self._appraised: tuple[object, int] = None, 0
+        self._exit: Press | None = None
+
+    def offer(self) -> float:
+        play = self.play
+        if self._appraised != (due := (play.context, play.ticks // _TICKS_BETWEEN_APPRAISALS)):
+            self._appraised = due
+            play.contexts.appraise()
+        self._exit = play.contexts.best_exit(play.context, {w.id for w in play.screen.widgets})
+        return 25 if self._exit and not play.is_expendable else 0
+
+    def moves(self) -> Moves:
+        assert self._exit
+        context = self.play.context
+        yield tap(self._exit.control, at=self._exit.widget)
+        for _ in range(5):
+            if self.play.context is context:
+                yield Hold(ticks=30)
