@@ -75,7 +75,9 @@ class Avatar:
         assert pose
         self._is_steering = True
         self.has_walked |= not pose.is_flat
-        way = over_ground(point, is_flat=pose.is_flat) - over_ground(pose.position, is_flat=pose.is_flat)
+        way = over_ground(point, is_flat=pose.is_flat) - over_ground(
+            pose.position, is_flat=pose.is_flat
+        )
         way = (complex(way.real) if pose.is_flat and handling.jump else way) / pose.size
         movers, angle, look = handling.movers, angle_of(pose, handling.frame), 0.0
         speed = max(map(abs, movers.values()), default=1)
@@ -85,7 +87,9 @@ class Avatar:
             angle += look * handling.yaw_per_pixel
             ticks = 3 if abs(look * handling.yaw_per_pixel) > 0.5 else ticks
         local = way * cmath.rect(1, -angle)
-        held = [name for name, v in movers.items() if local and math.cos(cmath.phase(local / v)) > 0.4]
+        held = [
+            name for name, v in movers.items() if local and math.cos(cmath.phase(local / v)) > 0.4
+        ]
         if handling.turners and len(movers) < 3 and movers and not look:
             held, ticks = _drive(handling, local, ticks)
         controls = tuple(dict.fromkeys([*held, *also]))
@@ -93,7 +97,7 @@ class Avatar:
 
 
 def _drive(handling: Handling, local: complex, ticks: int) -> tuple[list[str], int]:
-    """For a body that must turn to where it goes. It keeps moving, since a car turns no other way."""
+    """For a body that must turn to where it goes. It keeps moving, or a car would not turn."""
     forward = max(handling.movers, key=lambda name: abs(handling.movers[name]))
     error = cmath.phase(local / handling.movers[forward])
     turner = max(handling.turners, key=lambda name: handling.turners[name] * error)

@@ -122,7 +122,9 @@ class Observations:
             movers=_movers(names, effects[:, best], errors[:, best], jump),
             turners={
                 name: float(turn)
-                for name, turn, error in zip(names, turns[:, best], turn_errors[:, best], strict=False)
+                for name, turn, error in zip(
+                    names, turns[:, best], turn_errors[:, best], strict=False
+                )
                 if abs(turn) > max(_SLOWEST_TURN, _SIGNIFICANT * error)
             },
             jump=jump,

@@ -1,4 +1,4 @@
-"""Takes the body to a point or a thing: along a way where the world knows one, and else by trying."""
+"""Takes the body to a point or a thing: along a way if the world knows one, else by trying."""
 
 import random
 from collections.abc import Callable, Generator
@@ -124,7 +124,9 @@ class Travel:
             hold = avatar.step_towards(point, also=also)
             yield from self._take(replace(hold, ticks=min(hold.ticks + 1, 6)))
             if index and avatar.pose and avatar.pose.position[1] < pose.position[1]:
-                also, again = ((avatar.handling.jump,), False) if again and not also else ((), again)
+                also, again = (
+                    ((avatar.handling.jump,), False) if again and not also else ((), again)
+                )
 
     def _get_free(self) -> Generator[Hold, None, None]:
         handling, rng = self._avatar.handling, self._rng

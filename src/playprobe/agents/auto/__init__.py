@@ -64,7 +64,9 @@ class Auto(Scripted):
                 while credit > 0 and not search.is_saturated:
                     effort, found = episodes.effort, len(episodes.majors)
                     yield from search.episode()
-                    credit -= (episodes.effort - effort) * (0.25 if len(episodes.majors) > found else 1)
+                    credit -= (episodes.effort - effort) * (
+                        0.25 if len(episodes.majors) > found else 1
+                    )
                 effort, found = episodes.effort, len(episodes.majors)
             yield decision
             if isinstance(decision, Request):

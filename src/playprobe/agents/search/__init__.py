@@ -1,4 +1,4 @@
-"""The coverage-guided search with raw controls: return to a promising state, and play on from it."""
+"""The coverage-guided search: return to a promising state, and play on with raw controls."""
 
 import random
 from collections.abc import Callable, Mapping
@@ -44,13 +44,15 @@ class Search:
 
     @property
     def is_saturated(self) -> bool:
-        """Whether it has found nothing for as long as it took to get there, and for a good while."""
+        """Whether it has found nothing for a good while, and for as long as its finds took."""
         episodes, screen = self.episodes, self._play.screen
         quiet = episodes.effort - self._progress_at
         if episodes.now.screen is None:
             return quiet >= _QUIET_STEPS
         resets = _QUIET_RESETS + _QUIET_RESETS_A_BLOCK * screen.blocks_left
-        return quiet >= max(resets * max(screen.reset_ticks, 20), self._progress_at) and not self.seeds
+        return (
+            quiet >= max(resets * max(screen.reset_ticks, 20), self._progress_at) and not self.seeds
+        )
 
     def episode(self, *, resets: bool = True) -> Script:
         """One return and the play that follows it. Without `resets`, it plays on where it is."""
@@ -144,14 +146,18 @@ class Search:
         situation, gain, effort = play.context.key[:3], play.gain, episodes.effort
         strategy, scene = self._scheduler.choose(situation), situation[:2]
         for move in strategy.moves() if episodes.now.alive else ():
-            yield from episodes.perform(*move) if isinstance(move, tuple) else episodes.perform(move)
+            yield from (
+                episodes.perform(*move) if isinstance(move, tuple) else episodes.perform(move)
+            )
             screen = episodes.now.screen
             if not episodes.now.alive or (screen and (screen.scene, screen.is_paused) != scene):
                 break
         if episodes.effort == effort and episodes.now.screen:
             yield from episodes.perform(Hold())
         lost = 0 if episodes.now.alive or play.is_expendable else play.screen.reset_ticks
-        self._scheduler.credit(situation, strategy, play.gain - gain, episodes.effort - effort + lost)
+        self._scheduler.credit(
+            situation, strategy, play.gain - gain, episodes.effort - effort + lost
+        )
 
     def _take_stock(self) -> None:
         episodes, (majors, size, lows) = self.episodes, self._mark

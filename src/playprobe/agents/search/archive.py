@@ -18,7 +18,7 @@ class Feature(NamedTuple):
     weight: float
     """1 is a block of code that has not run before."""
     plenty: float = float("inf")
-    """Once its group has so many, a new one is worth half as much. So noise soon counts for little."""
+    """Once its group has so many, a new one is worth half. So noise soon counts for little."""
 
 
 @dataclass(slots=True, eq=False)

@@ -1,5 +1,6 @@
 """The screens of a game, such as a menu or a level: how they connect, and what each still holds."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -73,7 +74,7 @@ class Contexts:
         # What a level spawns later is not live yet.
         is_level = context.key.has_body and not context.key.is_paused
         potential = 1 + left + _WORTH_OF_A_WIDGET * untried + 15 * is_level
-        return potential / (1 + context.barren_ticks / _TICKS_TO_TIRE) ** 0.7
+        return potential / math.pow(1 + context.barren_ticks / _TICKS_TO_TIRE, 0.7)
 
     def appraise(self) -> None:
         """Bring each context's `value` up to date."""

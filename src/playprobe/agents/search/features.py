@@ -24,7 +24,9 @@ _DIGITS = re.compile(r"\d+")
 
 
 def cell_of(pose: Pose) -> tuple[int, ...]:
-    return tuple(round(part / _CELL / pose.size) if math.isfinite(part) else 0 for part in pose.position)
+    return tuple(
+        round(part / _CELL / pose.size) if math.isfinite(part) else 0 for part in pose.position
+    )
 
 
 def of_screen(screen: Screen) -> Iterator[Feature]:

@@ -19,5 +19,5 @@ def varied(
     """With one stretch left out or replaced: the part that is unchanged, and the rest."""
     start, length = rng.randint(0, len(actions)), 1 + some(len(actions) // 4, rng)
     last = [action for action in actions[start : start + 1] if isinstance(action, Input)]
-    other: list[Action] = [any_input(axes, rng, *last)] * length * rng.randint(0, 1)
-    return actions[:start], other + actions[start + length :]
+    other = [any_input(axes, rng, *last)] * length * rng.randint(0, 1)
+    return actions[:start], [*other, *actions[start + length :]]

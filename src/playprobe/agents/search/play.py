@@ -86,7 +86,9 @@ class Play:
         shown, context = self.screen.widgets, self.context
         if self.is_expendable:
             return [each for each in shown if type_of(each.id) not in self.risks.fatal]
-        leaving = {press.widget for press, to in context.exits.items() if to.value < 0.6 * context.value}
+        leaving = {
+            press.widget for press, to in context.exits.items() if to.value < 0.6 * context.value
+        }
         return [each for each in shown if each.id not in leaving and not self.risks.may_quit(each)]
 
     def any_target(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Which inputs throw progress away, by pausing, restarting or quitting. Names are the first guess."""
+"""Which inputs throw progress away by pausing, restarting or quitting. Names give a guess."""
 
 import re
 from collections import Counter

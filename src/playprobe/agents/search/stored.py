@@ -1,4 +1,4 @@
-"""The content of `archive.json`: a few plans that between them run all the code that was reached."""
+"""The content of `archive.json`: a few plans that between them run the code that was reached."""
 
 from collections import defaultdict
 from typing import Literal

@@ -50,5 +50,7 @@ KIND = WorldKind(
     open=_open,
     open_raw=_open_raw,
     set_up="sudo apt-get update && sudo apt-get install -y godot3-server",
-    needs=lambda: [Need("Godot 4, or a headless Godot 3", any(map(find_engine, ENGINES)), REMEDIES[4])],
+    needs=lambda: [
+        Need("Godot 4, or a headless Godot 3", any(map(find_engine, ENGINES)), REMEDIES[4])
+    ],
 )

@@ -11,7 +11,6 @@ from typing import cast
 from pydantic import BaseModel
 
 from playprobe.core.action import Action, Key, Wait
-from playprobe.core.avoid import avoid_expression
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Box, Point
@@ -116,7 +115,9 @@ class Engine:
     def start(self, approach: Approach, seed: int, *, afresh: bool = True) -> None:
         """Go through the menu to where the player stands. Unless `afresh`, autoloads live on."""
         if time.monotonic() > self.deadline:
-            raise TargetError("The time ran out before the controls of a walking player were known.")
+            raise TargetError(
+                "The time ran out before the controls of a walking player were known."
+            )
         if afresh or self._world is None or not self._world.link.is_open:
             self._launch(seed)
         assert self._world
@@ -216,7 +217,9 @@ class Engine:
         self.stop()
         port = free_port()
         link = Link(
-            ("127.0.0.1", port), self._options.timeout, lambda: self._build.launch("walker.gd", port, seed)
+            ("127.0.0.1", port),
+            self._options.timeout,
+            lambda: self._build.launch("walker.gd", port, seed),
         )
         try:
             self._world = ProbeWorld(link)

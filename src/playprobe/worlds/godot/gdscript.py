@@ -40,7 +40,7 @@ def end_of_call(code: bytes, opening: int) -> int | None:
 
 def edited(source: bytes, edits: Iterable[Edit]) -> bytes:
     """Of two edits that overlap, the later one is left out."""
-    parts, done = [], 0
+    parts, done = list[bytes](), 0
     for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
         if start >= done:
             parts += source[done:start], text

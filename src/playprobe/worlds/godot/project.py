@@ -103,7 +103,9 @@ def _inspect_folder(folder: Path) -> Facts:
 
 def _has_c_sharp(folder: Path, major: int) -> bool:
     """A .NET editor leaves a project file in games that have no such script, too."""
-    scripts = (path for path in folder.rglob("*.cs") if path.relative_to(folder).parts[0] not in _NOT_OWN)
+    scripts = (
+        path for path in folder.rglob("*.cs") if path.relative_to(folder).parts[0] not in _NOT_OWN
+    )
     return any(folder.glob("*.csproj")) and (major == 3 or any(scripts))
 
 

@@ -12,9 +12,9 @@ from playprobe.agents.search.strategies.mash import Mash
 from playprobe.agents.search.strategies.move_on import MoveOn
 from playprobe.agents.search.strategies.pointing import Point
 from playprobe.agents.search.strategies.repeat import Repeat
+from playprobe.agents.search.strategies.strategy import Strategy
 from playprobe.agents.search.strategies.typing import Type
 from playprobe.agents.search.strategies.wait import Wait
-from playprobe.agents.search.strategies.strategy import Strategy
 
 STRATEGIES: tuple[type[Strategy], ...] = (
     Approach,

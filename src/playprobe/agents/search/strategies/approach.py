@@ -1,5 +1,6 @@
 """Goes to a thing, into it if it can, and tries the controls there."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -49,8 +50,8 @@ class Approach(Strategy):
             of_type, of_thing, of_late = (1 + tries[key] for key in keys(thing))
             nearness = 1 / (1 + play.avatar.gap_to(thing.position) / 12) ** 2
             # A swarm of one type must not crowd out the rest.
-            share = 1 / crowds[type_of(thing.id)] ** 0.7
-            rarity = 1 / (of_type * of_thing) ** 0.5 / of_late
+            share = math.pow(crowds[type_of(thing.id)], -0.7)
+            rarity = 1 / math.sqrt(of_type * of_thing) / of_late
             return play.contexts.interest(thing.scripts) * nearness * share * rarity
 
         crowds = Counter(type_of(thing.id) for thing in things)

@@ -20,7 +20,9 @@ class Calibrate(Strategy):
             return 0
         tries, handling = self._tries[avatar.pose.body], avatar.handling
         is_unmeasured = handling.jump and not avatar.jump_heights[avatar.pose.body]
-        return 40 / (1 + tries) ** 3 if tries < 2 or len(handling.movers) < 2 or is_unmeasured else 0
+        return (
+            40 / (1 + tries) ** 3 if tries < 2 or len(handling.movers) < 2 or is_unmeasured else 0
+        )
 
     def moves(self) -> Moves:
         play, avatar, rng = self.play, self.play.avatar, self.rng
@@ -33,7 +35,9 @@ class Calibrate(Strategy):
             if start and avatar.pose and start.position != avatar.pose.position:
                 yield Hold((control,), 10, detail=Detail.POSE)
                 yield Hold((), 14, detail=Detail.POSE)
-        for look in ((40, 20), (-60, -30), (20, 10)) if avatar.pose and not avatar.pose.is_flat else ():
+        for look in (
+            ((40, 20), (-60, -30), (20, 10)) if avatar.pose and not avatar.pose.is_flat else ()
+        ):
             yield Hold((), 4, rest=8, look=look, detail=Detail.POSE)
         yield from self._measure_the_jump()
 

@@ -1,5 +1,7 @@
 """Uses the widgets on the screen, the untried ones first."""
 
+import math
+
 from playprobe.agents.search.play import tap
 from playprobe.agents.search.strategies.strategy import Moves, Strategy
 from playprobe.agents.search.strategies.typing import any_text
@@ -14,7 +16,11 @@ class Click(Strategy):
         play, widgets = self.play, self.play.widgets
         if any(type_of(widget.id) not in play.contexts.tries for widget in widgets):
             return 60
-        return 8 if any(widget.id not in play.context.tries for widget in widgets) else 2 * bool(widgets)
+        return (
+            8
+            if any(widget.id not in play.context.tries for widget in widgets)
+            else 2 * bool(widgets)
+        )
 
     def moves(self) -> Moves:
         play, context = self.play, self.play.context
@@ -25,12 +31,14 @@ class Click(Strategy):
             is_first = type_of(widget.id) not in play.contexts.tries
             play.contexts.tries[type_of(widget.id)] += 1
             context.tries[widget.id] += 1
-            yield from self._use(widget, _TICKS_OF_A_FADE if is_first else self.rng.choice((4, 12, 40)))
+            yield from self._use(
+                widget, _TICKS_OF_A_FADE if is_first else self.rng.choice((4, 12, 40))
+            )
 
     def _weight(self, widget: Widget) -> float:
         contexts, tries = self.play.contexts, self.play.context.tries[widget.id]
         is_untried = type_of(widget.id) not in contexts.tries
-        return contexts.interest(widget.scripts) * (1 + 50 * is_untried) / (1 + tries) ** 1.5
+        return contexts.interest(widget.scripts) * (1 + 50 * is_untried) / math.pow(1 + tries, 1.5)
 
     def _use(self, widget: Widget, rest: int) -> Moves:
         play, rng, name = self.play, self.rng, widget.id

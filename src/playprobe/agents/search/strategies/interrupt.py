@@ -20,7 +20,9 @@ class Interrupt(Strategy):
         if play.is_expendable:
             return 8
         # The way out of a pause is often the key that led into it.
-        return 3 if play.screen.is_paused or not self._tries[self._key(self._least_tried())] else 0.03
+        return (
+            3 if play.screen.is_paused or not self._tries[self._key(self._least_tried())] else 0.03
+        )
 
     def moves(self) -> Moves:
         play, rng, control = self.play, self.rng, self._least_tried()
