@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,28 +9,23 @@ from pathlib import Path
 
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind, finding_id
+from playprobe.findings.case import Case, OutOfTimeError, failing_replay
+from playprobe.findings.checks import ABSENCES, Answer, checker_for
 from playprobe.findings.expectations import was_reached
 from playprobe.findings.finding import Check, Finding, Screenshot, Severity, file_in, severity
-from playprobe.findings.holds import simplify_inputs
-from playprobe.findings.replay import ABSENCES, Answer, Outcome, Replays, is_refuted, last_to_act
-from playprobe.findings.shrink import shrink
+from playprobe.findings.raw_shrink import shrink_raw
+from playprobe.findings.replay import Outcome, Replays, last_to_act
 from playprobe.session.exploration import Candidate, Exploration
 from playprobe.session.setup import Setup
-from playprobe.skills.plan import Call, Interaction, Pause, Use, as_calls, by, rounded
+from playprobe.skills.plan import Call, Interaction, Pause, Use, as_calls, by, is_raw, rounded
 
 _REPLAYS = 3
 _REPLAYS_IF_FLAKY = 10
-_TRIES_IF_FLAKY = 5
 _ROUTE_POINTS = 500
 _BUDGETS_IN_ALL: dict[Severity, int] = {"error": 5, "warning": 1}
 """Past so many times the budget for one finding, the rest are confirmed but not cut."""
-_CALLS_BEFORE_A_WAIT = 3
 _OF_THE_APP = Kind.EXCEPTION, Kind.CONSOLE_ERROR
 _UNCONFIRMED = "The --shrink-time ran out before a replay could confirm this:"
-
-
-class _OutOfTimeError(Exception):
-    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +51,7 @@ class Mismatch(Candidate):
 
 class Triage:
     def __init__(self, run: Exploration, setup: Setup, folder: Path, seconds_each: float) -> None:
-        self.replays = Replays(run.session.world, setup)
+        self.replays = Replays(run.world, setup)
         self.doubts: list[str] = []
         self.undecided: list[str] = []
         """On the absences that there was no time to confirm."""
@@ -94,9 +88,7 @@ class Triage:
                 else Check(kind=fault.kind, key=fault.key)
             ),
             found_at=candidate.found_at,
-        ).with_calls(
-            as_calls(candidate.actions) if candidate.actions else candidate.plan, self._first
-        )
+        ).with_calls(_as_played(candidate), self._first)
 
     def settle(self, candidate: Candidate) -> Finding | None:
         """None if it says that something is absent and a replay does not bear that out."""
@@ -116,20 +108,22 @@ class Triage:
     def _settle_fault(
         self, candidate: Candidate, finding: Finding, cut_until: float
     ) -> Finding | None:
-        case = _Case(self.replays, finding.check)
+        case, is_absence = Case(self.replays, finding.check), finding.check.kind in ABSENCES
+        whole = finding.calls
         try:
-            if case.reproduce(list(self._plans(candidate))):
+            # First the plan as it was played, so that the finding holds if the time runs out.
+            if case.reproduce(
+                list(self._plans(candidate)) if is_absence else [whole, candidate.plan]
+            ):
                 self.replays.deadline = cut_until
-                case.cut(self._whole_episode(candidate))
-                if case.leave_to_one(self._first):
-                    case.cut(self._whole_episode(candidate))
+                self._cut(case, candidate)
                 finding.minimal = True
-        except _OutOfTimeError:
-            if case.plan is None and finding.check.kind in ABSENCES:
+        except OutOfTimeError:
+            if case.plan is None and is_absence:
                 self.undecided.append(f"{_UNCONFIRMED} {finding.message}")
         if case.plan is None:
-            finding.replays = min(case.refusals, _REPLAYS_IF_FLAKY)
-            return None if finding.check.kind in ABSENCES else finding
+            finding.replays = case.refusals_of(whole)
+            return None if is_absence else finding
         finding.with_calls(case.plan, self._first)
         self.replays.deadline = time.monotonic() + self._seconds_each
         self._measure(finding, flaky=case.tries > 1)
@@ -137,16 +131,27 @@ class Triage:
             return None
         return finding
 
+    def _cut(self, case: Case, candidate: Candidate) -> None:
+        assert case.plan is not None
+        if is_raw(case.plan):
+            shrink_raw(case.plan, case.attempt, candidate.shortcut)
+            return
+        if candidate.fault.kind not in ABSENCES:
+            any(map(case.fails, self._plans(candidate)))
+        case.cut(self._whole_episode(candidate))
+        if case.leave_to_one(self._first):
+            case.cut(self._whole_episode(candidate))
+
     def _settle_mismatch(self, mismatch: Mismatch, cut_until: float) -> Finding:
         failing, minimal = [mismatch], False
 
         def fails(shorter: Mismatch) -> bool:
-            if failed := _replay_fails(self.replays, shorter.plan, shorter.check):
+            if failed := bool(failing_replay(self.replays, shorter.plan, shorter.check)):
                 failing.append(shorter)
             return failed
 
         self.replays.deadline = cut_until
-        with suppress(_OutOfTimeError):
+        with suppress(OutOfTimeError):
             minimal = bool(mismatch.cut and mismatch.cut(fails))
         finding = self.draft(failing[-1])
         finding.minimal = minimal
@@ -200,8 +205,6 @@ class Triage:
         else:
             yield [*uses, last]
         yield candidate.plan
-        if not absent:
-            yield as_calls(candidate.actions)
 
     def _short_histories(self, uses: list[Call], last: Call) -> Iterator[list[Call]]:
         """Many faults need only the use just before, or a repeat. That saves much cutting."""
@@ -255,63 +258,21 @@ class Triage:
             return False
         if finding.check.kind is Kind.NO_EFFECT:
             return True
-        return not is_refuted(finding.check, self._pursuit(finding).facts)
+        return not checker_for(finding.check).is_refuted(self._pursuit(finding).facts)
 
     def _pursuit(self, finding: Finding) -> Outcome:
         """A pursuit explores the whole world whatever it is after, so one serves all findings."""
         seed, check = self.replays.seed, finding.check
         outcome = self._pursuits.get(seed) or self.replays.run(finding.calls, check)
-        if not is_refuted(check, outcome.facts):
+        if not checker_for(check).is_refuted(outcome.facts):
             self._pursuits[seed] = outcome
         return outcome
 
 
-class _Case:
-    """The search for the shortest plan that fails one check."""
-
-    def __init__(self, replays: Replays, check: Check) -> None:
-        self.plan: list[Call] | None = None
-        self.tries = 1
-        self.refusals = 0
-        self._replays = replays
-        self._check = check
-        self._passes: Counter[tuple[Call, ...]] = Counter()
-
-    def reproduce(self, plans: list[list[Call]]) -> bool:
-        distinct = [list(plan) for plan in dict.fromkeys(map(tuple, plans))]
-        if not any(map(self._fails, distinct)) and self._check.kind not in ABSENCES:
-            self.tries = _TRIES_IF_FLAKY
-            any(map(self._fails, distinct))
-        return self.plan is not None
-
-    def cut(self, wait: Pause) -> None:
-        assert self.plan is not None
-        cut = len(self.plan) - (self._check.kind in ABSENCES)
-        attempt = self.plan[cut:]
-        shrink(self.plan[:cut], lambda calls: self._fails([*calls, *attempt]))
-        simplify_inputs(self.plan, self._fails)
-        # The last calls may do no more than let the time pass after which a rule fails.
-        if self._check.kind is Kind.RULE:
-            heads = [self.plan[:n] for n in range(1, len(self.plan) - 1)][:_CALLS_BEFORE_A_WAIT]
-            if any(self._fails([*head, wait]) for head in heads):
-                shrink(self.plan, self._fails)
-
-    def leave_to_one(self, first: str) -> bool:
-        """Whether a single agent now does all that a team did: the world's first, if it can."""
-        assert self.plan is not None
-        plan, agents = self.plan, dict.fromkeys(call.agent or first for call in self.plan)
-        others = [agent for agent in agents if agent != first]
-        tries = ["", *others * (len(agents) > 1)] if others else []
-        return any(self._fails([by(agent, call) for call in plan]) for agent in tries)
-
-    def _fails(self, plan: list[Call]) -> bool:
-        for _ in range(self.tries - self._passes[tuple(plan)]):
-            if _replay_fails(self._replays, plan, self._check):
-                self.plan = plan
-                return True
-            self.refusals += 1
-            self._passes[tuple(plan)] += 1
-        return False
+def _as_played(candidate: Candidate) -> list[Call]:
+    """A raw plan is exact already."""
+    is_exact = is_raw(candidate.plan) or not candidate.actions
+    return candidate.plan if is_exact else as_calls(candidate.actions)
 
 
 def _is_anonymous(fault: Fault | None) -> bool:
@@ -322,10 +283,3 @@ def _is_anonymous(fault: Fault | None) -> bool:
 def _thinned(route: list[Point]) -> list[Point]:
     stride = 1 + len(route) // _ROUTE_POINTS
     return list(filter(None, map(rounded, route[::-stride][::-1])))
-
-
-def _replay_fails(replays: Replays, plan: list[Call], check: Check) -> bool:
-    answer = replays.run(plan, check, pursues=False, narrowly=True).answer
-    if answer is Answer.OUT_OF_TIME:
-        raise _OutOfTimeError
-    return answer is Answer.FAILS

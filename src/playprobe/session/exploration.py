@@ -6,18 +6,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from playprobe.agents.agent import Strategy, Team
+from playprobe.agents.agent import Searches, Strategy, Team
 from playprobe.agents.artifacts import PlaysEpisodes
 from playprobe.core.action import Step
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.incident import Fault, finding_id
+from playprobe.core.world import World
 from playprobe.session.coverage_facts import CoverageFacts
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
 from playprobe.session.team_plan import TeamPlan
 from playprobe.session.worker_summary import WorkerSummary
-from playprobe.skills.plan import Call, Use
+from playprobe.skills.plan import Call, Use, is_raw
 
 MAX_FINDINGS = 200
 _FRUITLESS_CRASHES = 3
@@ -50,11 +51,15 @@ class Candidate:
     """In world seconds since the run began."""
     used: tuple[str, ...] = ()
     """In the step in which it showed."""
+    shortcut: Sequence[Call] = ()
+    """For a raw plan, a quicker way to the scene in which it ends."""
 
 
 class Exploration:
     def __init__(self, session: Session, agent: Strategy) -> None:
         self.session = session
+        self.world = session.world
+        """The one that was opened. The session may go on in its walker."""
         self.agent = agent
         self.facts = CoverageFacts(session)
         self.candidates: dict[str, Candidate] = {}
@@ -111,7 +116,7 @@ class Exploration:
         deadline, next_update = time.monotonic() + budget.seconds, 0.0
         for _ in session.drive(self.agent):
             self.take_note()
-            if self._crashes >= _FRUITLESS_CRASHES:
+            if self._crashes >= _FRUITLESS_CRASHES and not session.interactions:
                 self.doubts.append("The target broke down before anything could be used.")
                 return Ended.CRASHED
             if until and until(session):
@@ -146,20 +151,27 @@ class Exploration:
         if news := self.facts.update():
             self.noticed_after.update(dict.fromkeys(news, tuple(self.plan)))
         for name in session.used:
-            self._crashes = -1
             if name not in self.used_by:
                 self.used_by[name] = list(self.plan)
         for fault in session.faults:
             self._crashes += fault.fatal
-            if (name := finding_id(fault)) not in self.candidates and len(
-                self.candidates
-            ) < MAX_FINDINGS:
-                plan, actions = list(self.plan), list(session.actions)
-                self.candidates[name] = Candidate(
-                    fault, plan, actions, self.world_seconds, session.used
-                )
-                data = {"finding": name, "kind": fault.kind, "message": fault.message}
-                session.emit(Topic.FAULT, data | {"draft": self.draft(self.candidates[name])})
+            name = finding_id(fault)
+            if name not in self.candidates and len(self.candidates) < MAX_FINDINGS:
+                self._add_candidate(name, fault)
+
+    def hand_over(self, world: World, agent: Strategy) -> None:
+        """The next `run` is another agent's, in another view of the same game."""
+        self.session.enter(world)
+        self.agent = agent
+
+    def _add_candidate(self, name: str, fault: Fault) -> None:
+        session, plan = self.session, list(self.plan)
+        way = self.agent.shortcut() if is_raw(plan) and isinstance(self.agent, Searches) else None
+        candidate = self.candidates[name] = Candidate(
+            fault, plan, list(session.actions), self.world_seconds, session.used, way or ()
+        )
+        data = {"finding": name, "kind": fault.kind, "message": fault.message}
+        session.emit(Topic.FAULT, data | {"draft": self.draft(candidate)})
 
     def _follow(self, agent: str, plan: Sequence[Call]) -> None:
         if plan and (call := plan[-1]) is not self._calls.get(agent):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+import psutil
 from pydantic import BaseModel
 
 from playprobe.core.errors import TargetError
@@ -22,6 +23,8 @@ TIMEOUTS_TO_LOAD = 6
 SECONDS_BETWEEN_KNOCKS = 0.02
 
 _SECONDS_TO_EXIT = 1.0
+_MOST_EXTENSIONS = 20
+_FAIR_SHARE = 0.8
 
 
 class LostError(TargetError):
@@ -117,12 +120,39 @@ class Connection:
         advice = f"The engine had {seconds:g} s to listen; --set timeout=SECONDS gives it longer."
         return f"{advice}\n{self.tail()}".strip()
 
+    def _await_reply(self, lines: Lines, timeout: float) -> bytes:
+        """On a busy machine an engine may wait for a processor, and that is no hang."""
+        with suppress(TimeoutError):
+            return lines.receive(timeout / 2)
+        worked = self._cpu_seconds()
+        for _ in range(_MOST_EXTENSIONS):
+            with suppress(TimeoutError):
+                return lines.receive(timeout / 2)
+            if (
+                not 0 < self._cpu_seconds() - worked < timeout / 2 * _FAIR_SHARE
+                or not self._is_running()
+            ):
+                break
+        raise TimeoutError
+
+    def _cpu_seconds(self) -> float:
+        with suppress(psutil.Error):
+            return sum(psutil.Process(self.child.pid).cpu_times()[:2]) if self.child else 0
+        return 0
+
+    def _is_running(self) -> bool:
+        with suppress(psutil.Error):
+            return bool(
+                self.child and psutil.Process(self.child.pid).status() == psutil.STATUS_RUNNING
+            )
+        return False
+
     def _converse(self, request: object, timeout: float) -> bytes:
         if self._lines is None:
             raise LostError("The engine is not connected.")
         try:
             self._lines.send(request, timeout)
-            return self._lines.receive(timeout)
+            return self._await_reply(self._lines, timeout)
         except TooLongError as error:
             raise TargetError(f"A reply of {self.name} is {error}.") from error
         except TimeoutError as error:

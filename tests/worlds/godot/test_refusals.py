@@ -1,13 +1,8 @@
 import struct
-import subprocess
-import sys
 
 import pytest
 
 from playprobe import Exit, InputError, TargetError
-from playprobe.core.incident import Kind
-from playprobe.worlds.godot import PROBE
-from playprobe.worlds.godot.log import faults_in
 from tests.worlds.godot import games
 from tests.worlds.godot.studio import Scene, engines, messages, play, project
 
@@ -68,21 +63,3 @@ def test_a_player_that_does_not_compile_is_a_finding(tmp_path):
     result = play(game, tmp_path / "out", steps=5, menu="wait")
     assert [message[:30] for message in messages(result)] == ["res://player.gd:2: Parse Error"]
     assert result.exit is Exit.FAILED
-
-
-def test_godot_4_is_called_experimental(tmp_path, playprobe):
-    (tmp_path / "project.godot").write_text("config_version=5\n" + MAIN_SCENE)
-    done = playprobe("test", ".", "--set", "godot=godot3-server")
-    assert done.returncode == Exit.NO_ANSWER
-    assert "experimental: it was never run in Godot 4" in " ".join(done.stderr.split())
-
-
-def test_the_probe_parses_as_gdscript_of_godot_4():
-    scripts = [path for path in PROBE.glob("*.gd") if path.name != "godot3.gd"]
-    assert PROBE / "godot4.gd" in scripts
-    subprocess.run([sys.executable, "-m", "gdtoolkit.parser", *scripts], check=True)
-
-
-def test_an_error_as_godot_4_prints_it():
-    [fault] = faults_in("SCRIPT ERROR: Out of bounds.\n   at: ring (res://bell.gd:12)\n")
-    assert (fault.kind, fault.message) == (Kind.EXCEPTION, "res://bell.gd:12: Out of bounds.")

@@ -5,8 +5,7 @@ import pytest
 from playprobe import Exit
 from playprobe.core.action import Move
 from playprobe.core.incident import Fault
-from playprobe.worlds.godot.options import GodotOptions
-from playprobe.worlds.godot.world import GodotWorld
+from playprobe.worlds.godot import KIND
 from tests.worlds.godot import games
 from tests.worlds.godot.studio import WALKER, Scene, messages, play, project
 
@@ -17,7 +16,7 @@ IN_THE_SCRIPT = "res://bug.gd:"
     ("style", "steps", "bug", "guess"),
     [
         (games.first_person, 400, IN_THE_SCRIPT, "turns with the mouse"),
-        (games.captured_mouse, 400, IN_THE_SCRIPT, "is turned by the probe"),
+        (games.captured_mouse, 400, IN_THE_SCRIPT, "turns with the mouse"),
         (games.third_person, 150, IN_THE_SCRIPT, "relative to the camera"),
         (games.ball, 250, IN_THE_SCRIPT, "The player is Ball. It moves with ui_up"),
         (games.tank, 150, IN_THE_SCRIPT, "turns with key:A and key:D"),
@@ -75,7 +74,8 @@ def test_an_open_edge_with_no_way_back_is_a_fall(tmp_path):
     level.box("Floor", (0, -0.5, 0), (3, 1, 3))
     level.player(WALKER)
     result = play(project(tmp_path / "game", level), tmp_path / "out", steps=None, grace=2)
-    assert [message[:33] for message in messages(result)] == ["The player can fall off the level"]
+    assert {message[:33] for message in messages(result)} == {"The player can fall off the level"}
+    assert len(result.findings) == 4, "each side is a bug of its own"
 
 
 def test_a_script_that_fails_a_while_after_the_players_death_is_found(tmp_path):
@@ -100,8 +100,8 @@ def test_a_pit_with_a_slow_lift_is_no_trap(tmp_path):
     level.box("S", (0, 0, 2), (2, 8, 2))
     level.box("Lift", (0, -3.5, -3.5), (1, 0.2, 1), "KinematicBody", script=rides)
     level.player()
-    options = GodotOptions(jump="none")
-    with closing(GodotWorld(project(tmp_path / "game", level), options)) as world:
+    options = KIND.options(jump="none")
+    with closing(KIND.open(str(project(tmp_path / "game", level)), options)) as world:
         world.reset(0)
         told = [each for _ in range(20) for each in world.step({"player": Move((0, 0, -2))})]
     assert not any(isinstance(each, Fault) for each in told)

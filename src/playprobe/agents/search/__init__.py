@@ -61,7 +61,9 @@ class Search:
         if resets:
             yield Request.RESET
         self.episodes.begin()
-        if resets:
+        if not self.episodes.now.alive:
+            yield from self.episodes.collect_faults()
+        elif resets:
             yield from self._return()
         elif self.seeds and self.episodes.now.screen:
             yield from self.episodes.play_again(self.seeds.pop(0))

@@ -9,7 +9,7 @@ from playprobe.agents.agent import Script
 from playprobe.agents.search.archive import Archive, Checkpoint, Feature
 from playprobe.agents.search.features import CODE, MAJOR, Signals, cell_of, of_screen
 from playprobe.agents.search.play import Play
-from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold
+from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold, Wait
 from playprobe.core.observation import Observation
 from playprobe.skills.plan import as_calls
 from playprobe.skills.player import Player
@@ -47,6 +47,13 @@ class Episodes:
         self.play.restart()
         self.play.note(None, self.now)
         self._file()
+
+    def collect_faults(self) -> Script:
+        """Those of a start that failed come with the first step."""
+        action = Hold() if self.now.screen else Wait()
+        self._player.plan += as_calls([action])
+        yield action
+        self._advance(action)
 
     def follow(self, action: Action) -> None:
         """Take in a step that another part of the agent has made."""

@@ -54,7 +54,8 @@ class Branch:
 class Instrumenter:
     """Numbers the blocks of all the scripts that it is shown."""
 
-    def __init__(self) -> None:
+    def __init__(self, major: int) -> None:
+        self.major = major
         self.blocks: list[Block] = []
         self.branches: list[Branch] = []
         self._parser = Parser(Language(tree_sitter_gdscript.language()))
@@ -71,9 +72,7 @@ class Instrumenter:
                 yield from self._functions(child)
             return
         body, name = node.child_by_field_name("body"), node.child_by_field_name("name")
-        # A `;` would end a lambda that stands on one line.
-        is_inline = body and node.type == "lambda" and node.start_point.row == body.end_point.row
-        if body and body.named_children and not (node.has_error or is_inline):
+        if body and self._takes_a_counter(body, node) and not node.has_error:
             first = len(self.blocks)
             yield from self._body(body)
             self.blocks[first].function = _text(name) if name else _FUNCTIONS[node.type]
@@ -105,12 +104,21 @@ class Instrumenter:
         arms += [part for part in parts if part.type in _ARMS]
         entries = []
         for arm in arms:
-            if (body := arm.child_by_field_name("body")) and body.named_children:
+            if (body := arm.child_by_field_name("body")) and self._takes_a_counter(body, arm):
                 entries.append(len(self.blocks))
                 self.branches.append(Branch(self._branch(arm, "entered"), entries[-1]))
                 yield from self._body(body)
-        if statement.type == "if_statement" and arms[-1].type != "else_clause":
+        is_open = statement.type == "if_statement" and arms[-1].type != "else_clause"
+        if is_open and len(entries) == len(arms):
             self.branches.append(Branch(self._branch(statement, "skipped"), before, entries))
+
+    def _takes_a_counter(self, body: Node, owner: Node) -> bool:
+        """A `;` ends a lambda that stands on one line and, in Godot 3, any body that does."""
+        if not body.named_children:
+            return False
+        before = (owner.text or b"")[: body.named_children[0].start_byte - owner.start_byte]
+        is_inline = bool(before.rpartition(b"\n")[2].strip())
+        return not is_inline or (self.major > 3 and owner.type != "lambda")
 
     def _branch(self, node: Node, way: str) -> str:
         row, column = node.start_point

@@ -62,9 +62,9 @@ baking/thread_model/baking_use_multiple_threads=false
 class Build:
     def __init__(self, target: Path, options: GodotOptions) -> None:
         self.target = target.parent if target.name == PROJECT_FILE else target
-        self.scripts = Scripts()
         self._options = options
         self.major, minor, has_c_sharp, has_main_scene = project.inspect(self.target)
+        self.scripts = Scripts(self.major)
         if not (has_main_scene or options.scene):
             raise InputError(
                 f"{target}: the game's settings name no main scene. Name one with "
@@ -148,7 +148,7 @@ class Build:
                 project.refuse_blender_files(self.target, self._copy)
             elif self.major == 3:
                 self._check_settings(arguments)
-            self.scripts.instrument(self._copy, self.major)
+            self.scripts.instrument(self._copy)
             project.prepend_settings(self._copy, autoload)
         else:
             pack = shutil.copyfile(self.target, self._copy / "game.pck")

@@ -1,6 +1,7 @@
 """Tells falling out and getting stuck from what a game does on purpose."""
 
 import math
+import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn
@@ -18,6 +19,8 @@ from playprobe.worlds.godot.paint import Paint
 
 _SECONDS_AT_A_WALL = 1.5
 _SECONDS_OF_WARNING = 1.0
+_SECONDS_OF_MASHING = 10
+_SECONDS_IN_A_PIT = 60
 _STEPS_PER_HOP = 6
 _DIGITS = re.compile(r"\d+")
 _LIVES = "health", "hp", "lives", "hit_points"
@@ -70,9 +73,17 @@ class Hazards:
         return Fault(Kind.FELL_OUT, name, message)
 
     def fall_out(self, start: Point, since: float) -> NoReturn:
+        engine, scene = self._engine, self._engine.status().scene
+        x, depth, z = engine.now.position
+        if self._struggle(
+            [*self._keys(), *self._mash()], lambda: engine.now.position[1] > depth + 1
+        ):
+            self._end(Effect("The player fell off the level, and an input brought it back."))
         self._unless_game_over(since)
         message = f"The player can fall off the level {_near(start)}, and nothing brings it back."
-        self._end(Fault(Kind.FELL_OUT, "edge", message))
+        east, south = x - start[0], z - start[2]
+        side = "-+"[east > 0] + "x" if abs(east) > abs(south) else "-+"[south > 0] + "z"
+        self._end(Fault(Kind.FELL_OUT, f"edge {side} of {scene}", message, former_keys=("edge",)))
 
     def get_out_of_pit(self, name: Point) -> None:
         """The survey knows only plain jumps, so all else is tried before it counts."""
@@ -83,7 +94,9 @@ class Hazards:
             place = engine.now.place and floor.place_at(engine.now.position)
             return engine.now.place is not None and floor.pits.get(place or landing) != name
 
-        if not self._struggle([*self._scramble(landing), *self._keys()], is_out):
+        if not self._struggle(
+            [*self._scramble(landing), *self._keys(), *self._mash(_SECONDS_IN_A_PIT)], is_out
+        ):
             self._unless_game_over(since)
             places = [place for place, pit in floor.pits.items() if pit == name]
             gaps = (
@@ -105,7 +118,7 @@ class Hazards:
         def is_free() -> bool:
             return flat_distance(spot, engine.now.position) > self._traits.radius / 10
 
-        if not self._struggle([*wiggle, *pressing, *waiting, *pressing], is_free):
+        if not self._struggle([*wiggle, *pressing, *waiting, *pressing, *self._mash()], is_free):
             self._unless_game_over(since)
             name, used_at = self._last_use
             if used_at >= since - _SECONDS_OF_WARNING:
@@ -131,6 +144,19 @@ class Hazards:
             far = along(middle, (math.cos(angle), 0, math.sin(angle)), 100 * self._traits.height)
             for step in range(self._engine.steps_in(_SECONDS_AT_A_WALL + self._controls.patience)):
                 yield Push(jump if step % _STEPS_PER_HOP else [], far)
+
+    def _mash(self, seconds: float = _SECONDS_OF_MASHING) -> Iterator[Push]:
+        """Inputs at random, but alike in each replay: a running jump, a dash, a reset."""
+        controls, rng = self._controls, random.Random(0)
+        others = [key.key for key in self._keys() if not key.key.startswith("button:")]
+        others += [controls.jump.input] * 3 if controls.jump else []
+        moves = [*controls.moves, *filter(None, (controls.turn_left, controls.turn_right))]
+        for _ in range(round(seconds)):
+            way = rng.sample(moves, min(len(moves), rng.randint(1, 2)))
+            for step in range(self._engine.steps_in(1)):
+                if step % _STEPS_PER_HOP == 0:
+                    extra = [rng.choice(others)] if others and rng.random() < 0.5 else []
+                yield Push(way + extra * (step % _STEPS_PER_HOP < _STEPS_PER_HOP - 1))
 
     def _keys(self) -> list[Key]:
         controls = self._controls

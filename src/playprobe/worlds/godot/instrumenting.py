@@ -27,21 +27,21 @@ _DEVICES = {
 
 
 class Scripts(Instrumenter):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, major: int) -> None:
+        super().__init__(major)
         self.sources: dict[str, list[str]] = {}
         """The lines of each script as its author wrote them, by its `res://` path."""
         self.controls: set[str] = set()
         """The keys and devices that the game's own scripts ask for, apart from its input map."""
 
-    def instrument(self, copy: Path, major: int) -> None:
+    def instrument(self, copy: Path) -> None:
         files = {path: path.read_bytes() for path in _script_files(copy)}
         owns_randomize = any(b"func randomize(" in text for text in files.values())
 
         def rewritten(name: str, source: bytes) -> bytes:
             self.sources[name] = source.decode(errors="replace").split("\n")
             code = masked(source)
-            edits = list(substitutions(code, major, owns_randomize=owns_randomize))
+            edits = list(substitutions(code, self.major, owns_randomize=owns_randomize))
             if _NOT_OWN.isdisjoint(name.split("/")) and not _BEFORE_AUTOLOADS.search(code):
                 edits = self.counters(name, code) + edits
                 self._note_controls(code)
