@@ -74,8 +74,7 @@ def test_an_open_edge_with_no_way_back_is_a_fall(tmp_path):
     level.box("Floor", (0, -0.5, 0), (3, 1, 3))
     level.player(WALKER)
     result = play(project(tmp_path / "game", level), tmp_path / "out", steps=None, grace=2)
-    assert {message[:33] for message in messages(result)} == {"The player can fall off the level"}
-    assert len(result.findings) == 4, "each side is a bug of its own"
+    assert [message[:33] for message in messages(result)] == ["The player can fall off the level"]
 
 
 def test_a_script_that_fails_a_while_after_the_players_death_is_found(tmp_path):

@@ -11,6 +11,7 @@ from playprobe.core.entity import Entity
 from playprobe.core.geometry import Point, along, flat_distance, offset
 from playprobe.core.incident import Effect, Fault, Kind
 from playprobe.core.world import Traits
+from playprobe.navigation.paths import reachable
 from playprobe.worlds.godot.atlas import Atlas
 from playprobe.worlds.godot.controls import THEN, Controls
 from playprobe.worlds.godot.engine import Engine, GameOverError, Push
@@ -74,16 +75,15 @@ class Hazards:
 
     def fall_out(self, start: Point, since: float) -> NoReturn:
         engine, scene = self._engine, self._engine.status().scene
-        x, depth, z = engine.now.position
+        depth = engine.now.position[1]
         if self._struggle(
             [*self._keys(), *self._mash()], lambda: engine.now.position[1] > depth + 1
         ):
             self._end(Effect("The player fell off the level, and an input brought it back."))
         self._unless_game_over(since)
         message = f"The player can fall off the level {_near(start)}, and nothing brings it back."
-        east, south = x - start[0], z - start[2]
-        side = "-+"[east > 0] + "x" if abs(east) > abs(south) else "-+"[south > 0] + "z"
-        self._end(Fault(Kind.FELL_OUT, f"edge {side} of {scene}", message, former_keys=("edge",)))
+        key = "edge {:.0f},{:.0f},{:.0f} of ".format(*self._edge_at(start)) + scene
+        self._end(Fault(Kind.FELL_OUT, key, message, former_keys=("edge",)))
 
     def get_out_of_pit(self, name: Point) -> None:
         """The survey knows only plain jumps, so all else is tried before it counts."""
@@ -144,6 +144,14 @@ class Hazards:
             far = along(middle, (math.cos(angle), 0, math.sin(angle)), 100 * self._traits.height)
             for step in range(self._engine.steps_in(_SECONDS_AT_A_WALL + self._controls.patience)):
                 yield Push(jump if step % _STEPS_PER_HOP else [], far)
+
+    def _edge_at(self, start: Point) -> Point:
+        """One place that stands for a whole open edge, wherever along it the player fell."""
+        brink = {at: place for at, place in self._atlas.floor.by_position.items() if place.ledges}
+        if not brink:
+            return start
+        graph = {at: {to: 1.0 for to in place.exits if to in brink} for at, place in brink.items()}
+        return min(reachable(graph, min(brink, key=lambda at: math.dist(at, start))))
 
     def _mash(self, seconds: float = _SECONDS_OF_MASHING) -> Iterator[Push]:
         """Inputs at random, but alike in each replay: a running jump, a dash, a reset."""
