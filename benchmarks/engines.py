@@ -38,7 +38,7 @@ PAGES = {
     "global-fixed": (f"{ROOT}/examples/babylon/fixed.html", set()),
     "vite": (f"{BUILD}/babylon-vite", IN_THE_MUSEUM),
     "vite-fixed": (f"{BUILD}/babylon-vite?fixed", set()),
-    "webgl": (f"{ROOT}/examples/webgl", {("exception", "rays_45_right")}),
+    "webgl": (f"{ROOT}/examples/webgl", {("exception", None)}),
     "webgl-fixed": (f"{ROOT}/examples/webgl/fixed.html", set()),
 }
 COUNTED = {

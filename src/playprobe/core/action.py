@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from playprobe.core.geometry import Point
+from playprobe.core.headset import Limb
 
 TICKS_PER_SECOND = 60
 
@@ -114,6 +115,8 @@ class Hold:
     """Pixels of relative mouse motion, spread over the ticks."""
     text: str = ""
     """Typed, a character in each tick."""
+    limbs: tuple[Limb, ...] = ()
+    """In a headset. There `at` is short for pointing the right hand at a thing."""
 
     # What is asked for here changes nothing in the game.
     detail: Detail = field(default=Detail.SCREEN, compare=False)

@@ -1,7 +1,7 @@
 """The options of worlds and agents, as `--set` and `playprobe.toml` give them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
@@ -10,6 +10,8 @@ from playprobe.core.errors import InputError, suggest
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    retired: ClassVar[tuple[str, ...]] = ()
+    """Options that are gone, and that stored findings may still hold. They are passed over."""
 
 
 Texts = Annotated[
@@ -28,6 +30,8 @@ def parse_options(values: Mapping[str, Any], *models: type[Options]) -> list[Opt
     known = [name for model in models for name in model.model_fields]
     for written, value in values.items():
         key = option_key(written)
+        if any(key in model.retired for model in models):
+            continue
         owners = [i for i, model in enumerate(models) if key in model.model_fields]
         if not owners and models[-1].model_config["extra"] == "forbid":
             hint = suggest(key, known) or f" There are: {', '.join(known) or 'none'}."

@@ -10,6 +10,7 @@ from typing import Literal
 
 from playprobe.core.entity import Value
 from playprobe.core.geometry import Point
+from playprobe.core.headset import Headset
 
 LEFT_BUTTON, RIGHT_BUTTON, MIDDLE_BUTTON = "mouse:left", "mouse:right", "mouse:middle"
 TOUCH = "touch"
@@ -77,6 +78,8 @@ class Screen:
     """A reset costs about as much time as so many ticks of play. It must not vary between runs."""
     missed: bool = False
     """Whether what `Hold.at` named was not there, so that the pointer stayed where it was."""
+    headset: Headset | None = None
+    """In an app that is played with one."""
 
     # From `Detail.POSE` on.
     ran: Mapping[str, int] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_serializer
 
 from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold, Step, Wait, name_of
 from playprobe.core.geometry import Point
+from playprobe.core.headset import Limb
 from playprobe.core.screen import LEFT_BUTTON
 
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
@@ -166,6 +167,7 @@ class HoldControls(_Call):
     pointer: tuple[float, float] | None = None
     look: tuple[float, float] = (0, 0)
     text: str = ""
+    limbs: tuple[Limb, ...] = ()
 
     @classmethod
     def of(cls, hold: Hold) -> "HoldControls":
@@ -177,7 +179,12 @@ class HoldControls(_Call):
     @model_serializer
     def _without_defaults(self) -> dict[str, object]:
         own = ((name, getattr(self, name), default) for name, default in _HELD.items())
-        return {"skill": self.skill} | {name: value for name, value, was in own if value != was}
+        changed = {name: value for name, value, was in own if value != was}
+        limbs = [
+            {f.name: value for f in fields(limb) if (value := getattr(limb, f.name)) != f.default}
+            for limb in self.limbs
+        ]
+        return {"skill": self.skill} | changed | ({"limbs": limbs} if limbs else {})
 
 
 _HELD = {field.name: field.default for field in fields(Hold) if field.compare}
@@ -261,6 +268,7 @@ def _hold_as_text(call: HoldControls) -> str:
     held, is_tap = [*map(_quoted, call.controls)], call.ticks <= TAP_TICKS and call.rest > 0
     is_click = is_tap and call.controls == (LEFT_BUTTON,)
     parts = [f"click({target})"] if is_click else [f"point({target})"] if target else []
+    parts += map(_limb_as_text, call.limbs)
     parts += ["look({:g}, {:g})".format(*call.look)] * any(call.look)
     parts += [f"type({json.dumps(call.text)})"] * bool(call.text)
     if held and not is_click:
@@ -269,6 +277,19 @@ def _hold_as_text(call: HoldControls) -> str:
     if (idle := call.rest + call.ticks * (not held)) > TAP_TICKS or not parts:
         parts.append(f"wait({_seconds(idle)})")
     return ", ".join(parts)
+
+
+def _limb_as_text(limb: Limb) -> str:
+    """Such as `touch(left, key)` or `swing(right, turned 0, 0, 90)`."""
+    verb = "touch" if limb.touches else "swing" if limb.glides else "aim"
+    details = {
+        _quoted(limb.at): limb.at,
+        f"at {_coordinates(limb.spot or (0, 0, 0))}": limb.spot,
+        f"by {_coordinates(limb.offset)}": any(limb.offset),
+        f"turned {_coordinates(limb.turn)}": any(limb.turn),
+        f"{limb.taps} taps": limb.taps,
+    }
+    return f"{verb}({', '.join([limb.name, *filter(details.get, details)])})"
 
 
 def _seconds(ticks: int) -> str:

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from playprobe.core.action import Aim, Move, Press, Wait
+from playprobe.core.action import Aim, Hold, Move, Press, Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import flat_distance
 from playprobe.core.incident import Effect, Fault, Note
@@ -109,6 +109,22 @@ class Tester:
 
     def step(self, action):
         self.incidents += self.world.step({"player": action})
+
+    @property
+    def screen(self):
+        return self.world._screens.now
+
+    @property
+    def widgets(self):
+        return {widget.id: widget.kind for widget in self.screen.widgets}
+
+    def hold(self, *controls, ticks=2, rest=1, **more):
+        """Returns what the page has logged meanwhile."""
+        self.step(Hold(controls, ticks, rest, **more))
+        return self.world.logged()
+
+    def click(self, name, **more):
+        return self.hold("mouse:left", at=name, **more)
 
     def wait(self, steps):
         for _ in range(steps):

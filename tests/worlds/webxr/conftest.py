@@ -78,6 +78,17 @@ def three(launch, tmp_path):
 
 
 @pytest.fixture
+def page(launch, tmp_path):
+    """Open a page that has no engine."""
+
+    def open_page(body, **options):
+        (tmp_path / "index.html").write_text(f"<!doctype html><body>{body}")
+        return launch(tmp_path, **options)
+
+    return open_page
+
+
+@pytest.fixture
 def aframe(launch, tmp_path):
     def open_scene(entities, script="", **options):
         return launch(aframe_page(tmp_path, entities, script), **options)

@@ -199,10 +199,10 @@ def test_a_flat_page_is_clicked_and_dragged_from_where_its_camera_stands(launch,
     assert tester.world.gestures() == ["drag", "mouse"]
 
 
-def test_a_flat_page_with_no_perspective_says_so(launch, tmp_path):
+def test_a_flat_page_with_no_perspective_is_left_to_raw_controls(launch, tmp_path):
     start = f"{FLAT} camera.isPerspectiveCamera = false;"
-    with pytest.raises(TargetError, match="needs a perspective camera"):
-        launch(three_page(tmp_path, "", start=start))
+    tester = launch(three_page(tmp_path, "", start=start))
+    assert (tester.now.place, tester.widgets) == (None, {"canvas": "area"})
 
 
 @pytest.fixture

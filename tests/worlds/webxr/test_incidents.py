@@ -120,7 +120,8 @@ def test_a_player_who_drops_for_ever_has_fallen_out(three):
     assert tester.use("trapdoor")
     while tester.now.alive:
         tester.wait(1)
-    assert [fault.kind for fault in tester.faults] == [Kind.FELL_OUT]
+    (fault,) = tester.faults
+    assert (fault.kind, fault.key, fault.former_keys) == (Kind.FELL_OUT, "trapdoor", ("",))
 
 
 def test_offline_blocks_other_hosts_and_excuses_only_what_follows(three, serve, tmp_path):
@@ -195,8 +196,13 @@ def test_the_emulators_gaps_are_not_the_apps_fault(launch, tmp_path):
     tester.wait(2)
     assert not tester.faults
     assert "the emulator lacks" in tester.notes
-    with pytest.raises(TargetError, match=r"never started an XR session.*--set click="):
-        launch(page)
+
+    unaided = launch(page)
+    assert "never started an XR session" in unaided.world.doubts()[0]
+    unaided.click("go", rest=10)
+    assert unaided.screen.headset.is_worn
+    assert [thing.id for thing in unaided.screen.things] == ["cube"]
+    assert not unaided.world.doubts()
 
 
 def test_a_self_signed_certificate_is_accepted_only_on_request(launch, serve, tmp_path):
@@ -220,10 +226,14 @@ def test_addresses_that_lead_nowhere_or_elsewhere_are_refused(launch, serve, tmp
     assert other.requests == []
 
 
-def test_a_page_without_a_scene_says_what_went_wrong(launch, tmp_path):
-    (tmp_path / "index.html").write_text("<script>startGame()</script>")
-    with pytest.raises(TargetError, match=r"no three.js, A-Frame or.*\n.*startGame is not"):
-        launch(tmp_path)
+def test_a_page_with_nothing_to_play_is_refused_unless_it_has_a_bug(page):
+    with pytest.raises(TargetError, match="nothing that takes input"):
+        page("<p>Coming soon</p>")
+    tester = page("<script>startGame()</script>")
+    tester.wait(1)
+    assert [fault.message for fault in tester.faults] == [
+        "ReferenceError: startGame is not defined"
+    ]
 
 
 def test_what_is_missing_is_bad_input(launch, tmp_path):

@@ -12,11 +12,11 @@ TARGETS = """
 <a-box id="scenery" position="2 1 -4"></a-box>
 <a-sky color="grey"></a-sky>
 """
+MOUSE = '<a-entity cursor="rayOrigin: mouse" raycaster="objects: a-box"></a-entity>'
 CURSORS = {
     "gaze": "<a-camera><a-cursor></a-cursor></a-camera>",
     "fuse": '<a-camera><a-cursor fuse="true" fuse-timeout="2000"></a-cursor></a-camera>',
     "slow": '<a-camera><a-cursor raycaster="interval: 400"></a-cursor></a-camera>',
-    "mouse": '<a-entity cursor="rayOrigin: mouse" raycaster="objects: .clickable"></a-entity>',
     "xrselect": '<a-entity cursor="rayOrigin: xrselect"></a-entity>',
     "laser": """<a-entity position="1 0 1" rotation="0 70 0"><a-camera></a-camera>
         <a-entity laser-controls="hand: left" raycaster="objects: .clickable"></a-entity>
@@ -38,6 +38,25 @@ def test_each_aframe_cursor_clicks_once_for_each_press(aframe, cursor):
     assert not tester.faults
 
 
+def test_a_scene_for_the_mouse_alone_is_played_with_no_headset(aframe):
+    tester = aframe(TARGETS + MOUSE)
+    assert tester.screen.headset is None
+    assert tester.use("ahead")
+    assert tester.value("ahead", "clicks") == "1"
+    assert "played with no headset" in tester.notes
+
+
+def test_the_mouse_is_never_used_in_vr(aframe):
+    only_for_the_mouse = '<a-box id="quit" counts position="1 1.5 -3"></a-box>'
+    tester = aframe(TARGETS + MOUSE + CURSORS["laser"] + only_for_the_mouse)
+    assert [tester.use("ahead"), tester.use("quit")] == [True, False]
+    assert "quit" in tester.selectable - tester.having(Affordance.GUESSED)
+    assert "mouse:left" not in tester.screen.controls
+    tester.click("quit")
+    tester.wait(1)
+    assert tester.value("quit", "clicks") is None
+
+
 def test_an_early_aframe_is_played_from_the_right_height_without_a_fault(launch, tmp_path):
     rig = f'<a-entity position="0 1 0">{CURSORS["fuse"]}</a-entity>'
     tester = launch(aframe_page(tmp_path, TARGETS + rig, version="1.0.4"))
@@ -48,9 +67,10 @@ def test_an_early_aframe_is_played_from_the_right_height_without_a_fault(launch,
 
 @pytest.mark.parametrize(("opacity", "is_used"), [(1, False), (0.2, True)])
 def test_what_is_in_a_closed_box_cannot_be_used_from_within_it(aframe, opacity, is_used):
-    tester = aframe(f"""{CURSORS["mouse"]}
-        <a-sphere id="pearl" counts class="clickable" radius=".03" position="0 1.6 -.15"></a-sphere>
-        <a-box opacity="{opacity}" position="0 1.6 0" scale="0.4 0.4 0.4"></a-box>""")
+    tester = aframe(f"""<a-entity laser-controls="hand: right" raycaster="objects: .clickable">
+        </a-entity>
+        <a-sphere id="pearl" counts class="clickable" radius=".03" position="0 1.4 -.15"></a-sphere>
+        <a-box opacity="{opacity}" position="0 1.4 0" scale="0.4 0.4 0.4"></a-box>""")
     assert tester.use("pearl") == is_used
 
 

@@ -1,4 +1,4 @@
-"""Unmodified three.js and A-Frame apps, played in headless Chromium with an emulated headset."""
+"""Unmodified WebXR apps and browser games, played in headless Chromium with an emulated headset."""
 
 import importlib.util
 import shutil
@@ -61,7 +61,7 @@ def _needs() -> list[Need]:
 
 
 KIND = WorldKind(
-    targets="a WebXR app (an .html file, its folder, or an http(s) URL)",
+    targets="a WebXR app or a browser game (an .html file, its folder, or an http(s) URL)",
     accepts=_accepts,
     options=AROptions,
     open=_open,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from playwright.async_api import CDPSession, Page
 
@@ -11,7 +11,6 @@ from playprobe.worlds.webxr.script import Item, Script
 from playprobe.worlds.webxr.sources import Sources
 
 Json = Mapping[str, Any]
-Statement = tuple[Script, int]
 
 _SPELLINGS = {
     "handlers": "{path}:{line}:{column} {label}",
@@ -19,17 +18,6 @@ _SPELLINGS = {
     "lines": "{path}:{line}",
     "branches": "{path}:{line}:{column} never {label}",
 }
-
-
-class Reading(NamedTuple):
-    """What has run since the counters were last read."""
-
-    novelty: int
-    """How many functions ran for the first time."""
-    counts: list[tuple[Script, Counts]]
-
-    def statements(self) -> set[Statement]:
-        return {(script, at) for script, counts in self.counts for at in script.lines_run(counts)}
 
 
 class CodeCoverage:
@@ -60,16 +48,16 @@ class CodeCoverage:
         """Tell of an exception since the last `collect`, and of the code that it skipped."""
         self._throws[script, offset, skipped] += 1
 
-    async def collect(self, session: CDPSession, page: Page) -> Reading:
-        """Reading the counters sets them back to 0."""
+    async def collect(self, session: CDPSession, page: Page) -> int:
+        """Read the counters, which sets them to 0. Says how many functions had never run before."""
         counted = (await session.send("Profiler.takePreciseCoverage"))["result"]
-        called, readings = len(self._called), []
+        called = len(self._called)
         for each in counted:
             name = each["scriptId"]
             if name not in self._by_id:
                 self._by_id[name] = await self._identify(session, page, each)
             if script := self._by_id[name]:
-                readings.append((script, counts := self._read(script, each["functions"])))
+                counts = self._read(script, each["functions"])
                 script.counts.add(counts)
                 # The browser keeps a script's id from load to load if it has cached its code.
                 if any(counts.functions.get((0, -script.length, ""), {}).values()):
@@ -77,7 +65,7 @@ class CodeCoverage:
                 if name in self._live:
                     self._news.update(script.blocks.add(counts))
         self._throws.clear()
-        return Reading(len(self._called) - called, readings)
+        return len(self._called) - called
 
     def texts(self) -> list[str]:
         """Of the app's own scripts."""

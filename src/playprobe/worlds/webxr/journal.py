@@ -55,6 +55,10 @@ class Journal:
             self._judge(*error)
         self._is_starting = False
 
+    @property
+    def has_faults(self) -> bool:
+        return any(isinstance(incident, Fault) for incident in self._incidents)
+
     def drain(self) -> list[Incident]:
         incidents, self._incidents = list(self._incidents), {}
         return incidents

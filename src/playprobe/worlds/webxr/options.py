@@ -9,6 +9,8 @@ from playprobe.core.options import Options, Texts
 
 
 class WebXROptions(Options):
+    retired = ("sweep_degrees",)
+
     offline: bool = False
     """Block other hosts, and answer for well-known CDNs from npm packages."""
     map: Texts = ()
@@ -21,8 +23,6 @@ class WebXROptions(Options):
     """A JavaScript file that gets past a login or a menu."""
     flat: bool = False
     """Play with keyboard and mouse, although the page has an XR mode."""
-    sweep_degrees: float = Field(default=2.0, ge=0.25, le=15)
-    """The angle between the rays that sweep a page whose scene cannot be read."""
     self_signed: bool = False
     browser: str | None = None
     load_timeout: float = Field(default=60.0, gt=0, le=3600)

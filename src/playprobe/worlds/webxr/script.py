@@ -121,11 +121,6 @@ class Script:
                 blocks.append(Block(site.counted_at, name, item.path, site in tallies))
         return BlockCounter(blocks)
 
-    def lines_run(self, counts: Counts) -> set[int]:
-        """The offsets of the statements that have run, by some counts."""
-        sites = self._outline.lines
-        return {sites[index].start for index in np.flatnonzero(_have_run(sites, counts))}
-
     @cached_property
     def _outline(self) -> Outline:
         if not self._own:

@@ -1,4 +1,4 @@
-"""A browser tab with the probe in it: loads the app, gets it into XR, and passes on steps."""
+"""A browser tab with the probe in it: loads the app, gets it into play, and passes on steps."""
 
 import asyncio
 import json
@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
 
+from playprobe.core.action import Detail
 from playprobe.core.errors import TargetError
-from playprobe.core.geometry import Point
-from playprobe.worlds.webxr.coverage import CodeCoverage, Reading
+from playprobe.worlds.webxr.coverage import CodeCoverage
+from playprobe.worlds.webxr.dialogs import Dialogs
+from playprobe.worlds.webxr.entrance import Entrance, problem_at
 from playprobe.worlds.webxr.journal import SCRIPT, Journal, Json
 from playprobe.worlds.webxr.mirrors import Mirrors
 from playprobe.worlds.webxr.options import WebXROptions
-from playprobe.worlds.webxr.sweep import PATCHES, Soundings, Sweep
 from playprobe.worlds.webxr.traffic import Traffic, origin_of
 
 T = TypeVar("T")
@@ -25,18 +26,9 @@ _STEPS_TO_ENTER = 300
 _WARM_UP_STEPS = 3
 _ROUNDS_OF_LOADS = 20
 _LINES_KEPT = 1000
-_STUCK_AT = {
-    "nothing": (
-        "it shows no three.js, A-Frame or Babylon.js scene and started no XR session. If it needs "
-        "a build, give the built app; if a button starts it, add --set click=SELECTOR"
-    ),
-    "renderer": "it never started an XR session. If a button does that, add --set click=SELECTOR",
-    "flat": "it has no XR mode, and without one a page needs a perspective camera to be played",
-    "session": "it started an XR session but never drew a scene in it",
-    "foreign": "it started an XR session but never drew with WebGL in it",
-    "startup": "its start-up script {problem}",
-    "refused": "it requires {features}, which the headset emulator lacks",
-}
+_TICKS_BETWEEN_COUNTS = 45
+_JPEG_QUALITY = 80
+_IDLE: Json = {"controls": (), "at": "", "pointer": None, "text": "", "limbs": ()}
 
 
 class CrashError(Exception):
@@ -50,7 +42,7 @@ class App:
     options: WebXROptions
     mirrors: Mirrors
     coverage: CodeCoverage
-    soundings: Soundings = field(default_factory=Soundings)
+    entrance: Entrance = field(default_factory=Entrance)
     log: deque[str] = field(default_factory=lambda: deque(maxlen=_LINES_KEPT))
 
 
@@ -62,16 +54,19 @@ class Tab:
 
     def __init__(self, app: App) -> None:
         self.journal = Journal(origin_of(app.url), app.log)
-        self.loads = 0
+        self.loads = self._uncounted_ticks = 0
         self._app = app
         self._crashed = asyncio.Event()
         self._probe: str | None = None
-        self._sweep: Sweep | None = None
+        self._dialogs = Dialogs(self.journal, app.options.avoid)
+        self._call_under_way: asyncio.Future[Json | None] | None = None
+        """A part of a hold, which stands still while a dialog is open."""
 
     async def open(self, browser: Browser, emulator: str) -> None:
         options = self._app.options
+        width, height = self._app.entrance.viewport
         self._context = await browser.new_context(
-            viewport={"width": 640, "height": 400},
+            viewport={"width": width, "height": height},
             service_workers="block",
             accept_downloads=False,
             ignore_https_errors=options.self_signed,
@@ -80,6 +75,7 @@ class Tab:
         )
         self._page = await self._context.new_page()
         self._page.on("crash", lambda _: self._crashed.set())
+        self._page.on("dialog", self._dialogs.on_dialog)
         session = self._session = await self._context.new_cdp_session(self._page)
         session.on("Runtime.exceptionThrown", self.journal.on_exception)
         session.on("Runtime.consoleAPICalled", self.journal.on_console)
@@ -95,38 +91,68 @@ class Tab:
         )
 
     async def start(self, probe: str) -> Json:
-        """Load the page afresh and get it into XR. Returns the probe's first report."""
-        seconds = self._app.options.load_timeout
+        """Load the page afresh and get it into play. Returns the probe's first report."""
+        seconds, entrance = self._app.options.load_timeout, self._app.entrance
         try:
-            report = await self._within(seconds, self._start(probe))
-            return await self._within(seconds, self._begin_play(report))
+            while (report := await self._within(seconds, self._start(probe))) is None:
+                width, height = entrance.viewport
+                await self._page.set_viewport_size({"width": width, "height": height})
         except TimeoutError as error:
             problem = f"it did not start within {seconds:g} s. If it is slow, raise load_timeout"
             raise self._failure(problem) from error
         except CrashError as error:
             raise self._failure("the page crashed while it started") from error
+        entrance.is_known = True
+        if self._app.options.avoid and report["screen"]["headset"] and not report["hasScene"]:
+            raise self._failure(
+                "its scene cannot be read, so `avoid` could not be kept. Leave that option out"
+            )
+        return report
 
     async def step(self, command: Json) -> list[Json]:
         """The probe's reports. Raises TimeoutError if the page hangs, and CrashError."""
         seconds = self._app.options.hang_timeout
-        name = command.get("aimAt") or command.get("pressOn")
-        if self._sweep and name in PATCHES:
-            swept = await self._sweep.use(name) if "pressOn" in command else {}
-            *earlier, last = await self._within(seconds, self._step({}))
-            return [*earlier, {**last, "ready": [name], **swept}]
-        *earlier, last = await self._within(seconds, self._step(command))
-        if any(report.get("used") for report in (*earlier, last)):
-            last = {**last, "novelty": (await self._within(seconds, self._count())).novelty}
-        return [*earlier, last]
+        reports, _ = await self._answer_dialog({})
+        reports += await self._within(seconds, self._step(command))
+        if any(report.get("used") for report in reports):
+            reports[-1] = {**reports[-1], "novelty": await self._within(seconds, self._count())}
+        return reports
+
+    async def hold(self, order: Json) -> list[Json]:
+        """Like `step`, for raw controls."""
+        seconds = self._app.options.hang_timeout
+        reports, is_answer = await self._answer_dialog(order)
+        if self._dialogs.opened.is_set():
+            return reports
+        order = {**order, **_IDLE} if is_answer else order
+        self._dialogs.can_wait = True
+        self._call_under_way = asyncio.ensure_future(self._call("hold", order))
+        reports += await self._play_on()
+        if self._dialogs.opened.is_set():
+            return reports
+        if await self._within(seconds, self._settle()):
+            reports.append(await self._within(seconds, self._call("view", order)))
+        self._uncounted_ticks += order["ticks"] + order["rest"]
+        # Beside an engine, a reading costs as much as many frames.
+        is_due = self._app.entrance.fallback or self._uncounted_ticks >= _TICKS_BETWEEN_COUNTS
+        if order["detail"] >= Detail.SCREEN and is_due:
+            await self._within(seconds, self._count())
+        return reports
 
     async def photograph(self) -> str:
-        with suppress(TimeoutError, CrashError, TargetError):
-            return str(await self._within(self._app.options.load_timeout, self._call("photograph")))
+        if not self._dialogs.opened.is_set():
+            with suppress(TimeoutError, CrashError, TargetError):
+                return await self._within(self._app.options.load_timeout, self._photograph())
         return ""
 
     async def count_code(self) -> None:
-        with suppress(TimeoutError, CrashError):
-            await self._within(self._app.options.load_timeout, self._count())
+        if not self._dialogs.opened.is_set():
+            with suppress(TimeoutError, CrashError):
+                await self._within(self._app.options.load_timeout, self._count())
+
+    @property
+    def is_in_a_dialog(self) -> bool:
+        return self._dialogs.opened.is_set()
 
     async def close(self) -> None:
         if self._context:
@@ -177,30 +203,48 @@ class Tab:
             reports.append(await self._call("look"))
         return reports
 
-    async def _count(self) -> Reading:
+    async def _answer_dialog(self, order: Json) -> tuple[list[Json], bool]:
+        """End the hold that a dialog has stopped. Also says whether the order was its answer."""
+        self._dialogs.restart()
+        if not self._dialogs.opened.is_set():
+            return [], False
+        if order and not (order["controls"] or order["text"]):
+            return [{"screen": self._dialogs.screen()}], False
+        is_answer = await self._dialogs.answer(order)
+        return await self._play_on(), is_answer
+
+    async def _play_on(self) -> list[Json]:
+        """Until the hold is over, or a dialog opens."""
+        options, dialogs = self._app.options, self._dialogs
+        can_wait = dialogs.can_wait
+        while (report := await self._within(options.hang_timeout, self._end_of_call())) is None:
+            await self._within(options.hang_timeout, self._settle())
+            dialogs.can_wait = can_wait
+            self._call_under_way = asyncio.ensure_future(self._call("carryOn"))
+        if link := report.get("link"):
+            return [report, await self._within(options.load_timeout, self._follow(link))]
+        return [report]
+
+    async def _end_of_call(self) -> Json | None:
+        assert self._call_under_way
+        call, opened = self._call_under_way, asyncio.create_task(self._dialogs.opened.wait())
+        both: list[asyncio.Future[Any]] = [call, opened]
+        try:
+            await asyncio.wait(both, return_when="FIRST_COMPLETED")
+        finally:
+            opened.cancel()
+            self._dialogs.can_wait = False
+        return call.result() if call.done() else {"screen": self._dialogs.screen()}
+
+    async def _count(self) -> int:
+        self._uncounted_ticks = 0
         return await self._app.coverage.collect(self._session, self._page)
 
-    async def _cast(self, rays: list[Point]) -> tuple[Reading, bool]:
-        async def cast() -> tuple[Reading, bool]:
-            erred = await self._call("castRays", rays)
-            await self._settle()
-            return await self._count(), erred
-
-        return await self._within(self._app.options.hang_timeout, cast())
-
-    async def _begin_play(self, report: Json) -> Json:
-        """What ran at the start is counted now, so that it is no novelty of the first use."""
-        self._sweep = None
-        if not report.get("isBlind"):
-            await self._count()
-            return report
-        if self._app.options.avoid:
-            raise self._failure(
-                "its scene cannot be read, so `avoid` could not be kept. Leave that option out"
-            )
-        degrees = self._app.options.sweep_degrees
-        self._sweep = Sweep(self._cast, degrees, self._app.soundings, await self._count())
-        return self._sweep.first_report(report)
+    async def _photograph(self) -> str:
+        if (picture := await self._call("photograph")) is not None:
+            return str(picture)
+        how = {"format": "jpeg", "quality": _JPEG_QUALITY}
+        return str((await self._session.send("Page.captureScreenshot", how))["data"])
 
     async def _wipe(self) -> None:
         """Forget the last load. The browser's caches stay, which makes the next one fast."""
@@ -214,7 +258,8 @@ class Tab:
         await self._page.context.clear_cookies()
         await self._session.send("Runtime.discardConsoleEntries")
 
-    async def _start(self, probe: str) -> Json:
+    async def _start(self, probe: str) -> Json | None:
+        """None if the page must be loaded again, to be played with a fallback."""
         if self.loads:
             await self._wipe()
         self.loads += 1
@@ -224,27 +269,64 @@ class Tab:
         added = await self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": probe})
         self._probe = added["identifier"]
         await self._navigate()
+        entrance = self._app.entrance
+        if (progress := await self._enter(entrance.fallback, is_linked=False)) is None:
+            return await self._begin_play()
+        self.journal.end_start()
+        scripts = [url for url, kind in self.journal.unavailable.items() if kind == SCRIPT]
+        if entrance.fall_back(progress, scripts, has_faults=self.journal.has_faults):
+            return None
+        raise self._failure(problem_at(progress))
+
+    async def _follow(self, link: str) -> Json:
+        """A page that the app has led to is played as it comes, unless it is the first again."""
+        await self._count()
+        self._traffic.restart()
+        try:
+            await self._page.goto(link, wait_until="domcontentloaded", timeout=0)
+        except Error:
+            self.journal.note(f"{link.removeprefix(origin_of(link))} did not open as a page.")
+        is_first = link == self._app.url
+        await self._enter(
+            self._app.entrance.fallback if is_first else "page", is_linked=not is_first
+        )
+        return {**await self._begin_play(), "isNewPage": True}
+
+    async def _enter(self, fallback: str | None, *, is_linked: bool) -> Json | None:
+        """None once the page is in play, and else how far it has come."""
+        self._dialogs.restart()
         for _ in range(_STEPS_TO_ENTER):
             try:
                 await self._settle()
-                if (progress := await self._call("enter")) is None:
-                    break
+                progress: Json | None = await self._call(
+                    "enter", {"fallback": fallback, "isLinked": is_linked}
+                )
             except Error as error:
                 # The page may forward to another of the same site.
                 if not any(word in error.message for word in ("navigated", "context")):
                     raise
                 await self._page.wait_for_load_state("domcontentloaded")
-                progress = {"stage": "nothing"}
-        else:
-            raise self._failure(_STUCK_AT[progress["stage"]].format_map(progress))
+                progress = {"stage": "page"}
+            if progress is None or (progress.get("isFinal") and not fallback):
+                break
+        return progress
+
+    async def _begin_play(self) -> Json:
+        session = self._session
         # A step back in the history cannot be called off, and would leave the page.
-        await self._session.send("Page.resetNavigationHistory")
+        await session.send("Page.resetNavigationHistory")
         for step in range(1, _WARM_UP_STEPS + 1):
             await self._settle()
             await self._call("warmUp", step == _WARM_UP_STEPS)
         await self._settle()
         self.journal.end_start()
-        report: Json = await self._call("look")
+        names = (await session.send("Runtime.globalLexicalScopeNames"))["names"]
+        readers = ", ".join(f"{name}: () => {name}" for name in names)
+        watch = f"__playprobe.watchVariables({{{readers}}})"
+        await session.send("Runtime.evaluate", {"expression": watch})
+        report: Json = await self._call("view", {"detail": Detail.ENTITIES})
+        # What ran at the start is counted now, so that it is no novelty of the first use.
+        await self._count()
         return report
 
     async def _navigate(self) -> None:

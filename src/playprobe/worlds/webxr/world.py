@@ -4,14 +4,18 @@ import base64
 import math
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import asdict
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from playprobe.core.action import (
+    TICKS_PER_SECOND,
     Action,
     Aim,
     Bring,
+    Detail,
     Grab,
+    Hold,
     Key,
     Move,
     Press,
@@ -26,6 +30,7 @@ from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Effect, Fault, Incident, Kind
 from playprobe.core.observation import Controls, Observation
+from playprobe.core.screen import type_of
 from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.webxr.chromium import Chromium
 from playprobe.worlds.webxr.coverage import CodeCoverage
@@ -36,6 +41,7 @@ from playprobe.worlds.webxr.mirrors import Mirrors
 from playprobe.worlds.webxr.options import WebXROptions
 from playprobe.worlds.webxr.packages import Packages
 from playprobe.worlds.webxr.scene import Scene, point_of
+from playprobe.worlds.webxr.screens import Screens
 from playprobe.worlds.webxr.scripts import emulator_script, probe_script
 from playprobe.worlds.webxr.site import address_of
 from playprobe.worlds.webxr.startup import read_startup
@@ -46,6 +52,8 @@ PLAYER = "player"
 MOST_THINGS = 10_000
 
 _ABYSS = 100.0
+_SQUARE = 10
+"""Falls that begin within a square of so many metres are taken for one bug."""
 # Counting functions keeps some of each load in memory.
 _LOADS_IN_A_TAB = 30
 
@@ -76,9 +84,12 @@ class WebXRWorld:
         self._is_alive = False
         self._scene = Scene()
         self._grounds = Grounds()
+        self._screens = Screens(coverage)
+        self._has_floor = False
         self._feet: Point = (0, 0, 0)
         self._facing: Point = (0, 0, -1)
         self._bottom = 0.0
+        self._last_use, self._footing, self._is_falling = ("", 0), "", False
         self._steps = self._novelty = 0
         self._overtime = 0.0
         self._ready: tuple[str, ...] = ()
@@ -92,16 +103,13 @@ class WebXRWorld:
         tab = self._usable_tab()
         self._is_alive = False
         report = self._chromium.run(tab.start(probe_script(self._settings(seed))))
-        self._scene.restart()
-        self._grounds.restart()
         self._steps, self._used, self._is_alive = 0, (), True
         self._novelty, self._overtime = 0, 0.0
-        self._read({**report, "effects": (), "used": ()}, tab)
-        self._bottom = min([self._feet[1], *(entity.box.low[1] for entity in self._scene.listing)])
+        self._take_in([{**report, "effects": (), "used": (), "isNewPage": True}], tab)
 
     def observe(self, agent: str) -> Observation:
         scene, floor = self._scene, self._grounds.floor
-        place = floor.place_at(self._feet, scene.barriers)
+        place = floor.place_at(self._feet, scene.barriers) if self._has_floor else None
         return Observation(
             seconds=self._steps * self.traits.step_seconds + self._overtime,
             position=self._feet,
@@ -116,6 +124,7 @@ class WebXRWorld:
             holding=self._holding,
             controls=self._controls,
             novelty=self._novelty,
+            screen=None if self._has_floor else self._screens.now,
         )
 
     def step(self, actions: Mapping[str, Action]) -> list[Incident]:
@@ -125,16 +134,20 @@ class WebXRWorld:
         early = [each for each in self._tab.journal.drain() if not isinstance(each, Effect)]
         self._steps += 1
         self._used, self._novelty = (), 0
-        pressed = (action.entity,) if isinstance(action, Press | Grab) else ()
         try:
-            for report in self._chromium.run(self._tab.step(self._command(action))):
-                self._read(report, self._tab)
+            if isinstance(action, Hold):
+                self._hold(action, self._tab)
+            else:
+                self._walk(action, self._tab)
         except TimeoutError:
             seconds = self._app.options.hang_timeout
-            self._die(Kind.HANG, f"The page stopped responding for {seconds:g} s", pressed)
+            self._die(Kind.HANG, f"The page stopped responding for {seconds:g} s", action)
         except CrashError:
-            self._die(Kind.CRASH, "The page crashed", pressed)
-        return early + self._tab.journal.drain()
+            self._die(Kind.CRASH, "The page crashed", action)
+        # An effect means something only beside the entities that have changed with it.
+        is_blind = isinstance(action, Hold) and action.detail < Detail.ENTITIES
+        late = self._tab.journal.drain()
+        return early + [each for each in late if not (is_blind and isinstance(each, Effect))]
 
     def truth(self) -> tuple[Entity, ...]:
         return self._scene.truth
@@ -158,7 +171,8 @@ class WebXRWorld:
         return [log.popleft() for _ in range(len(log))]
 
     def doubts(self) -> list[str]:
-        return self._app.soundings.doubts()
+        own_code, has_been_in_xr = self._app.coverage.texts(), self._screens.has_been_in_xr
+        return self._app.entrance.doubts(own_code, has_been_in_xr=has_been_in_xr)
 
     def gestures(self) -> list[str]:
         return sorted(self._gestures)
@@ -179,20 +193,48 @@ class WebXRWorld:
             "click": options.click,
             "startup": self._startup,
             "flat": options.flat,
+            "home": urljoin(self._app.url, "."),
             "cell": CELL,
             "range": RANGE,
             "mostThings": MOST_THINGS,
         }
 
     def _usable_tab(self) -> Tab:
-        if self._tab and self._is_alive and self._tab.loads < _LOADS_IN_A_TAB:
-            return self._tab
+        tab = self._tab
+        if tab and self._is_alive and tab.loads < _LOADS_IN_A_TAB and not tab.is_in_a_dialog:
+            return tab
         if self._tab:
             self._chromium.run(self._tab.close())
         self._tab = Tab(self._app)
         browser = self._chromium.run(self._chromium.browser())
         self._chromium.run(self._tab.open(browser, self._emulator))
         return self._tab
+
+    def _hold(self, hold: Hold, tab: Tab) -> None:
+        has_code = bool(self._screens.now.unreached)
+        reports = self._chromium.run(tab.hold({**asdict(hold), "hashes": not has_code}))
+        ticks = max(hold.ticks + hold.rest, reports[-1].get("frames", 0))
+        self._overtime += ticks / TICKS_PER_SECOND - self.traits.step_seconds
+        self._take_in(reports, tab)
+        if hold.detail < Detail.SCREEN:
+            self._used = ()
+
+    def _walk(self, action: Action | None, tab: Tab) -> None:
+        height = self._feet[1]
+        self._take_in(self._chromium.run(tab.step(self._command(action))), tab)
+        if self._used:
+            self._last_use = self._used[0], self._steps
+        if not self._is_falling:
+            self._footing = self._recent_use() or _square_of(self._feet)
+        self._is_falling = self._feet[1] < height
+        if self._is_alive and self._feet[1] < self._bottom - _ABYSS:
+            self._die(Kind.FELL_OUT, "The player fell out of the world", None)
+
+    def _recent_use(self) -> str:
+        name, step = self._last_use
+        return (
+            name if (self._steps - step) * self.traits.step_seconds <= self.traits.latency else ""
+        )
 
     def _command(self, action: Action | None) -> dict[str, Any]:
         match action:
@@ -212,7 +254,7 @@ class WebXRWorld:
             case Bring(towards=goal):
                 return {"bringTo": goal}
             case Release():
-                return {"letGo": True}
+                return {"drops": True}
             case Steer(towards=goal):
                 ahead = goal[0], self._feet[1] + EYE_HEIGHT, goal[2]
                 return {"steerBy": self._stride(goal)[1], "heading": _heading(self._feet, ahead)}
@@ -228,15 +270,35 @@ class WebXRWorld:
         end = self._grounds.floor.stride(self._feet, goal, length, self._scene.barriers)
         return end, [to - at for at, to in zip(self._feet, end, strict=True)]
 
+    def _take_in(self, reports: list[Json], tab: Tab) -> None:
+        self._screens.begin_step()
+        for report in reports:
+            if "crowd" in report:
+                raise TargetError(
+                    f"{self._app.target}: its scene has {report['crowd']:,} objects, and Playprobe "
+                    f"takes at most {MOST_THINGS:,}. Test a smaller scene."
+                )
+            self._used = tuple(dict.fromkeys([*self._used, *report.get("used", ())]))
+            for message in report.get("notes", ()):
+                tab.journal.note(message)
+            if report.get("isNewPage"):
+                self._scene.restart()
+                self._grounds.restart()
+            if "changed" in report:
+                self._read(report, tab)
+            if report.get("isNewPage"):
+                lows = (entity.box.low[1] for entity in self._scene.listing)
+                self._bottom, self._last_use = min([self._feet[1], *lows]), ("", 0)
+                self._is_falling = False
+            if "screen" in report:
+                self._screens.read(report["screen"])
+        self._screens.take_in_code()
+
     def _read(self, report: Json, tab: Tab) -> None:
-        if "crowd" in report:
-            raise TargetError(
-                f"{self._app.target}: its scene has {report['crowd']:,} objects, and Playprobe "
-                f"takes at most {MOST_THINGS:,}. Test a smaller scene."
-            )
+        """Take in the entities."""
+        self._has_floor = report["hasScene"]
         self._scene.update(report)
         self._ready = tuple(report["ready"])
-        self._used = tuple(dict.fromkeys([*self._used, *report["used"]]))
         controls = report["controls"]
         self._controls = Controls(
             controls["steers"], controls["teleports"], tuple(controls["keys"])
@@ -247,22 +309,31 @@ class WebXRWorld:
         self._novelty += report.get("novelty", 0)
         for what in report["effects"]:
             tab.journal.add(Effect(what))
-        for message in report["notes"]:
-            tab.journal.note(message)
         feet = point_of(report["feet"])
         if not all(map(math.isfinite, feet)):
-            self._die(Kind.NAN_POSITION, "The player's position is not a number", ())
-        elif self._steps and feet[1] < self._bottom - _ABYSS:
-            self._die(Kind.FELL_OUT, "The player fell out of the world", ())
+            self._die(Kind.NAN_POSITION, "The player's position is not a number", None)
         else:
             self._feet, self._facing = feet, point_of(report["facing"])
             self._grounds.update(report, feet, self._scene.listing, self._scene.barriers)
 
-    def _die(self, kind: Kind, what: str, pressed: tuple[str, ...]) -> None:
+    def _die(self, kind: Kind, what: str, action: Action | None) -> None:
         assert self._tab
+        pressed = (action.entity,) if isinstance(action, Press | Grab) else ()
         self._is_alive, self._ready, self._used = False, (), pressed
         when = f" when {pressed[0]} was used" if pressed else ""
-        self._tab.journal.add(Fault(kind, "".join(pressed), f"{what}{when}.", pressed))
+        key = self._footing if kind is Kind.FELL_OUT else _target_of(action) or self._recent_use()
+        former = ("",) if key and not pressed else ()
+        self._tab.journal.add(Fault(kind, key, f"{what}{when}.", pressed, former_keys=former))
+
+
+def _target_of(action: Action | None) -> str:
+    if isinstance(action, Hold):
+        return type_of(action.at or next((limb.at for limb in action.limbs if limb.at), ""))
+    return action.entity if isinstance(action, Press | Grab) else ""
+
+
+def _square_of(feet: Point) -> str:
+    return ", ".join(f"{round(feet[axis] / _SQUARE) * _SQUARE}" for axis in (0, 2))
 
 
 def _heading(feet: Point, goal: Point) -> list[float] | None:

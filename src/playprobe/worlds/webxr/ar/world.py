@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from playprobe.core.action import Action, Press
+from playprobe.core.action import Action, Hold, Press
 from playprobe.core.avoid import avoid_expression
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
@@ -77,6 +77,13 @@ class ARWorld(WebXRWorld):
                 "placed": [avoid_expression(pattern) for pattern in self._ar.placed],
             }
         return settings
+
+    def _hold(self, hold: Hold, tab: Tab) -> None:
+        """A phone has no raw controls."""
+        if self._visit:
+            self._walk(None, tab)
+        else:
+            super()._hold(hold, tab)
 
     def _command(self, action: Action | None) -> dict[str, Any]:
         if self._visit is None:

@@ -2,11 +2,12 @@
 
 import { casting } from "./casts.js";
 import { desk } from "./desk.js";
-import { FACE_BUTTONS, limbs } from "./headset.js";
+import { FACE_BUTTONS, headset, limbs } from "./headset.js";
 import { cached, spy } from "./hooks.js";
 
 export const PRESSES = ["click", "mousedown", "mouseup", "pointerdown", "pointerup"];
 const GRABBING = /grab|super-hands|collider/;
+const CONTROLLER = /^(?!(look|wasd|orbit|movement|keyboard|gamepad|touch|trackpad)-).*-controls/;
 const TRACKED_HAND = "hand-tracking-controls";
 
 const listeners = new WeakMap();
@@ -109,6 +110,19 @@ export function aframeControls() {
   };
 }
 
+/** Whether a scene has a cursor for the mouse, and nothing for anyone in a headset. */
+export function isForMouseOnly(scene) {
+  const components = [scene, ...scene.querySelectorAll("*")].flatMap((el) =>
+    Object.values(el.components ?? {}),
+  );
+  const cursors = components.filter(({ name }) => name === "cursor");
+  return (
+    cursors.length > 0 &&
+    cursors.every(({ data }) => data?.rayOrigin === "mouse") &&
+    !components.some(({ name }) => CONTROLLER.test(name))
+  );
+}
+
 function pointerOf(cursor) {
   const { rayOrigin, fuse, downEvents, hand } = cursor.data;
   if (rayOrigin === "mouse") return { cursor, part: limbs.head, button: "mouse" };
@@ -134,7 +148,9 @@ export function cursorPointers() {
     // A cursor that casts only on an event keeps its last ray, which tells nothing of the limb.
     const follows = !own.some((pointer) => pointer.blind || pointer.button === "mouse");
     casting.owners.set(raycaster.raycaster, follows ? limbHolding(el) : undefined);
-    if (raycaster.data.enabled) pointers.push(...own.map((pointer) => ({ ...pointer, raycaster })));
+    const usable = own.filter(({ button }) => (button === "mouse") === headset.isFlat);
+    if (raycaster.data.enabled)
+      pointers.push(...usable.map((pointer) => ({ ...pointer, raycaster })));
   }
   return pointers;
 }

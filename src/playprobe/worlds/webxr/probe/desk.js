@@ -1,20 +1,25 @@
-// The keyboard and the mouse: what a page listens for, and the events that they send.
+// What a page listens for at the desk, and the mouse as the walker uses it: on the scene alone.
 
 import { headset } from "./headset.js";
 import { spy } from "./hooks.js";
 import { stage } from "./stage.js";
 import { dot, invert, subtract, transform, translation, unit } from "./vectors.js";
 
-const NAMED_KEYS = {
-  Space: [" ", 32],
-  Enter: ["Enter", 13],
-  ArrowLeft: ["ArrowLeft", 37],
-  ArrowUp: ["ArrowUp", 38],
-  ArrowRight: ["ArrowRight", 39],
-  ArrowDown: ["ArrowDown", 40],
+const CODES = {
+  Up: "ArrowUp",
+  Down: "ArrowDown",
+  Left: "ArrowLeft",
+  Right: "ArrowRight",
+  Shift: "ShiftLeft",
+  Ctrl: "ControlLeft",
+  " ": "Space",
+  "\n": "Enter",
 };
 const USUAL_KEYS = ["Space", "Enter", "KeyE", "KeyF", "KeyQ", "KeyR", "Digit1", "Digit2"];
 const LITERAL = /(["'`])(Key[A-Z]|Digit\d|Space|Enter|Arrow[A-Z][a-z]+|[a-zA-Z\d ])\1/g;
+const HANDLED = "keydown keyup keypress mousedown mousemove mouseup click contextmenu wheel".split(
+  " ",
+);
 const NO_BUTTON = -1;
 const CORNER = [-0.98, 0.98];
 const CENTRED = Math.cos(0.02);
@@ -35,10 +40,10 @@ export const desk = {
   sensitivity: [-0.002, -0.002],
 };
 
-function codeOf(literal) {
-  if (literal.length > 1) return literal;
-  if (literal === " ") return "Space";
-  return /\d/.test(literal) ? `Digit${literal}` : `Key${literal.toUpperCase()}`;
+/** Of a character, or of a key's name such as Up. */
+export function codeOf(name) {
+  if (/^[a-z]$/i.test(name)) return `Key${name.toUpperCase()}`;
+  return /^\d$/.test(name) ? `Digit${name}` : (CODES[name] ?? name);
 }
 
 function noticeListener(_target, [type, listener]) {
@@ -51,9 +56,9 @@ function noticeListener(_target, [type, listener]) {
 
 /** Handlers such as `window.onkeydown` are set without a call. */
 export function noticeHandlers() {
-  for (const target of [window, document, document.body, stage.renderer.domElement]) {
-    for (const type of ["keydown", "keyup", "mousedown", "mousemove", "mouseup"]) {
-      if (target[`on${type}`]) noticeListener(target, [type, target[`on${type}`]]);
+  for (const target of [window, document, document.body, stage.renderer?.domElement]) {
+    for (const type of HANDLED) {
+      if (target?.[`on${type}`]) noticeListener(target, [type, target[`on${type}`]]);
     }
   }
 }
@@ -67,7 +72,7 @@ export const hearsDrags = () =>
     (end) => desk.heard.has(`mouse${end}`) || desk.heard.has(`pointer${end}`),
   );
 
-function setLock(element) {
+export function setLock(element) {
   if (headset.device.activeSession) return;
   desk.lock = element;
   setTimeout(() => document.dispatchEvent(new Event("pointerlockchange", { bubbles: true })));
@@ -83,24 +88,20 @@ export function watchDesk() {
   Object.defineProperty(Document.prototype, "pointerLockElement", { get: () => desk.lock });
 }
 
-export function sendKey(code, isDown) {
-  const letter = code.at(-1);
-  const [key, keyCode] = NAMED_KEYS[code] ?? [letter.toLowerCase(), letter.charCodeAt(0)];
-  const details = { code, key, keyCode, which: keyCode, bubbles: true, cancelable: true };
-  for (const type of isDown ? ["keydown", "keypress"] : ["keyup"]) {
-    stage.renderer.domElement.dispatchEvent(new KeyboardEvent(type, details));
-  }
+/** The pixel of a place in the view, which is from -1 to 1 across and up. */
+export function canvasPixel([x, y]) {
+  const { left, top, width, height } = stage.renderer.domElement.getBoundingClientRect();
+  return [left + (width * (1 + x)) / 2, top + (height * (1 - y)) / 2];
 }
 
-/** `what` is "move", "down" or "up". In a headset, and once captured, it is mid-view. */
+/** `what` is "move", "down" or "up". Once captured, the mouse is mid-view. */
 export function sendMouse(what, [movementX, movementY] = [0, 0]) {
   const canvas = stage.renderer.domElement;
-  const { left, top, width, height } = canvas.getBoundingClientRect();
-  const [x, y] = headset.isFlat && !desk.lock ? desk.at : [0, 0];
+  const [clientX, clientY] = canvasPixel(desk.lock ? [0, 0] : desk.at);
   if (what !== "move") desk.isDown = what === "down";
   const details = {
-    clientX: left + (width * (1 + x)) / 2,
-    clientY: top + (height * (1 - y)) / 2,
+    clientX,
+    clientY,
     movementX,
     movementY,
     buttons: Number(desk.isDown),
@@ -119,10 +120,13 @@ export function sendMouse(what, [movementX, movementY] = [0, 0]) {
 export const anglesOf = ([x, y, z]) => [Math.atan2(-x, -z), Math.atan2(y, Math.hypot(x, z))];
 export const shortestTurn = (angle) => Math.atan2(Math.sin(angle), Math.cos(angle));
 
+// Just after a session, an engine may not have shown its flat camera yet.
+const lensOf = (camera) => camera?.projectionMatrix.elements ?? { 0: 1, 5: 1 };
+
 /** Where a point is in the view, if it is. */
-function inView(point) {
+export function inView(point) {
   const [x, y, z] = transform(invert(headset.eye), point);
-  const lens = stage.camera.projectionMatrix.elements;
+  const lens = lensOf(stage.camera);
   const at = [(lens[0] * x) / -z, (lens[5] * y) / -z];
   return z < 0 && at.every((share) => Math.abs(share) < 1) ? at : null;
 }
@@ -152,9 +156,15 @@ export function moveMouseTo(point) {
   }
 }
 
+function rayAt([x, y]) {
+  const lens = lensOf(stage.camera);
+  return wayTo(transform(headset.eye, [x / lens[0], y / lens[5], -1]));
+}
+
 /** The direction that a click would go in now. */
-export function mouseRay() {
-  if (desk.lock) return headset.gaze;
-  const lens = stage.camera.projectionMatrix.elements;
-  return wayTo(transform(headset.eye, [desk.at[0] / lens[0], desk.at[1] / lens[5], -1]));
+export const mouseRay = () => (desk.lock ? headset.gaze : rayAt(desk.at));
+
+export function rayThrough(x, y) {
+  const { left, top, width, height } = stage.renderer.domElement.getBoundingClientRect();
+  return rayAt([(2 * (x - left)) / width - 1, 1 - (2 * (y - top)) / height]);
 }

@@ -27,7 +27,8 @@ function refuseToOpen(url) {
   notes.add(`The app tried to open ${page}. Playprobe stayed on the page under test.`);
 }
 
-export function watchEffects(isPlaying) {
+/** `follows(event)` says whether a navigation that is called off will be made later. */
+export function watchEffects(isPlaying, follows) {
   const doings = [
     ["a sound", HTMLMediaElement.prototype, "play", "pause"],
     ["a sound", AudioScheduledSourceNode.prototype, "start", "stop"],
@@ -62,10 +63,9 @@ export function watchEffects(isPlaying) {
       effects.add("a new address");
     } else if (isPlaying() || new URL(url).origin !== location.origin) {
       event.preventDefault();
-      refuseToOpen(url);
+      if (!follows(event)) refuseToOpen(url);
     }
   });
-  // These need a real user's gesture, and the refusal would be no fault of the app.
+  // It needs a real user's gesture, and the refusal would be no fault of the app.
   Element.prototype.requestFullscreen = async () => {};
-  Element.prototype.setPointerCapture = Element.prototype.releasePointerCapture = () => {};
 }

@@ -1,31 +1,55 @@
 // Gets the app into an immersive session, as a user would, or finds that it has none.
 
-import { aframeScene } from "./aframe.js";
+import { aframeScene, isForMouseOnly } from "./aframe.js";
 import { clock } from "./clock.js";
+import { desk, noticeHandlers } from "./desk.js";
+import { notes } from "./effects.js";
 import { headset } from "./headset.js";
 import { wrap } from "./hooks.js";
 import { isAvoided } from "./offers.js";
-import { stage } from "./stage.js";
+import { drawing, stage } from "./stage.js";
 import { startup } from "./startup.js";
 
 export const STOCK_BUTTONS = "#VRButton, #XRButton, #ARButton, .babylonVRicon";
 const INVITATION =
   /\b(enter|start|launch|play|view)\b.{0,12}\b(vr|xr|ar|immersive)\b|^\W*(vr|xr|ar)\W*$/i;
 const PLAY = /^\W*((click|tap|press)( here)? to )?(play|start|begin)( game)?\W*$/i;
+const INPUT = /^(key|mouse|pointer|touch|click|wheel)/;
+const INVITING = "a[href], button, input, select, canvas, [onclick]";
 const COVER = 0.25;
 const FRAMES_TO_LOOK = 12;
 const FRAMES_TO_SET_UP = 60;
 const FRAMES_BETWEEN_CLICKS = 30;
 
+const FRAMES_TO_SHOW_AN_ENGINE = 300;
+const MOUSE_ONLY = "The scene has a cursor for the mouse alone, so it was played with no headset.";
+
 const clickedAlready = new Set();
-const page = { knowsXR: false, staysFlat: false };
+/** With a `fallback`, play starts as soon as there is a "page" or a "session", whatever it shows. */
+export const page = { knowsXR: false, staysFlat: false, fallback: null };
 let nextClickAt = 0;
 
 /** A flat page may draw only when something changes. */
-export const isPresenting = () =>
-  headset.isFlat
-    ? headset.eye !== null && clock.frame >= nextClickAt
-    : Boolean(headset.device.activeSession) && stage.shownAt === clock.frame;
+export function isPresenting() {
+  const isInXR = Boolean(headset.device.activeSession);
+  if (isInXR) return page.fallback === "session" || stage.shownAt === clock.frame;
+  return headset.isFlat && headset.eye !== null && clock.frame >= nextClickAt;
+}
+
+/** With the fallback to a page: click what is named, and say whether play can start. */
+export function openPage(selectors) {
+  headset.isFlat = !headset.device.activeSession;
+  if (clock.frame < Math.max(nextClickAt, FRAMES_TO_LOOK)) return false;
+  const waiting = selectors.filter((selector) => !clickedAlready.has(selector));
+  const element = waiting.length ? document.querySelector(waiting[0]) : null;
+  if (element) {
+    clickedAlready.add(waiting[0]);
+    element.click();
+    nextClickAt = clock.frame + FRAMES_BETWEEN_CLICKS;
+  }
+  const isReady = document.readyState === "complete" && !waiting.length;
+  return isReady || clock.frame >= FRAMES_TO_SHOW_AN_ENGINE;
+}
 
 /** With `staysFlat`, the page is told that there is no headset. */
 export function watchEntry(staysFlat) {
@@ -36,14 +60,14 @@ export function watchEntry(staysFlat) {
   });
 }
 
+const expectsXR = () => !page.staysFlat && Boolean(page.knowsXR || stage.renderer?.xr?.enabled);
+
 function isFlatPage() {
-  const { xr } = stage.renderer ?? {};
-  const hasNoXR = !page.knowsXR && !xr?.enabled;
   return (
-    (xr?.getCamera || stage.renderer?.isBabylon) &&
+    (stage.renderer?.xr?.getCamera || stage.renderer?.isBabylon) &&
     !aframeScene() &&
     clock.frame >= FRAMES_TO_SET_UP &&
-    (page.staysFlat || hasNoXR)
+    !expectsXR()
   );
 }
 
@@ -93,7 +117,8 @@ function invitations(selectors) {
 
 /** Take the next step towards a session, if one is due. `selectors` name what to click first. */
 export function knock(selectors) {
-  if (headset.device.activeSession || headset.isFlat || clock.frame < nextClickAt) return;
+  const staysOut = headset.isFlat && !headset.hasBeenWorn;
+  if (headset.device.activeSession || staysOut || clock.frame < nextClickAt) return;
   const buttons = invitations(selectors).filter((element) => !element.disabled);
   const scene = aframeScene();
   const fresh = buttons.find((element) => !clickedAlready.has(element));
@@ -103,6 +128,9 @@ export function knock(selectors) {
   if (fresh) {
     clickedAlready.add(fresh);
     fresh.click();
+  } else if (scene?.renderStarted && (page.staysFlat || isForMouseOnly(scene))) {
+    if (!page.staysFlat) notes.add(MOUSE_ONLY);
+    return goFlat();
   } else if (scene?.renderStarted) {
     scene.enterVR(isForAR(scene)).catch(() => {});
   } else if (isFlatPage()) {
@@ -114,11 +142,29 @@ export function knock(selectors) {
   nextClickAt = clock.frame + FRAMES_BETWEEN_CLICKS;
 }
 
+/** Let `knock` start over, after a session has ended. */
+export function knockAgain() {
+  clickedAlready.clear();
+  nextClickAt = 0;
+}
+
+function isDeaf() {
+  noticeHandlers();
+  return (
+    ![...desk.heard].some((type) => INPUT.test(type)) &&
+    !document.querySelector(INVITING) &&
+    ![...document.querySelectorAll("body *")].some((element) => element.onclick)
+  );
+}
+
 /** How far the page has come, for the message should it come no further. */
 export function progress() {
   if (startup.problem) return { stage: "startup", problem: startup.problem };
-  if (headset.isFlat) return { stage: "flat" };
   if (headset.refusal) return { stage: "refused", features: headset.refusal };
-  if (headset.device.activeSession) return { stage: stage.renderer ? "session" : "foreign" };
-  return { stage: stage.renderer ? "renderer" : "nothing" };
+  if (headset.device.activeSession) return { stage: "session", isDark: !drawing.usesWebGL };
+  const deaf = isDeaf();
+  if (expectsXR() && !headset.isFlat) return { stage: "outside", isDeaf: deaf };
+  const mayYetShow = !headset.isFlat && (window.__THREE__ || stage.renderer || aframeScene());
+  const isFinal = !mayYetShow && !deaf && clock.frame >= FRAMES_TO_SHOW_AN_ENGINE;
+  return { stage: "page", isDeaf: deaf, isFinal };
 }

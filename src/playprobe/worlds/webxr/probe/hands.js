@@ -3,8 +3,9 @@
 import { listensFor, pressedEntities } from "./aframe.js";
 import { STRAIGHT_AHEAD, casting } from "./casts.js";
 import { clock, fire, isPending } from "./clock.js";
-import { canPointAt, desk, moveMouseTo, pointsAt, sendKey, sendMouse } from "./desk.js";
+import { canPointAt, desk, moveMouseTo, pointsAt, sendMouse } from "./desk.js";
 import { headset, limbs, pose, restOf, setButton, tipOf } from "./headset.js";
+import { sendKey } from "./keyboard.js";
 import { offers } from "./offers.js";
 import { nameOfPointer } from "./pointers.js";
 import { hitThing, shutsIn } from "./solids.js";
@@ -94,8 +95,8 @@ function pointAlong(part, direction) {
   pose(part, compose(facing(direction), held));
 }
 
-export function pointAt(part, point) {
-  if (headset.isFlat) return moveMouseTo(point);
+/** The turn with which a limb at rest has its ray on a point. */
+export function turnTowards(part, point) {
   const goal = transform(headset.unrig, point);
   const ray = part.ray ?? STRAIGHT_AHEAD;
   const held = turnBetween(ray.direction, STRAIGHT_AHEAD.direction);
@@ -104,8 +105,11 @@ export function pointAt(part, point) {
   for (let round = 0; round < 4; round++) {
     turn = compose(facing(subtract(goal, add(restOf(part), rotate(turn, ray.origin)))), held);
   }
-  pose(part, turn);
+  return turn;
 }
+
+export const pointAt = (part, point) =>
+  headset.isFlat ? moveMouseTo(point) : pose(part, turnTowards(part, point));
 
 export function lookAt(point) {
   if (headset.isFlat) return moveMouseTo(desk.lock && point);
@@ -185,9 +189,7 @@ export function takeAim(target, label, isFit = () => true) {
 
 /** Pose the limbs for the next frame. The head looks at `focus` unless its gaze sets things off. */
 export function holdAim(focus, busy = aim.pointer?.part) {
-  const gazes =
-    !headset.isFlat &&
-    offers.pointers.some(({ part, button }) => part === limbs.head && button !== "mouse");
+  const gazes = !headset.isFlat && offers.pointers.some(({ part }) => part === limbs.head);
   for (const part of headset.isFlat ? [limbs.head] : Object.values(limbs)) {
     if (part === busy) continue;
     if (part === limbs.head && !gazes) lookAt(aimedPoint() ?? focus);
@@ -201,9 +203,8 @@ export function followTarget() {
   if (!pointer) return;
   const point = aimedPoint();
   if (!point.every(Number.isFinite)) return;
-  const { part, button, touches } = pointer;
+  const { part, touches } = pointer;
   if (headset.isFlat) return clock.frame % FRAMES_TO_TURN || moveMouseTo(point);
-  if (button === "mouse" && part.movedAt < clock.frame) sendMouse("move");
   if (!touches) return pointAt(part, point);
   const [way, turn] = [
     subtract(point, restingPlace(part)),
@@ -229,7 +230,7 @@ function touchPoint(surface, way) {
   return add(from, scale(subtract(to, from), aim.depth % 1));
 }
 
-function firstHit(cast) {
+export function firstHit(cast) {
   const hits = cast.hits.map(({ object, distance: t }) => [t, thingDrawnAs(object)]);
   return hits
     .filter(([, thing]) => thing?.present && !thing.worn)

@@ -41,6 +41,10 @@ export const headset = {
   bare: false,
   /** The node that has been taken hold of. */
   held: null,
+  /** Whether the page has been in XR since it was loaded. */
+  hasBeenWorn: false,
+  /** Whether the presses that end now were cut off, and so select nothing. */
+  isCancelling: false,
   /** Whether the page is played with no headset. Its camera then has the matrix `eye`. */
   isFlat: false,
   eye: null,
@@ -93,6 +97,13 @@ export function walkBy(stride) {
   standing = add(standing, [x, 0, z]);
 }
 
+/** The place and direction of the player become the origin of the tracking space. */
+export function recentre() {
+  standing = [0, 0, 0];
+  for (const part of Object.values(limbs)) pose(part, facing([0, 0, -1]));
+  headset.device.recenter();
+}
+
 /** Work out the rig from where the app has put the eye. */
 export function locate(eyeMatrix) {
   const { position, turn } = limbs.head;
@@ -136,7 +147,7 @@ function mendSessions() {
   XRSession.prototype.dispatchEvent = function (event) {
     const [, gesture, end] = /^(select|squeeze)(end)?$/.exec(event.type) ?? [];
     if (gesture && !end) return true;
-    if (gesture) {
+    if (gesture && !headset.isCancelling) {
       const { frame, inputSource } = event;
       dispatch.call(this, new XRInputSourceEvent(gesture, { frame, inputSource }));
     }

@@ -33,7 +33,8 @@ function middleOf(pen, text, x, y) {
   return [middle.x / pen.canvas.width, middle.y / pen.canvas.height];
 }
 
-export const writingOn = (material) => writings.get(material.map?.image)?.lines ?? new Map();
+export const writingOnCanvas = (canvas) => writings.get(canvas)?.lines ?? new Map();
+export const writingOn = (material) => writingOnCanvas(material.map?.image);
 
 export const materialsOf = (thing) => thing.drawn.flatMap((object) => object.material ?? []);
 

@@ -3,25 +3,31 @@
 import { watchListeners } from "./aframe.js";
 import { spyOnRaycast } from "./casts.js";
 import { FRAME_MS, clock, installClock, tick } from "./clock.js";
-import { watchDesk } from "./desk.js";
+import { desk, watchDesk } from "./desk.js";
 import { effects, watchEffects } from "./effects.js";
-import { isEarly, isPresenting, knock, progress, watchEntry } from "./entry.js";
-import { readFeels } from "./feels.js";
-import { bring, carryAlong, grab, grasp, noticeGrasp, release } from "./grasp.js";
+import { isEarly, isPresenting, knock, openPage, page, progress, watchEntry } from "./entry.js";
+import { bring, carryAlong, grab, grasp, release } from "./grasp.js";
 import { aim, aimedPoint, clicked, dropAim, holdAim, isReady, isSafe, takeAim } from "./hands.js";
-import { feet, headset, installHeadset, limbs, walkBy, whereIs } from "./headset.js";
+import { feet, forwardOf, headset, installHeadset, limbs, walkBy, whereIs } from "./headset.js";
+import { letGo } from "./holds.js";
 import { layOut, settle, watchLoads } from "./loads.js";
 import { watchWriting } from "./looks.js";
 import { keepLoopAlive } from "./loop.js";
-import { appraise, offers } from "./offers.js";
-import { labels, readPanels } from "./panels.js";
+import { watchCapture } from "./mouse.js";
+import { offers } from "./offers.js";
+import { labels } from "./panels.js";
+import { passFrame, picture, watchTrouble } from "./picture.js";
+import { followLink, raw, rawCommands } from "./raw.js";
+import { readScene } from "./reading.js";
 import { report } from "./report.js";
 import { controls, pressKey, soundOutDesk, steer, teleport, walkByKeys } from "./riding.js";
+import { followSession, isInSession } from "./session.js";
+import { watchSounds } from "./sounds.js";
 import { runStartup, startup } from "./startup.js";
-import { photograph, stage, watchStage } from "./stage.js";
-import { castRays } from "./sweep.js";
-import { scenery, survey } from "./things.js";
+import { drawing, hasScene, photograph, stage, watchStage } from "./stage.js";
+import { scenery } from "./things.js";
 import { FRAMES_IN_A_STEP, bareHands, press, runFrames, soundOut, witnessed } from "./uses.js";
+import { lexical, noteBuiltIns } from "./variables.js";
 import { add, distance, scale, subtract, transformDirection, unit } from "./vectors.js";
 
 const TELEPORT_METRES = 0.05;
@@ -36,29 +42,22 @@ export const game = {
   overtime: 0,
 };
 
-const focus = () => add(whereIs(limbs.head), scale(game.heading, 10));
-
-function readScene() {
-  survey(spyOnRaycast);
-  readFeels();
-  noticeGrasp();
-  appraise();
-  readPanels();
-}
+const focus = () =>
+  add(whereIs(limbs.head), scale(raw.hold ? forwardOf(limbs.head) : game.heading, 10));
 
 async function walk(stride) {
   if (headset.isFlat) await walkByKeys(stride);
   else walkBy(stride);
 }
 
-async function actWithFullHands({ stride, bringTo, letGo }) {
+async function actWithFullHands({ stride, bringTo, drops }) {
   const { id } = grasp;
   if (stride) await walk(stride);
   if (stride) carryAlong(stride);
   if (grasp.pointer.part !== limbs.head) holdAim(focus(), grasp.pointer.part);
   if (bringTo) await bring(bringTo);
-  if (letGo) await release();
-  if (letGo) game.used.add(id);
+  if (drops) await release();
+  if (drops) game.used.add(id);
 }
 
 async function act({ stride, heading, aimAt, pressOn, holds, steerBy, teleportTo, key }) {
@@ -77,15 +76,30 @@ async function act({ stride, heading, aimAt, pressOn, holds, steerBy, teleportTo
   }
 }
 
+/** The walker needs a scene and, in an app for a headset, a session. */
+const canWalk = () => hasScene() && !(headset.hasBeenWorn && headset.isFlat);
+
+async function idle() {
+  picture.isFresh = false;
+  for (let frame = 0; frame < FRAMES_IN_A_STEP; frame++) {
+    followSession();
+    await passFrame(false);
+  }
+}
+
 const commands = {
-  /** One step towards an immersive session. Says how far the page has come, or null once there. */
-  async enter() {
+  /** One step towards play. Says how far the page has come, or null once there. */
+  async enter({ fallback, isLinked }) {
+    page.fallback = fallback;
+    const selectors = isLinked ? [] : game.settings.click;
     if (isEarly() && !stage.renderer) await layOut();
-    if (game.startup) runStartup(game.startup);
+    if (game.startup && !isLinked) runStartup(game.startup);
     game.startup = null;
-    const isThere = () => isPresenting() && !startup.problem;
-    for (let frame = 0; frame < FRAMES_IN_A_STEP && !isThere(); frame++) {
-      if (!startup.problem) knock(game.settings.click);
+    const isPage = fallback === "page";
+    const isThere = () => !startup.problem && (isPage ? openPage(selectors) : isPresenting());
+    for (let frame = 0; frame < FRAMES_IN_A_STEP; frame++) {
+      if (isThere()) return null;
+      if (!startup.problem && !isPage) knock(selectors);
       await tick();
       await settle();
     }
@@ -94,6 +108,7 @@ const commands = {
 
   async warmUp(isLast) {
     game.isPlaying = true;
+    if (page.fallback === "page" || !hasScene()) return idle();
     game.heading = headset.gaze ?? unit(transformDirection(headset.rig, [0, 0, -1]));
     readScene();
     holdAim(focus());
@@ -107,7 +122,10 @@ const commands = {
   async step(order) {
     const began = clock.frame;
     game.used.clear();
+    if (raw.hold) letGo();
+    raw.hold = null;
     knock([]);
+    if (!canWalk()) return idle().then(commands.look);
     const expected = add(feet(), order.stride ?? [0, 0, 0]);
     if (order.heading) game.heading = order.heading;
     await (grasp.id ? actWithFullHands(order) : act(order));
@@ -144,7 +162,7 @@ const commands = {
   },
 
   settle,
-  castRays,
+  watchVariables: (readers) => void Object.assign(lexical, readers),
 
   leave() {
     sessionStorage.clear();
@@ -152,22 +170,39 @@ const commands = {
     window.name = "";
   },
 
-  photograph: () => photograph(whereIs(limbs.head), game.lookedAt ?? focus()),
+  /** A JPEG in base64, "" for none, or null where the browser's own picture is the one to take. */
+  photograph() {
+    const isBare = isInSession() || !page.fallback;
+    if (hasScene() && isBare) return photograph(whereIs(limbs.head), game.lookedAt ?? focus());
+    if (hasScene()) photograph(whereIs(limbs.head), focus());
+    return hasScene() || picture.isFresh || !drawing.usesWebGL ? null : "";
+  },
 };
 
 export function install(settings) {
   Object.assign(game, { settings, startup: settings.startup });
+  raw.settings = settings;
   offers.avoid = settings.avoid.map((source) => new RegExp(source, "u"));
   offers.range = settings.range;
   installClock(settings.seed);
   watchDesk();
+  watchCapture();
   installHeadset();
   watchEntry(settings.flat);
   watchLoads();
-  watchEffects(() => game.isPlaying);
+  watchEffects(() => game.isPlaying, followLink);
+  watchSounds();
   watchWriting();
   watchListeners();
   watchStage(spyOnRaycast);
+  watchTrouble();
   keepLoopAlive();
+  // The probe's own listeners are none of the app's.
+  desk.heard.clear();
+  noteBuiltIns();
+  Object.assign(
+    commands,
+    rawCommands(() => commands.look()),
+  );
   Object.defineProperty(window, "__playprobe", { value: commands });
 }

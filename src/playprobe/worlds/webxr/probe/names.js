@@ -16,7 +16,7 @@ const HUES = [
   [360, "red"],
 ];
 
-const tidy = (name) =>
+export const tidy = (name) =>
   String(name ?? "")
     .replace(/[^\p{L}\p{N}_-]+/gu, "_")
     .replace(/^_+|_+$/g, "")

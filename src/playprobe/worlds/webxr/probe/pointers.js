@@ -29,7 +29,6 @@ const PREFERENCE = [
   /^ray right trigger/,
   /^ray left trigger/,
   /^ray (right|left) squeeze/,
-  /^ray head mouse/,
   /^ray/,
   /^touch right (trigger|squeeze)/,
   /^touch left (trigger|squeeze)/,

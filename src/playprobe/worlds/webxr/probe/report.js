@@ -6,7 +6,7 @@ import { feet, limbs, whereIs } from "./headset.js";
 import { finishOf, looksOf, stateOf } from "./looks.js";
 import { labels } from "./panels.js";
 import { inSight, outlineOf, solidityOf } from "./solids.js";
-import { stage } from "./stage.js";
+import { hasScene, stage } from "./stage.js";
 import { scenery } from "./things.js";
 import { equal } from "./vectors.js";
 
@@ -112,7 +112,7 @@ export function report({ cell, range }) {
   const seen = equal(sight, told.sight) ? null : (told.sight = sight);
   return {
     feet: [x, y, z].map(millimetres),
-    isBlind: stage.isBlind,
+    hasScene: hasScene(),
     level: told.level,
     changed,
     gone,

@@ -2,19 +2,12 @@
 
 import { aframeControls, aframeScene } from "./aframe.js";
 import { casting } from "./casts.js";
-import {
-  anglesOf,
-  desk,
-  likelyKeys,
-  noticeHandlers,
-  sendKey,
-  sendMouse,
-  shortestTurn,
-} from "./desk.js";
+import { anglesOf, desk, likelyKeys, noticeHandlers, sendMouse, shortestTurn } from "./desk.js";
 import { dropAim, isClear, lookAt, pointAt } from "./hands.js";
 import { FACE_BUTTONS, feet, headset, limbs, pose, setButton, whereIs } from "./headset.js";
+import { sendKey } from "./keyboard.js";
 import { offers } from "./offers.js";
-import { stage } from "./stage.js";
+import { hasScene } from "./stage.js";
 import { scenery } from "./things.js";
 import { FRAMES_IN_A_STEP, bareHands, runFrames, witnessed, work } from "./uses.js";
 import { add, dot, facing, longestSide, norm, subtract, transformDirection } from "./vectors.js";
@@ -199,7 +192,7 @@ export async function soundOutDesk(focus) {
 }
 
 export function controls() {
-  if (stage.isBlind) return { walks: true, steers: false, teleports: false, keys: [] };
+  if (!hasScene()) return { walks: false, steers: false, teleports: false, keys: [] };
   if (headset.isFlat) {
     const keys = likelyKeys().filter((code) => !riding.keys || !WALKING_KEYS.flat().includes(code));
     return { walks: riding.keys !== null, steers: false, teleports: false, keys };

@@ -1,7 +1,7 @@
 // Finds the app's renderer and scene, and saves the cost of drawing it.
 
 import { watchBabylon } from "./babylon/engine.js";
-import { clock, generator, tick } from "./clock.js";
+import { clock, generator } from "./clock.js";
 import { headset, locate } from "./headset.js";
 import { cached, spy, withValues, wrap } from "./hooks.js";
 import { facing, poseMatrix, subtract } from "./vectors.js";
@@ -35,10 +35,13 @@ export const stage = {
   rehearse: true,
 };
 // Rendering makes objects with random ids; that must not shift the numbers that the app draws.
-const drawing = { on: false, random: generator(0), picture: "" };
+export const drawing = { on: false, random: generator(0), usesWebGL: false };
 const firstUses = new WeakMap();
 const plainRenders = new WeakMap();
 const xrCameras = new WeakMap();
+
+/** Whether there is a scene that can be read, seen through a known camera. */
+export const hasScene = () => Boolean(stage.scene) && !stage.isBlind;
 
 /** three.js still updates its matrices and calls the scene's hooks, but finds nothing to draw. */
 function renderNothing(scene, render) {
@@ -113,6 +116,7 @@ function onDraw(draw, { canvas }) {
     const scene = { children: [], visible: true };
     Object.assign(stage, { renderer: { domElement: canvas }, scene, isBlind: true });
   }
+  drawing.usesWebGL = true;
   if (stage.isBlind) stage.shownAt = clock.frame;
   if (drawing.on) draw();
 }
@@ -167,16 +171,8 @@ function lensAt(eye, focus) {
 const canvasAsJpeg = () =>
   stage.renderer.domElement.toDataURL("image/jpeg", JPEG_QUALITY).split(",")[1];
 
-/** A scene that cannot be read can only be drawn by letting a frame pass. */
-export async function keepPicture() {
-  drawing.on = true;
-  await tick();
-  Object.assign(drawing, { on: false, picture: canvasAsJpeg() });
-}
-
 /** A JPEG in base64, drawn with a camera of its own so that no frame has to pass. */
 export function photograph(eye, focus) {
-  if (stage.isBlind) return drawing.picture;
   if (stage.adapter) drawn(() => stage.adapter.draw(eye, focus));
   else drawAside((render) => render(lensAt(eye, focus)));
   return canvasAsJpeg();

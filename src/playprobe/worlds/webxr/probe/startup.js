@@ -1,5 +1,7 @@
 // Runs the user's start-up script, which gets past a login or a menu.
 
+import { commit, setValue } from "./fields.js";
+
 const DONE = "playprobe start-up steps";
 const AsyncFunction = (async () => {}).constructor;
 
@@ -34,9 +36,8 @@ async function step(what, act) {
 
 function enter(element, text) {
   element.focus();
-  // React watches the element's own `value`, and would take the event for an echo of itself.
-  Reflect.set(Object.getPrototypeOf(element), "value", text, element);
-  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true }));
+  setValue(element, text);
+  commit(element);
 }
 
 export function runStartup({ source, env }) {

@@ -3,7 +3,7 @@
 import { aframeScene, trackedHands, wasPressed } from "./aframe.js";
 import { casting } from "./casts.js";
 import { clock, tick } from "./clock.js";
-import { likelyKeys, mouseRay, sendKey } from "./desk.js";
+import { likelyKeys, mouseRay } from "./desk.js";
 import { effects } from "./effects.js";
 import {
   aim,
@@ -17,6 +17,7 @@ import {
   reached,
 } from "./hands.js";
 import { headset, limbs, whereIs } from "./headset.js";
+import { sendKey } from "./keyboard.js";
 import { settle } from "./loads.js";
 import { finishOf, stateOf } from "./looks.js";
 import { hasCast } from "./offers.js";
@@ -126,7 +127,6 @@ async function soundOutHeadset() {
     for (const pointer of withEachHand(button)) await pressAtNothing(pointer);
   }
   if (showsHands() || (tracksHands() && !heeded.length && !hasCast())) await soundOutHands();
-  if (!hasCast()) await pressAtNothing({ part: limbs.head, button: "mouse" });
 }
 
 /** An app that tests only on a press shows what it tests only when pressed: at nothing. */

@@ -1,0 +1,73 @@
+"""The probe's reports as what a player with raw controls sees."""
+
+from dataclasses import replace
+from functools import cache
+
+from playprobe.core.headset import Headset
+from playprobe.core.screen import Pose, Screen, Thing, Widget
+from playprobe.worlds.webxr.coverage import CodeCoverage
+from playprobe.worlds.webxr.journal import Json
+from playprobe.worlds.webxr.keys import USUAL_KEYS, as_controls, key_named, keys_in
+from playprobe.worlds.webxr.scene import point_of
+
+_RESET_TICKS = 500
+_BODY_HEIGHT = 1.7
+
+
+class Screens:
+    def __init__(self, coverage: CodeCoverage) -> None:
+        self.now = Screen()
+        self.has_been_in_xr = False
+        self._coverage = coverage
+        self._keys_in = cache(keys_in)
+        self._named_keys: set[str] = set()
+
+    def begin_step(self) -> None:
+        """What is on offer stays. What has happened is told once."""
+        self.now = replace(self.now, missed=False, ran={}, variables={})
+
+    def read(self, seen: Json) -> None:
+        """A step may bring several reports."""
+        headset = seen["headset"]
+        is_worn = bool(headset and headset["isWorn"])
+        self.has_been_in_xr |= is_worn
+        if "widgets" in seen and seen["keys"] is not None:
+            self._named_keys = set().union(*map(self._keys_in, self._coverage.texts()))
+        unreached = self._coverage.unreached()
+        self.now = Screen(
+            controls=(*seen["controls"], *self._keys(seen["keys"], is_worn=is_worn)),
+            reset_ticks=_RESET_TICKS,
+            missed=seen["missed"],
+            headset=headset and Headset(is_worn, tuple(headset["events"])),
+            ran=self.now.ran,
+            scene=seen["scene"],
+            pose=(pose := seen.get("pose")) and _pose_of(pose),
+            focus=(focus := seen.get("focus")) and point_of(focus),
+            widgets=tuple(Widget(**each) for each in seen.get("widgets", ())),
+            things=tuple(_thing_of(each, tuple(unreached)) for each in seen.get("things", ())),
+            texts=tuple(seen.get("texts", ())),
+            variables={**self.now.variables, **seen.get("variables", {})},
+            unreached=unreached,
+            picture=seen.get("picture", ""),
+        )
+
+    def take_in_code(self) -> None:
+        self.now.ran = {**self.now.ran, **self._coverage.ran()}
+
+    def _keys(self, codes: list[str] | None, *, is_worn: bool) -> tuple[str, ...]:
+        """A computer's keyboard works in a headset too, but only named keys are worth it there."""
+        if codes is None:
+            return ()
+        likely = () if is_worn else (*USUAL_KEYS, *filter(None, map(key_named, codes)))
+        return as_controls(self._named_keys.union(likely))
+
+
+def _pose_of(pose: Json) -> Pose:
+    feet, eye, view = point_of(pose["position"]), point_of(pose["eye"]), pose["view"]
+    return Pose("camera", feet, _BODY_HEIGHT, heading=view, view=view, pitch=pose["pitch"], eye=eye)
+
+
+def _thing_of(thing: Json, scripts: tuple[str, ...]) -> Thing:
+    """Which script answers to a thing is not known, only whether any seems to."""
+    position, answering = point_of(thing["position"]), scripts if thing["seemsUsable"] else ()
+    return Thing(thing["id"], position, thing["isBody"], thing["isOnScreen"], answering)
