@@ -101,7 +101,9 @@ def test_skipping_calm_instants_delays_no_alarm(formula, random, block):
             for event in (event for event in events if event.time_ns == time):
                 raised += monitor.feed(event)
             if forced:
-                monitor._episode._woken.update(dict.fromkeys(monitor._episode.checks))
+                running = monitor._lanes[0].episode
+                running._woken.update(dict.fromkeys(running.checks))
+                running._due = time
             raised += monitor.advance(time)
         return raised, monitor.finish().rules[0]
 

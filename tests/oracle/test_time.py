@@ -8,7 +8,7 @@ import pytest
 
 from playprobe.core.event import Event
 from playprobe.oracle import Monitor, judge, parse_rules
-from playprobe.oracle.monitor import END, GAP
+from playprobe.oracle.monitor import END, GAP, START
 from tests.oracle.helpers import judged, message, ns, outcome, rows, rules_for, stretches
 
 TOPICS = '[signals]\np = "/p:data"\nq = "/q:data"'
@@ -87,7 +87,7 @@ def test_a_rule_that_never_applied_is_not_exercised():
     result = outcome("p -> x < 1", rows(p=[0, 0], x=[0, 5]), "required = true")
     assert (result.verdict, result.required, result.margin) == ("not_exercised", True, None)
     result = outcome("x < 1", rows(x=[0, 0]), '[steps.S]\nwhile = "x > 9"', step="S")
-    assert (result.verdict, result.reason) == ("not_exercised", "The step 'S' never held.")
+    assert result.reason == "The step 'S' never held: x came no nearer to 9 than 0."
 
 
 def test_no_data_is_inconclusive():
@@ -108,9 +108,11 @@ def test_topics_may_start_one_after_another(require):
     assert outcome(require, events(5), f'lead_in = "6s"\n{TOPICS}').verdict == "passed"
 
 
-def test_a_run_starts_with_the_first_message_that_the_rules_read():
+def test_in_a_watch_a_rules_run_starts_with_the_first_message_that_it_reads():
     events = [message(0, "/p", data=True), message(5, "/q", data=True), message(9, "/p", data=True)]
-    judgement = judged(rules_for("historically q", TOPICS), events)
+    judgement = judged(
+        rules_for("historically q", TOPICS), [message(0, START), *events, message(9, END)]
+    )
     assert (judgement.rules[0].verdict, stretches([judgement.timeline])) == ("passed", [(5, 9)])
 
 

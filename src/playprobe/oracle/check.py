@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from playprobe.oracle.language.formulas import FALSE, LEVELS, OPEN, UNKNOWN
-from playprobe.oracle.language.functions import LEAST
+from playprobe.oracle.language.formulas import FALSE, LEVELS, OPEN, TRUE, UNKNOWN
+from playprobe.oracle.language.functions import LEAST, is_known
 from playprobe.oracle.language.terms import Bound, Undeclared
 from playprobe.oracle.logic.margins import Block, Margins
 from playprobe.oracle.logic.network import Network, needed_for
@@ -27,6 +27,7 @@ class Check:
         *,
         margins: bool,
         open_fails: bool,
+        played: bool,
     ) -> None:
         self.tally = tally
         self._rule = rule = tally.rule
@@ -43,6 +44,9 @@ class Check:
                     continue
                 label = ".".join((binding[term.variable], *term.path))
             self.shown[label] = observer.cell(term, binding)
+        self.sources = {source: observer.cell(source, {}) for source in rule.formula.awaited}
+        promises = rule.promises if played else ()
+        self._promises = {each: network.node(each, binding).subscribe() for each in promises}
         wanted = margins and rule.formula.numeric
         self.margins = Margins(network, rule.formula, binding) if wanted else None
         self._changes = self.root.subscribe()
@@ -73,7 +77,12 @@ class Check:
             if level not in first and level in levels:
                 first[level] = changes[levels.index(level)][0]
                 if level == UNKNOWN:
-                    self.tally.unknown = self._unknown_from(first[level])
+                    self._blame(first[level])
+        if (last := levels.rfind(UNKNOWN)) >= 0 or (levels and self.tally.unknown_until == NEVER):
+            self.tally.unknown_until = changes[last + 1][0] if last + 1 < len(levels) else NEVER
+        if TRUE not in first and FALSE not in first:
+            self.tally.near_miss.look(lambda term: self._observer.cell(term, self._binding), block)
+        self._note_promises()
         fails = self._fails.take(np.frombuffer(levels, np.uint8))
         turns = np.flatnonzero(np.diff(fails, prepend=self._current is not None))
         if len(turns):
@@ -82,6 +91,17 @@ class Check:
             self._measure(pieces, final)
         if final and self._current is not None:
             self._current.end_ns = now - 1
+
+    def _note_promises(self) -> None:
+        """A window with a deadline may be cut for one entity, but no entity may wait for ever."""
+        for formula, changes in self._promises.items():
+            promise = formula, tuple(self._binding.values() if formula.open_ended else ())
+            for time, level in changes:
+                if level == TRUE:
+                    self.tally.kept.add(promise)
+                elif level == OPEN:
+                    self.tally.open.setdefault(promise, time)
+            changes.clear()
 
     def _enter(self, edges: list[int]) -> None:
         """`edges` are the instants at which violations start and end, by turns."""
@@ -132,9 +152,9 @@ class Check:
         # Vectors come last, as the number that failed is what a reader looks for.
         for label in sorted(columns, key=lambda label: tuple in map(type, columns[label][:1])):
             for row, value in zip(rows, columns[label], strict=True):
-                if type(value) is not tuple:
+                if type(value) not in (tuple, list):
                     row[label] = _storable(value)
-                elif len(value) <= LONGEST_KEPT_VECTOR:
+                elif type(value) is tuple and len(value) <= LONGEST_KEPT_VECTOR:
                     for axis, part in zip("xyzw", value, strict=False):
                         row[f"{label}.{axis}"] = _storable(part)
         return rows
@@ -147,12 +167,12 @@ class Check:
         ids = [*self._binding.values(), *(known[name]["id"] for name in named if name in known)]
         return list(dict.fromkeys(ids))
 
-    def _unknown_from(self, time: int) -> list[str]:
+    def _blame(self, time: int) -> None:
         values = {label: cell.at(time) for label, cell in self.shown.items()}
-        unknown = [label for label, value in values.items() if value != value]
-        return unknown or [
-            label for label, value in values.items() if isinstance(value, str | tuple)
+        self.tally.unknown = [label for label, value in values.items() if value != value] or [
+            label for label, value in values.items() if isinstance(value, str | tuple | list)
         ]
+        self.tally.lacking = [s for s, cell in self.sources.items() if not is_known(cell.at(time))]
 
 
 def _storable(value: Any) -> Any:

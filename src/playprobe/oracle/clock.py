@@ -1,19 +1,16 @@
 """Puts events on the clock that a rule file chooses."""
 
 import heapq
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import count
-from typing import Any
 
 from playprobe.core.event import NS_PER_SECOND, Event
 from playprobe.oracle.language.terms import Field
-from playprobe.oracle.observing.fields import dig, parse_path
+from playprobe.oracle.observing.fields import dig, header_stamp, nanoseconds, parse_path
 
 MOST_HELD = 100_000
 """Messages that wait for a clock. Beyond this the oldest goes on, or is lost if it has no time."""
 LONGEST_HALT_NS = 5 * NS_PER_SECOND
-_LATEST_NS = 2**62
 
 
 class HeaderClock:
@@ -60,12 +57,7 @@ class HeaderClock:
         heapq.heappush(self._held, (time, next(self._order), Event(time, *event[1:])))
 
     def _stamp(self, event: Event) -> int | None:
-        if event.topic.endswith("_static"):
-            return None
-        for path in (("header", "stamp"), ("transforms", "0", "header", "stamp")):
-            if stamp := _nanoseconds(dig(event.data, path)):  # Zero is a stamp never filled in.
-                return stamp
-        return None
+        return None if event.topic.endswith("_static") else header_stamp(event.data)
 
 
 class TopicClock(HeaderClock):
@@ -80,18 +72,5 @@ class TopicClock(HeaderClock):
     def _stamp(self, event: Event) -> int | None:
         if event.topic != self._topic:
             return None
-        stamps = (_nanoseconds(dig(event.data, path)) for path in self._paths)
+        stamps = (nanoseconds(dig(event.data, path)) for path in self._paths)
         return next((stamp for stamp in stamps if stamp is not None), None)
-
-
-def _nanoseconds(stamp: Any) -> int | None:
-    """Of a ROS 1 or ROS 2 time, or of a number of seconds."""
-    seconds, ns = stamp, 0
-    if isinstance(stamp, Mapping):
-        seconds = stamp.get("sec", stamp.get("secs"))
-        ns = stamp.get("nanosec", stamp.get("nsecs", stamp.get("nsec", 0)))
-    if all(isinstance(part, int | float) and abs(part) < _LATEST_NS for part in (seconds, ns)):
-        whole = math.floor(seconds)
-        time = whole * NS_PER_SECOND + round((seconds - whole) * NS_PER_SECOND) + int(ns)
-        return time if abs(time) < _LATEST_NS else None
-    return None

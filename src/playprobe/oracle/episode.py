@@ -9,16 +9,20 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, count
-from typing import Any
+from typing import Any, NamedTuple
 
 from playprobe.core.event import NS_PER_SECOND, Topic
 from playprobe.oracle.check import Check
-from playprobe.oracle.language.functions import UNKNOWN, is_known
+from playprobe.oracle.clock import MOST_HELD
+from playprobe.oracle.language.functions import is_known
 from playprobe.oracle.logic.network import Network
 from playprobe.oracle.logic.nodes import Comparison
-from playprobe.oracle.observing.cells import NEVER, Cell, Numbers, Times
+from playprobe.oracle.observing.cells import LATE, NEVER, Cell, Numbers, Times
 from playprobe.oracle.observing.fields import field_paths
-from playprobe.oracle.observing.observer import Binding, Observer, Route
+from playprobe.oracle.observing.observer import Binding, Observer
+from playprobe.oracle.observing.routes import Route
+from playprobe.oracle.observing.silence import SAME_TIME_NS
+from playprobe.oracle.observing.tracks import Lookahead
 from playprobe.oracle.rules import Rules
 from playprobe.oracle.tally import Record, Tally
 from playprobe.oracle.verdicts import Alarm
@@ -26,24 +30,35 @@ from playprobe.oracle.verdicts import Alarm
 BLOCK = 4096
 """Instants for each topic between two accounts."""
 LEAD_IN_NS = 2 * NS_PER_SECOND
-ROUNDING_NS = 1000
-"""A message that is late by no more than this was only moved by one with the same time."""
 
 _WORLD = (Topic.ENTITY.value, Topic.AGENT.value)
 
 
+class Manner(NamedTuple):
+    """How to judge. None of it changes a verdict."""
+
+    alarms: bool
+    margins: bool
+    stagger: float = 1.0
+    """The share of a block after which the first account is due."""
+    lookahead: Lookahead | None = None
+
+
 class Episode:
-    def __init__(
-        self, rules: Rules, record: Record, start_ns: int, *, online: bool, margins: bool
-    ) -> None:
+    def __init__(self, rules: Rules, record: Record, start_ns: int, manner: Manner) -> None:
+        online, margins = manner.alarms, manner.margins
         self.now = self.end_ns = start_ns
         """`now` is the instant that is open for events, and `end_ns` the last one of the run."""
         self.checks: list[Check] = []
         self._rules, self._record, self._online, self._margins = rules, record, online, margins
-        self.observer = Observer(start_ns, played=record.played, tf_topic=rules.file.tf_topic)
+        self.observer = Observer(
+            start_ns, played=record.played, tf_topic=rules.file.tf_topic, lookahead=manner.lookahead
+        )
+        record.cadences = self.observer.cadences
         self._network = network = Network(self.observer, online=online)
         self._board = self.observer.board
         self._touched, self._routes = self._board.touched, self.observer.routes
+        self._repeating: list[Route] = []
         self._woken: dict[Check, None] = {}
         self._deadlines: list[tuple[int, int, Check]] = []
         self._order = count()
@@ -58,33 +73,67 @@ class Episode:
         self._account: Iterator[bool] = iter(())
         self._due = start_ns
         """Nothing happens without a sample until the time has passed this."""
-        self._countdown = self._block = BLOCK * max(1, len(self._routes))
+        self._block = BLOCK * max(1, len(self._routes))
+        self._countdown = int(self._block * manner.stagger)
         """Instants until the next step of an account."""
 
     def receive(self, time: int, topic: str, data: Any) -> Sequence[Alarm]:
         route = self._routes.get(topic)
         alarms: Sequence[Alarm] = ()
-        if time <= self.now:
-            time = self._placed(time, topic, route)
         if time > self.now:
+            if self._repeating:
+                return [*self._repeat(), *self.receive(time, topic, data)]
             self._countdown -= 1
             if self._touched or time > self._due or self._countdown < 0:
                 alarms = self.pass_to(time)
             self.now = time
+        elif route is None:
+            return alarms
+        else:
+            self._note_lateness(time, topic, route)
+            if route.last_ns == self.now and topic not in _WORLD:
+                return self._put_off(route, data)
+            time = self.now
         self.end_ns = time
         if route is not None:
             route.last_ns = time
             route.receive(time, data)
         return alarms
 
-    def _placed(self, time: int, topic: str, route: Route | None) -> int:
-        """A late message counts from now. A topic's messages with one time follow each other."""
-        if route is None:
-            return self.end_ns
-        if route.last_ns is not None and self.now - time > ROUNDING_NS:
+    def advance(self, time: int) -> list[Alarm]:
+        """All events up to and including this time are in."""
+        if time < self.now:
+            return []
+        alarms = self._repeat() if self._repeating else []
+        self.end_ns = time = max(time, self.now)
+        if self._touched or time >= self._due or self._countdown < 0:
+            return alarms + self.pass_to(time + 1)
+        self.now = time + 1
+        return alarms
+
+    def _note_lateness(self, time: int, topic: str, route: Route) -> None:
+        if route.last_ns is not None and (late := self.now - time) > SAME_TIME_NS:
             self._record.late += 1
-            self._record.latest_ns = max(self._record.latest_ns, self.now - time)
-        return self.now + (route.last_ns == self.now and topic not in _WORLD)
+            self._record.latest_ns[topic] = max(self._record.latest_ns.get(topic, 0), late)
+
+    def _put_off(self, route: Route, data: Any) -> Sequence[Alarm]:
+        """A topic's second message with one time waits, as other topics' first may yet come."""
+        if not route.waiting:
+            self._repeating.append(route)
+        route.waiting.append(data)
+        return self._repeat() if len(route.waiting) > MOST_HELD else ()
+
+    def _repeat(self) -> list[Alarm]:
+        """Give each of the messages that were put off the next nanosecond."""
+        alarms = []
+        while routes := self._repeating:
+            self._countdown -= 1
+            alarms += self.pass_to(self.now + 1)
+            for route in routes:
+                route.last_ns = self.end_ns = self.now
+                route.receive(self.now, route.waiting.popleft())
+            self._repeating = [route for route in routes if route.waiting]
+        return alarms
 
     def load(self, times: Times, columns: Mapping[Cell, Numbers]) -> None:
         """Take all samples of the run as one block. No cell may be derived."""
@@ -95,8 +144,9 @@ class Episode:
 
     def lose_all(self) -> list[Alarm]:
         """Make every signal unknown. What came at this very instant is judged first."""
-        heard_now = any(route.last_ns == self.now for route in self._routes.values())
-        alarms = self.pass_to(self.now + 1) if heard_now else []
+        alarms = self._repeat()
+        if any(route.last_ns == self.now for route in self._routes.values()):
+            alarms += self.pass_to(self.now + 1)
         self.end_ns = self.now
         self.observer.lose_all(self.now)
         return alarms
@@ -108,9 +158,9 @@ class Episode:
             if instant >= self._lead_in_ends:
                 self._lead_in_ends = NEVER
                 board.close(instant)
-                for source in self._rules.awaited:
+                for source in self._rules.sources:
                     if not (cell := self.observer.cell(source, {})).times:
-                        cell.set(instant, UNKNOWN)
+                        cell.set(instant, LATE)
             board.close(instant)
             instant = min(self._lead_in_ends, board.timers[0][0] if board.timers else NEVER)
         self.now = time
@@ -135,14 +185,14 @@ class Episode:
         return alarms
 
     def close(self) -> list[Alarm]:
+        alarms = self.advance(self.end_ns)
         end = self.end_ns + 1
-        alarms = self.pass_to(end) if end > self.now else []
         deque(chain(self._account, self._accounting(end, final=True)), maxlen=0)
         record, entities = self._record, self.observer.entities
         record.end_ns = max(record.end_ns, self.end_ns)
         record.kinds.update(entities.kinds)
         record.lookalikes |= self.observer.lookalikes
-        unheard = not record.heard.issuperset(self._rules.sources)
+        unheard = not record.heard.keys() >= set(self._rules.sources)
         if unheard or any(tally.unknown for tally in record.tallies):
             for name, data in entities.latest.items():
                 record.names.update(field_paths({**data, "id": name}))
@@ -157,7 +207,10 @@ class Episode:
             )
             return
         open_fails = (tally.rule.table.unfinished or self._rules.file.unfinished) == "fail"
-        check = Check(tally, self._network, binding, margins=self._margins, open_fails=open_fails)
+        margins, played = self._margins, self._record.played
+        check = Check(
+            tally, self._network, binding, margins=margins, open_fails=open_fails, played=played
+        )
         self.checks.append(check)
         if self._online:
             self._woken[check] = None
@@ -178,16 +231,18 @@ class Episode:
         needed, plotted = dict.fromkeys(cells, now), set()
         for check in checks:
             check.account(block, now, final)
-            for label, cell in check.shown.items():
+            for cell in (*check.shown.values(), *check.sources.values()):
                 needed[cell] = min(needed[cell], check.root.frontier)
+            for label, cell in check.shown.items():
                 if self._margins and label not in plotted:
                     plotted.add(label)
                     self._record.plot(label, *block[cell])
             yield True
         for source in self._rules.sources:
-            values = self.observer.cell(source, {}).values
-            if source not in self._record.heard and any(map(is_known, values)):
-                self._record.heard.add(source)
+            cell = self.observer.cell(source, {})
+            known = (time for time, v in zip(cell.times, cell.values, strict=True) if is_known(v))
+            if source not in self._record.heard and (time := next(known, None)) is not None:
+                self._record.heard[source] = int(time)
         for cell, time in needed.items():
             cell.forget(time)
 

@@ -1,26 +1,28 @@
-"""Judges a stream of events as it comes."""
+"""Judges a stream of events as it comes.
+
+A rule's verdict must not depend on the other rules. Where the messages themselves set the clock
+or start the run, rules that read different topics are therefore judged apart, each in a lane.
+"""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from playprobe.core.event import NS_PER_SECOND, Event, Topic
-from playprobe.core.text import listed
-from playprobe.oracle.clock import HeaderClock, TopicClock
-from playprobe.oracle.episode import Episode
+from playprobe.core.event import Event
+from playprobe.oracle.episode import Episode, Manner
+from playprobe.oracle.judgement import judgement
+from playprobe.oracle.lane import END, GAP, RESET, Lane
 from playprobe.oracle.rules import Rules
-from playprobe.oracle.tally import Record, Tally, reported, score
-from playprobe.oracle.timeline import Band
-from playprobe.oracle.verdicts import Alarm, Judgement, Timeline
+from playprobe.oracle.tally import reported
+from playprobe.oracle.verdicts import Alarm, Judgement
+
+__all__ = ["BEGIN", "END", "GAP", "START", "Monitor"]
 
 START = "/playprobe/start"
+"""A watch listens from here on, and the system may come up later."""
 BEGIN = "/playprobe/begin"
-GAP = "/playprobe/gap"
-END = "/playprobe/end"
-HOPELESSLY_LATE_NS = NS_PER_SECOND
+"""The system runs from here on. Without either mark, it does from the first event."""
 
-_RESET = Topic.RESET.value
-_CONTROL = frozenset([_RESET, GAP, END])
-_PLAYED = frozenset(topic.value for topic in Topic)
+_CONTROL = frozenset([RESET, GAP, END])
 
 
 class Monitor:
@@ -33,33 +35,41 @@ class Monitor:
         """Without `alarms`, rules are judged in blocks only. Without `margins`, nothing is
         measured or plotted. Either is faster, and gives the same verdicts."""
         self.rules = rules
-        self._online, self._margins = alarms, margins
-        tallies = [Tally(rule) for rule in rules.rules]
-        self._record = Record(tallies, {name: Band() for name in rules.phases})
-        self._episode: Episode | None = None
-        self._received_ns = 0
-        self._clock: HeaderClock | None = TopicClock(rules.clock) if rules.clock else None
-        if rules.file.clock.lower() == "header":
-            self._clock = HeaderClock(rules.file.lateness)
+        self._manner = Manner(alarms, margins)
+        self._lanes: list[Lane] = []
+        self._readers: dict[str, list[Lane]] | None = None
+        """The lanes of each topic, if they are apart."""
+        self._direct: Episode | None = None
+        """Takes the messages, if there is nothing else to do with them."""
+        self._watching = False
+        self._begin_ns: int | None = None
+        self._now_ns: int | None = None
 
     def feed(self, event: Event) -> Sequence[Alarm]:
         time, topic, data = event
-        if self._clock is None:
-            if self._episode is not None and topic not in _CONTROL:
-                return self._episode.receive(time, topic, data)
-            return self._deliver([event])
-        self._received_ns = time
-        if topic in self.rules.topics or topic == GAP:
-            return self._deliver(self._clock.retime(event))
-        return ()
+        if self._direct is not None and topic not in _CONTROL:
+            return self._direct.receive(time, topic, data)
+        if not self._lanes:
+            if topic == START:
+                self._watching, self._begin_ns = True, None
+            elif topic == BEGIN or (self._begin_ns is None and not self._watching):
+                self._begin_ns = time
+            if topic in (START, BEGIN):
+                return ()
+            self._divide()
+        self._now_ns, lanes = time, self._lanes
+        if self._readers is not None and topic not in _CONTROL:
+            lanes = self._readers.get(topic, [])
+        alarms = [alarm for lane in lanes for alarm in lane.feed(event)]
+        if len(self._lanes) == 1 and self._lanes[0].direct:
+            self._direct, self._now_ns = self._lanes[0].episode, None
+        return alarms
 
     def advance(self, time_ns: int) -> Sequence[Alarm]:
         """All events up to and including this time are in. Other clocks pay it no heed."""
-        episode = self._episode
-        if episode is None or self._clock is not None or time_ns < episode.now:
-            return ()
-        episode.end_ns = time_ns
-        return episode.pass_to(time_ns + 1)
+        if not self._lanes and self._begin_ns is not None:
+            self._divide()
+        return [alarm for lane in self._lanes for alarm in lane.advance(time_ns)]
 
     def gap(self, time_ns: int) -> Sequence[Alarm]:
         """Messages may be lost from here on, so each signal is unknown until its next one."""
@@ -68,7 +78,7 @@ class Monitor:
     def margins(self) -> Mapping[str, float]:
         """How near each numeric rule in scope is to failing now, with no regard to windows."""
         margins: dict[str, float] = {}
-        for check in self._episode.checks if self._episode else ():
+        for check in (each for lane in self._lanes if lane.episode for each in lane.episode.checks):
             if check.margins and (margin := reported(check.margins.glance(None))) is not None:
                 name = check.tally.rule.table.name
                 margins[name] = min(margin, margins.get(name, math.inf))
@@ -76,80 +86,29 @@ class Monitor:
 
     def finish(self, time_ns: int | None = None, *, doubt: str = "") -> Judgement:
         """End the run. A `doubt` is why no rule can be said to have passed."""
-        if self._clock is not None:
-            self._received_ns = time_ns or self._received_ns
-            self._deliver(self._clock.drain())
-        elif time_ns is not None:
-            self._deliver([Event(time_ns, END, None)])
-        self._close()
-        record, file = self._record, self.rules.file
-        record.doubt = doubt or self._doubt_about_time()
-        results = [record.result(tally, file) for tally in record.tallies]
-        timeline = Timeline(
-            start_ns=record.start_ns or 0,
-            end_ns=record.end_ns,
-            situations={name: record.bands[name].stretches() for name in file.situations},
-            steps={name: record.bands[name].stretches() for name in file.steps},
-            signals={k: points for k, plot in record.plots.items() if (points := plot.points())},
-        )
-        return Judgement(
-            rules=results, score=score(results), timeline=timeline, notes=self._notes()
-        )
+        if not self._lanes:
+            self._divide()
+        self._direct = None
+        for lane in self._lanes:
+            lane.finish(self._now_ns if time_ns is None else time_ns, doubt)
+        return judgement(self.rules, [lane.record for lane in self._lanes])
 
     def start(self, time_ns: int) -> Episode:
-        record = self._record
-        if record.start_ns is None:
-            record.start_ns = record.end_ns = time_ns
-        self._episode = Episode(
-            self.rules, record, time_ns, online=self._online, margins=self._margins
-        )
-        return self._episode
+        self._lanes = [Lane(self.rules, self._manner, time_ns)]
+        return self._lanes[0].start(time_ns)
 
-    def _deliver(self, events: Iterable[Event]) -> list[Alarm]:
-        alarms: list[Alarm] = []
-        for time, topic, data in events:
-            if topic == _RESET:
-                alarms += self._close()
-            if (episode := self._episode) is None:
-                if topic != _RESET and topic not in self.rules.topics:
-                    continue
-                self._record.played |= topic in _PLAYED
-                episode = self.start(time)
-            alarms += episode.receive(time, topic, data)
-            if topic == GAP:
-                alarms += episode.lose_all()
-        return alarms
-
-    def _close(self) -> list[Alarm]:
-        episode, self._episode = self._episode, None
-        return episode.close() if episode else []
-
-    def _doubt_about_time(self) -> str:
-        clock, file = self._clock, self.rules.file
-        if clock is not None and clock.now is None:
-            return f"No message gave a time for the clock '{file.clock}'."
-        expires = file.stale or any(signal.stale for signal in file.signals.values())
-        if clock and not self.rules.clock and expires and clock.halted(self._received_ns):
-            return (
-                "The stamped messages stopped long before the run did, and with them the clock "
-                "that would have made their signals stale."
-            )
-        if self._record.latest_ns > HOPELESSLY_LATE_NS:
-            return (
-                f"A message was {self._record.latest_ns / NS_PER_SECOND:.3f} s late, or the clock "
-                "went back. Raise lateness, or choose another clock."
-            )
-        return ""
-
-    def _notes(self) -> list[str]:
-        record = self._record
-        notes = record.absent(self.rules.kinds)
-        if record.lookalikes:
-            pairs = listed(f"{left!r} is not {right!r}" for left, right in record.lookalikes)
-            notes.append(f"Text is compared exactly, so {pairs}. Check how each is written.")
-        if record.late:
-            notes.append(
-                f"Late messages: {record.late}, by up to {record.latest_ns / NS_PER_SECOND:.3f} s. "
-                "Each counts from the time that the clock had reached."
-            )
-        return notes
+    def _divide(self) -> None:
+        stamped, begin = self.rules.file.clock.lower() == "header", self._begin_ns
+        apart = stamped or (begin is None and self._watching and not self.rules.clock)
+        parts = self.rules.by_topics if apart else self.rules.by_delay
+        # A simulator that is slow to start has not begun, which only a watch can know.
+        begin = None if stamped and self._watching else begin
+        self._lanes = [
+            Lane(part, self._manner._replace(stagger=number / len(parts)), begin)
+            for number, part in enumerate(parts, 1)
+        ]
+        if apart:
+            self._readers = {}
+            for lane in self._lanes:
+                for topic in lane.rules.topics:
+                    self._readers.setdefault(topic, []).append(lane)

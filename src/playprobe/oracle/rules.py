@@ -1,7 +1,7 @@
 """A rule file, ready to be monitored."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,15 @@ from playprobe.core.files import MEGABYTE, read_text
 from playprobe.expressions import Apply, Expression, Name
 from playprobe.oracle.language.definitions import Definitions
 from playprobe.oracle.language.formulas import Formula, Guard, Junction, Plain, Shown
-from playprobe.oracle.language.lowering import clauses, joined, leading_quantifiers, without_always
+from playprobe.oracle.language.lowering import (
+    clauses,
+    joined,
+    leading_quantifiers,
+    promises,
+    without_always,
+)
 from playprobe.oracle.language.schema import Lines, RuleFile, RuleTable, read_tables
-from playprobe.oracle.language.terms import Field, Frame, Source, Undeclared
+from playprobe.oracle.language.terms import Field, Frame, Rate, Source, Undeclared
 from playprobe.oracle.observing.availability import check_sources
 from playprobe.oracle.observing.fields import parse_path
 from playprobe.oracle.packs import pack_names, pack_text
@@ -38,6 +44,10 @@ class Rule:
     @cached_property
     def kinds(self) -> frozenset[str]:
         return self.formula.kinds.union(kind for _, kind in self.variables)
+
+    @cached_property
+    def promises(self) -> list[Formula]:
+        return promises(self.formula)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +95,41 @@ class Rules:
         if self.kinds:
             topics |= world
         return frozenset(topics or {"", *world})
+
+    @cached_property
+    def interpolated(self) -> frozenset[Rate]:
+        return frozenset().union(*(atom.term.interpolated for atom in self._whole.atoms))
+
+    @cached_property
+    def by_delay(self) -> list["Rules"]:
+        """The file in parts, so that only the rules that must wait for later samples do."""
+        return self._split(lambda part: bool(part.interpolated)) if self.interpolated else [self]
+
+    @cached_property
+    def by_topics(self) -> list["Rules"]:
+        """The file in parts, each of rules that read the same topics."""
+        return self._split(lambda part: (part.topics, bool(part.interpolated)))
+
+    def _split(self, key: Callable[["Rules"], Hashable]) -> list["Rules"]:
+        groups: dict[Hashable, list[Rule]] = {}
+        for rule in self.rules:
+            groups.setdefault(key(replace(self, rules=(rule,), phases={})), []).append(rule)
+        parts = [replace(self, rules=tuple(rules), phases={}) for rules in groups.values()]
+        phases: list[dict[str, Formula]] = [{} for _ in parts]
+        for name, phase in self.phases.items():
+            alone = replace(self, rules=(), phases={name: phase})
+            homes = [
+                own
+                for part, own in zip(parts, phases, strict=True)
+                if (alone.topics <= part.topics or not alone.sources)
+                and (part.interpolated or not alone.interpolated)
+            ]
+            for own in homes:
+                own[name] = phase
+            if not homes:
+                parts.append(alone)
+                phases.append({name: phase})
+        return [replace(part, phases=own) for part, own in zip(parts, phases, strict=True)]
 
     @cached_property
     def optional_topics(self) -> frozenset[str]:

@@ -4,26 +4,43 @@ import math
 from dataclasses import dataclass, field
 
 from playprobe.core.errors import suggest
-from playprobe.core.event import NS_PER_SECOND
-from playprobe.oracle.language.formulas import EARLY, MOOT, OPEN, TRUE, UNKNOWN
+from playprobe.core.event import NS_PER_SECOND, Topic
+from playprobe.core.text import listed
+from playprobe.oracle.language.formulas import EARLY, MOOT, OPEN, TRUE, UNKNOWN, Formula, Guard
 from playprobe.oracle.language.functions import LEAST
 from playprobe.oracle.language.schema import RuleFile
-from playprobe.oracle.language.terms import Source
+from playprobe.oracle.language.terms import Field, Source
+from playprobe.oracle.near_misses import NearMiss
 from playprobe.oracle.observing.cells import Numbers, Times
+from playprobe.oracle.observing.silence import SHORTEST_SILENCE_NS, Cadence
 from playprobe.oracle.rules import Rule
 from playprobe.oracle.timeline import MOST_PLOTS, Band, Plot
 from playprobe.oracle.verdicts import RuleResult, Verdict, Violation
+
+HOPELESS_NS = NS_PER_SECOND
+"""No rule passes on a topic whose message came this much too late."""
+
+Promise = tuple[Formula, tuple[str, ...]]
+"""A part of a rule that looks ahead, and the entities for which it counts on its own."""
 
 
 @dataclass
 class Tally:
     rule: Rule
+    near_miss: NearMiss
     violations: list[Violation] = field(default_factory=list)
     margin: float = math.inf
     first: dict[int, int] = field(default_factory=dict)
     """The first instant of each level that the rule had."""
     unknown: list[str] = field(default_factory=list)
     """The signals to blame for the first unknown instant."""
+    lacking: list[Source] = field(default_factory=list)
+    """The sources that were unknown then."""
+    unknown_until: int = 0
+    """The end of the last unknown stretch."""
+    kept: set[Promise] = field(default_factory=set)
+    open: dict[Promise, int] = field(default_factory=dict)
+    """When each promise was first made that an episode ended on."""
 
 
 @dataclass
@@ -31,7 +48,9 @@ class Record:
     tallies: list[Tally]
     bands: dict[str, Band]
     plots: dict[str, Plot] = field(default_factory=dict)
-    heard: set[Source] = field(default_factory=set)
+    heard: dict[Source, int] = field(default_factory=dict)
+    """When each first had a value."""
+    cadences: dict[Source, Cadence] = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
     """What could have been named in a played run."""
     kinds: set[str] = field(default_factory=set)
@@ -40,8 +59,8 @@ class Record:
     start_ns: int | None = None
     end_ns: int = 0
     late: int = 0
-    latest_ns: int = 0
-    """How late the latest of the late messages was."""
+    latest_ns: dict[str, int] = field(default_factory=dict)
+    """How late the latest of each topic's late messages was."""
     doubt: str = ""
     """Why no rule can pass."""
 
@@ -52,6 +71,7 @@ class Record:
     def result(self, tally: Tally, file: RuleFile) -> RuleResult:
         table = tally.rule.table
         verdict, reason = self._verdict(tally, file)
+        near_miss = tally.near_miss.words() if verdict is Verdict.NOT_EXERCISED else ""
         # Margins pass over what is unknown, so one may contradict the verdict.
         held = TRUE in tally.first and tally.margin >= -LEAST
         has_margin = tally.margin <= LEAST if verdict is Verdict.FAILED else held
@@ -59,7 +79,8 @@ class Record:
             **table.model_dump(exclude={"required", "unfinished", "merge"}),
             required=file.required if table.required is None else table.required,
             verdict=verdict,
-            reason=reason,
+            reason=f"{reason.removesuffix('.')}: {near_miss}." if near_miss else reason,
+            near_miss=near_miss,
             violations=sorted(tally.violations, key=lambda violation: violation.start_ns),
             margin=reported(tally.margin) if has_margin else None,
         )
@@ -67,13 +88,24 @@ class Record:
     def _verdict(self, tally: Tally, file: RuleFile) -> tuple[Verdict, str]:
         if tally.violations:
             return Verdict.FAILED, ""
-        if reason := self.doubt or self._lack(tally, file):
+        if reason := self.doubt or self._lateness(tally.rule, file) or self._lack(tally, file):
             return Verdict.INCONCLUSIVE, reason
         if absent := self.absent(tally.rule.kinds):
             return Verdict.NOT_EXERCISED, absent[0]
         if TRUE in tally.first:
             return Verdict.PASSED, ""
         return Verdict.NOT_EXERCISED, self._why_idle(tally)
+
+    def _lateness(self, rule: Rule, file: RuleFile) -> str:
+        topics = {source.topic for source in rule.formula.sources if isinstance(source, Field)}
+        if not all(isinstance(source, Field) for source in rule.formula.sources) or rule.kinds:
+            topics |= {"", *Topic, file.tf_topic}
+        if (late := max((self.latest_ns.get(t, 0) for t in topics), default=0)) <= HOPELESS_NS:
+            return ""
+        return (
+            f"A message was {late / NS_PER_SECOND:.3f} s late, or the clock went back. "
+            "Raise lateness, or choose another clock."
+        )
 
     def _lack(self, tally: Tally, file: RuleFile) -> str:
         first, rule = tally.first, tally.rule
@@ -86,20 +118,60 @@ class Record:
             if source not in self.heard:
                 advice = suggest(source.label, self.names - {source.label})
                 return f"'{source.label}' (line {source.line}) never had a value.{advice}"
-        if UNKNOWN in first:
-            names = ", ".join(tally.unknown) or "a value that it needs"
-            when = self._when(first[UNKNOWN])
-            advice = "" if names in self.names else suggest(names, self.names)
-            return f"At {when}, {names} was missing, stale, NaN or of the wrong type.{advice}"
-        unfinished = rule.table.unfinished or file.unfinished
-        usual = "ignore" if self.played and TRUE in first else ""
-        if OPEN in first and (unfinished or usual) != "ignore":
+        if UNKNOWN in first and not self._had_no_news(tally):
+            return self._why_unknown(tally)
+        if unfinished := self._unfinished(tally, file):
+            return unfinished
+        if TRUE not in first and (MOOT in first or first.keys() == {EARLY}):
+            return "For lack of data, it is unknown whether the rule ever applied."
+        return ""
+
+    def _had_no_news(self, tally: Tally) -> bool:
+        """Whether the rule was unknown only before any of its topics spoke, all on change."""
+        cadences = [self.cadences.get(source) for source in tally.rule.formula.awaited]
+        firsts = [c.first_ns for c in cadences if c and c.on_change and c.first_ns is not None]
+        if not firsts or len(firsts) < len(cadences):
+            return False
+        return tally.unknown_until <= min(firsts) <= self.end_ns - SHORTEST_SILENCE_NS
+
+    def _why_unknown(self, tally: Tally) -> str:
+        time = tally.first[UNKNOWN]
+        for source in tally.lacking if not self.played else ():
+            if (came := self.heard.get(source, time)) > time:
+                return (
+                    f"At {self._when(time)}, '{source.label}' had no value yet. Its first came at "
+                    f"{self._when(came)}. If that is in order, raise lead_in or give it an initial "
+                    "value."
+                )
+            if source in self.cadences and self.cadences[source].lapsed:
+                return (
+                    f"At {self._when(time)}, '{source.label}' had fallen silent after coming "
+                    'regularly. If its last value still holds then, give it stale = "0s".'
+                )
+        names = ", ".join(tally.unknown) or "a value that it needs"
+        advice = "" if names in self.names else suggest(names, self.names)
+        lack = "was missing, stale, NaN or of the wrong type"
+        return f"At {self._when(time)}, {names} {lack}.{advice}"
+
+    def _unfinished(self, tally: Tally, file: RuleFile) -> str:
+        first, unfinished = tally.first, tally.rule.table.unfinished or file.unfinished
+        if OPEN not in first or unfinished == "ignore":
+            return ""
+        if unfinished or not (self.played and TRUE in first):
             return (
                 f"The run ended before the instant at {self._when(first[OPEN])} could be judged. "
                 'Record for longer, or set unfinished = "ignore" or "fail".'
             )
-        if TRUE not in first and (MOOT in first or first.keys() == {EARLY}):
-            return "For lack of data, it is unknown whether the rule ever applied."
+        for (formula, entities), time in tally.open.items():
+            if (formula, entities) not in tally.kept:
+                while isinstance(formula, Guard):
+                    formula = formula.body
+                awaited = listed(dict.fromkeys(atom.text for atom in formula.atoms))
+                concerning = f" for {', '.join(entities)}" if entities else ""
+                return (
+                    f"From {self._when(time)} on it waited for {awaited}{concerning}, and that "
+                    'promise was never kept. Give it a deadline, or set unfinished = "fail".'
+                )
         return ""
 
     def _why_idle(self, tally: Tally) -> str:
@@ -126,12 +198,3 @@ def reported(margin: float) -> float | None:
     if not math.isfinite(margin):
         return None
     return float(margin) if abs(margin) > LEAST else 0.0
-
-
-def score(results: list[RuleResult]) -> float | None:
-    """The weighted share of credit over the rules that applied, or were required to."""
-    counted = [r for r in results if r.verdict is not Verdict.NOT_EXERCISED or r.required]
-    decided = [r for r in counted if r.verdict in (Verdict.PASSED, Verdict.FAILED)]
-    if not decided or not (total := sum(result.weight for result in counted)):
-        return None
-    return sum(r.weight * max(0.0, 1 - r.penalty * len(r.violations)) for r in decided) / total

@@ -64,6 +64,8 @@ class RuleResult(BaseModel):
     """Whether it failed in a played run, and the user has accepted all its findings."""
     reason: str = ""
     """Why it is inconclusive or was not exercised."""
+    near_miss: str = ""
+    """If it was not exercised, how near it came. The reason ends with this."""
 
 
 class Timeline(BaseModel):

@@ -44,6 +44,7 @@ _MEASURES = {
 }
 _OF_CODE = ("handlers", "functions", "lines", "branches")
 _HANDLERS_SHOWN = 5
+_IDLE_RULES_SHOWN = 3
 
 
 class Status(NamedTuple):
@@ -137,7 +138,20 @@ def tally(result: Result) -> str:
     if result.rules:
         verdicts = Counter(rule_status(rule).words for rule in worst_first(result.rules))
         sentences.append(f"Rules: {', '.join(f'{n} {words}' for words, n in verdicts.items())}.")
+        sentences += _never_applied(result.rules)
     return " ".join(sentences)
+
+
+def _never_applied(rules: list[RuleResult]) -> list[str]:
+    """Such a rule tested nothing, which a pass must not hide."""
+    idle = [rule for rule in rules if rule.verdict is Verdict.NOT_EXERCISED]
+    named = [
+        f"'{one_line(rule.name, 80)}'"
+        + f" ({one_line(rule.near_miss, 160)})" * bool(rule.near_miss)
+        for rule in sorted(idle, key=lambda rule: not rule.near_miss)[:_IDLE_RULES_SHOWN]
+    ]
+    more = f" and {len(idle) - len(named)} more" * (len(idle) > len(named))
+    return [f"Never applied: {', '.join(named)}{more}."] if idle else []
 
 
 def _of_models(result: Result) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from playprobe.core.errors import suggest
@@ -20,6 +21,7 @@ from playprobe.oracle.language.terms import (
     Literal,
     Named,
     Preset,
+    Source,
     Term,
     Undeclared,
 )
@@ -108,9 +110,10 @@ class Definitions:
         if name not in self._signals:
             table = self._file.signals[name]
             term = self._origin(name, table)
-            stale = self._file.stale if isinstance(term, Field | Frame) else None
-            if stale := stale if table.stale is None else table.stale:
-                term = Fresh(term, stale)
+            if table.value is None and isinstance(term, Source):
+                term = replace(term, stale_ns=self._stale(table))
+            elif table.stale:
+                term = Fresh(term, table.stale)
             for op, number, neutral in (("*", table.scale, 1), ("+", table.offset, 0)):
                 if number != neutral:
                     term = call(
@@ -122,6 +125,11 @@ class Definitions:
                 term = Debounced(term, table.debounce)
             self._signals[name] = term if isinstance(term, Literal) else Named(term, name)
         return self._signals[name]
+
+    def _stale(self, table: SignalTable) -> int | None:
+        """An initial value says that the topic speaks only when something happens."""
+        limits = table.stale, self._file.stale, None if table.initial is None else 0
+        return next((limit for limit in limits if limit is not None), None)
 
     def _origin(self, name: str, table: SignalTable) -> Term:
         key = ("signals", name)
@@ -177,6 +185,6 @@ class Definitions:
             raise ExpressionError(message, name.at)
         if name.parts not in self._undeclared:
             key, text = self._reading[-1]
-            term = Undeclared(label, self._lines.of(key, text[: name.at + 1]), name.parts)
-            self._undeclared[name.parts] = Fresh(term, file.stale) if file.stale else term
+            line = self._lines.of(key, text[: name.at + 1])
+            self._undeclared[name.parts] = Undeclared(label, line, name.parts, stale_ns=file.stale)
         return self._undeclared[name.parts]

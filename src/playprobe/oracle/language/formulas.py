@@ -40,6 +40,12 @@ class Formula:
         return any(part.looks_ahead for part in self.parts)
 
     @cached_property
+    def open_ended(self) -> bool:
+        """Whether it waits for something with no deadline."""
+        own = isinstance(self, Chain) and self.ahead and not self.every and self.reach is None
+        return own or any(part.open_ended for part in self.parts)
+
+    @cached_property
     def horizon(self) -> int:
         """How far ahead its bounded windows look."""
         return max((part.horizon for part in self.parts), default=0)
@@ -77,6 +83,8 @@ class Atom(Formula):
     shown: Shown
     """The values that explain it to a reader, by the names that they were written with."""
     measured: bool = True
+    text: str = ""
+    """As it was written, which may be its negation."""
 
     @cached_property
     def free(self) -> frozenset[str]:

@@ -1,7 +1,8 @@
 """What formulas compute at one instant.
 
-A value is a number, a Boolean, text or a tuple of numbers, and NaN is unknown. A condition is
-a *lead*: its margin, above zero if and only if it holds, and infinite if it has no margin.
+A value is a number, a Boolean, text, a tuple of numbers or a list of anything else, and NaN is
+unknown. A condition is a *lead*: its margin, above zero if and only if it holds, and infinite if
+it has no margin.
 """
 
 import math
@@ -9,9 +10,12 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 UNKNOWN = math.nan
 LEAST = math.ulp(0.0)
 """The lead of `1 <= 1`."""
+FLOAT32_ERROR = 2.0**-23
 
 Vector = tuple[float, ...]
 
@@ -67,19 +71,46 @@ def _lead(holds: bool) -> float:
     return math.inf if holds else -math.inf
 
 
+def as_float32(number: float) -> float:
+    """What a 32-bit field holds for a short decimal such as 0.1, or NaN if that is no different.
+
+    Messages do not always say how wide a number was, so such a value counts as the decimal.
+    """
+    if not 1e-30 < abs(number) < 2**23:
+        return UNKNOWN
+    single = np.float32(number)
+    return float(single) if float(single) != number == float(str(single)) else UNKNOWN
+
+
+def _same(left: float, right: float) -> bool:
+    if left == right:
+        return True
+    near = abs(left - right) < FLOAT32_ERROR * abs(right)
+    return near and (as_float32(left) == right or as_float32(right) == left)
+
+
 def _above(left: float, right: float, tie: float) -> float:
-    return tie if left == right else left - right
+    return tie if _same(left, right) else left - right
 
 
 def _equal(left: Any, right: Any) -> float:
-    alike = all(isinstance(left, kind) == isinstance(right, kind) for kind in (str, tuple))
-    return _lead(left == right) if alike else UNKNOWN
+    if isinstance(left, str) and isinstance(right, str):
+        return _lead(left == right)
+    if type(left) is tuple and type(right) is tuple:
+        return every(map(COMPARISONS["=="], left, right)) if len(left) == len(right) else -math.inf
+    return _lead(_same(+left, +right))
 
 
-def _whole(numbers: Iterable[float]) -> Any:
-    """A vector with an unknown part is unknown."""
+def whole(numbers: Iterable[float]) -> Any:
+    """A point with an unknown part is unknown."""
     vector = tuple(map(operator.pos, numbers))
     return UNKNOWN if any(map(math.isnan, vector)) else vector
+
+
+def partly(numbers: Iterable[float]) -> Any:
+    """A list is unknown only if all its items are."""
+    vector = tuple(numbers)
+    return UNKNOWN if vector and all(map(math.isnan, vector)) else vector
 
 
 def _by_part(call: Callable[[float, float], float]) -> Callable[[Any, Any], Any]:
@@ -92,16 +123,15 @@ def _by_part(call: Callable[[float, float], float]) -> Callable[[Any, Any], Any]
             left = (+left,) * len(right)
         elif type(right) is not tuple:
             right = (+right,) * len(left)
-        return _whole(map(call, left, right)) if len(left) == len(right) else UNKNOWN
+        return partly(map(call, left, right)) if len(left) == len(right) else UNKNOWN
 
     return spread
 
 
-def _numbers(values: tuple[Any, ...]) -> Vector:
+def _numbers(values: tuple[Any, ...]) -> list[float]:
+    """The arguments, or the valid items of the only one."""
     numbers = values[0] if len(values) == 1 and type(values[0]) is tuple else values
-    if not all(+number == number for number in numbers):
-        raise ValueError
-    return tuple(numbers)
+    return [number for number in numbers if +number == number]
 
 
 def _norm(value: Any) -> float:
@@ -117,14 +147,14 @@ def _unit(value: Any) -> Any:
 
 
 def _angle(left: Vector, right: Vector) -> float:
-    return math.acos(max(-1.0, min(1.0, _dot(left, right) / (_norm(left) * _norm(right)))))
+    return math.acos(max(min(_dot(left, right) / (_norm(left) * _norm(right)), 1.0), -1.0))
 
 
 def _bend(velocity: Vector, acceleration: Vector) -> float:
     if (speed := _norm(velocity)) == 0:
         return 0.0
     along = _dot(velocity, acceleration) / speed
-    return math.sqrt(max(0.0, _norm(acceleration) ** 2 - along**2)) / speed**2
+    return math.sqrt(max(_norm(acceleration) ** 2 - along**2, 0.0)) / speed**2
 
 
 subtract = _by_part(operator.sub)
@@ -150,9 +180,9 @@ ARITHMETIC = {
     "degrees": Function(math.degrees),
     "radians": Function(math.radians),
     "floor": Function(lambda value: float(math.floor(value))),
-    "min": Function(lambda *values: min(_numbers(values)), 1, 1000),
-    "max": Function(lambda *values: max(_numbers(values)), 1, 1000),
-    "vector": Function(lambda *values: _whole(values), 2, 1000),
+    "min": Function(lambda *values: min(_numbers(values), default=math.inf), 1, 1000),
+    "max": Function(lambda *values: max(_numbers(values), default=-math.inf), 1, 1000),
+    "vector": Function(lambda *values: whole(values), 2, 1000),
     "norm": Function(_norm),
     "distance": Function(lambda left, right: _norm(subtract(left, right)), 2, 2),
     "dot": Function(_dot, 2, 2),

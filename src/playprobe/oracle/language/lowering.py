@@ -25,6 +25,8 @@ from playprobe.oracle.language.values import TEMPORAL, Values, call, expect_argu
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
+MOST_PROMISES = 1000
+
 Clause = tuple[tuple[Expression, ...], Expression]
 """The conditions under which a part of a rule applies, and what it then demands."""
 
@@ -82,7 +84,7 @@ class Lowering:
         op = _OPPOSITE[op] if negated else op
         if isinstance(term, Literal):
             return Fixed(TRUE if functions.COMPARISONS[op](term.value, threshold) > 0 else FALSE)
-        return Atom(term, op, threshold, shown, measured)
+        return Atom(term, op, threshold, shown, measured, node.text)
 
     def _connected(self, node: Apply, negated: bool) -> Formula:
         if node.op in ("implies", "iff"):
@@ -149,6 +151,20 @@ class Lowering:
 
 def joined(every: bool, parts: Sequence[Formula]) -> Formula:
     return parts[0] if len(parts) == 1 else Junction(every, tuple(parts))
+
+
+def promises(formula: Formula) -> list[Formula]:
+    """The parts of a rule that look ahead. Each is true only where it applied and was kept."""
+    ahead = [part for part in formula.parts if part.looks_ahead]
+    match formula:
+        case Guard(excuse, body):
+            return [Guard(excuse, promise) for promise in promises(body)]
+        case Junction(True):
+            return [promise for part in ahead for promise in promises(part)][:MOST_PROMISES]
+        case Junction(False, parts) if formula.open_ended and len(ahead) < len(parts):
+            excuses = [part for part in parts if not part.looks_ahead]
+            return promises(Guard(joined(False, excuses), joined(False, ahead)))
+    return [formula] if formula.looks_ahead else []
 
 
 def clauses(node: Expression, conditions: tuple[Expression, ...] = ()) -> Iterator[Clause]:

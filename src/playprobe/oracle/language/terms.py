@@ -34,6 +34,12 @@ class Term:
         return tuple({source: None for term in self.inputs for source in term.sources})
 
     @cached_property
+    def interpolated(self) -> frozenset["Rate"]:
+        """The derivatives in it whose sources do not come together."""
+        own = [self] if isinstance(self, Rate) and self.spans_topics else []
+        return frozenset(own).union(*(term.interpolated for term in self.inputs))
+
+    @cached_property
     def awaited(self) -> frozenset["Source"]:
         """The sources that must be heard of. One with an initial value need not be."""
         if isinstance(self, Source):
@@ -54,6 +60,8 @@ class Source(Term):
 
     label: str
     line: int
+    stale_ns: int | None = field(default=None, kw_only=True)
+    """How long it may be silent. 0 is for ever, and None for as long as its own pace suggests."""
 
     @cached_property
     def sources(self) -> tuple["Source", ...]:
@@ -128,6 +136,35 @@ class Named(Filter):
 @dataclass(frozen=True, eq=False)
 class Rate(Filter):
     over_ns: int
+
+    @cached_property
+    def calculation(self) -> tuple[Term, ...]:
+        """The terms that `of` is worked out from at one instant, and itself. Each follows its
+        inputs."""
+        found: dict[Term, None] = {}
+
+        def visit(term: Term) -> None:
+            if term not in found:
+                for each in term.inputs if isinstance(term, Call | Named | Fresh) else ():
+                    visit(each)
+                found[term] = None
+
+        visit(self.of)
+        return tuple(found)
+
+    @cached_property
+    def leaves(self) -> tuple[Term, ...]:
+        """Those of `calculation` that have samples of their own."""
+        passive = Call | Named | Fresh | Literal
+        return tuple(term for term in self.calculation if not isinstance(term, passive))
+
+    @cached_property
+    def spans_topics(self) -> bool:
+        topics = {source.topic for source in self.sources if isinstance(source, Field)}
+        framed = any(isinstance(source, Frame) for source in self.sources)
+        if any(isinstance(leaf, Frame) for leaf in self.leaves):
+            return True
+        return len(self.leaves) > 1 and len(topics) + framed > 1
 
 
 @dataclass(frozen=True, eq=False)

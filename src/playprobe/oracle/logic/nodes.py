@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 
 from playprobe.oracle.language.formulas import EARLY, FALSE, TRUE, UNKNOWN, Atom, Chain, Window
+from playprobe.oracle.language.functions import as_float32
 from playprobe.oracle.logic.tables import PAIR, Table
 from playprobe.oracle.observing.cells import NEVER, Cell, Numbers, Times, as_number
 
 UNSET = -1
 Changes = deque[tuple[int, int]]
 
-_TESTS: dict[str, Callable[[Any, float], Any]] = {
+TESTS: dict[str, Callable[[Any, float], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -74,18 +75,20 @@ class Comparison(Node):
         super().__init__(start)
         self.cell = cell
         self.on_change: list[Callable[[], None]] = []
-        self._test, self._threshold = _TESTS[atom.op], atom.threshold
-        self._below = -math.inf, math.nextafter(atom.threshold, -math.inf)
-        self._above = math.nextafter(atom.threshold, math.inf), math.inf
+        self._test, self._threshold = TESTS[atom.op], atom.threshold
+        self._twin = as_float32(atom.threshold)
+        self._below = -math.inf, math.nextafter(min(atom.threshold, self._twin), -math.inf)
+        self._above = math.nextafter(max(atom.threshold, self._twin), math.inf), math.inf
 
     def watch(self, time: int) -> tuple[float, float]:
         value, threshold = as_number(self.cell.value), self._threshold
         if value != value:
             level, calm = UNKNOWN if self.cell.times else EARLY, (math.inf, -math.inf)
         else:
-            level = TRUE if self._test(value, threshold) else FALSE
+            holds = self._test(threshold if value == self._twin else value, threshold)
+            level = TRUE if holds else FALSE
             side = self._below if value < threshold else self._above
-            calm = (value, value) if value == threshold else side
+            calm = side if side[0] <= value <= side[1] else (value, value)
         if level != self.level:
             self.emit(time, level)
             for call in self.on_change:
@@ -100,6 +103,8 @@ class Comparison(Node):
         if not len(times):
             return
         codes = self._test(values, self._threshold).view(np.uint8)
+        if self._twin == self._twin:
+            codes[values == self._twin] = self._test(self._threshold, self._threshold)
         if math.isnan(values.max()):
             codes[np.isnan(values)] = 2
         at = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)

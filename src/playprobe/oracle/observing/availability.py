@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.event import Topic
 from playprobe.oracle.language.terms import Field, Frame, Source, Undeclared
-from playprobe.oracle.observing.fields import FRAME, parse_path
+from playprobe.oracle.observing.fields import FRAME, SPELLINGS, is_index, parse_path
 
 Available = Mapping[str, Collection[str]]
 _LISTING = " `playprobe signals RECORDING` lists what there is."
@@ -75,14 +75,24 @@ def _undeclared(source: Undeclared, available: Available, declared: Collection[s
 
 
 def _has(text: str, paths: Collection[str]) -> bool:
-    """A path may stop at a vector or a list, and any number stands for the listed ones."""
     if text in paths or not text:
         return True
     if (wanted := _pattern(text)) is None:
         return False
-    return any(_pattern(path) in (wanted, [*wanted, "x"], [*wanted, "0"]) for path in paths)
+    return any(_reaches(wanted, listed) for path in paths if (listed := _pattern(path)))
+
+
+def _reaches(wanted: list[str], listed: list[str]) -> bool:
+    """A path may stop at a vector, a time or a list, and go on into a list that had no items."""
+    shorter, longer = sorted((wanted, listed), key=len)
+    rest = longer[len(shorter) :]
+    if longer[: len(shorter)] != shorter:
+        return False
+    return rest[:1] in ([], ["0"]) or (longer is listed and rest in (["x"], ["sec"]))
 
 
 def _pattern(text: str) -> list[str] | None:
-    steps = parse_path(text)
-    return None if steps is None else ["0" if s.lstrip("-").isdecimal() else s for s in steps]
+    """Any index stands for the listed ones."""
+    if (steps := parse_path(text)) is None:
+        return None
+    return ["0" if is_index(step) else SPELLINGS.get(step, (step,))[0] for step in steps]

@@ -15,8 +15,11 @@ from playprobe.oracle.language.functions import UNKNOWN
 
 NEVER = 2**63
 LONGEST_KEPT_VECTOR = 4
+LATE, SILENT, LOST = (float("nan") for _ in range(3))
+"""Unknown values that no message brought: the first has not come, the last is stale, or the
+connection broke. They are told apart by identity."""
 _ORDERED = float, bool
-_NO_VALUE, _ANY_VALUE = (math.inf, -math.inf), (-math.inf, math.inf)
+NO_VALUE, ANY_VALUE = (math.inf, -math.inf), (-math.inf, math.inf)
 
 Times = NDArray[np.int64]
 Numbers = NDArray[np.float64]
@@ -35,12 +38,17 @@ class Cell:
         self.readers: list[Derived] = []
         self.watchers: list[Callable[[int], tuple[float, float]]] = []
         """Told of changes. Each answers with the range of values that it need not hear of."""
-        self.low, self.high = _NO_VALUE
+        self.low, self.high = NO_VALUE
         board.cells.append(self)
 
     @property
     def value(self) -> Any:
         return self.values[-1] if len(self.values) else UNKNOWN
+
+    @property
+    def heard(self) -> bool:
+        """Whether a message brought its latest sample."""
+        return bool(self.values) and not any(self.values[-1] is v for v in (LATE, SILENT, LOST))
 
     @property
     def measured_ns(self) -> int:
@@ -55,18 +63,18 @@ class Cell:
 
     def touch(self) -> None:
         """Have readers and watchers look again when the instant closes."""
-        self.low, self.high = _NO_VALUE
+        self.low, self.high = NO_VALUE
         self.board.touched[self] = None
 
     def announce(self, time: int) -> None:
-        low, high = _NO_VALUE if self.readers else _ANY_VALUE
+        low, high = NO_VALUE if self.readers else ANY_VALUE
         for watcher in self.watchers:
             least, most = watcher(time)
             low, high = max(low, least), min(high, most)
         self.low, self.high = low, high
         values = self.values
-        if len(values) > 1 and type(values[-2]) is tuple and len(values[-2]) > LONGEST_KEPT_VECTOR:
-            values[-2] = ()
+        if len(values) > 1 and type(old := values[-2]) in (tuple, list):
+            values[-2] = old if type(old) is tuple and len(old) <= LONGEST_KEPT_VECTOR else ()
 
     def at(self, time: int) -> Any:
         index = bisect_right(self.times, time)
@@ -76,6 +84,10 @@ class Cell:
         if isinstance(self.values, np.ndarray):
             return list(self.values[self.times.searchsorted(times, "right") - 1].tolist())
         return [self.at(time) for time in times]
+
+    def texts(self) -> list[str]:
+        """The distinct ones among the samples that it still has."""
+        return list(dict.fromkeys(value for value in self.values if type(value) is str))
 
     def take(self, before: int) -> tuple[Times, Numbers]:
         """The samples since the last call, after the one that held then. Text is NaN."""
@@ -117,7 +129,7 @@ class Derived(Cell):
     def read(self, cell: Cell) -> None:
         self.inputs.append(cell)
         cell.readers.append(self)
-        cell.low, cell.high = _NO_VALUE
+        cell.low, cell.high = NO_VALUE
 
     def update(self, time: int) -> None:
         raise NotImplementedError

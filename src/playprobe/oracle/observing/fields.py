@@ -1,13 +1,17 @@
 """Paths into messages, such as `pose.position.x`, `ranges[0]` and `position[elbow]`."""
 
+import base64
+import math
 import re
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from playprobe.oracle.language.functions import UNKNOWN
+from playprobe.core.event import NS_PER_SECOND
+from playprobe.oracle.language.functions import UNKNOWN, partly, whole
 
 MISSING: Any = object()
 """The message says nothing about the field, which is not the same as an unknown value."""
@@ -20,6 +24,11 @@ _STEP = re.compile(r"\.?([^.\[\]]+)|\[([^\[\]]+)\]")
 _ITEM_NAMES = ("name", "child_frame_id", "id", "key")
 _LISTS = (list, tuple, np.ndarray, bytes)
 _NUMBERS = (int, float, np.number)
+_SLICE = re.compile(r"(-?\d+)?\s*:\s*(-?\d+)?")
+_SECONDS, _NANOSECONDS = ("sec", "secs", "seconds"), ("nanosec", "nsecs", "nsec", "nanos")
+SPELLINGS = {name: names for names in (_SECONDS, _NANOSECONDS) for name in names}
+"""ROS 1, ROS 2 and Protocol Buffers each have their own names for the parts of a time."""
+_LATEST_NS = 2**62
 
 Path = tuple[str, ...]
 
@@ -38,7 +47,7 @@ def read_field(data: Any, text: str) -> Any:
         if text in data:
             return plain(data[text])
         if f"{text}.x" in data:
-            return plain({axis: data[key] for axis in "xyz" if (key := f"{text}.{axis}") in data})
+            return plain({axis: data[key] for axis in "xyzw" if (key := f"{text}.{axis}") in data})
     path = parse_path(text)
     return MISSING if path is None else plain(dig(data, path))
 
@@ -48,24 +57,45 @@ def dig(data: Any, path: Sequence[str]) -> Any:
     for step in path:
         if type(data) is dict or isinstance(data, Mapping):
             above, data = data, data.get(step, MISSING)
+            if data is MISSING and step in SPELLINGS:
+                data = _part(above, SPELLINGS[step], MISSING)
         elif isinstance(data, _LISTS):
             above, data = None, _item(data, step, above)
+        elif isinstance(data, str) and is_index(step):
+            above, data = None, dig(decoded(data), (step,))
         else:
             return None if data is None else MISSING
     return data
 
 
+def is_index(step: str) -> bool:
+    return step.removeprefix("-").isdecimal() or _SLICE.fullmatch(step) is not None
+
+
+def decoded(text: str) -> bytes | None:
+    """JSON bridges send a list of bytes as base64."""
+    try:
+        return base64.b64decode(text, validate=True)
+    except ValueError:
+        return None
+
+
 def _item(items: Any, step: str, above: Any) -> Any:
+    """None for an item that is gone. A message may name only some items, and leaves the rest."""
     names = _names(items, above)
     if step in names:
         index = names.index(step)
     elif step.removeprefix("-").isdecimal():
         index = int(step)
-    elif step in ("x", "y", "z") and not names:
-        index = "xyz".index(step)
+    elif bounds := _SLICE.fullmatch(step):
+        return items[slice(*(bound and int(bound) for bound in bounds.groups()))]
+    elif step in ("x", "y", "z", "w") and not names:
+        index = "xyzw".index(step)
     else:
-        return MISSING
-    return items[index] if -len(items) <= index < len(items) else MISSING
+        return MISSING if len(items) or names else None
+    if -len(items) <= index < len(items):
+        return items[index]
+    return MISSING if -len(names) <= index < len(names) else None
 
 
 def _names(items: Any, above: Any) -> Sequence[Any]:
@@ -82,19 +112,56 @@ def _names(items: Any, above: Any) -> Sequence[Any]:
 
 
 def plain(value: Any) -> Any:
-    """A number, a Boolean, text, a tuple of numbers, NaN for anything else, or MISSING."""
+    """A value as `functions` has them, or MISSING. A time is a number of seconds."""
     if type(value) in (float, bool, str) or value is MISSING:
         return value
     if isinstance(value, np.ndarray | np.generic):
         return plain(value.tolist())
     if isinstance(value, int | float):
         return float(value) if abs(value) < 1e308 else UNKNOWN
-    if isinstance(value, Mapping) and "x" in value and "y" in value:
-        value = [value[axis] for axis in "xyzw" if axis in value]
-    if isinstance(value, list | tuple):
-        numbers = tuple(plain(item) if isinstance(item, _NUMBERS) else UNKNOWN for item in value)
-        return numbers if all(number == number for number in numbers) else UNKNOWN
-    return UNKNOWN
+    if isinstance(value, list | tuple | bytes):
+        return _plain_list(list(value))
+    if not isinstance(value, Mapping):
+        return UNKNOWN
+    if "x" in value and "y" in value:
+        parts = _plain_list([value[axis] for axis in "xyzw" if axis in value])
+        return whole(parts) if type(parts) is tuple else UNKNOWN
+    return UNKNOWN if (time := nanoseconds(value)) is None else time / NS_PER_SECOND
+
+
+def _plain_list(items: list[Any]) -> Any:
+    try:
+        return partly(array("d", items))
+    except (TypeError, OverflowError):
+        numbers = all(item is None or isinstance(item, _NUMBERS) for item in items)
+        return partly(map(plain, items)) if numbers else items
+
+
+def nanoseconds(time: Any) -> int | None:
+    """Of a time as a message has it, or of a number of seconds."""
+    seconds, ns = time, 0
+    if type(time) is dict or isinstance(time, Mapping):
+        seconds, ns = _part(time, _SECONDS, None), _part(time, _NANOSECONDS, 0)
+    for part in (seconds, ns):
+        if not (isinstance(part, int | float) and abs(part) < _LATEST_NS):
+            return None
+    full = math.floor(seconds)
+    total = full * NS_PER_SECOND + round((seconds - full) * NS_PER_SECOND) + int(ns)
+    return total if abs(total) < _LATEST_NS else None
+
+
+def header_stamp(message: Any) -> int | None:
+    """Zero is a stamp that was never filled in."""
+    if (stamp := dig(message, ("header", "stamp"))) is MISSING:
+        stamp = dig(message, ("transforms", "0", "header", "stamp"))
+    return nanoseconds(stamp) or None
+
+
+def _part(time: Mapping[str, Any], names: Sequence[str], default: Any) -> Any:
+    for name in names:
+        if name in time:
+            return time[name]
+    return default
 
 
 def field_paths(data: Any) -> list[str]:
@@ -130,6 +197,8 @@ def _leaves(data: Any, path: str, above: Any, depth: int) -> Iterator[tuple[str,
             yield from _leaves(value, f"{path}.{key}" if path else str(key), data, depth + 1)
     elif isinstance(data, _LISTS):
         names = _names(data, above)
+        if not len(data):
+            yield path, None
         for name, item in zip(names, data, strict=False):
             if isinstance(name, str):
                 yield from _leaves(item, f"{path}[{name}]", None, depth + 1)

@@ -4,17 +4,9 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from playprobe.core.event import NS_PER_SECOND
 from playprobe.oracle.language import functions
 from playprobe.oracle.language.functions import UNKNOWN, is_known
-from playprobe.oracle.observing.cells import NEVER, Board, Cell, Derived
-
-SHORTEST_BASE_NS = 1000
-"""Messages with one time are set a nanosecond apart, which is no base for a derivative."""
-
-_slope = functions.strict(
-    lambda new, old, ns: functions.divide(functions.subtract(new, old), ns / NS_PER_SECOND)
-)
+from playprobe.oracle.observing.cells import LATE, NEVER, Board, Cell, Derived
 
 
 class Computed(Derived):
@@ -40,30 +32,6 @@ class Computed(Derived):
             self.set(time, self._compute())
 
 
-class Derivative(Derived):
-    """The change since the last sample that is at least `over` old, per second."""
-
-    def __init__(self, board: Board, rank: int, of: Cell, step: Cell, over_ns: int) -> None:
-        # A played run says nothing about what stands still, so each step counts as a sample.
-        super().__init__(board, rank, (of, step))
-        self._over = max(over_ns, SHORTEST_BASE_NS)
-        self._past: deque[tuple[int, Any]] = deque()
-
-    def update(self, time: int) -> None:
-        source, past = self.inputs[0], self._past
-        if not source.times:
-            return
-        if not is_known(value := source.value):
-            past.clear()
-            self.set(time, UNKNOWN)
-            return
-        while len(past) > 1 and past[1][0] <= time - self._over:
-            past.popleft()
-        if past and past[0][0] <= time - self._over:
-            self.set(time, _slope(value, past[0][1], time - past[0][0]))
-        past.append((time, value))
-
-
 class Expiring(Derived):
     """Unknown from the first instant at which its source is older than the limit."""
 
@@ -87,13 +55,18 @@ class Expiring(Derived):
 
 
 class Initialised(Derived):
-    def __init__(self, board: Board, rank: int, of: Cell, initial: Any) -> None:
+    def __init__(
+        self, board: Board, rank: int, of: Cell, initial: Any, sources: Sequence[Cell]
+    ) -> None:
         super().__init__(board, rank, (of,))
-        self._initial = initial
+        self._initial, self._sources = initial, sources
 
     def update(self, time: int) -> None:
-        (source,) = self.inputs
-        self.set(time, source.value if source.times else self._initial)
+        (of,) = self.inputs
+        if of.times and not any(source.value is LATE for source in self._sources):
+            self.set(time, of.value)
+        elif not self.times:
+            self.set(time, self._initial)
 
 
 class Debouncing(Derived):
@@ -116,7 +89,7 @@ class Debouncing(Derived):
         (source,) = self.inputs
         if not source.times:
             return
-        value, held = UNKNOWN if type(source.value) is tuple else source.value, self.value
+        value, held = UNKNOWN if type(source.value) in (tuple, list) else source.value, self.value
         if value != self._latest:
             self._latest, self._changed = value, time
             self.board.remind(self, time + self._span)

@@ -1,39 +1,60 @@
 """The tree of coordinate frames that `/tf` and `/tf_static` describe."""
 
-import math
+import operator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from playprobe.oracle.language.functions import UNKNOWN, Vector
-from playprobe.oracle.observing.cells import NEVER, Board, Derived
+from playprobe.oracle.language import rotations
+from playprobe.oracle.language.functions import UNKNOWN, Vector, whole
+from playprobe.oracle.language.terms import Frame
+from playprobe.oracle.observing.cells import NEVER, SILENT, Board, Derived
 from playprobe.oracle.observing.fields import dig, plain
+from playprobe.oracle.observing.silence import Cadence
+
+Pose = tuple[Vector, Vector]
+"""A translation and a rotation. Either may be unknown."""
 
 
-class _Link(NamedTuple):
+class Link(NamedTuple):
     parent: str
     transform: Any
     received_ns: int
     """NEVER for a static link, which does not age."""
 
 
+def links_in(message: Any) -> Iterator[tuple[str, str, Any]]:
+    """Each as its parent, its child and its item of the message."""
+    transforms = dig(message, ("transforms",))
+    for item in transforms if isinstance(transforms, list | tuple) else ():
+        child, parent = dig(item, ("child_frame_id",)), dig(item, ("header", "frame_id"))
+        if isinstance(child, str) and isinstance(parent, str):
+            yield parent.lstrip("/"), child.lstrip("/"), item
+
+
+def pose_of(transform: Any) -> Pose:
+    return plain(dig(transform, ("translation",))), plain(dig(transform, ("rotation",)))
+
+
 class FrameTree:
     def __init__(self) -> None:
-        self.links: dict[str, _Link] = {}
+        self.links: dict[str, Link] = {}
+        self.cadences: dict[str, Cadence] = {}
         self.origins: list[Origin] = []
 
     def receive(self, time: int, data: Any, *, static: bool) -> None:
         if data is None:
             self.lose(static=static)
-        transforms = dig(data, ("transforms",))
         moved = set()
-        for item in transforms if isinstance(transforms, list | tuple) else ():
-            child, parent = dig(item, ("child_frame_id",)), dig(item, ("header", "frame_id"))
-            if isinstance(child, str) and isinstance(parent, str):
-                moved.add(child := child.lstrip("/"))
-                link = _Link(parent.lstrip("/"), item.get("transform"), NEVER if static else time)
-                self.links[child] = link
+        for parent, child, item in links_in(data):
+            moved.add(child)
+            self.links[child] = Link(parent, item.get("transform"), NEVER if static else time)
+            if (cadence := self.cadences.get(child)) is None:
+                cadence = self.cadences[child] = Cadence(None)
+            if cadence.learning and not static:
+                cadence.hear(time, ())
         for origin in self.origins:
             if origin.route is None or not moved.isdisjoint(origin.route):
-                origin.board.queue(origin)
+                origin.moved()
 
     def lose(self, *, static: bool = False) -> None:
         self.links = {
@@ -41,7 +62,7 @@ class FrameTree:
             for child, link in self.links.items()
         }
         for origin in self.origins:
-            origin.board.queue(origin)
+            origin.moved()
 
     def lineage(self, frame: str) -> list[str]:
         """A frame and those above it. A circle ends where it closes."""
@@ -54,55 +75,71 @@ class FrameTree:
 class Origin(Derived):
     """Where one frame stands in another, by the latest transform of each link between them."""
 
-    def __init__(self, board: Board, tree: FrameTree, frame: str, base: str) -> None:
+    def __init__(self, board: Board, tree: FrameTree, frame: Frame, cadence: Cadence) -> None:
         super().__init__(board, 1, ())
-        self._tree, self._frame, self._base = tree, frame, base
+        self.tree, self._frame, self._cadence = tree, frame, cadence
         self.route: list[str] | None = None
         """The frames whose links it depends on. None while the two are not connected."""
+        self._upward = 0
+        """How many of them lead up from the frame, and not down to the base."""
+        self._moved, self._reminder = True, -NEVER
         tree.origins.append(self)
 
     @property
     def measured_ns(self) -> int:
-        links = self._tree.links
+        links = self.tree.links
         return min((links[frame].received_ns for frame in self.route or ()), default=NEVER)
 
+    def moved(self) -> None:
+        self._moved = True
+        self.board.queue(self)
+
     def update(self, time: int) -> None:
-        up, down = self._tree.lineage(self._frame), self._tree.lineage(self._base)
+        moved, self._moved = self._moved, False
+        if moved:
+            self._connect()
+        if self.route is None:
+            if self.heard:
+                self.set(time, UNKNOWN)
+        elif (expiry := self._expiry()) <= time:
+            self._cadence.lapse()
+            self.set(time, SILENT)
+        else:
+            if moved:
+                self.set(time, self.located({}))
+            if expiry < NEVER and not time < self._reminder <= expiry:
+                self._reminder = expiry
+                self.board.remind(self, expiry)
+
+    def located(self, poses: Mapping[str, Pose]) -> Any:
+        """Its value, with these poses in place of the latest ones."""
+        links, point = self.tree.links, (0.0, 0.0, 0.0)
+        try:
+            for index, frame in enumerate(self.route or ()):
+                shift, turn = poses.get(frame) or pose_of(links[frame].transform)
+                if index < self._upward:
+                    x, y, z = map(operator.add, rotations.rotate(turn, point), shift)
+                else:
+                    offset = tuple(map(operator.sub, point, shift))
+                    x, y, z = rotations.rotate(rotations.inverse(turn), offset)
+                point = x, y, z
+        except (TypeError, ValueError, ZeroDivisionError):
+            return UNKNOWN
+        return whole(point)
+
+    def _connect(self) -> None:
+        up, down = self.tree.lineage(self._frame.frame), self.tree.lineage(self._frame.base)
         if (common := next((frame for frame in up if frame in down), None)) is None:
             self.route = None
-            if self.times:
-                self.set(time, UNKNOWN)
             return
-        up, down = up[: up.index(common)], down[: down.index(common)]
-        self.route = up + down
-        try:
-            self.set(time, self._position(up, down))
-        except (TypeError, ValueError, ZeroDivisionError):
-            self.set(time, UNKNOWN)
+        self._upward = up.index(common)
+        self.route = up[: self._upward] + down[: down.index(common)][::-1]
 
-    def _position(self, up: list[str], down: list[str]) -> Any:
-        point: Vector = (0.0, 0.0, 0.0)
-        for frame in up:
-            shift, turn = self._pose(frame)
-            point = tuple(a + b for a, b in zip(_turned(point, turn, 1), shift, strict=True))
-        for frame in reversed(down):
-            shift, turn = self._pose(frame)
-            point = _turned(tuple(a - b for a, b in zip(point, shift, strict=True)), turn, -1)
-        return plain(point)
-
-    def _pose(self, frame: str) -> tuple[Vector, Vector]:
-        transform = self._tree.links[frame].transform
-        return plain(dig(transform, ("translation",))), plain(dig(transform, ("rotation",)))
-
-
-def _turned(point: Vector, quaternion: Vector, sense: int) -> Vector:
-    length = math.hypot(*quaternion)
-    x, y, z, w = (part / length for part in quaternion)
-    w *= sense
-    px, py, pz = point
-    tx, ty, tz = 2 * (y * pz - z * py), 2 * (z * px - x * pz), 2 * (x * py - y * px)
-    return (
-        px + w * tx + y * tz - z * ty,
-        py + w * ty + z * tx - x * tz,
-        pz + w * tz + x * ty - y * tx,
-    )
+    def _expiry(self) -> int:
+        if self._frame.stale_ns is not None:
+            return self.measured_ns + self._cadence.limit_ns + 1 if self._frame.stale_ns else NEVER
+        links, cadences = self.tree.links, self.tree.cadences
+        limited = (frame for frame in self.route or () if cadences[frame].expires)
+        limits = {frame: cadences[frame].limit_ns for frame in limited}
+        self._cadence.limit_ns = min(limits.values(), default=NEVER)
+        return min((links[f].received_ns + limit + 1 for f, limit in limits.items()), default=NEVER)

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -11,11 +10,14 @@ from playprobe.core.event import Topic
 from playprobe.oracle.language import terms
 from playprobe.oracle.language.functions import UNKNOWN
 from playprobe.oracle.language.terms import Term
-from playprobe.oracle.observing import filters
-from playprobe.oracle.observing.cells import Board, Cell
+from playprobe.oracle.observing import derivatives, filters
+from playprobe.oracle.observing.cells import LOST, Board, Cell
 from playprobe.oracle.observing.entities import Entities
-from playprobe.oracle.observing.fields import MISSING, dig, parse_path, plain, read_field
+from playprobe.oracle.observing.fields import parse_path
 from playprobe.oracle.observing.frames import FrameTree, Origin
+from playprobe.oracle.observing.routes import Route
+from playprobe.oracle.observing.silence import Cadence, Watchdog
+from playprobe.oracle.observing.tracks import Lookahead
 
 MOST_CELLS = 200_000
 
@@ -23,54 +25,23 @@ Binding = Mapping[str, str]
 """The id of the entity that each variable stands for."""
 
 
-@dataclass(slots=True)
-class Route:
-    """What is read from one topic."""
-
-    keys: list[tuple[str, Cell]] = field(default_factory=list)
-    """Fields that are most likely a key of the message."""
-    paths: list[tuple[str, Cell]] = field(default_factory=list)
-    handler: Callable[[int, Any], None] | None = None
-    last_ns: int | None = None
-
-    def receive(self, time: int, data: Any) -> None:
-        for key, cell in self.keys:
-            try:
-                value = data[key]
-            except (LookupError, TypeError):
-                value = read_field(data, key)
-            if type(value) is float and cell.low <= value <= cell.high:
-                # `Cell.set` for most samples. The call would cost a fifth of the whole time.
-                cell.times.append(time)
-                cell.values.append(value)
-            elif (value := plain(value)) is not MISSING:
-                cell.set(time, value)
-        if self.paths or self.handler:
-            self._receive_rest(time, data)
-
-    def _receive_rest(self, time: int, data: Any) -> None:
-        for text, cell in self.paths:
-            value = plain(dig(data, parse_path(text) or ()))
-            if value is not MISSING or (value := read_field(data, text)) is not MISSING:
-                cell.set(time, value)
-        if self.handler is not None:
-            self.handler(time, data)
-
-
 class Observer:
-    def __init__(self, start_ns: int, *, played: bool, tf_topic: str) -> None:
+    def __init__(
+        self, start_ns: int, *, played: bool, tf_topic: str, lookahead: Lookahead | None = None
+    ) -> None:
         self.board = Board()
         self.routes: dict[str, Route] = {}
         self.entities = Entities(self.board, start_ns)
         self.lookalikes: dict[tuple[str, str], None] = {}
         """Texts that were compared and differ, though a reader would take them for the same."""
-        self._played = played
+        self.cadences: dict[terms.Source, Cadence] = {}
+        self._played, self._lookahead = played, lookahead
         self._tf_topic = tf_topic
         self._frames = FrameTree()
         self._cells: dict[tuple[Any, ...], Cell] = {}
         if played:
-            self._route(Topic.ENTITY).handler = self.entities.on_entity
-            self._route(Topic.AGENT).handler = self.entities.on_agent
+            self._route(Topic.ENTITY).handlers.append(self.entities.on_entity)
+            self._route(Topic.AGENT).handlers.append(self.entities.on_agent)
 
     @property
     def now(self) -> int:
@@ -99,8 +70,8 @@ class Observer:
     def lose_all(self, time: int) -> None:
         self._frames.lose()
         for route in self.routes.values():
-            for _, cell in (*route.keys, *route.paths):
-                cell.set(time, UNKNOWN)
+            for cell in (each[-1] for each in (*route.keys, *route.paths)):
+                cell.set(time, LOST)
 
     def _route(self, topic: str) -> Route:
         return self.routes.setdefault(str(topic), Route())
@@ -113,6 +84,8 @@ class Observer:
                 return self._source(term)
             case terms.Over():
                 return self._quantifier(term, binding)
+            case terms.Rate():
+                return self._derivative(term, binding)
             case terms.Filter():
                 return self._filter(term, self.cell(term.of, binding))
         inputs: list[Cell] = []
@@ -143,32 +116,72 @@ class Observer:
     def _source(self, term: terms.Source) -> Cell:
         match term:
             case terms.Frame():
-                for static, suffix in ((False, ""), (True, "_static")):
-                    receive = partial(self._frames.receive, static=static)
-                    self._route(self._tf_topic + suffix).handler = receive
-                return Origin(self.board, self._frames, term.frame, term.base)
-            case terms.Undeclared(parts=(name, *path)) if self._played:
-                return self.entities.cell(name, tuple(path))
+                return self._frame(term)
+            case terms.Undeclared(parts=(name, *rest)) if self._played:
+                return self.entities.cell(name, tuple(rest))
             case terms.Field():
                 topic, text = term.topic, term.path
             case _:
                 topic, text = "", term.label
-        route, cell = self._route(topic), Cell(self.board)
-        is_key = not topic or parse_path(text) == (text,)
-        (route.keys if is_key else route.paths).append((text, cell))
+        route, cell, path = self._route(topic), Cell(self.board), parse_path(text) or ()
+        if not topic or path == (text,):
+            route.keys.append((text, cell))
+        else:
+            route.paths.append((text, path, cell))
+        stale = 0 if self._played and term.stale_ns is None else term.stale_ns
+        self.cadences[term] = Cadence(stale, table=not topic)
+        Watchdog(self.board, cell, self.cadences[term])
         return cell
+
+    def _frame(self, term: terms.Frame) -> Cell:
+        for static, suffix in () if self._frames.origins else ((False, ""), (True, "_static")):
+            receive = partial(self._frames.receive, static=static)
+            self._route(self._tf_topic + suffix).handlers.append(receive)
+        self.cadences[term] = Cadence(term.stale_ns)
+        return Origin(self.board, self._frames, term, self.cadences[term])
+
+    def _derivative(self, rate: terms.Rate, binding: Binding) -> Cell:
+        of = self.cell(rate.of, binding)
+        if self._played:
+            # A played run says nothing about what stands still, so each step counts as a sample.
+            inputs = of, self.entities.step
+            return derivatives.Derivative(self.board, rate, inputs, (), lambda: None)
+        topics = {s.topic for s in rate.sources if isinstance(s, terms.Field) and s.topic}
+        routes = [self._route(topic) for topic in topics]
+        for route in routes:
+            route.keep_stamps()
+        if len(rate.leaves) > 1 or rate.spans_topics:
+            leaves = {leaf: self._leaf(leaf, rate) for leaf in rate.leaves}
+            return derivatives.Interpolated(self.board, rate, of, routes, leaves)
+        stamp = self._stamp(rate.leaves[0] if rate.leaves else rate.of)
+        return derivatives.Derivative(self.board, rate, (of,), routes, stamp)
+
+    def _leaf(self, term: Term, rate: terms.Rate) -> derivatives.Leaf:
+        cell, ahead = self.cell(term, {}), self._lookahead if rate.spans_topics else None
+        if ahead and isinstance(cell, Origin):
+            return derivatives.Linked(cell, ahead)
+        if ahead and term in ahead.fields:
+            return derivatives.Sampled(ahead.fields[term])
+        return derivatives.Followed(cell, self._stamp(term), rate.over_ns)
+
+    def _stamp(self, term: Term) -> derivatives.Stamp:
+        if isinstance(term, terms.Field) and term.topic:
+            route = self._route(term.topic)
+            return lambda: route.stamp
+        if isinstance(cell := self.cell(term, {}), derivatives.Derivative):
+            return lambda: cell.stamp
+        return lambda: None
 
     def _filter(self, term: terms.Filter, of: Cell) -> Cell:
         board, rank = self.board, term.height
         match term:
-            case terms.Rate(over_ns=over):
-                return filters.Derivative(board, rank, of, self.entities.step, over)
             case terms.Fresh(limit_ns=limit) if not self._held_until_changed(term):
                 return filters.Expiring(board, rank, of, limit)
             case terms.Debounced(span_ns=span):
                 return filters.Debouncing(board, rank, of, span)
             case terms.Preset(initial=initial):
-                return filters.Initialised(board, rank, of, initial)
+                sources = [self.cell(source, {}) for source in term.sources]
+                return filters.Initialised(board, rank, of, initial, sources)
         return of
 
     def _held_until_changed(self, term: Term) -> bool:
