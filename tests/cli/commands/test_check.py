@@ -142,13 +142,11 @@ def test_a_deadline_runs_out_while_only_other_topics_speak(check, tmp_path):
     assert check("a:v", "x > 0 -> eventually[0s, 3s](x < 0)", recording).exit_code == 1
 
 
-def test_a_topic_that_falls_silent_is_noted_or_stale(check, tmp_path):
+def test_a_periodic_topic_that_falls_silent_is_unknown(check, tmp_path):
     events = [(n / 10, "a", {"v": 1}) for n in range(11)] + [(9, "b", {})]
     recording = trace(tmp_path / "a.mcap", *events)
-    assert (
-        "a fell silent 8.0 s before the end" in check("a:v", "x < 2", recording).result["notes"][0]
-    )
-    assert check("a:v", "x < 2", recording, top='stale = "1s"').exit_code == 3
+    assert check("a:v", "x < 2", recording).exit_code == 3
+    assert check("a:v", "x < 2", recording, top='stale = "0s"').exit_code == 0
 
 
 def test_traces_that_give_no_answer(check, tmp_path):

@@ -70,7 +70,7 @@ class Observer:
     def lose_all(self, time: int) -> None:
         self._frames.lose()
         for route in self.routes.values():
-            for cell in (each[-1] for each in (*route.keys, *route.paths)):
+            for cell in [cell for _, cell in route.keys] + [cell for _, _, cell in route.paths]:
                 cell.set(time, LOST)
 
     def _route(self, topic: str) -> Route:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from playprobe.core.errors import InputError
-from playprobe.core.event import NS_PER_SECOND, Event, Topic
+from playprobe.core.event import Event, Topic
 from playprobe.oracle import Rules, field_paths
 from playprobe.oracle.language.terms import Field
 from playprobe.oracle.verdicts import Judgement, Verdict
@@ -12,16 +12,11 @@ from playprobe.protocol.marks import MARKS, Mark
 from playprobe.run.result import Result
 
 _MOST_FIELDS = 100_000
-_STEADY_MESSAGES = 10
-_SILENCE = 10
-"""A steady topic has fallen silent after this many of its longest pauses, and at least 1 s."""
 
 
 @dataclass(slots=True)
 class _Heard:
-    last_ns: int
     count: int = 0
-    longest_pause_ns: int = 0
     fields: set[str] = field(default_factory=set)
 
 
@@ -36,20 +31,17 @@ class Intake:
         self._doubts: dict[str, None] = {}
         self._notes: dict[str, None] = {}
         self._rules = rules
-        self._end_ns: int | None = None
 
     def admit(self, event: Event) -> bool:
         """Take note of an event, and say whether it is for the oracle."""
-        time_ns, topic, data = event
+        _, topic, data = event
         if topic in MARKS:
             return self._mark(event)
         if (heard := self.heard.get(topic)) is None:
-            heard = self.heard[topic] = _Heard(time_ns)
+            heard = self.heard[topic] = _Heard()
             self._awaited.discard(topic)
             self._complete = False
         heard.count += 1
-        heard.longest_pause_ns = max(heard.longest_pause_ns, time_ns - heard.last_ns)
-        heard.last_ns = time_ns
         if not self._complete and data is not None:
             self._learn(heard, data)
         return True
@@ -78,7 +70,7 @@ class Intake:
 
     def result(self, target: str, judgement: Judgement, *, whole: bool = True) -> Result:
         """`whole` is whether all events came through `admit`."""
-        doubts, notes = list(self._doubts), [*self._notes, *self._fallen_silent()]
+        doubts, notes = list(self._doubts), list(self._notes)
         if whole and (silent := self._silent()):
             # A signal with an initial value may stay silent without leaving a rule in doubt.
             matters = any(rule.verdict is Verdict.INCONCLUSIVE for rule in judgement.rules)
@@ -103,12 +95,10 @@ class Intake:
             self.complete()
 
     def _mark(self, event: Event) -> bool:
-        time_ns, topic, data = event
+        _, topic, data = event
         data = data or {}
         if topic == Mark.START:
             self.announced.update(data.get("topics", ()))
-        elif topic == Mark.END:
-            self._end_ns = time_ns
         elif topic in (Mark.NOTE, Mark.DOUBT):
             (self._doubts if topic == Mark.DOUBT else self._notes)[str(data.get("text"))] = None
         return topic not in (Mark.NOTE, Mark.DOUBT)
@@ -117,15 +107,3 @@ class Intake:
         """The topics without a message, but for those that only some recordings have."""
         optional = {"", *Topic, f"{self._rules.file.tf_topic}_static"}
         return sorted(self.topics - self.heard.keys() - optional)
-
-    def _fallen_silent(self) -> list[str]:
-        notes = []
-        for topic, heard in self.heard.items():
-            silence_ns = (self._end_ns or heard.last_ns) - heard.last_ns
-            usual_ns = max(NS_PER_SECOND, _SILENCE * heard.longest_pause_ns)
-            if heard.count >= _STEADY_MESSAGES and silence_ns > usual_ns:
-                notes.append(
-                    f"{topic} fell silent {silence_ns / NS_PER_SECOND:.1f} s before the end. Its "
-                    "signals kept their last values, unless the rule file gives a `stale` limit."
-                )
-        return notes
