@@ -20,8 +20,8 @@ def shape(node):
             return (op, *map(shape, args))
         case Apply(op, args, window):
             return (op, window, *map(shape, args))
-        case Quantified(every, variable, kind, body):
-            return ("all" if every else "some", variable, kind, shape(body))
+        case Quantified(every, variable, over, body):
+            return ("all" if every else "some", variable, shape(over), shape(body))
         case Name(parts):
             return ".".join(parts)
         case Constant(value) | Span(value):
@@ -45,6 +45,7 @@ def shape(node):
         ("a -> for all d in door: b and c -> d", "a -> (for all d in door: ((b and c) -> d))"),
         ("!a && b || x = 1", "((not a) and b) or (x == 1)"),
         ("NOT a AND Eventually[0, 1 s] b", "(not a) and (eventually[0s, 1000ms](b))"),
+        ("-a[0].b ^ 0x10 > 0b11", "(-((a[0].b) ^ 16)) > 3"),
         ("ABS(x) ≤ 1", "abs(x) <= 1"),
     ],
 )
@@ -94,7 +95,9 @@ def test_spans_are_exact(text, ns):
         ("F[0s, 3s](a)", "always or eventually", 1),
         ("distance(a, [1, 0, 2])", "vector(x, y, z)", 12),
         ("distance(a, (1,0,2))", "vector(x, y, z)", 14),
-        ("ranges[0] < 1", "[signals]", 6),
+        ("position[up] < 1", "[signals]", 8),
+        ("F[0:3](a)", "always or eventually", 6),
+        ("flags & 4", "bitand", 6),
         ("if a then b", "and, or, not and ->", 3),
         ("a $ b", "'$' is not expected after 'a'", 2),
         ("__import__('os').system('x')", "not expected", 16),

@@ -1,10 +1,12 @@
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from playprobe.cli.main import cli
 from playprobe.core.event import Event, Topic
-from playprobe.oracle import load_rules, parse_rules
+from playprobe.oracle import judge, load_rules, parse_rules
 from playprobe.session.rule_monitor import RuleMonitor
+from tests.oracle.helpers import outcome, rows, stamped
 
 RULE = '[[rules]]\nname = "Low"\nrequire = "for all box in crate: box.height < 1"\n'
 
@@ -44,3 +46,55 @@ def test_merge_gives_one_finding_for_all_entities(text, findings):
 def test_a_merged_finding_is_not_fixed_by_a_run_without_its_entities():
     assert rule_monitor(f"{RULE}merge = true", other=0.5).clears("Low")
     assert not rule_monitor(f"{RULE}merge = true").clears("Low")
+
+
+def failed(rules, events):
+    verdicts = {rule.name: rule.verdict for rule in judge(rules, events).rules}
+    assert set(verdicts.values()) <= {"passed", "failed"}
+    return {name for name, verdict in verdicts.items() if verdict == "failed"}
+
+
+def test_a_parameter_stands_for_a_value_or_a_window_and_shows_in_the_result():
+    head = '[parameters]\nsoon = "2 s"\nlow = 1\nhigh = "low + 1"'
+    result = outcome("x > 2 * high -> eventually[0s, soon] m == 'low'", rows(x=[3], m=["a"]), head)
+    assert result.require == "x > 2 * (1 + 1) -> eventually[0s, 2 s] m == 'low'"
+
+
+@pytest.mark.parametrize(
+    ("hertz", "delay", "value", "pause", "broken"),
+    [
+        (10, 0.01, 1.5, 0, set()),
+        (20, 0.01, 1.5, 0, {"Keeps its rate"}),
+        (10, 0.3, 1.5, 0, {"Arrives in time"}),
+        (10, 0.01, None, 0, {"Has valid values"}),
+        (10, 0.01, 1.5, 1.5, {"Never falls silent", "Keeps its rate"}),
+    ],
+)
+def test_the_health_pack(hertz, delay, value, pause, broken):
+    rules = parse_rules("""
+        [signals]
+        scan = "/scan:near"
+        [[use]]
+        pack = "health"
+        signal = "scan"
+        hertz = 10
+        longest_latency = "100ms"
+    """)
+    times = np.arange(1, 6, 1 / hertz)
+    events = [stamped(t + delay, t, "/scan", near=value) for t in times + pause * (times > 4)]
+    assert failed(rules, events) == {f"scan: {name}" for name in broken}
+
+
+STOPS, CLEARS = "Stops within the protective distance", "Moves only outside the clearance"
+
+
+@pytest.mark.parametrize(("stops_at", "broken"), [(1.2, []), (0.3, [STOPS]), (-1, [STOPS, CLEARS])])
+def test_the_separation_pack(stops_at, broken):
+    """A person walks up to a robot that moves across, until the person is at some distance."""
+    distances = np.arange(3, 0, -0.02)
+    across = 0.1 * np.maximum(distances, stops_at)
+    events = rows(0.02, human=[[x, 0] for x in distances], robot=[[0, y] for y in across])
+    assert failed(load_rules("separation"), events) == set(broken)
+    use = '[[use]]\npack = "separation"\nname = "Left hand"\nslow_zone = 2.5\nslow_speed = 0.05'
+    expected = {f"Left hand: {name}" for name in (*broken, "Is slow near the person")}
+    assert failed(parse_rules(use), events) == expected

@@ -8,7 +8,7 @@ import pytest
 
 from playprobe.core.errors import InputError
 from playprobe.oracle import field_paths, judge, judge_columns, load_rules, parse_rules
-from playprobe.oracle.language import schema
+from playprobe.oracle.language import schema, series
 from playprobe.oracle.language.functions import ARITHMETIC
 from playprobe.oracle.language.values import OVER_TIME
 from tests.oracle.helpers import rows, rules_for
@@ -91,6 +91,14 @@ def test_only_the_signals_in_use_are_read():
         ("speed < 2", "duration(Moving) < 2", 13, "with its unit"),
         ("speed < 2", "duration(Moving, OpenFridge) < 2s", 13, "Add .start or .end"),
         ("speed < 2", "exists d in door: once d.open", 13, "Move it outside"),
+        ("speed < 2", "count(speed > 2) < 1", 13, "is about messages"),
+        ("speed < 2", "rate(speed, 2) < 1", 13, "a length of time"),
+        ("speed < 2", "for all v in speed: rising(v)", 13, "has no past"),
+        ("[signals]", '[[use]]\npack = "helth"\n[signals]', 2, "Did you mean 'health'?"),
+        ("[signals]", '[[use]]\npack = "health"\nherz = 5\n[signals]', 3, "mean 'hertz'?"),
+        ("[signals]", '\n[[use]]\npack = "health"\n[signals]', 2, "no signal 'signal'"),
+        ("[signals]", '[[use]]\nsignal = "speed"\n[signals]', 1, "no 'pack'"),
+        ("[signals]", '[parameters]\nsoon = "3 sec"\n[signals]', 2, "soon: 'sec'"),
         ("[0s, 3s]", "[0, 3]", 20, "units"),
         ('"First"', '"Stops soon after the door opens"', 16, "Another rule"),
         ('"door > 3.0"', '"door > 3.0 and once OpenFridge"', 9, "OpenFridge -> OpenFridge"),
@@ -151,9 +159,17 @@ def test_columns_with_times_in_seconds_are_refused():
 
 
 def test_the_manual_names_every_key_and_function():
-    tables = (schema.RuleFile, schema.SignalTable, schema.PhaseTable, schema.RuleTable)
+    tables = (
+        schema.RuleFile,
+        schema.SignalTable,
+        schema.PhaseTable,
+        schema.RuleTable,
+        schema.UseTable,
+    )
     keys = {field.alias or name for table in tables for name, field in table.model_fields.items()}
-    functions = {name for name in (*ARITHMETIC, *OVER_TIME) if name.isidentifier()} - {"negative"}
+    functions = {
+        name for name in (*ARITHMETIC, *OVER_TIME, *series.FUNCTIONS) if name.isidentifier()
+    } - {"negative"}
     named = re.findall(r"\w+", " ".join(re.findall(r"`+([^`]+)`+", MANUAL)))
     assert (keys | functions) - set(named) == set()
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -15,6 +15,7 @@ from playprobe.expressions.syntax import (
     Constant,
     Expression,
     ExpressionError,
+    Filtered,
     Name,
     Quantified,
     Span,
@@ -43,10 +44,11 @@ _HINTS = (
         r"(always|eventually|historically|once|until|since)(\s*\[[^]]*|\s*\(\d\w*|\s+within)\0",
         "Write a window with two bounds and their units, as in eventually[0s, 3s].",
     ),
-    (r"\b[GFX]\0\[", "Write always or eventually."),
+    (r"\b[GFX](\0\[|\[[^]]*]\0)", "Write always or eventually."),
     (r"[(,]\0\[|,\s*\([-\d.]+\0,", "Write a point as vector(x, y, z)."),
     (r"\d\0,\d", "Write numbers with a decimal point."),
     (r"\w\0\[|\0[/:]", "Give a topic's field a name under [signals]."),
+    (r"\0[&|]\s*\d", "Test bits with bit(flags, 3) or bitand(flags, 0x0C)."),
     (r"\b\d+\0([^\W\d_]{1,3}\b|°)", "Only times have units. Convert a signal with scale."),
     (r"\0[&|~]|\bif\0", "Join conditions with and, or, not and ->."),
     ("", "Check the operators; a name with odd characters goes in `backticks`."),
@@ -95,7 +97,9 @@ def _explained(error: UnexpectedInput, text: str) -> ExpressionError:
         each.pattern.value for each in _parser().terminals if each.pattern.value.isidentifier()
     ]
     misspelt = re.split(r"\W", text[:at].rstrip())[-1] if word == "[" else word
-    advice = "" if misspelt.lower() in keywords else suggest(misspelt, keywords)
+    advice = (
+        "" if misspelt.lower() in keywords or misspelt in _LETTERS else suggest(misspelt, keywords)
+    )
     marked = f"{text[max(at - 80, 0) : at].rstrip()}\0{text[at:]}"
     advice = advice or next(f" {hint}" for sign, hint in _HINTS if re.search(sign, marked, re.I))
     place = f"after '{text[:at].strip()[-30:]}'" if text[:at].strip() else "at the start"
@@ -131,19 +135,38 @@ class _Builder:
             case "letter":
                 return Apply(_LETTERS[items[0]], built(items[1]), **place)
             case "every" | "some":
-                variable, kind, (body,) = str(items[0]), items[1].strip("`"), built(items[2])
-                return Quantified(tree.data == "every", variable, kind, body, **place)
-            case "call":
-                return Apply(items[0].lower(), built(*items[1:]), **place)
-            case "group":
-                return built(*items)[0]
-        return _leaf(tree.data, items, place)
+                over, body = built(*items[1:])
+                return Quantified(tree.data == "every", str(items[0]), over, body, **place)
+        return _operand(tree.data, items, place, built)
+
+
+def _operand(
+    rule: str,
+    items: Sequence[Any],
+    place: dict[str, Any],
+    built: Callable[..., tuple[Expression, ...]],
+) -> Expression:
+    match rule:
+        case "call":
+            return Apply(items[0].lower(), built(*items[1:]), **place)
+        case "group":
+            return built(*items)[0]
+        case "item":
+            path = ".".join(token.strip("`") for token in items[1:])
+            return Apply("[]", (*built(items[0]), Constant(path)), **place)
+        case "filter":
+            element, over = built(items[0], items[2])
+            (condition,) = built(items[3]) if items[3] else (Constant(True),)
+            return Filtered(element, str(items[1]), over, condition, **place)
+    return _leaf(rule, items, place)
 
 
 def _leaf(rule: str, tokens: Sequence[Token], place: dict[str, Any]) -> Expression:
     match rule:
         case "number":
             return Constant(float(tokens[0]), **place)
+        case "bits":
+            return Constant(float(int(tokens[0], 0)), **place)
         case "span":
             return Span(parse_span(tokens[0], place["at"]), **place)
         case "text":

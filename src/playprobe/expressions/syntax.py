@@ -52,7 +52,10 @@ class Name(Expression):
 
 @dataclass(frozen=True, eq=False)
 class Apply(Expression):
-    """An operator or a function, in lower case and in one spelling: `&&` is `and`."""
+    """An operator or a function, in lower case and in one spelling: `&&` is `and`.
+
+    `a[0].x` is the operator `[]` on `a` and the text `[0].x`.
+    """
 
     op: str
     args: tuple[Expression, ...]
@@ -69,9 +72,29 @@ class Quantified(Expression):
     every: bool
     """`for all`, or else `exists`."""
     variable: str
-    kind: str
+    over: Expression
+    """A list, or the name of a kind of entity."""
     body: Expression
 
     @property
+    def kind(self) -> str:
+        return ".".join(self.over.parts) if isinstance(self.over, Name) else self.over.text
+
+    @property
     def children(self) -> tuple[Expression, ...]:
-        return (self.body,)
+        is_word = isinstance(self.over, Name) and len(self.over.parts) == 1
+        return (self.body,) if is_word else (self.over, self.body)
+
+
+@dataclass(frozen=True, eq=False)
+class Filtered(Expression):
+    """`element for variable in over if condition`."""
+
+    element: Expression
+    variable: str
+    over: Expression
+    condition: Expression
+
+    @property
+    def children(self) -> tuple[Expression, ...]:
+        return self.element, self.over, self.condition

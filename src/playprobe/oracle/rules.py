@@ -19,6 +19,7 @@ from playprobe.oracle.language.lowering import (
     promises,
     without_always,
 )
+from playprobe.oracle.language.parameters import expanded
 from playprobe.oracle.language.schema import Lines, RuleFile, RuleTable, read_tables
 from playprobe.oracle.language.terms import Field, Frame, Rate, Source, Undeclared
 from playprobe.oracle.observing.availability import check_sources
@@ -171,8 +172,11 @@ def parse_rules(text: str, origin: str = "rules", code: Path | None = None) -> R
     """Rules that name Python files are refused, unless `code` gives the folder of those files."""
     if len(text) > LARGEST_FILE:
         raise InputError(f"{origin}: larger than the limit of {LARGEST_FILE // MEGABYTE} MB.")
-    file, lines = read_tables(text, origin)
-    if not file.rules:
+    written, lines = read_tables(text, origin)
+    file = expanded(written, lines)
+    blank = {index for index, table in enumerate(written.rules) if not table.require}
+    wanted = {index: t for index, t in enumerate(file.rules) if t.require or index in blank}
+    if not wanted:
         raise lines.error((), "There is no rule. Add [[rules]] with a name and require.")
     definitions = Definitions(file, lines, code)
     for name in file.signals:
@@ -180,7 +184,7 @@ def parse_rules(text: str, origin: str = "rules", code: Path | None = None) -> R
     names = [*file.situations, *file.steps]
     phases = {name: phase for name in names if (phase := definitions.phase(name))}
     rules: dict[str, Rule] = {}
-    for index, table in enumerate(file.rules):
+    for index, table in wanted.items():
         if table.name in rules:
             message = f"Another rule is called '{table.name}'. Give each its own name."
             raise lines.error(("rules", index, "name"), message)
@@ -204,7 +208,9 @@ def _rule(definitions: Definitions, table: RuleTable, index: int) -> Rule:
     key = ("rules", index, "require")
     scope = tuple(name for name in (table.step, table.situation) if name is not None)
     with definitions.reading(key, table.require) as tree:
-        quantifiers, body = leading_quantifiers(tree if scope else without_always(tree))
+        quantifiers, body = leading_quantifiers(
+            tree if scope else without_always(tree), definitions.values
+        )
         variables = tuple(each.variable for each in quantifiers)
         lowering = definitions.lowering(variables, scope[:1])
         present = [Apply("known", (Name((variable, "id")),)) for variable in variables]

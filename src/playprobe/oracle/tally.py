@@ -91,7 +91,8 @@ class Record:
         if reason := self.doubt or self._lateness(tally.rule, file) or self._lack(tally, file):
             return Verdict.INCONCLUSIVE, reason
         if absent := self.absent(tally.rule.kinds):
-            return Verdict.NOT_EXERCISED, absent[0]
+            advice = "" if self.played else " To range over a list, name it under [signals]."
+            return Verdict.NOT_EXERCISED, absent[0] + advice
         if TRUE in tally.first:
             return Verdict.PASSED, ""
         return Verdict.NOT_EXERCISED, self._why_idle(tally)

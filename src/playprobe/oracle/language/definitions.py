@@ -23,9 +23,11 @@ from playprobe.oracle.language.terms import (
     Preset,
     Source,
     Term,
+    Timing,
     Undeclared,
+    call,
 )
-from playprobe.oracle.language.values import AXES, Values, call
+from playprobe.oracle.language.values import AXES, Values
 from playprobe.oracle.observing.fields import parse_path
 
 DEEPEST = 150
@@ -43,8 +45,10 @@ class Definitions:
         self._phases: dict[str, Formula] = {}
         self._undeclared: dict[tuple[str, ...], Term] = {}
         self._reading: list[tuple[Key, str]] = []
+        self.values = Values(self._lookup, self._is_list, file.clock)
         self._reads_topics = any(
-            table.frame or ":" in (table.source or "") for table in file.signals.values()
+            table.frame or table.event or ":" in (table.source or "")
+            for table in file.signals.values()
         )
         for group, others in (
             ("steps", "situations"),
@@ -76,7 +80,7 @@ class Definitions:
             self._reading.pop()
 
     def lowering(self, variables: tuple[str, ...] = (), scope: tuple[str, ...] = ()) -> Lowering:
-        return Lowering(Values(self._lookup, variables), self.phase, scope)
+        return Lowering(replace(self.values, variables=variables), self.phase, scope)
 
     def check_depth(self, key: Key, formula: Formula) -> None:
         if max([formula.height, *(atom.term.height for atom in formula.atoms)]) > DEEPEST:
@@ -109,21 +113,20 @@ class Definitions:
     def signal(self, name: str) -> Term:
         if name not in self._signals:
             table = self._file.signals[name]
-            term = self._origin(name, table)
+            term, source = self._origin(name, table), None
             if table.value is None and isinstance(term, Source):
-                term = replace(term, stale_ns=self._stale(table))
+                source = replace(term, stale_ns=0 if table.event else self._stale(table))
+                term = Timing(source, "event", 0) if table.event else source
             elif table.stale:
                 term = Fresh(term, table.stale)
             for op, number, neutral in (("*", table.scale, 1), ("+", table.offset, 0)):
                 if number != neutral:
-                    term = call(
-                        functions.strict(functions.ARITHMETIC[op].call), term, Literal(number)
-                    )
+                    term = call(functions.ARITHMETIC[op].call, term, Literal(number))
             if table.initial is not None:
                 term = Preset(term, table.initial)
             if table.debounce:
                 term = Debounced(term, table.debounce)
-            self._signals[name] = term if isinstance(term, Literal) else Named(term, name)
+            self._signals[name] = term if isinstance(term, Literal) else Named(term, name, source)
         return self._signals[name]
 
     def _stale(self, table: SignalTable) -> int | None:
@@ -134,15 +137,20 @@ class Definitions:
     def _origin(self, name: str, table: SignalTable) -> Term:
         key = ("signals", name)
         line = self._lines.of(key)
-        given = (table.source, table.column, table.frame, table.value, table.python)
+        given = (table.source, table.column, table.event, table.frame, table.value, table.python)
         if sum(each is not None for each in given) != 1:
-            message = f"'{name}' needs exactly one of from, column, frame, value and python."
+            message = f"'{name}' needs exactly one of from, column, event, frame, value and python."
             raise self._lines.error(key, message)
         if bool(table.frame) != bool(table.relative_to) or bool(table.python) != bool(table.of):
             message = 'frame goes with relative_to = "FRAME", and python with of = ["SIGNAL"].'
             raise self._lines.error(key, message)
+        if table.orientation and not table.frame:
+            raise self._lines.error(key, 'orientation goes with frame = "FRAME".')
         if table.frame and table.relative_to:
-            return Frame(name, line, table.frame.lstrip("/"), table.relative_to.lstrip("/"))
+            frames = table.frame.lstrip("/"), table.relative_to.lstrip("/")
+            return Frame(name, line, *frames, table.orientation)
+        if table.event:
+            return Field(name, line, table.event.strip(), "")
         if table.value is not None:
             return self._value((*key, "value"), table.value)
         if table.python is not None:
@@ -158,10 +166,19 @@ class Definitions:
 
     def _value(self, key: Key, text: str) -> Term:
         with self.reading(key, text) as tree:
-            term = Values(self._lookup).value(tree)
+            term = self.values.value(tree)
             if term.height > DEEPEST:
                 raise self._too_deep(key)
             return term
+
+    def _is_list(self, name: str) -> bool:
+        """A signal that is worked out from entities may share its name with their kind."""
+        if name not in self._file.signals:
+            return False
+        if self._file.signals[name].value is None:
+            return True
+        term = self.signal(name)
+        return not (term.kinds or any(isinstance(each, Undeclared) for each in term.sources))
 
     def _lookup(self, name: Name) -> Term:
         file, label = self._file, ".".join(name.parts)
@@ -176,7 +193,9 @@ class Definitions:
             )
         if first in file.signals:
             if len(rest) > 1 or rest[0] not in AXES:
-                message = f"A signal has only the parts x, y and z. Name '{label}' under [signals]."
+                message = (
+                    f"A signal has only the parts x, y, z and w. Name '{label}' under [signals]."
+                )
                 raise ExpressionError(message, name.at)
             return call(functions.part_of, self.signal(first), Literal(AXES.index(rest[0])))
         if self._reads_topics and not rest:

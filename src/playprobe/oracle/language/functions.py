@@ -5,25 +5,30 @@ unknown. A condition is a *lead*: its margin, above zero if and only if it holds
 it has no margin.
 """
 
+import base64
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from playprobe.oracle.language import rotations
 
 UNKNOWN = math.nan
 LEAST = math.ulp(0.0)
 """The lead of `1 <= 1`."""
 FLOAT32_ERROR = 2.0**-23
+_STRAIGHT = 1e-6
+"""A bend below this, for each unit of speed, is an error of rounding."""
 
 Vector = tuple[float, ...]
 
 
 class Function(NamedTuple):
     call: Callable[..., Any]
-    fewest: int = 1
-    most: int = 1
+    fewest: int
+    most: int
 
 
 def is_known(value: Any) -> bool:
@@ -128,10 +133,38 @@ def _by_part(call: Callable[[float, float], float]) -> Callable[[Any, Any], Any]
     return spread
 
 
+def decoded(text: str) -> bytes | None:
+    """JSON bridges send a list of bytes as base64."""
+    try:
+        return base64.b64decode(text, validate=True)
+    except ValueError:
+        return None
+
+
+def as_list(value: Any) -> Sequence[Any]:
+    if type(value) is str and (numbers := decoded(value)) is not None:
+        return tuple(map(float, numbers))
+    if not isinstance(value, tuple | list):
+        raise TypeError
+    return value
+
+
 def _numbers(values: tuple[Any, ...]) -> list[float]:
     """The arguments, or the valid items of the only one."""
-    numbers = values[0] if len(values) == 1 and type(values[0]) is tuple else values
-    return [number for number in numbers if +number == number]
+    alone = len(values) == 1 and not isinstance(values[0], float | int)
+    return [each for each in (as_list(values[0]) if alone else values) if +each == each]
+
+
+def _mean(*values: Any) -> float:
+    numbers = _numbers(values)
+    return max(min(sum(numbers) / len(numbers), max(numbers)), min(numbers))
+
+
+def _bits(number: float) -> int:
+    """Beyond 2^53 a number has lost its lowest bits."""
+    if number % 1 or abs(number) > 2**53:
+        raise ValueError
+    return int(number)
 
 
 def _norm(value: Any) -> float:
@@ -157,36 +190,62 @@ def _bend(velocity: Vector, acceleration: Vector) -> float:
     return math.sqrt(max(_norm(acceleration) ** 2 - along**2, 0.0)) / speed**2
 
 
+def _sag(velocity: Any, acceleration: Any, up: Any = None) -> float:
+    """How a path bends upward. The path of a number is its graph over time."""
+    speed = _norm(velocity)
+    if type(velocity) is tuple:
+        up = up or (*[0.0] * (len(velocity) - 1), 1.0)
+        along = _dot(acceleration, _unit(velocity)) * _dot(_unit(velocity), up)
+        acceleration = _dot(acceleration, up) - along if speed else 0.0
+    return float(acceleration) if abs(acceleration) > _STRAIGHT * (1 + speed) else 0.0
+
+
+def _function(call: Callable[..., Any], fewest: int = 1, most: int = 0) -> Function:
+    return Function(strict(call), fewest, most or fewest)
+
+
 subtract = _by_part(operator.sub)
 divide = _by_part(operator.truediv)
 multiply = _by_part(operator.mul)
 
 ARITHMETIC = {
-    "+": Function(_by_part(operator.add), 2, 2),
-    "-": Function(subtract, 2, 2),
-    "*": Function(multiply, 2, 2),
-    "/": Function(divide, 2, 2),
-    "%": Function(_by_part(operator.mod), 2, 2),
-    "^": Function(math.pow, 2, 2),
-    "negative": Function(lambda value: multiply(value, -1.0)),
-    "abs": Function(abs),
-    "sqrt": Function(math.sqrt),
-    "exp": Function(math.exp),
-    "log": Function(math.log),
-    "sin": Function(math.sin),
-    "cos": Function(math.cos),
-    "tan": Function(math.tan),
-    "atan2": Function(math.atan2, 2, 2),
-    "degrees": Function(math.degrees),
-    "radians": Function(math.radians),
-    "floor": Function(lambda value: float(math.floor(value))),
-    "min": Function(lambda *values: min(_numbers(values), default=math.inf), 1, 1000),
-    "max": Function(lambda *values: max(_numbers(values), default=-math.inf), 1, 1000),
-    "vector": Function(lambda *values: whole(values), 2, 1000),
-    "norm": Function(_norm),
-    "distance": Function(lambda left, right: _norm(subtract(left, right)), 2, 2),
-    "dot": Function(_dot, 2, 2),
-    "angle": Function(_angle, 2, 2),
+    "+": _function(_by_part(operator.add), 2),
+    "-": _function(subtract, 2),
+    "*": _function(multiply, 2),
+    "/": _function(divide, 2),
+    "%": _function(_by_part(operator.mod), 2),
+    "^": _function(math.pow, 2),
+    "negative": _function(lambda value: multiply(value, -1.0)),
+    "abs": _function(abs),
+    "sqrt": _function(math.sqrt),
+    "exp": _function(math.exp),
+    "log": _function(math.log),
+    "sin": _function(math.sin),
+    "cos": _function(math.cos),
+    "tan": _function(math.tan),
+    "atan2": _function(math.atan2, 2),
+    "degrees": _function(math.degrees),
+    "radians": _function(math.radians),
+    "wrap": _function(lambda angle: math.remainder(angle, math.tau)),
+    "floor": _function(lambda value: float(math.floor(value))),
+    "min": _function(lambda *values: min(_numbers(values), default=math.inf), 1, 1000),
+    "max": _function(lambda *values: max(_numbers(values), default=-math.inf), 1, 1000),
+    "sum": _function(lambda *values: sum(_numbers(values), 0.0), 1, 1000),
+    "mean": _function(_mean, 1, 1000),
+    "len": _function(lambda items: float(len(as_list(items)))),
+    "bit": _function(lambda number, place: bool(_bits(number) >> _bits(place) & 1), 2),
+    "bitand": _function(lambda number, mask: float(_bits(number) & _bits(mask)), 2),
+    "vector": _function(lambda *values: whole(values), 2, 1000),
+    "norm": _function(_norm),
+    "distance": _function(lambda left, right: _norm(subtract(left, right)), 2),
+    "dot": _function(_dot, 2),
+    "angle": _function(_angle, 2),
+    "yaw": _function(rotations.yaw),
+    "pitch": _function(rotations.pitch),
+    "roll": _function(rotations.roll),
+    "tilt": _function(rotations.tilt),
+    "turn": _function(rotations.turn, 1, 2),
+    "rotate": _function(rotations.rotate, 2),
 }
 
 COMPARISONS: dict[str, Callable[..., float]] = {
@@ -209,6 +268,7 @@ CONNECTIVES: dict[str, Callable[..., float]] = {
 as_lead = strict(lambda value: _lead(+value != 0))
 as_boolean = strict(lambda lead: lead > 0)
 part_of = strict(lambda vector, index: vector[int(index)] if type(vector) is tuple else UNKNOWN)
-norm = strict(_norm)
+norm = ARITHMETIC["norm"].call
 unit = strict(_unit)
 bend = strict(_bend)
+sag = strict(_sag)

@@ -1,9 +1,10 @@
 """From expressions to formulas."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
-from playprobe.expressions import Apply, Expression, Name, Quantified
+from playprobe.expressions import Apply, Expression, Filtered, Name, Quantified
 from playprobe.oracle.language import functions
 from playprobe.oracle.language.formulas import (
     FALSE,
@@ -20,8 +21,9 @@ from playprobe.oracle.language.formulas import (
     Window,
 )
 from playprobe.oracle.language.intervals import MIRRORED, expand
-from playprobe.oracle.language.terms import Literal, Term
-from playprobe.oracle.language.values import TEMPORAL, Values, call, expect_arguments
+from playprobe.oracle.language.series import expect_arguments
+from playprobe.oracle.language.terms import Literal, Term, call
+from playprobe.oracle.language.values import TEMPORAL, Values
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
@@ -127,14 +129,15 @@ class Lowering:
         return joined(not every, parts)
 
     def _comparison(self, node: Expression) -> tuple[Term, str, float, Shown, bool]:
-        shown = self._names(node)
+        names = self._names(node)
         if isinstance(node, Quantified):
-            return self._values.lead(node), ">", 0.0, shown, _has_margin(node)
+            return self._values.lead(node), ">", 0.0, names, _has_margin(node)
         if not (isinstance(node, Apply) and node.op in MIRRORED):
             term = self._values.condition(node)
-            return term, "!=", 0.0, _shown(node, term) | shown, False
+            return term, "!=", 0.0, _shown(node, term) | names, False
         sides = self._values.sides(node)
-        shown = _shown(node.args[0], sides[0]) | _shown(node.args[1], sides[1]) | shown
+        shown = _shown(node.args[0], sides[0]) | _shown(node.args[1], sides[1])
+        shown |= {label: term for label, term in names.items() if label not in shown}
         match sides:
             case term, Literal(float() | bool() as number):
                 return term, node.op, float(number), shown, True
@@ -144,7 +147,7 @@ class Lowering:
         return lead, ">", 0.0, shown, node.op not in ("==", "!=")
 
     def _names(self, node: Expression) -> Shown:
-        inner = {each.variable for each in node.walk() if isinstance(each, Quantified)}
+        inner = {each.variable for each in node.walk() if isinstance(each, Quantified | Filtered)}
         names = [e for e in node.walk() if isinstance(e, Name) and e.parts[0] not in inner]
         return {k: v for name in names for k, v in _shown(name, self._values.value(name)).items()}
 
@@ -188,19 +191,19 @@ def without_always(node: Expression) -> Expression:
             return Apply("not", (operand,))
         case Apply("and", parts):
             return Apply("and", tuple(map(without_always, parts)))
-        case Quantified(True, variable, kind, body):
-            return Quantified(True, variable, kind, without_always(body), at=node.at)
+        case Quantified(True, body=body):
+            return replace(node, body=without_always(body))
     return node
 
 
-def leading_quantifiers(node: Expression) -> tuple[list[Quantified], Expression]:
-    """Take off each `for all` that starts a rule, or its part after `->`."""
+def leading_quantifiers(node: Expression, values: Values) -> tuple[list[Quantified], Expression]:
+    """Take off each `for all` over entities that starts a rule, or its part after `->`."""
     match node:
-        case Quantified(True, body=body):
-            inner, rest = leading_quantifiers(body)
+        case Quantified(True, body=body) if values.over_entities(node):
+            inner, rest = leading_quantifiers(body, values)
             return [node, *inner], rest
         case Apply("implies", (condition, demand)):
-            inner, rest = leading_quantifiers(demand)
+            inner, rest = leading_quantifiers(demand, values)
             return inner, Apply("implies", (condition, rest))
     return [], node
 

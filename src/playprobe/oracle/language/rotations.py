@@ -48,3 +48,31 @@ def slerp(first: Vector, second: Vector, share: float) -> Vector:
         return first
     half = share * math.copysign(math.atan2(sine, abs(w)), w)
     return product(first, (*(part * math.sin(half) / sine for part in axis), math.cos(half)))
+
+
+def yaw(rotation: Vector) -> float:
+    """With `pitch` and `roll` as ROS has them: about the fixed axes x, then y, then z."""
+    x, y, z, w = _normal(rotation)
+    return math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+
+
+def pitch(rotation: Vector) -> float:
+    x, y, z, w = _normal(rotation)
+    return math.asin(max(min(2 * (w * y - z * x), 1.0), -1.0))
+
+
+def roll(rotation: Vector) -> float:
+    x, y, z, w = _normal(rotation)
+    return math.atan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y))
+
+
+def tilt(rotation: Vector) -> float:
+    """The angle by which the z axis is turned away."""
+    x, y, z, w = _normal(rotation)
+    return 2 * math.atan2(math.hypot(x, y), math.hypot(z, w))
+
+
+def turn(first: Vector, second: Vector = IDENTITY) -> float:
+    """The angle of the shortest turn from one to the other."""
+    x, y, z, w = product(inverse(_normal(first)), _normal(second))
+    return 2 * math.atan2(math.hypot(x, y, z), abs(w))

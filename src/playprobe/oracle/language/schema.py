@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.options import Options
@@ -37,10 +37,12 @@ Written = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int |
 class SignalTable(Options):
     source: str | None = Field(None, alias="from")
     column: str | None = None
+    event: str | None = None
     frame: str | None = None
     value: Written | None = None
     python: str | None = None
     relative_to: str | None = None
+    orientation: bool = False
     of: list[str] = Field([])
     scale: float = 1.0
     offset: float = 0.0
@@ -68,6 +70,16 @@ class RuleTable(Options):
     merge: bool | None = None
 
 
+class UseTable(Options):
+    """Its other keys are the pack's parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    pack: str
+    name: str | None = None
+    situation: str | None = None
+
+
 class RuleFile(Options):
     format: int = FORMAT
     clock: str = "receive"
@@ -78,6 +90,8 @@ class RuleFile(Options):
     unfinished: Unfinished | None = None
     merge: bool = False
     tf_topic: str = "/tf"
+    parameters: dict[str, Written] = Field({})
+    use: list[UseTable] = Field([])
     signals: dict[str, Annotated[SignalTable, BeforeValidator(_signal)]] = Field({})
     situations: dict[str, PhaseTable] = Field({})
     steps: dict[str, PhaseTable] = Field({})
@@ -129,6 +143,10 @@ class Lines:
             key = key[:-1]
         return self._lines.get(key, 1) + below
 
+    def alias(self, key: Key, like: Key) -> None:
+        """Give a key that is not written in the file the line of one that is."""
+        self._lines[key] = self.of(like)
+
     def error(self, key: Key, message: str, before: str = "") -> InputError:
         return InputError(f"{self.origin}, line {self.of(key, before)}: {message}")
 
@@ -158,14 +176,15 @@ def _explained(problem: Any) -> str:
             advice = f"{suggest(name, known)} The keys are {', '.join(known)}."
             return f"There is no key '{name}' here.{advice}"
         case "missing":
-            return f"This rule has no '{name}'. Add {name} = \"...\"."
+            table = "rule" if key[0] == "rules" else f"[[{key[0]}]]"
+            return f"This {table} has no '{name}'. Add {name} = \"...\"."
         case "value_error":
             return f"{name}: {problem['ctx']['error']}"
-        case "list_type" if key == ("rules",):
-            return "Start each rule with [[rules]], in double brackets."
+        case "list_type" if key in (("rules",), ("use",)):
+            return f"Start each one with [[{name}]], in double brackets."
         case "model_type" | "dict_type" if key[0] == "signals":
             return f'Write {name} as "topic:field", or as a table such as {{ value = "1" }}.'
-        case "model_type" | "dict_type" if key[0] != "rules":
+        case "model_type" | "dict_type" if key[0] in ("situations", "steps"):
             return f"Write it as a table [{key[0]}.NAME] with the keys while, start and end."
         case "literal_error":
             return (

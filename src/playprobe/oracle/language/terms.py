@@ -41,10 +41,10 @@ class Term:
 
     @cached_property
     def awaited(self) -> frozenset["Source"]:
-        """The sources that must be heard of. One with an initial value need not be."""
+        """The sources that must be heard of. To some terms, silence is a value."""
         if isinstance(self, Source):
             return frozenset([self])
-        if isinstance(self, Preset):
+        if isinstance(self, Preset) or (isinstance(self, Timing) and self.op != "arrival"):
             return frozenset()
         return frozenset().union(*(term.awaited for term in self.inputs))
 
@@ -78,10 +78,11 @@ class Field(Source):
 
 @dataclass(frozen=True, eq=False)
 class Frame(Source):
-    """The origin of one tf frame in the coordinates of another."""
+    """The origin of one tf frame in the coordinates of another, or its orientation there."""
 
     frame: str
     base: str
+    orientation: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +95,18 @@ class Undeclared(Source):
 @dataclass(frozen=True, eq=False)
 class Bound(Term):
     """A property of the entity that a quantifier's variable stands for."""
+
+    variable: str
+    path: tuple[str, ...]
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return frozenset([self.variable])
+
+
+@dataclass(frozen=True, eq=False)
+class Item(Term):
+    """A part of the item of a list that a variable stands for. Only `lists` ever reads one."""
 
     variable: str
     path: tuple[str, ...]
@@ -131,11 +144,15 @@ class Named(Filter):
     """A signal of the file. It is worked out once, however many terms use it."""
 
     name: str
+    source: Source | None = None
+    """Whose messages it is read from, unless it is worked out from other signals."""
 
 
 @dataclass(frozen=True, eq=False)
 class Rate(Filter):
     over_ns: int
+    full_turn: float = 0.0
+    """Of an angle, whose jump by that much is no change."""
 
     @cached_property
     def calculation(self) -> tuple[Term, ...]:
@@ -168,6 +185,22 @@ class Rate(Filter):
 
 
 @dataclass(frozen=True, eq=False)
+class Summary(Filter):
+    """The mean, the integral or an extreme over the last span. 0 is the whole run so far."""
+
+    op: str
+    span_ns: int
+
+
+@dataclass(frozen=True, eq=False)
+class Timing(Filter):
+    """When a source's messages come, whatever they say: an event, rate, count, age or arrival."""
+
+    op: str
+    span_ns: int
+
+
+@dataclass(frozen=True, eq=False)
 class Fresh(Filter):
     limit_ns: int
 
@@ -193,3 +226,8 @@ class Over(Filter):
     @cached_property
     def free(self) -> frozenset[str]:
         return self.of.free - {self.variable}
+
+
+def call(function: Callable[..., Any], *args: Term) -> Term:
+    values = [arg.value for arg in args if isinstance(arg, Literal)]
+    return Literal(function(*values)) if len(values) == len(args) else Call(function, args)

@@ -115,12 +115,13 @@ class Cell:
 class Derived(Cell):
     """A cell that is worked out from others, once in each instant in which they have samples."""
 
-    __slots__ = ("inputs", "queued", "rank")
+    __slots__ = ("_reminder", "inputs", "queued", "rank")
 
     def __init__(self, board: "Board", rank: int, inputs: Sequence[Cell]) -> None:
         super().__init__(board)
         self.rank = rank
         self.queued = False
+        self._reminder = -NEVER
         self.inputs: list[Cell] = []
         for cell in inputs:
             self.read(cell)
@@ -130,6 +131,12 @@ class Derived(Cell):
         self.inputs.append(cell)
         cell.readers.append(self)
         cell.low, cell.high = NO_VALUE
+
+    def wake(self, now: int, due: int) -> None:
+        """Have it updated by that time. An earlier reminder serves, as it will ask again then."""
+        if due < NEVER and not now < self._reminder <= due:
+            self._reminder = due
+            self.board.remind(self, due)
 
     def update(self, time: int) -> None:
         raise NotImplementedError

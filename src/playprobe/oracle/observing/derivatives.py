@@ -5,14 +5,14 @@ a little out of date. Such a step is no movement. So the sources are each read a
 times, between their own samples, and the value is worked out anew for both.
 """
 
+import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from playprobe.core.event import NS_PER_SECOND
-from playprobe.oracle.language import functions
-from playprobe.oracle.language.functions import UNKNOWN, is_known
+from playprobe.oracle.language.functions import ARITHMETIC, UNKNOWN, is_known
 from playprobe.oracle.language.terms import Call, Filter, Literal, Rate, Term
 from playprobe.oracle.observing.cells import NEVER, Board, Cell, Derived
 from playprobe.oracle.observing.frames import Origin
@@ -28,8 +28,7 @@ _OVERTAKEN = 3
 Stamp = Callable[[], int | None]
 """The stamp of a cell's latest sample."""
 
-_change = functions.strict(functions.subtract)
-_per = functions.strict(functions.divide)
+_change, _per = ARITHMETIC["-"].call, ARITHMETIC["/"].call
 
 
 class Derivative(Derived):
@@ -48,7 +47,7 @@ class Derivative(Derived):
         self.stamp: int | None = None
         """The middle of the time that the latest sample covers, for a derivative of this one."""
         self._over = max(rate.over_ns, SAME_TIME_NS)
-        self._routes, self._stamp = routes, stamp
+        self._routes, self._stamp, self._full_turn = routes, stamp, rate.full_turn
         self._track = Track(rate.over_ns)
         self._known_from = NEVER
 
@@ -80,7 +79,10 @@ class Derivative(Derived):
 
     def _record(self, time: int, old: Any, new: Any, base: int, end: int) -> None:
         self.stamp = end - base // 2
-        self.set(time, _per(_change(new, old), base / NS_PER_SECOND))
+        change = _change(new, old)
+        if self._full_turn and type(change) is float and math.isfinite(change):
+            change = math.remainder(change, self._full_turn)
+        self.set(time, _per(change, base / NS_PER_SECOND))
 
 
 class Leaf(Protocol):

@@ -1,6 +1,5 @@
 """Paths into messages, such as `pose.position.x`, `ranges[0]` and `position[elbow]`."""
 
-import base64
 import math
 import re
 from array import array
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from playprobe.core.event import NS_PER_SECOND
-from playprobe.oracle.language.functions import UNKNOWN, partly, whole
+from playprobe.oracle.language.functions import UNKNOWN, decoded, partly, whole
 
 MISSING: Any = object()
 """The message says nothing about the field, which is not the same as an unknown value."""
@@ -68,16 +67,13 @@ def dig(data: Any, path: Sequence[str]) -> Any:
     return data
 
 
+def value_at(path: Path, data: Any) -> Any:
+    """The plain value in a part of a message. What is not there is unknown."""
+    return UNKNOWN if (value := dig(data, path)) is MISSING else plain(value)
+
+
 def is_index(step: str) -> bool:
     return step.removeprefix("-").isdecimal() or _SLICE.fullmatch(step) is not None
-
-
-def decoded(text: str) -> bytes | None:
-    """JSON bridges send a list of bytes as base64."""
-    try:
-        return base64.b64decode(text, validate=True)
-    except ValueError:
-        return None
 
 
 def _item(items: Any, step: str, above: Any) -> Any:

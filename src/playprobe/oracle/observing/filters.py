@@ -1,12 +1,12 @@
 """The kinds of derived signal."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from playprobe.oracle.language import functions
 from playprobe.oracle.language.functions import UNKNOWN, is_known
 from playprobe.oracle.observing.cells import LATE, NEVER, Board, Cell, Derived
+from playprobe.oracle.observing.extremes import Extremes
 
 
 class Computed(Derived):
@@ -38,7 +38,6 @@ class Expiring(Derived):
     def __init__(self, board: Board, rank: int, of: Cell, limit_ns: int) -> None:
         super().__init__(board, rank, (of,))
         self._limit = limit_ns
-        self._reminder = -1
 
     def update(self, time: int) -> None:
         (source,) = self.inputs
@@ -49,9 +48,7 @@ class Expiring(Derived):
             return
         if source.times[-1] == time or not self.times:
             self.set(time, source.value)
-        if not time < self._reminder <= expiry:
-            self._reminder = expiry
-            self.board.remind(self, expiry)
+        self.wake(time, expiry)
 
 
 class Initialised(Derived):
@@ -82,8 +79,7 @@ class Debouncing(Derived):
         self._span = span_ns
         self._latest: Any = UNKNOWN
         self._changed = 0
-        self._extremes: tuple[deque[list[Any]], ...] = deque(), deque()
-        """Candidates for the least and the greatest, each with the time at which it drops out."""
+        self._extremes = Extremes(span_ns)
 
     def update(self, time: int) -> None:
         (source,) = self.inputs
@@ -93,26 +89,15 @@ class Debouncing(Derived):
         if value != self._latest:
             self._latest, self._changed = value, time
             self.board.remind(self, time + self._span)
-            self._admit(value, time)
+            if isinstance(value, float | bool) and is_known(value):
+                self._extremes.admit(time, value)
+            else:
+                self._extremes.clear()
         if not (is_known(value) and is_known(held)) or time >= self._changed + self._span:
             self.set(time, value)
-        elif all(self._extremes) and isinstance(held, float | bool):
-            for candidates in self._extremes:
-                while len(candidates) > 1 and candidates[0][1] <= time:
-                    candidates.popleft()
-            least, greatest = (candidates[0][0] for candidates in self._extremes)
+        elif self._extremes and isinstance(held, float | bool):
+            least, greatest = self._extremes.at(time)
             self.set(time, min(max(held, least), greatest))
-
-    def _admit(self, value: Any, time: int) -> None:
-        for sign, candidates in zip((1, -1), self._extremes, strict=True):
-            if not (isinstance(value, float | bool) and is_known(value)):
-                candidates.clear()
-                continue
-            if candidates:
-                candidates[-1][1] = time + self._span
-            while candidates and sign * candidates[-1][0] >= sign * value:
-                candidates.pop()
-            candidates.append([value, None])
 
 
 class Quantifier(Derived):

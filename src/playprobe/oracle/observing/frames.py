@@ -1,7 +1,7 @@
 """The tree of coordinate frames that `/tf` and `/tf_static` describe."""
 
-import operator
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import Any, NamedTuple
 
 from playprobe.oracle.language import rotations
@@ -82,7 +82,7 @@ class Origin(Derived):
         """The frames whose links it depends on. None while the two are not connected."""
         self._upward = 0
         """How many of them lead up from the frame, and not down to the base."""
-        self._moved, self._reminder = True, -NEVER
+        self._moved = True
         tree.origins.append(self)
 
     @property
@@ -107,25 +107,19 @@ class Origin(Derived):
         else:
             if moved:
                 self.set(time, self.located({}))
-            if expiry < NEVER and not time < self._reminder <= expiry:
-                self._reminder = expiry
-                self.board.remind(self, expiry)
+            self.wake(time, expiry)
 
     def located(self, poses: Mapping[str, Pose]) -> Any:
         """Its value, with these poses in place of the latest ones."""
-        links, point = self.tree.links, (0.0, 0.0, 0.0)
+        links = self.tree.links
         try:
-            for index, frame in enumerate(self.route or ()):
-                shift, turn = poses.get(frame) or pose_of(links[frame].transform)
-                if index < self._upward:
-                    x, y, z = map(operator.add, rotations.rotate(turn, point), shift)
-                else:
-                    offset = tuple(map(operator.sub, point, shift))
-                    x, y, z = rotations.rotate(rotations.inverse(turn), offset)
-                point = x, y, z
+            chain = [
+                poses.get(frame) or pose_of(links[frame].transform) for frame in self.route or ()
+            ]
+            up, down = chain[: self._upward], chain[self._upward :]
+            return whole(_orientation(up, down) if self._frame.orientation else _position(up, down))
         except (TypeError, ValueError, ZeroDivisionError):
             return UNKNOWN
-        return whole(point)
 
     def _connect(self) -> None:
         up, down = self.tree.lineage(self._frame.frame), self.tree.lineage(self._frame.base)
@@ -143,3 +137,20 @@ class Origin(Derived):
         limits = {frame: cadences[frame].limit_ns for frame in limited}
         self._cadence.limit_ns = min(limits.values(), default=NEVER)
         return min((links[f].received_ns + limit + 1 for f, limit in limits.items()), default=NEVER)
+
+
+def _position(up: list[Pose], down: list[Pose]) -> Vector:
+    point: Vector = (0.0, 0.0, 0.0)
+    for (x, y, z), turn in up:
+        a, b, c = rotations.rotate(turn, point)
+        point = a + x, b + y, c + z
+    for (x, y, z), turn in down:
+        point = rotations.rotate(
+            rotations.inverse(turn), (point[0] - x, point[1] - y, point[2] - z)
+        )
+    return point
+
+
+def _orientation(up: list[Pose], down: list[Pose]) -> Vector:
+    turns = [turn for _, turn in up] + [rotations.inverse(turn) for _, turn in down]
+    return reduce(rotations.product, reversed(turns), rotations.IDENTITY)

@@ -17,6 +17,8 @@ from playprobe.oracle.observing.fields import parse_path
 from playprobe.oracle.observing.frames import FrameTree, Origin
 from playprobe.oracle.observing.routes import Route
 from playprobe.oracle.observing.silence import Cadence, Watchdog
+from playprobe.oracle.observing.summaries import Summarised
+from playprobe.oracle.observing.timing import timer
 from playprobe.oracle.observing.tracks import Lookahead
 
 MOST_CELLS = 200_000
@@ -177,6 +179,10 @@ class Observer:
         match term:
             case terms.Fresh(limit_ns=limit) if not self._held_until_changed(term):
                 return filters.Expiring(board, rank, of, limit)
+            case terms.Summary():
+                return Summarised(board, term, of)
+            case terms.Timing():
+                return timer(board, term, of, self.now)
             case terms.Debounced(span_ns=span):
                 return filters.Debouncing(board, rank, of, span)
             case terms.Preset(initial=initial):

@@ -106,12 +106,12 @@ class Watchdog(Derived):
     def __init__(self, board: Board, source: Cell, cadence: Cadence) -> None:
         super().__init__(board, 0, ())
         self._source, self._cadence = source, cadence
-        self._reminder = -NEVER
         source.watchers.append(self._watch)
 
     def _watch(self, time: int) -> tuple[float, float]:
         source, cadence = self._source, self._cadence
-        if not (cadence.learning or cadence.first_ns is None) and time < self._reminder:
+        settled = not cadence.learning and cadence.first_ns is not None
+        if settled and (time < self._reminder or not cadence.expires):
             return ANY_VALUE
         if not source.heard:
             return NO_VALUE
@@ -130,8 +130,5 @@ class Watchdog(Derived):
             self._remind(time)
 
     def _remind(self, time: int) -> None:
-        expiry = self._source.times[-1] + self._cadence.limit_ns + 1
-        if not time < self._reminder <= expiry:
-            self._reminder = expiry
-            if self._cadence.expires:
-                self.board.remind(self, expiry)
+        if self._cadence.expires:
+            self.wake(time, self._source.times[-1] + self._cadence.limit_ns + 1)
