@@ -66,6 +66,7 @@ def run(*arguments):
         ),
         ("tcp:127.0.0.1:0", {"Launch": "./program"}),
         ("index.html", {"browser": "./program"}),
+        ("index.html", {"browser": "./chrome-notes.sh"}),
         (str(ROOT / "examples/godot/keep"), {"godot": "./program"}),
     ],
 )

@@ -33,7 +33,7 @@ def holds(whole, part):
 @pytest.mark.parametrize("name", FORMATS)
 def test_each_fits_its_schema_and_opens_whole(samples, name):
     schema = json.loads(CliRunner().invoke(cli, ["schema", name]).output)
-    files = sorted(Path().glob("findings/*" if name == "finding" else f"{name}.*"))
+    files = sorted(Path().rglob("findings/*" if name == "finding" else f"{name}.*"))
     assert files
     for file in files:
         data = (tomllib if file.suffix == ".toml" else json).loads(file.read_text())
@@ -52,10 +52,8 @@ def test_each_can_still_be_used(samples):
         "scriptless": {"resume": "states.json"},
         "curiosity": {"table": "q-table.json"},
     }.items():
-        assert (
-            playprobe.play("level.csv", out="out", agent=agent, options=options, steps=100).exit
-            == 0
-        )
+        briefly = {"out": "out", "steps": 100, "min_coverage": 0}
+        assert playprobe.play("level.csv", agent=agent, options=options, **briefly).exit == 0
     assert CliRunner().invoke(cli, ["report", "."]).exit_code == Exit.FAILED
     assert "The gate stays shut" in Path("report.html").read_text()
 

@@ -95,10 +95,10 @@ def test_one_seed_gives_one_run(play, tmp_path):
 
 
 def test_nothing_absent_is_reported_before_saturation(play):
-    result = play("dead", steps=40)
+    result = play("dead", steps=40, min_coverage=0)
     assert (result.exit, result.ended, result.findings) == (0, "budget", [])
     assert result.coverage["interactables"].undecided == ["blue"]
-    assert play("dead", steps=40, fail_on="warning").exit == 3
+    assert play("dead", steps=40, min_coverage=0, fail_on="warning").exit == 3
 
 
 def test_a_run_that_used_nothing_is_no_answer(play):

@@ -5,6 +5,7 @@ import pytest
 
 import playprobe
 from playprobe import Exit, InputError
+from playprobe.core.incident import Fault, Kind, finding_id
 
 MANUAL = Path(__file__).parents[2] / "docs" / "worlds.md"
 (CODE,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
@@ -108,3 +109,30 @@ def test_ground_truth_needs_no_blueprint(tmp_path):
 def test_a_missing_file_is_bad_input(tmp_path):
     with pytest.raises(InputError, match=r"no file 'nowhere\.py'"):
         playprobe.play("python:nowhere.py:Lamp", out=tmp_path)
+
+
+def test_a_world_that_throws_at_its_start_gets_a_finding_and_a_report(tmp_path):
+    (finding,) = play(tmp_path, "0, 0, ()", "0, 0, [][1]").findings
+    assert "IndexError" in (tmp_path / "out" / "report.html").read_text()
+    assert playprobe.replay(tmp_path / "out" / finding.replay).exit is Exit.FAILED
+
+
+def test_so_does_one_that_cannot_start_a_second_time(tmp_path):
+    again = "self.once = 1 / (not hasattr(self, 'once'))\n        self.steps, self.presses"
+    (finding,) = play(tmp_path, "self.steps, self.presses", again).findings
+    assert "ZeroDivisionError" in finding.message
+
+
+def test_two_bugs_in_one_helper_have_two_ids_that_survive_an_edit(tmp_path):
+    def id_with(statement, margin=""):
+        helper = f"{margin}def look_up(key): return {{}}[key]\nclass Lamp"
+        edits = 'raise RuntimeError("the fuse blew")', statement, "class Lamp", helper
+        (tmp_path / (name := str(len([*tmp_path.iterdir()])))).mkdir()
+        return play(tmp_path / name, *edits, wattage=99).findings[0].id
+
+    assert id_with("look_up('a')") == id_with("look_up( 'a' )", "\n\n") != id_with("look_up('b')")
+
+
+def test_an_id_that_was_sound_is_as_it_was(tmp_path):
+    (finding,) = play(tmp_path, wattage=99).findings
+    assert finding.id == finding_id(Fault(Kind.CRASH, "RuntimeError in step", ""))

@@ -12,10 +12,11 @@ from playprobe.core.errors import InputError
 from playprobe.formats.recordings import Parts, find_recordings, open_recording, read_hints
 from playprobe.oracle import Rules, load_rules
 from playprobe.report import write_reports
+from playprobe.run.earlier import claim
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.judging.recording import judge_recording
-from playprobe.run.judging.series import Series, clear_numbered, numbered
-from playprobe.run.result import Result
+from playprobe.run.judging.series import Series, numbered
+from playprobe.run.result import Command, Result
 
 EACH_FOLDER = "checked"
 
@@ -46,16 +47,16 @@ def check(
         assert playprobe.check("rules.toml", "runs/", workers=4).exit == 0
     """
     paths = as_paths(recording)
-    folder = Folder(Path(out))
-    folder.prepare(reading=_at_risk(paths, folder))
-    clear_numbered(folder.path / EACH_FOLDER)
     if workers < 1:
         raise InputError(f"workers is {workers}. Give 1 or more.")
-    read_hints(**hints)
-    judge = partial(_judged, load_rules(Path(rules)), fail_fast, hints)
-    first, *others = found = find_recordings(paths)
-    result = _together(judge, found, folder, workers) if others else judge(first)
-    write_reports(result, folder)
+    reading = _at_risk(paths, Folder(Path(out)))
+    missing = next((str(path) for path in paths if not os.path.exists(path)), None)  # noqa: PTH110
+    with claim(out, Command.CHECK, missing, reading=reading) as folder:
+        read_hints(**hints)
+        judge = partial(_judged, load_rules(Path(rules)), fail_fast, hints)
+        first, *others = found = find_recordings(paths)
+        result = _together(judge, found, folder, workers) if others else judge(first)
+        write_reports(result, folder)
     return result
 
 

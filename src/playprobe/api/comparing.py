@@ -18,7 +18,9 @@ from playprobe.campaigns.pools import open_pool
 from playprobe.core.errors import InputError, require
 from playprobe.core.secrets import hide_in_urls
 from playprobe.findings.finding import file_in
+from playprobe.run.earlier import claim
 from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.result import Command
 from playprobe.session.exploration import Watcher
 
 DEFAULT_SEEDS = 10
@@ -49,6 +51,10 @@ def compare(
         request = _with_agent(
             RunRequest(target, "", options or {}, rules, 0, steps, seconds), agent
         )
+        if request.seeks_routes:
+            raise InputError(
+                f"'{request.agent}' searches for routes. Use it in `playprobe test` or `solve`."
+            )
         request.job()
         content = _fingerprint(Path(file_in(target)), *([Path(rules)] if rules else []), but=folder)
         for each in range(seed, seed + seeds):
@@ -57,11 +63,11 @@ def compare(
             file = folder.path / "runs" / f"{name}.json"
             labels = hide_in_urls(target), hide_in_urls(agent)
             entries.append(comparing.Entry(*labels, each, seeded.from_anywhere().job, file))
-    folder.prepare(keeps_findings=True)
-    (folder.path / "runs").mkdir(exist_ok=True)
-    pool = partial(open_pool, workers or os.cpu_count() or 1, cluster)
-    comparison, samples = comparing.compare(entries, pool, on_progress)
-    write_comparison(comparison, samples, folder)
+    with claim(out, Command.COMPARE):
+        (folder.path / "runs").mkdir(exist_ok=True)
+        pool = partial(open_pool, workers or os.cpu_count() or 1, cluster)
+        comparison, samples = comparing.compare(entries, pool, on_progress)
+        write_comparison(comparison, samples, folder)
     return comparison
 
 

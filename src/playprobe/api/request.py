@@ -2,19 +2,24 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from importlib.metadata import entry_points
 from typing import Any
 
-from playprobe.agents.agent import FormsTeams, Strategy
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of, set_up_for
+from playprobe.agents.agent import Strategy
+from playprobe.agents.directed import Directed
+from playprobe.api.registry import agent_named
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of, set_up, set_up_for
 from playprobe.campaigns.routes import SEARCHES
-from playprobe.core.errors import InputError, suggest
+from playprobe.core.errors import InputError
 from playprobe.core.world import Traits
 from playprobe.findings.finding import Severity
+from playprobe.oracle import Rules
 from playprobe.run.play import Job
+from playprobe.run.result import Command
 from playprobe.session.exploration import Budget
+from playprobe.session.setup import Setup
+from playprobe.skills.conditions import Condition
 
 DEFAULT_SHRINK_SECONDS = 120.0
 
@@ -34,22 +39,48 @@ class RunRequest:
     fail_on: Severity = "error"
     agents: int = 1
     workers: int = 1
+    goal: str | None = None
+    min_coverage: float | None = None
+
+    @property
+    def seeks_routes(self) -> bool:
+        return self.agent in SEARCHES
+
+    def for_its_world(self) -> "RunRequest":
+        """With the agent that the kind of world has for `auto`."""
+        return replace(self, agent=kind_of(self.target).agent) if self.agent == "auto" else self
 
     def job(self, worker: int = 0) -> Job:
         """All workers get the same world, and an agent with a seed of its own."""
-        strategy, rules = _strategy(self.agent), self.rules or kind_of(self.target).rules
-        setup, agent_options = set_up_for(
-            strategy.options, self.target, self.options, self.seed, rules
-        )
+        goal = None if self.goal is None else Condition(self.goal)
+        agent, explores = agent_named(self.agent, goal), not (goal or self.seeks_routes)
+        rules = self.rules or (kind_of(self.target).rules if explores else None)
+        setup, options = set_up_for(agent.options, self.target, self.options, self.seed, rules)
         seed = self.seed + (worker << 32)
 
         def make_agent(traits: Traits) -> Strategy:
             if self.agents == 1:
-                return strategy(traits, seed, agent_options)
-            if not isinstance(strategy, FormsTeams):
+                return agent.make(traits, seed, options)
+            if not agent.make_team:
                 raise InputError(f"The agent '{self.agent}' plays alone. Leave out --agents.")
-            return strategy.as_team(traits, seed, agent_options, self._team(traits))
+            return agent.make_team(traits, seed, options, self._team(traits))
 
+        command = Command.SOLVE if goal else Command.TEST
+        job = self._job(command, setup, make_agent, worker)
+        return replace(job, agent_options=options, goal=goal, explores=explores)
+
+    def directed_job(self, rules: Rules | None = None) -> Job:
+        """For a suite or a script, which tells the player what to do. `agent` is only a label."""
+        setup = set_up(self.target, self.options, self.seed, rules or self.rules)
+        return self._job(Command.RUN, setup, Directed)
+
+    def _job(
+        self,
+        command: Command,
+        setup: Setup,
+        make_agent: Callable[[Traits], Strategy],
+        worker: int = 0,
+    ) -> Job:
         return Job(
             setup=setup,
             agent_name=self.agent,
@@ -57,6 +88,9 @@ class RunRequest:
             budget=Budget(self._steps_of(worker), self.seconds),
             shrink_seconds=self.shrink_seconds,
             fail_on=self.fail_on,
+            command=command,
+            min_coverage=self.min_coverage,
+            explores=False,
         )
 
     def _steps_of(self, worker: int) -> float:
@@ -78,14 +112,3 @@ class RunRequest:
 
 def _absolute(name: str) -> str:
     return os.path.abspath(name) if os.path.exists(name) else name  # noqa: PTH100, PTH110 - or a URL
-
-
-def _strategy(name: str) -> type[Strategy]:
-    agents = entry_points(group="playprobe.agents")
-    if name in SEARCHES:
-        raise InputError(f"'{name}' searches for routes. Use it in `playprobe test` or `solve`.")
-    if name not in agents.names:
-        known = sorted([*agents.names, *SEARCHES])
-        raise InputError(f"No agent '{name}' among {', '.join(known)}.{suggest(name, known)}")
-    strategy: type[Strategy] = agents[name].load()
-    return strategy

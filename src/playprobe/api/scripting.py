@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from playprobe.agents.directed import Directed
 from playprobe.agents.solvers.task import Outcome
 from playprobe.api.player import ScriptedPlayer
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up
+from playprobe.api.request import RunRequest
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike
 from playprobe.core.errors import Exit, InputError, suggest
 from playprobe.core.incident import Fault, Kind, finding_id
 from playprobe.core.options import Options, explain
@@ -26,7 +26,6 @@ from playprobe.run.folder import Folder
 from playprobe.run.play import Job
 from playprobe.run.result import Result
 from playprobe.run.scripts.script_run import ScriptRun
-from playprobe.session.exploration import Budget
 from playprobe.session.setup import Setup
 from playprobe.skills.goals.attempt import Goal, as_goal
 from playprobe.skills.plan import Call, from_turns
@@ -62,9 +61,7 @@ class ScriptedTest:
     @contextmanager
     def play(self, target: PathLike, **settings: Any) -> Iterator[Any]:
         chosen = self._settle(settings)
-        setup, folder = self._setup(target, chosen), self._next_folder()
-        budget = Budget(chosen.steps, chosen.seconds)
-        job = Job(setup, AGENT, Directed, budget, _SHRINK_SECONDS, chosen.fail_on, explores=False)
+        job, folder = self._job(target, chosen), self._next_folder()
         agents = 1 if chosen.agents is None else chosen.agents
         script = self._unreported[folder] = ScriptRun(job, folder, agents)
         try:
@@ -88,7 +85,7 @@ class ScriptedTest:
         **settings: Any,
     ) -> None:
         chosen = self._settle(settings)
-        setup, folder = self._setup(target, chosen), self._next_folder()
+        setup, folder = self._job(target, chosen).setup, self._next_folder()
         with closing(setup.open()) as world:
             finding = _finding(setup, world.traits.agents[0], bug, plan, check, reproduced)
             outcome = retest(finding, world, setup, chosen.seconds)
@@ -140,10 +137,12 @@ class ScriptedTest:
         except ValidationError as error:
             raise InputError(explain(error)) from error
 
-    def _setup(self, target: PathLike, settings: _Settings) -> Setup:
+    def _job(self, target: PathLike, settings: _Settings) -> Job:
         name = os.fspath(target)
         name = name.replace(file_in(name), self._locate(file_in(name)), 1)
-        return set_up(name, settings.options, settings.seed, self._rules(settings.rules))
+        given = settings.model_dump(exclude={"rules", "agents", "options"})
+        request = RunRequest(name, AGENT, settings.options, shrink_seconds=_SHRINK_SECONDS, **given)
+        return request.directed_job(self._rules(settings.rules))
 
     def _rules(self, rules: str | Path | None) -> Rules | None:
         if isinstance(rules, str) and "\n" in rules:

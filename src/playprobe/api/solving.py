@@ -1,22 +1,18 @@
 """`playprobe.solve`."""
 
-import math
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from playprobe.agents.solvers import check_name, options_of
 from playprobe.api.request import DEFAULT_SHRINK_SECONDS, RunRequest
-from playprobe.api.routing import search_for, seek_routes
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up_for
-from playprobe.campaigns.routes import SEARCHES
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike
+from playprobe.campaigns.routes import find_routes
 from playprobe.report import write_reports
 from playprobe.run import solving
-from playprobe.run.folder import DEFAULT_OUT, Folder
-from playprobe.run.result import Result
-from playprobe.session.exploration import Budget, Watcher
-from playprobe.skills.conditions import Condition
+from playprobe.run.earlier import claim
+from playprobe.run.folder import DEFAULT_OUT
+from playprobe.run.result import Command, Result
+from playprobe.session.exploration import Watcher
 
 
 def solve(
@@ -34,23 +30,20 @@ def solve(
     on_progress: Watcher = lambda progress: None,
 ) -> Result:
     """Play until a goal is met as `playprobe solve` does, and write the reports to `out`."""
-    folder, name = Folder(Path(out)), os.fspath(target)
-    folder.prepare()
-    if search := search_for(name, agent):
-        request = RunRequest(
-            name, search, options or {}, rules, seed, steps, seconds, shrink_seconds
-        )
-        return seek_routes(request, folder, on_progress, goal)
-    check_name(agent, besides=SEARCHES)
-    setup, solver_options = set_up_for(options_of(agent), name, options or {}, seed, rules)
-    quest = solving.Quest(
-        setup=setup,
-        goal=Condition(goal),
-        solver=agent,
-        options=solver_options,
-        budget=Budget(steps or math.inf, seconds),
-        shrink_seconds=shrink_seconds,
+    request = RunRequest(
+        os.fspath(target),
+        agent,
+        options or {},
+        rules,
+        seed,
+        steps,
+        seconds,
+        shrink_seconds,
+        goal=goal,
     )
-    result = solving.solve(quest, folder, on_progress)
-    write_reports(result, folder)
+    with claim(out, Command.SOLVE, request.target) as folder:
+        request = request.for_its_world()
+        run = find_routes if request.seeks_routes else solving.solve
+        result = run(request.job(), folder, on_progress)
+        write_reports(result, folder)
     return result

@@ -1,6 +1,5 @@
 """`playprobe.run_suite` and `playprobe.mutate`."""
 
-import math
 import os
 import time
 from collections.abc import Mapping
@@ -8,10 +7,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from playprobe.agents.directed import Directed
 from playprobe.api.classes import class_tests
 from playprobe.api.models import level_of
-from playprobe.api.request import DEFAULT_SHRINK_SECONDS
+from playprobe.api.request import DEFAULT_SHRINK_SECONDS, RunRequest
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up
 from playprobe.core.errors import InputError
 from playprobe.core.options import parse_options
@@ -22,13 +20,13 @@ from playprobe.models.validity import naming
 from playprobe.report import write_reports
 from playprobe.report.suite_tests import suite_tests
 from playprobe.run.classes import run_classes
+from playprobe.run.earlier import claim
 from playprobe.run.folder import DEFAULT_OUT, Folder
-from playprobe.run.play import Job
-from playprobe.run.result import Result, Trial
+from playprobe.run.result import Command, Result, Trial
 from playprobe.run.suites.forecast import Forecast
 from playprobe.run.suites.mutation import Scoring
 from playprobe.run.suites.playing import AGENT, by_name, play_suite, scripting_for
-from playprobe.session.exploration import Budget, Watcher
+from playprobe.session.exploration import Watcher
 from playprobe.session.measures import Cost, Ended
 from playprobe.session.setup import Setup
 from playprobe.worlds import lab
@@ -54,17 +52,19 @@ def run_suite(
     """Run a suite as `playprobe run` does, and write the result and its reports to `out`."""
     if (target is None) == (classes is None):
         raise InputError("Give either a TARGET to play, or --classes with test classes to call.")
-    folder, (file, forecast, tests) = Folder(Path(out)), _open(suite)
-    folder.prepare(reading=file)
-    if target is None:
-        result = _run_on_classes(forecast.machine, tests, Path(classes or ""))
-    else:
-        setup = set_up(target, options, seed, rules)
-        budget = Budget(steps or math.inf, seconds)
-        job = Job(setup, AGENT, Directed, budget, shrink_seconds, fail_on, explores=False)
-        result = play_suite(forecast, by_name(tests), job, folder, on_progress)
-    result.tests = [[step.transition.id for step in test] for test in tests]
-    write_reports(result, folder, forecast.machine.model)
+    (file, forecast, tests), name = _open(suite), os.fspath(target or classes or "")
+    with claim(out, Command.RUN, name, reading=file) as folder:
+        if target is None:
+            result = _run_on_classes(forecast.machine, tests, Path(name))
+        else:
+            request = RunRequest(
+                name, AGENT, options or {}, rules, seed, steps, seconds, shrink_seconds, fail_on
+            )
+            result = play_suite(
+                forecast, by_name(tests), request.directed_job(), folder, on_progress
+            )
+        result.tests = [[step.transition.id for step in test] for test in tests]
+        write_reports(result, folder, forecast.machine.model)
     return result
 
 
@@ -80,26 +80,30 @@ def mutate(
     on_progress: Watcher = lambda progress: None,
 ) -> Result:
     """Score a suite as `playprobe mutate` does, and write the result and its reports to `out`."""
-    folder, (file, forecast, tests) = Folder(Path(out)), _open(suite)
+    file, forecast, tests = _open(suite)
     name, started = os.fspath(level), time.monotonic()
     if (original := level_of(name)) is None:
         raise InputError(f"{name}: only levels have links to change. Give a .csv or evombt:PRESET.")
-    folder.prepare(reading=file, keeps_findings=True)
-    (chosen,) = parse_options(options or {}, lab.LabOptions)
-    scoring = Scoring(forecast, by_name(tests), original, Setup(name, lab.KIND, chosen, seed))
-    mutants = scoring.mutants(added)
-    result = Result(target=name, seed=seed)
-    result.mutants = []
-    try:
-        for trial in scoring.score(mutants, seconds, on_progress):
-            result.mutants.append(trial)
-    except KeyboardInterrupt:
-        result.ended = Ended.INTERRUPTED
-        result.doubts.append(f"Interrupted after {len(result.mutants)} of {len(mutants)} mutants.")
-    result.cost = Cost().taking(time.monotonic() - started)
-    if left_out := scoring.possible - len(mutants):
-        result.notes.append(f"{left_out:,} more links could be added. Raise --added to try them.")
-    write_reports(result, folder)
+    with claim(out, Command.MUTATE, name, reading=file) as folder:
+        (chosen,) = parse_options(options or {}, lab.LabOptions)
+        scoring = Scoring(forecast, by_name(tests), original, Setup(name, lab.KIND, chosen, seed))
+        mutants = scoring.mutants(added)
+        result = Result(target=name, seed=seed)
+        result.mutants = []
+        try:
+            for trial in scoring.score(mutants, seconds, on_progress):
+                result.mutants.append(trial)
+        except KeyboardInterrupt:
+            result.ended = Ended.INTERRUPTED
+            result.doubts.append(
+                f"Interrupted after {len(result.mutants)} of {len(mutants)} mutants."
+            )
+        result.cost = Cost().taking(time.monotonic() - started)
+        if left_out := scoring.possible - len(mutants):
+            result.notes.append(
+                f"{left_out:,} more links could be added. Raise --added to try them."
+            )
+        write_reports(result, folder)
     return result
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from playprobe.api.unmasking import whole_options, whole_target
 from playprobe.core.errors import InputError
 from playprobe.core.options import Options, parse_options
+from playprobe.core.secrets import hide_in_urls
 from playprobe.core.world import WorldKind
 from playprobe.oracle import Rules, load_rules
 from playprobe.session.setup import Setup
@@ -24,8 +25,13 @@ def world_kinds() -> Iterator[WorldKind]:
 
 
 def kind_of(target: str) -> WorldKind:
-    if kind := next((kind for kind in world_kinds() if kind.accepts(target)), None):
-        return kind
+    if "\0" in target:
+        raise InputError(f"The target {hide_in_urls(target)!r} has a NUL in it. Type it again.")
+    try:
+        if kind := next((kind for kind in world_kinds() if kind.accepts(target)), None):
+            return kind
+    except OSError as error:
+        raise InputError(f"{target}: {error.strerror}. Check the path.") from error
     exists = ":" in target or os.path.exists(target)  # noqa: PTH110 - it never raises
     problem = "not a target that Playprobe knows" if exists else "no such file or folder"
     raise InputError(f"{target}: {problem}. Give {'; or '.join(k.targets for k in world_kinds())}.")

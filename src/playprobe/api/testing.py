@@ -9,9 +9,9 @@ from typing import Any
 
 from playprobe.api.consent import refuse_stored_code
 from playprobe.api.request import DEFAULT_SHRINK_SECONDS, RunRequest
-from playprobe.api.routing import search_for, seek_routes
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of, set_up
 from playprobe.campaigns.pools import open_pool
+from playprobe.campaigns.routes import find_routes
 from playprobe.campaigns.workers import Helpers
 from playprobe.core.errors import InputError
 from playprobe.core.options import option_key
@@ -19,11 +19,12 @@ from playprobe.findings.finding import Finding, Severity
 from playprobe.findings.retest import Retest, retest
 from playprobe.oracle import load_rules, parse_rules
 from playprobe.report import write_reports
-from playprobe.run.folder import DEFAULT_OUT, Folder
+from playprobe.run.earlier import claim
+from playprobe.run.folder import DEFAULT_OUT
 from playprobe.run.play import Job
 from playprobe.run.recovery import recover
 from playprobe.run.regression.baseline import Baseline
-from playprobe.run.result import Result
+from playprobe.run.result import Command, Result
 from playprobe.run.testing import run_test
 from playprobe.session.exploration import Watcher
 
@@ -44,15 +45,39 @@ def play(
     seconds: float = DEFAULT_SECONDS,
     shrink_seconds: float = DEFAULT_SHRINK_SECONDS,
     fail_on: Severity = "error",
+    min_coverage: float | None = None,
     options: Mapping[str, Any] | None = None,
     on_progress: Watcher = lambda progress: None,
 ) -> Result:
-    """Test a target as `playprobe test` does, and write the result and its reports to `out`."""
+    """Test a target as `playprobe test` does, and write the result and its reports to `out`.
+
+    >>> play("level.csv", seed=1, options={"view_distance": 4}).exit
+    <Exit.PASSED: 0>
+
+    Args:
+        target: A file, a folder, a URL, or a name such as `gym:CartPole-v1`.
+        out: The output folder. Findings that it has of this target are tried first.
+        agent: Who plays.
+        agents: How many of the world's agents play, as a team.
+        workers: How many copies of the world are played at once.
+        cluster: The address of a Dask scheduler to run the workers on.
+        rules: A rule file to judge the run by.
+        baseline: The output folder of an earlier run to compare with.
+        accepted: The ids of known findings, which do not fail the run.
+        seed: One seed gives one run.
+        steps: The budget for exploring, in steps of the world.
+        seconds: The same, in wall-clock time.
+        shrink_seconds: The wall-clock budget for shrinking each finding.
+        fail_on: The least severity that fails the run.
+        min_coverage: The percentage that a pass needs, in place of the usual conditions.
+        options: Those of the world and the agent, as `--set` gives them.
+        on_progress: Called several times a second.
+    """
     if baseline is not None and agents > 1:
         raise InputError("A team learns no model to compare. Leave out --agents or --baseline.")
-    folder = Folder(Path(out))
+    if min_coverage is not None and not 0 <= min_coverage <= 100:
+        raise InputError(f"--min-coverage is {min_coverage:g}. Give a percentage from 0 to 100.")
     earlier = None if baseline is None else Baseline(Path(baseline))
-    folder.prepare(keeps_findings=True)
     request = RunRequest(
         target=os.fspath(target),
         agent=agent,
@@ -64,21 +89,25 @@ def play(
         seconds=seconds,
         shrink_seconds=shrink_seconds,
         fail_on=fail_on,
-    )
-    if search := search_for(request.target, agent):
-        if baseline is not None or agents > 1 or (workers or 1) > 1 or cluster:
-            flags = "--agents, --workers, --cluster and --baseline"
-            raise InputError(f"'{search}' searches alone and learns no model. Leave out {flags}.")
-        return seek_routes(replace(request, agent=search), folder, on_progress, accepted=accepted)
-    try:
-        with _staffed(request, workers, cluster, shares=earlier is None) as job:
-            result = run_test(job, folder, on_progress, earlier, accepted)
-    except KeyboardInterrupt:
-        # It came between two stages, or twice.
-        if not folder.has_trace:
-            raise
-        result = recover(folder, "The run was interrupted.")
-    write_reports(result, folder)
+        min_coverage=min_coverage,
+    ).for_its_world()
+    if request.seeks_routes and (earlier or agents > 1 or (workers or 1) > 1 or cluster):
+        flags = "--agents, --workers, --cluster and --baseline"
+        raise InputError(f"'{request.agent}' searches alone, with no model. Leave out {flags}.")
+    kept = earlier.file.parent if earlier else None
+    with claim(out, Command.TEST, request.target, baseline=kept) as folder:
+        try:
+            with _staffed(request, workers, cluster, shares=earlier is None) as job:
+                if request.seeks_routes:
+                    result = find_routes(job, folder, on_progress, accepted)
+                else:
+                    result = run_test(job, folder, on_progress, earlier, accepted)
+        except KeyboardInterrupt:
+            # It came between two stages, or twice.
+            if not folder.has_trace:
+                raise
+            result = recover(folder, "The run was interrupted.")
+        write_reports(result, folder)
     return result
 
 

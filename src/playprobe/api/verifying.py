@@ -3,7 +3,6 @@
 import math
 import os
 import time
-from pathlib import Path
 
 from playprobe.api.models import PYTHON, ModelSource, load_python, open_model
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike
@@ -22,8 +21,9 @@ from playprobe.models.suite import suite_of
 from playprobe.models.writing import ModelBuilder
 from playprobe.report import write_reports
 from playprobe.report.wording import count
+from playprobe.run.earlier import claim
 from playprobe.run.folder import DEFAULT_OUT, Folder
-from playprobe.run.result import Result
+from playprobe.run.result import Command, Result
 from playprobe.session.measures import Cost
 
 _CUTS = {
@@ -52,40 +52,43 @@ def verify(
     """Check a formula as `playprobe verify` does, and write the result and its reports to `out`."""
     if exists and dead_ends:
         raise InputError("--exists and --dead-ends ask different questions. Choose one.")
-    folder, started = Folder(Path(out)), time.monotonic()
+    started = time.monotonic()
     name, subject = _open(model, blocked)
-    folder.prepare(keeps_findings=True)
-    folder.witness.unlink(missing_ok=True)
-    machine = subject if isinstance(subject, Machine) else None
-    bounds = Bounds(states, math.inf if depth is None else depth, seconds)
-    result = Result(target=name, formula=formula, notes=machine.model.left_out if machine else [])
-    try:
-        tree = parse(formula)
-        # Before its first transition, such a model is in no state yet.
-        asked = Apply("next", (tree,)) if machine and machine.model.first else tree
-        system = ModelSystem(subject, tree) if isinstance(subject, Machine) else subject
-        if dead_ends:
-            answer, found = find_dead_end(system, tree, bounds)
-            _judge_dead_ends(result, answer, found)
-        else:
-            answer = find_run(system, asked, bounds, holds=exists, shortest=shortest)
-            _judge_formula(result, answer, tree, exists)
-    except ExpressionError as error:
-        raise InputError(f"'{printable(formula):.200}': {error}") from error
-    except KeyboardInterrupt:
-        result.outcome, result.reason = "bound", "The search was interrupted."
-        write_reports(result, folder)
-        return result
-    result.cost = Cost(steps=answer.states).taking(time.monotonic() - started)
-    if witness := answer.witness:
-        result.witness, result.witness_states = system.story(witness.steps, witness.states)
-        result.loop = witness.loop
-        if answer.cut_by:
-            result.notes.append(f"There may be a shorter path, since {_CUTS[answer.cut_by]}.")
-        if machine:
-            _save(witness, name, machine, folder)
-            result.notes.append(f"`playprobe run` takes this path as {folder.witness}.")
-    write_reports(result, folder, machine.model if machine else None)
+    with claim(out, Command.VERIFY, name) as folder:
+        machine = subject if isinstance(subject, Machine) else None
+        bounds = Bounds(states, math.inf if depth is None else depth, seconds)
+        result = Result(
+            target=name, formula=formula, notes=machine.model.left_out if machine else []
+        )
+        try:
+            tree = parse(formula)
+            # Before its first transition, such a model is in no state yet.
+            asked = Apply("next", (tree,)) if machine and machine.model.first else tree
+            system = ModelSystem(subject, tree) if isinstance(subject, Machine) else subject
+            if dead_ends:
+                answer, found = find_dead_end(system, tree, bounds)
+                _judge_dead_ends(result, answer, found)
+            else:
+                answer = find_run(system, asked, bounds, holds=exists, shortest=shortest)
+                _judge_formula(result, answer, tree, exists)
+        except ExpressionError as error:
+            raise InputError(f"'{printable(formula):.200}': {error}") from error
+        except KeyboardInterrupt:
+            result.outcome, result.reason = "bound", "The search was interrupted."
+            folder.witness.unlink(missing_ok=True)
+            write_reports(result, folder)
+            return result
+        folder.witness.unlink(missing_ok=True)
+        result.cost = Cost(steps=answer.states).taking(time.monotonic() - started)
+        if witness := answer.witness:
+            result.witness, result.witness_states = system.story(witness.steps, witness.states)
+            result.loop = witness.loop
+            if answer.cut_by:
+                result.notes.append(f"There may be a shorter path, since {_CUTS[answer.cut_by]}.")
+            if machine:
+                _save(witness, name, machine, folder)
+                result.notes.append(f"`playprobe run` takes this path as {folder.witness}.")
+        write_reports(result, folder, machine.model if machine else None)
     return result
 
 

@@ -1,6 +1,7 @@
 """The `playprobe` command."""
 
 import ast
+import errno
 import importlib
 import pkgutil
 import signal
@@ -41,6 +42,9 @@ class Commands(click.Group):
             say(f"Error: {error}", err=True)
             ctx.exit(error.exit)
         except OSError as error:
+            if error.errno == errno.ENAMETOOLONG:
+                say(f"Error: {error.filename}: {error.strerror}. Check the path.", err=True)
+                ctx.exit(Exit.BAD_INPUT)
             if error.errno not in NO_ROOM:
                 raise
             say(f"Error: {error.strerror}. Make room, or choose another --out.", err=True)

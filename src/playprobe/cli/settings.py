@@ -35,6 +35,7 @@ class Settings(Options):
     time: float = Field(default=DEFAULT_SECONDS, gt=0)
     shrink_time: float = Field(default=DEFAULT_SHRINK_SECONDS, gt=0)
     fail_on: Severity = "error"
+    min_coverage: float | None = Field(default=None, ge=0, le=100)
     set: dict[str, Any] = Field(default_factory=dict)
 
 
@@ -48,7 +49,9 @@ def settings(**flags: Any) -> Settings:
 def _read(path: Path) -> Settings:
     table = parse_toml(read_text(path, limit=MEGABYTE), path)
     table = {option_key(key): value for key, value in table.items()}
-    for key in table:
+    for key, value in table.items():
+        if _has_nul(value):
+            raise InputError(f"{path}: '{key}' has a NUL in it. Type it again.")
         if key not in Settings.model_fields:
             hint = suggest(key, Settings.model_fields) or " A world's options go under [set]."
             raise InputError(f"{path}: '{key}' is no setting.{hint}")
@@ -56,3 +59,10 @@ def _read(path: Path) -> Settings:
         return Settings.model_validate(table)
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from error
+
+
+def _has_nul(value: object) -> bool:
+    """No path or command can."""
+    if isinstance(value, dict | list):
+        return any(map(_has_nul, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and "\0" in value

@@ -1,4 +1,4 @@
-"""Reading the files that users write."""
+"""Reading the files that users write, and replacing ours."""
 
 from pathlib import Path
 from typing import TypeVar
@@ -25,6 +25,18 @@ def read_text(path: Path, *, limit: int) -> str:
     except UnicodeDecodeError as error:
         message = f"{path}: byte {error.start} is not UTF-8 text. Save the file as UTF-8."
         raise InputError(message) from error
+    except ValueError as error:
+        raise InputError(f"{str(path)!r}: {error}. Check the path.") from error
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """All at once, so that neither a kill nor a full disk spoils what it held."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def read_stored(path: Path, kind: type[Stored], *, limit: int, advice: str) -> Stored:

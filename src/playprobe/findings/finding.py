@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from playprobe.core.files import MEGABYTE, read_stored
+from playprobe.core.files import MEGABYTE, read_stored, replace_file
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Kind
 from playprobe.models.efsm import Fact
@@ -149,7 +149,7 @@ class Finding(BaseModel):
     def write(self, folder: Path) -> FindingSummary:
         folder.mkdir(exist_ok=True)
         file = folder / f"{self.id}.json"
-        file.write_text(_as_lines(self.as_json()), encoding="utf-8")
+        replace_file(file, _as_lines(self.as_json()).encode())
         return FindingSummary(
             id=self.id,
             kind=self.check.kind,

@@ -76,7 +76,9 @@ def is_unfinished(path: Path) -> bool:
     with path.open("rb") as file:
         header = file.read(_HEADER_BYTES)
         is_ours = header.startswith(MCAP0_MAGIC) and METADATA.encode() in header
-        return is_ours and os.pread(file.fileno(), 8, path.stat().st_size - 8) != MCAP0_MAGIC
+        if is_ours:
+            file.seek(-len(MCAP0_MAGIC), os.SEEK_END)
+        return is_ours and file.read() != MCAP0_MAGIC
 
 
 def read_about(path: Path) -> dict[str, str]:

@@ -10,7 +10,7 @@ from playprobe.core.event import NS_PER_SECOND
 from playprobe.core.text import printable
 from playprobe.oracle.verdicts import RuleResult, Verdict, Violation
 from playprobe.report.code import File, by_file
-from playprobe.run.result import Result, Trial
+from playprobe.run.result import Command, Result, Trial
 from playprobe.session.measures import Coverage, Ended
 
 Tone = Literal["good", "bad", "unsure", "plain"]
@@ -118,7 +118,7 @@ def is_unfinished(result: Result) -> bool:
 
 
 def explores(result: Result) -> bool:
-    return bool(result.agent and not result.goal and not result.trials)
+    return result.command is Command.TEST
 
 
 def tally(result: Result) -> str:
@@ -139,6 +139,8 @@ def tally(result: Result) -> str:
         verdicts = Counter(rule_status(rule).words for rule in worst_first(result.rules))
         sentences.append(f"Rules: {', '.join(f'{n} {words}' for words, n in verdicts.items())}.")
         sentences += _never_applied(result.rules)
+    if result.scope:
+        sentences.append(one_line(result.scope, 1000))
     return " ".join(sentences)
 
 

@@ -2,14 +2,17 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import orjson
+from filelock import FileLock, Timeout
 
 from playprobe.core.errors import NO_ROOM, InputError
+from playprobe.core.files import MEGABYTE, read_stored, replace_file
 from playprobe.core.incident import Kind
 from playprobe.models.efsm import Model
 from playprobe.models.files import as_lines
@@ -17,7 +20,14 @@ from playprobe.models.suite import Suite
 from playprobe.run.result import Result
 
 DEFAULT_OUT = Path("playprobe-out")
-_FINDING_FILE = re.compile(rf"({'|'.join(Kind)})-[0-9a-f]{{8}}(-\d+\.jpg|\.json)")
+RUN_FILES = "result.json", "report.html", "junit.xml", "trace.mcap", "steps.json"
+"""They tell of one run, and must not pass for another's."""
+RUN_FOLDERS = "checked", "ulises"
+"""Each has a numbered output folder for each recording or test of one run."""
+LEARNED_FILES = "model.json", "baseline.json", "archive.json", "coverage.lcov"
+"""What `test` has learned of one target. They stay until it learns more."""
+FINDING_ID = re.compile(rf"({'|'.join(Kind)})-[0-9a-f]{{8}}")
+_FINDING_FILE = re.compile(rf"{FINDING_ID.pattern}(-\d+\.jpg|\.json)")
 _VERSIONED = rb'\{\s*"format": ?\d'
 _LEARNED = re.compile(_VERSIONED + rb'.*"evidence": ?\{|\Z', re.DOTALL)
 _BEGINNINGS = {
@@ -29,6 +39,7 @@ _BEGINNINGS = {
         f"{name}.json": _VERSIONED
         for name in ("result", "suite", "witness", "comparison", "states", "steps", "q-table")
     },
+    "baseline.json": _VERSIONED,
 }
 
 
@@ -72,26 +83,70 @@ class Folder:
     def findings(self) -> Path:
         return self.path / "findings"
 
-    def prepare(self, *, reading: Path | None = None, keeps_findings: bool = False) -> None:
-        """Remove an earlier run's files, so that none passes for this run's; never `reading`.
+    @property
+    def baseline(self) -> Path:
+        return self.path / "baseline.json"
 
-        The model and the suite are input to later runs, so they stay until others replace them.
-        """
+    @property
+    def earlier(self) -> Path:
+        return self.path / "earlier"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Make the folder, and keep other runs out. A run that is killed leaves it unlocked."""
+        file = self.path / ".playprobe.lock"
+        lock = FileLock(file, timeout=0)
+        with self._usable():
+            self._make()
+            try:
+                lock.acquire()
+            except Timeout as error:
+                raise InputError(
+                    f"Another run is writing to {self.path}. Wait for it, or choose another --out."
+                ) from error
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            # Better now than after the run.
-            TemporaryFile(dir=self.findings if self.findings.exists() else self.path).close()
-            self.refuse_others_files()
-            stale = [] if keeps_findings else self.finding_files()
-            ours = [self.result, self.report, self.junit, self.trace, self.steps, *stale]
-            if reading and any(file.exists() and file.samefile(reading) for file in ours):
-                raise InputError(f"{reading} would be overwritten. Choose another --out.")
-            for file in ours:
-                file.unlink(missing_ok=True)
+            yield
+        finally:
+            # While it is held, so that nobody locks a file that is gone. Windows refuses.
+            with suppress(OSError):
+                file.unlink()
+            lock.release()
+
+    def prepare(self) -> None:
+        """Empty a folder that belongs to one test. Those that runs may share are claimed."""
+        with self._usable():
+            self._make()
+        self.remove(RUN_FILES)
+        for file in self.finding_files():
+            file.unlink()
+
+    def refuse_to_overwrite(self, reading: Path | None) -> None:
+        files = (self.path / name for name in RUN_FILES)
+        if reading and any(file.exists() and file.samefile(reading) for file in files):
+            raise InputError(f"{reading} would be overwritten. Choose another --out.")
+
+    def remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self.path / name).unlink(missing_ok=True)
+
+    def _make(self) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        # Better now than after the run.
+        for path in (self.path, self.findings, self.earlier):
+            if path.exists():
+                TemporaryFile(dir=path).close()
+        self.refuse_others_files()
+
+    @contextmanager
+    def _usable(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             if error.errno in NO_ROOM:
                 raise
             raise InputError(f"{self.path}: {error.strerror}. Choose another --out.") from error
+        except ValueError as error:
+            raise InputError(f"{str(self.path)!r}: {error}. Choose another --out.") from error
 
     def refuse_others_files(self) -> None:
         for name, beginning in _BEGINNINGS.items():
@@ -114,24 +169,27 @@ class Folder:
     def finding_files(self, pattern: str = "*") -> list[Path]:
         return sorted(f for f in self.findings.glob(pattern) if _FINDING_FILE.fullmatch(f.name))
 
-    def remove_findings(self, *, except_for: Sequence[str]) -> None:
-        for file in self.finding_files():
-            if not file.name.startswith(tuple(except_for)):
-                file.unlink()
+    def remove_finding(self, name: str) -> None:
+        for file in self.finding_files(f"{name}*"):
+            file.unlink()
+
+    def read_result(self) -> Result:
+        advice = "Delete it, to go by the trace."
+        return read_stored(self.result, Result, limit=1000 * MEGABYTE, advice=advice)
 
     def save_model(self, model: Model | None) -> None:
         if model:
-            self.model.write_text(as_lines(model), encoding="utf-8")
+            replace_file(self.model, as_lines(model).encode())
         else:
             self.model.unlink(missing_ok=True)
 
     def save_suite(self, suite: Suite, file: Path | None = None) -> None:
         data = {"format": suite.format, **suite.model_dump(mode="json", exclude_defaults=True)}
         data["model"]["format"] = suite.model.format
-        (file or self.suite).write_text(json.dumps(data), encoding="utf-8")
+        replace_file(file or self.suite, json.dumps(data).encode())
 
     def save(self, result: Result) -> None:
-        self.result.write_bytes(orjson.dumps(result.as_json(), option=orjson.OPT_INDENT_2))
+        replace_file(self.result, orjson.dumps(result.as_json(), option=orjson.OPT_INDENT_2))
 
 
 def _has_content(file: Path) -> bool:

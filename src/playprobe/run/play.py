@@ -1,13 +1,14 @@
 """A whole test run: explore, check, replay and shrink, and sum up."""
 
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
 
 from playprobe.agents.agent import Strategy
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
+from playprobe.core.options import Options
 from playprobe.core.text import printable
 from playprobe.core.world import (
     Blueprint,
@@ -20,10 +21,9 @@ from playprobe.findings.finding import Severity, severity
 from playprobe.findings.replay import ABSENCES
 from playprobe.findings.triage import Claim, Triage
 from playprobe.formats.trace import TraceWriter
-from playprobe.oracle import Verdict
 from playprobe.run.artifacts import saving_artifacts
 from playprobe.run.folder import Folder
-from playprobe.run.result import Result
+from playprobe.run.result import Command, Result
 from playprobe.session.coverage import measure, measure_code
 from playprobe.session.exploration import (
     MAX_FINDINGS,
@@ -37,6 +37,7 @@ from playprobe.session.measures import Ended
 from playprobe.session.session import Session
 from playprobe.session.setup import Setup
 from playprobe.session.worker_summary import joint, summary_of
+from playprobe.skills.conditions import Condition
 
 
 def _nobody(run: Exploration, watcher: Watcher) -> AbstractContextManager[None]:
@@ -52,6 +53,11 @@ class Job:
     shrink_seconds: float
     """For each finding."""
     fail_on: Severity
+    command: Command = Command.TEST
+    agent_options: Options = field(default_factory=Options)
+    goal: Condition | None = None
+    min_coverage: float | None = None
+    """In percent. Without it, the conditions of `pass_conditions` hold."""
     explores: bool = True
     """False for a run towards a goal, which says nothing about what it passed by."""
     until: Callable[[Session], bool] | None = None
@@ -65,25 +71,38 @@ class Job:
 
 def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
     run, result, candidates = explore(world, job, folder, watcher)
-    triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
-    add_findings(result, candidates, triage, folder, watcher)
+    add_findings(result, candidates, triage_of(run, job, folder), folder, watcher)
     return result
 
 
-def explore(
-    world: World, job: Job, folder: Folder, watcher: Watcher
-) -> tuple[Exploration, Result, list[Candidate]]:
+@contextmanager
+def traced(
+    world: World, job: Job, folder: Folder, team: Sequence[str] = ()
+) -> Iterator[Exploration]:
+    """A run that has yet to start, whose trace holds what it takes to report it if it is killed."""
     setup = job.setup
     about = {
+        "command": job.command,
         "target": setup.target,
         "agent": job.agent_name,
         "seed": setup.seed,
         "fail_on": job.fail_on,
     }
     with TraceWriter(folder.trace, {k: printable(str(v)) for k, v in about.items()}) as trace:
-        run = Exploration(Session(world, setup, [trace.write]), job.make_agent(world.traits))
-        triage = Triage(run, setup, folder.findings, job.shrink_seconds)
+        run = Exploration(Session(world, setup, [trace.write], team), job.make_agent(world.traits))
+        triage = triage_of(run, job, folder)
         run.draft = lambda candidate: triage.draft(candidate).as_json()
+        yield run
+
+
+def triage_of(run: Exploration, job: Job, folder: Folder) -> Triage:
+    return Triage(run, job.setup, folder.findings, job.shrink_seconds)
+
+
+def explore(
+    world: World, job: Job, folder: Folder, watcher: Watcher
+) -> tuple[Exploration, Result, list[Candidate]]:
+    with traced(world, job, folder) as run:
         started = time.monotonic()
         with saving_artifacts(run, folder), job.helpers(run, watcher):
             run.run(job.budget, watcher, job.until)
@@ -133,26 +152,11 @@ def sum_up(job: Job, run: Exploration, blueprint: Blueprint, seconds: float) -> 
     if others := ", ".join(name for name in session.traits.agents if name not in session.team):
         played = f"{', '.join(session.team)} played{' alone' * (len(session.team) == 1)}"
         result.notes.append(f"{played}, while {others} stood still.")
-    touched = "triggers" in coverage and coverage["triggers"].covered
     if session.rule_monitor:
         judgement = session.rule_monitor.finish()
         result.rules, result.score = judgement.rules, judgement.score
         result.timeline = judgement.timeline
         result.notes += judgement.notes
-    judged = any(rule.verdict in (Verdict.PASSED, Verdict.FAILED) for rule in result.rules or ())
-    if (
-        job.explores
-        and result.rules
-        and {r.verdict for r in result.rules} == {Verdict.NOT_EXERCISED}
-    ):
-        result.doubts.append("None of the rules applied.")
-    if job.explores and not (session.interactions or touched or judged):
-        result.doubts.append("Nothing was used or touched, so nothing was tested.")
-    if job.explores and run.ended is Ended.BUDGET:
-        unfinished = (
-            "The budget ran out, so nothing was checked for being unusable or without effect."
-        )
-        (result.doubts if job.fail_on == "warning" else result.notes).append(unfinished)
     return result
 
 

@@ -10,7 +10,7 @@ from playprobe.core.incident import Fault, finding_id
 from playprobe.core.options import explain
 from playprobe.findings.finding import Finding
 from playprobe.formats.trace import read_about, read_trace
-from playprobe.run.folder import Folder
+from playprobe.run.folder import FINDING_ID, Folder
 from playprobe.run.result import Result
 from playprobe.session.measures import Cost, Ended
 
@@ -43,7 +43,8 @@ def _fill_in(result: Result, folder: Folder) -> None:
             cost.interactions += len(data["used"])
         elif data["draft"]:
             draft = Finding.model_validate(data["draft"])
-            draft.id = finding_id(Fault(draft.check.kind, draft.check.key, ""))  # It names a file.
+            if not FINDING_ID.fullmatch(draft.id):  # It names a file.
+                draft.id = finding_id(Fault(draft.check.kind, draft.check.key, ""))
             drafts.setdefault(draft.id, draft)
     result.findings = [_settled(each, folder).write(folder.findings) for each in drafts.values()]
 

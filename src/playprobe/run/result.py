@@ -1,5 +1,6 @@
 """The content of `result.json`. A key that does not apply to a command is left out."""
 
+from enum import StrEnum
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -11,6 +12,19 @@ from playprobe.oracle.verdicts import RuleResult, Timeline, Verdict
 from playprobe.run.routes import Diversity, Route
 from playprobe.session.measures import Cost, Coverage, Ended
 from playprobe.skills.plan import Call
+
+
+class Command(StrEnum):
+    """What made a result. `watch` counts as `check`."""
+
+    TEST = "test"
+    SOLVE = "solve"
+    RUN = "run"
+    MUTATE = "mutate"
+    GENERATE = "generate"
+    VERIFY = "verify"
+    CHECK = "check"
+    COMPARE = "compare"
 
 
 class Trial(BaseModel):
@@ -41,6 +55,8 @@ class Result(BaseModel):
     """Unconfirmed: they hold if things never seen untouched start as their like do."""
     gestures: list[str] | None = None
     """The ways of interacting that the app was found to use."""
+    scope: str | None = None
+    """How much was played, and which checks could not be made."""
     findings: list[FindingSummary] = []
     baseline: str | None = None
     goal: str | None = None
@@ -71,6 +87,18 @@ class Result(BaseModel):
 
     def fails(self, finding: FindingSummary) -> bool:
         return finding.severity in ("error", self.fail_on) and not finding.accepted
+
+    @property
+    def command(self) -> Command:
+        marks = {
+            Command.VERIFY: self.formula,
+            Command.MUTATE: self.mutants,
+            Command.RUN: self.runs,
+            Command.GENERATE: self.algorithm,
+            Command.SOLVE: self.goal,
+            Command.TEST: self.agent,
+        }
+        return next((name for name, mark in marks.items() if mark is not None), Command.CHECK)
 
     @property
     def trials(self) -> list[Trial]:

@@ -2,13 +2,13 @@
 
 import time
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
 from playprobe.agents.replayer import Replayer
 from playprobe.agents.solvers.agent import Solver
-from playprobe.agents.solvers.task import Outcome, SolverOptions
+from playprobe.agents.solvers.task import Outcome
 from playprobe.core.errors import InputError
 from playprobe.core.world import HasTruth, World
 from playprobe.findings.holds import simplify_inputs
@@ -16,7 +16,7 @@ from playprobe.findings.shrink import shrink
 from playprobe.run.folder import Folder
 from playprobe.run.play import Job, play_in
 from playprobe.run.result import Result
-from playprobe.session.exploration import Budget, Progress, Watcher
+from playprobe.session.exploration import Progress, Watcher
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
 from playprobe.session.setup import Setup
@@ -25,37 +25,21 @@ from playprobe.skills.memory import Memory
 from playprobe.skills.plan import Call, LookAt, Use, rounded
 
 
-@dataclass(frozen=True)
-class Quest:
-    setup: Setup
-    goal: Condition
-    solver: str
-    options: SolverOptions
-    budget: Budget
-    shrink_seconds: float
-
-
-def solve(quest: Quest, folder: Folder, watcher: Watcher) -> Result:
-    setup, goal = quest.setup, quest.goal
+def solve(job: Job, folder: Folder, watcher: Watcher) -> Result:
+    assert job.goal
+    setup, goal = job.setup, job.goal
     with closing(setup.open()) as world:
         refuse_misspelt(goal, world, setup)
-        agent = Solver(world.traits, goal, quest.solver, setup.seed, quest.options)
-        job = Job(
-            setup,
-            quest.solver,
-            lambda _: agent,
-            quest.budget,
-            quest.shrink_seconds,
-            "error",
-            explores=False,
-            until=partial(_holds_unseen, goal, agent.player.memory),
-        )
+        agent = job.make_agent(world.traits)
+        assert isinstance(agent, Solver)
+        until = partial(_holds_unseen, goal, agent.player.memory)
+        job = replace(job, make_agent=lambda _: agent, until=until)
         result = play_in(world, job, folder, watcher)
         result.goal, memory = goal.text, agent.player.memory
         if result.ended is Ended.GOAL or agent.solution == (Outcome.MET, ""):
             watcher(Progress("Shortening the plan", 0, 1, len(result.findings)))
             result.outcome, result.ended = Outcome.MET, Ended.GOAL
-            _add_plan(result, quest, world, agent)
+            _add_plan(result, job, goal, world, agent)
             return result
     spent = f"The budget was spent. {goal.last_seen(memory)}"
     result.outcome, result.reason = agent.solution or (Outcome.BUDGET, spent)
@@ -84,19 +68,19 @@ def refuse_misspelt(goal: Condition, world: World, setup: Setup) -> None:
             raise InputError(f"'{goal.text}': {problem}")
 
 
-def _add_plan(result: Result, quest: Quest, world: World, agent: Solver) -> None:
-    memory, deadline = agent.player.memory, time.monotonic() + quest.shrink_seconds
+def _add_plan(result: Result, job: Job, goal: Condition, world: World, agent: Solver) -> None:
+    memory, deadline = agent.player.memory, time.monotonic() + job.shrink_seconds
     looks = [
         LookAt(entity=name, near=rounded(memory.seen[name].box.centre))
-        for name in quest.goal.entities
+        for name in goal.entities
         if name in memory.seen
     ]
     best: list[Call] | None = None
 
     def works(plan: list[Call]) -> bool:
         nonlocal best
-        session = Session(world, quest.setup)
-        replayer = Replayer(session.traits, plan, quest.setup.seed, pursues=False)
+        session = Session(world, job.setup)
+        replayer = Replayer(session.traits, plan, job.setup.seed, pursues=False)
         met = False
         # Once more at the end, since the last step may end the game before the agent looks again.
         for _ in chain(session.drive(replayer), [None]):
@@ -104,7 +88,7 @@ def _add_plan(result: Result, quest: Quest, world: World, agent: Solver) -> None
                 raise TimeoutError
             if session.actions and replayer.done >= len(plan) - 1:
                 seen = replayer.player.memory
-                met = met or quest.goal.holds(seen) or _holds_unseen(quest.goal, seen, session)
+                met = met or goal.holds(seen) or _holds_unseen(goal, seen, session)
         best = plan if met else best
         return met
 

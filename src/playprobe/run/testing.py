@@ -6,16 +6,18 @@ from contextlib import closing
 from playprobe.core.incident import Kind, finding_id, former_ids
 from playprobe.core.text import listed
 from playprobe.findings.finding import Finding
-from playprobe.findings.triage import Triage
+from playprobe.findings.triage import Claim
 from playprobe.models.efsm import Model
 from playprobe.oracle import Verdict
 from playprobe.run.folder import Folder
-from playprobe.run.play import Job, add_findings, explore
+from playprobe.run.pass_conditions import code_share, is_complete, judge_play
+from playprobe.run.play import Job, add_findings, explore, triage_of
 from playprobe.run.regression.baseline import Baseline, Comparison
 from playprobe.run.regression.learning import learned_model
-from playprobe.run.regression.saved import try_saved
+from playprobe.run.regression.saved import Saved
+from playprobe.run.regression.storing import store_code, store_model
 from playprobe.run.result import Result
-from playprobe.session.exploration import Watcher
+from playprobe.session.exploration import Candidate, Exploration, Watcher
 from playprobe.session.measures import Ended
 
 
@@ -25,40 +27,56 @@ def run_test(
     with closing(job.setup.open()) as world:
         if baseline:
             baseline.refuse_a_stranger(world, job.setup)
-        saved = try_saved(world, job.setup, folder, job.shrink_seconds, watcher)
+        saved = Saved(job.setup, folder)
+        saved.replay(world, job.shrink_seconds, watcher)
         run, result, candidates = explore(world, job, folder, watcher)
         model = learned_model(run, job.setup.seed)
-        _store(model, folder, result, baseline)
         if baseline:
-            result.baseline = str(baseline.file)
-            try:
-                candidates += Comparison(baseline, run, result).claims(
-                    model, candidates, job.shrink_seconds
-                )
-            except KeyboardInterrupt:
-                result.ended = Ended.INTERRUPTED
-                result.doubts.append("The comparison with the baseline was interrupted.")
+            candidates += _differences(baseline, model, run, result, candidates, job.shrink_seconds)
+        if job.explores:
+            _store(model, run, folder, result, baseline)
         if run.ended is not Ended.SATURATED:
-            candidates += saved.absences
-        met = {finding_id(candidate.fault) for candidate in candidates}
-        kept = [finding for finding in saved.still_there if finding.id not in met]
-        folder.remove_findings(except_for=[finding.id for finding in kept])
-        result.findings += [finding.write(folder.findings) for finding in kept]
-        result.notes += [note for name, note in saved.notes.items() if name not in met]
-        triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
-        add_findings(result, candidates, triage, folder, watcher)
+            candidates += saved.absences()
+        add_findings(result, candidates, triage_of(run, job, folder), folder, watcher)
+    saved.add_to(result)
+    saved.settle(run, result, accepted, compared=bool(baseline and baseline.build))
     heirs = [(old, finding_id(each.fault)) for each in candidates for old in former_ids(each.fault)]
     _accept(result, accepted, folder, [*saved.renamed.items(), *heirs])
+    if job.explores:
+        judge_play(run, result, job.min_coverage, baseline.code if baseline else None)
     return result
 
 
-def _store(model: Model | None, folder: Folder, result: Result, baseline: Baseline | None) -> None:
-    if baseline and folder.model.exists() and folder.model.samefile(baseline.file):
-        result.notes.append(f"{folder.model} is the baseline, so it was left as it is.")
-    elif folder.has_written_model:
-        result.notes.append(f"{folder.model} is no learned model, so it was left as it is.")
+def _differences(
+    baseline: Baseline,
+    model: Model | None,
+    run: Exploration,
+    result: Result,
+    candidates: list[Candidate],
+    seconds: float,
+) -> list[Claim]:
+    result.baseline = str(baseline.file)
+    if not baseline.build:
+        result.notes.append("The baseline has no model, so only the code that ran was compared.")
+        return []
+    try:
+        return Comparison(baseline.build, run, result).claims(model, candidates, seconds)
+    except KeyboardInterrupt:
+        result.ended = run.ended = Ended.INTERRUPTED
+        result.doubts.append("The comparison with the baseline was interrupted.")
+        return []
+
+
+def _store(
+    model: Model | None, run: Exploration, folder: Folder, result: Result, baseline: Baseline | None
+) -> None:
+    if baseline and baseline.file.parent.samefile(folder.path):
+        result.notes.append(f"{baseline.file} is the baseline, so it was left as it is.")
+        # Its figure may stand only in the result that this run replaces.
+        store_code(baseline.code, folder, complete=not folder.baseline.exists())
     else:
-        folder.save_model(model)
+        store_model(model, folder, result)
+        store_code(code_share(result.coverage), folder, complete=is_complete(run, result))
 
 
 def _accept(

@@ -10,6 +10,7 @@ from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Kind
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth
+from playprobe.session.discoveries import Discoveries
 from playprobe.session.session import Change, Session
 from playprobe.session.surfaces import Viewpoints
 from playprobe.skills.memory import Surroundings
@@ -42,7 +43,9 @@ class CoverageFacts:
         self.viewpoints = Viewpoints(session.traits.eye_height)
         self.stirred: set[str] = set()
         """What has moved or gone."""
+        self.discoveries = Discoveries()
         self._session = session
+        self._has_answered = False
         self._recent: dict[str, float] = {}
         self._spontaneous: set[Aspect] = set()
         self._sequels: dict[str, set[Aspect]] = defaultdict(set)
@@ -51,6 +54,7 @@ class CoverageFacts:
         self._places_in_sight: object = None
         self._surroundings = Surroundings()
         self._positions: dict[str, Point] = {}
+        self._states: dict[str, object] = {}
 
     def update(self) -> list[str]:
         """Take in the last step or reset, and return what was noticed for the first time."""
@@ -74,7 +78,30 @@ class CoverageFacts:
         certain = leap or any(fault.kind is not Kind.RULE for fault in session.faults)
         if session.actions and (session.changes or session.effects or certain):
             self._credit(certain=certain)
+        self._note_discoveries()
         return news
+
+    @property
+    def has_reacted(self) -> bool:
+        """Whether anything shows that the app has answered an input."""
+        effects = (sequels - self._spontaneous for sequels in self._sequels.values())
+        return self._has_answered or any(effects)
+
+    def _note_discoveries(self) -> None:
+        session, discoveries = self._session, self.discoveries
+        discoveries.seconds = session.seconds
+        discoveries.count("entities", len(self.noticed))
+        discoveries.count("uses", len(self.used))
+        discoveries.count("places", len(self.places))
+        for agent, view in session.views.items():
+            discoveries.add("novelty", view.novelty)
+            if not self._has_answered:
+                # With raw controls, the agent's own state is all that an input can change.
+                state = dict(view.properties), view.holding, view.screen and view.screen.pose
+                has_changed = self._states.get(agent, state) != state
+                self._states[agent] = state
+                was_asked = session.interactions and session.actions
+                self._has_answered = bool(was_asked and (view.novelty or has_changed))
 
     def _follow(self, agent: str, now: Observation) -> list[str]:
         self._positions[agent] = now.position
@@ -120,6 +147,8 @@ class CoverageFacts:
         self.stirred |= other.stirred
         self._spontaneous |= other._spontaneous
         self.viewpoints.absorb(other.viewpoints)
+        self.discoveries.absorb(other.discoveries)
+        self._has_answered |= other._has_answered
 
     def is_effective(self, name: str) -> bool:
         """Whether a use of it was, or may have been, followed by what never happened by itself."""
@@ -172,6 +201,7 @@ class CoverageFacts:
         for name in users:
             own = name if is_control(self.entities.get(name)) else None
             self._sequels[name].update(aspect for aspect in aspects if aspect[0] != own)
+            self._has_answered |= any(aspect[0] == own for aspect in aspects - self._spontaneous)
 
 
 def is_control(entity: Entity | None) -> bool:

@@ -11,8 +11,7 @@ from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.core.incident import Effect, Fault, Kind, Note
 from playprobe.core.messages import agent_data, entity_data
 from playprobe.core.observation import Observation
-from playprobe.core.secrets import hide_in_urls
-from playprobe.core.text import printable
+from playprobe.core.text import fit_to_show
 from playprobe.core.world import HasTruth, World
 from playprobe.session.measures import Cost
 from playprobe.session.rule_monitor import RuleMonitor
@@ -148,7 +147,7 @@ class Session:
                 case Effect():
                     self.effects.append(incident)
                 case Note():
-                    self.notes[_fit_to_show(incident.message)] = None
+                    self.notes[fit_to_show(incident.message)] = None
         if self.broken:
             self._go_dark({} if was_broken else actions)
         else:
@@ -225,11 +224,7 @@ def _is_raw_input(action: Action | None, now: Observation) -> bool:
 
 
 def _made_printable(fault: Fault) -> Fault:
-    return fault.rewritten(_fit_to_show)
-
-
-def _fit_to_show(text: str) -> str:
-    return printable(hide_in_urls(text))
+    return fault.rewritten(fit_to_show)
 
 
 def _nan_position(name: str) -> Fault:

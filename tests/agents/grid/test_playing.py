@@ -37,7 +37,9 @@ def test_each_bug_is_cut_to_the_players_that_it_takes(tmp_path, player):
 
 def test_a_map_without_bugs_passes_every_rule(tmp_path):
     options = {"bugs": 0, "blocks": 8, "sequences": "random", "length": 20, "side": 4}
-    result = playprobe.play("blocks:4", out=tmp_path, agent="grid", options=options)
+    result = playprobe.play(
+        "blocks:4", out=tmp_path, agent="grid", options=options, min_coverage=50
+    )
     assert result.exit == playprobe.Exit.PASSED
     assert {rule.verdict for rule in result.rules} == {"passed"}
 

@@ -172,5 +172,7 @@ def test_a_file_of_another_tool_is_never_replaced(tmp_path, name):
 def test_a_file_that_somebody_wrote_is_kept(tmp_path, name, text):
     (tmp_path / "findings").mkdir()
     (tmp_path / name).write_text(text)
-    assert playprobe.play(VAULT, out=tmp_path, steps=50).exit == playprobe.Exit.PASSED
+    assert (
+        playprobe.play(VAULT, out=tmp_path, steps=50, min_coverage=0).exit == playprobe.Exit.PASSED
+    )
     assert (tmp_path / name).read_text() == text

@@ -73,6 +73,8 @@ def test_flags_overrule_the_settings_file(playprobe, tmp_path):
         ("test level.csv --out .", {"findings": ""}, "Choose another --out"),
         ("test level.csv --rules r.toml", {"r.toml": "[[rules]"}, "r.toml"),
         ("test level.csv", {"playprobe.toml": "sede = 1"}, "Did you mean 'seed'?"),
+        ("test", {"playprobe.toml": 'target = "a\\u0000.csv"'}, "'target' has a NUL"),
+        (f"test {'a' * 300}.csv", {}, "name too long"),
         ("test python:game.py:mak", {"game.py": "make = dict"}, "Did you mean 'make'?"),
         ("test python:g.py:f --set sise=2", {"g.py": "def f(size=1): ..."}, "mean 'size'?"),
         ("test python:g.py:f --set size=x", {"g.py": "def f(size=1): ..."}, "valid integer"),

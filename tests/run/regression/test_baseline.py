@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -165,6 +166,7 @@ def test_a_switch_whose_only_effect_was_on_itself_loses_a_link_when_dead(tmp_pat
 
 def test_a_comparison_that_a_budget_cut_short_is_no_answer(builds):
     assert builds.compare(drawn(HALL, *LINKS), steps=40).exit == 3
+    shutil.rmtree(builds.baseline)
     builds.record(drawn(HALL, *LINKS), steps=40)
     result = builds.compare(drawn(HALL, *LINKS))
     assert (result.exit, "baseline's run was cut short" in result.doubts[0]) == (3, True)

@@ -100,4 +100,4 @@ def test_a_finding_whose_key_has_changed_is_still_there_under_a_new_id(
     assert playprobe.replay(stored).exit == 1
     result = play("order", steps=steps, accepted=[old.id])
     (new,) = ids(result)
-    assert (result.exit, new != old.id, f"It is now {new}" in result.notes[-1]) == (1, True, True)
+    assert (result.exit, new != old.id, f"It is now {new}" in str(result.notes)) == (1, True, True)

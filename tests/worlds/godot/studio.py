@@ -134,7 +134,8 @@ def _binding(key):
 
 def play(game, out, steps=400, **options):
     """With no time to shrink, since each replay starts an engine."""
-    return playprobe.play(game, out=out, steps=steps, shrink_seconds=0, options=options)
+    briefly = {"steps": steps, "shrink_seconds": 0, "min_coverage": 0 if steps else None}
+    return playprobe.play(game, out=out, options=options, **briefly)
 
 
 def messages(result):

@@ -71,6 +71,11 @@ def test_a_bad_first_observation_needs_no_action(tmp_path):
     assert list(plans(result, tmp_path).values()) == [[]]
 
 
+def test_an_exception_in_reset_is_a_finding(tmp_path):
+    result = playprobe.play(own("Counter"), out=tmp_path, options={"bug": "reset"})
+    assert (result.exit, list(plans(result, tmp_path).values())) == (1, [[]])
+
+
 def test_a_fix_that_ends_the_episode_at_the_last_step_passes(tmp_path):
     options = {"bug": "raise", "at": 8}
     (finding,) = playprobe.play(own("Counter"), out=tmp_path, steps=400, options=options).findings
@@ -86,7 +91,9 @@ def test_a_sound_environment_passes(tmp_path, agent):
     ("target", "options"), [(own("Masked"), {"bug": "raise"}), (own("Relay", "pettingzoo"), {})]
 )
 def test_a_common_convention_raises_no_alarm(tmp_path, target, options):
-    assert playprobe.play(target, out=tmp_path, steps=100, options=options).exit == 0
+    assert (
+        playprobe.play(target, out=tmp_path, steps=100, min_coverage=0, options=options).exit == 0
+    )
 
 
 def test_what_an_environment_tells_becomes_signals():
@@ -169,7 +176,6 @@ def test_it_conforms(target):
         (own("Countr"), {}, 2, "Did you mean 'Counter'"),
         (own("nothing"), {}, 2, "made 7, not a Gymnasium"),
         (own("Counter"), {"bgu": 1}, 2, "bgu"),
-        (own("Counter"), {"bug": "reset"}, 3, "envs.py, line"),
         (own("Counter"), {"bug": "old"}, 3, "written for Gym before 0.26"),
     ],
 )

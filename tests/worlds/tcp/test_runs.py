@@ -68,7 +68,7 @@ def test_odd_values_that_the_schema_allows_are_played(tmp_path):
     wide = "pulled=self.is_open", "pulled=self.is_open, hash=10**30"
     slow = '"step_seconds": 0.1', '"step_seconds": 86400'
     with vault(*wide, *slow, 'entity("lever"', 'entity(""') as target:
-        assert playprobe.play(target, out=tmp_path, steps=60).exit is Exit.PASSED
+        assert playprobe.play(target, out=tmp_path, steps=60, min_coverage=0).exit is Exit.PASSED
 
 
 @pytest.mark.parametrize(

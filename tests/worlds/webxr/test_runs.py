@@ -105,7 +105,8 @@ def test_without_options_local_copies_stand_in_for_a_cdn_that_is_out_of_reach(pl
     browser.write_text(f'#!/bin/sh\nexec {shlex.quote(find_browser())} "$@" {fence}\n')
     browser.chmod(0o700)
     page = three_page(tmp_path / "app", buttons(counts="count(mesh);"))
-    done = playprobe("test", page, "--out=out", f"--set=browser={browser}", "--steps=50")
+    briefly = "--steps=50", "--min-coverage=0"
+    done = playprobe("test", page, "--out=out", f"--set=browser={browser}", *briefly)
     assert done.returncode == 0
     assert "https://unpkg.com is out of reach" in result_in(tmp_path / "out")["notes"][0]
 

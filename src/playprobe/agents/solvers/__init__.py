@@ -1,7 +1,7 @@
 """Solvers: searches that play until a condition holds."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from playprobe.agents.artifacts import Keeps
 from playprobe.agents.solvers.blind import wander
@@ -22,10 +22,9 @@ SOLVERS: dict[str, Callable[[Task], Search]] = {
 }
 
 
-def check_name(solver: str, besides: Iterable[str] = ()) -> None:
-    """`besides` are the other names that the caller takes."""
+def check_name(solver: str) -> None:
     if solver not in SOLVERS:
-        known = [*SOLVERS, *besides]
+        known = [*SOLVERS]
         raise InputError(f"No solver '{solver}' among {', '.join(known)}.{suggest(solver, known)}")
 
 

@@ -12,17 +12,13 @@ from functools import partial
 from playprobe.agents.agent import Request, Script
 from playprobe.agents.directed import Directed
 from playprobe.agents.solvers.task import Outcome
-from playprobe.campaigns.routes.book import Entry
 from playprobe.campaigns.routes.diverse import Diverse
 from playprobe.campaigns.routes.field import drawn
-from playprobe.campaigns.routes.likeness import name_of
 from playprobe.campaigns.routes.qd_rl import QdRl
 from playprobe.campaigns.routes.search import Search
-from playprobe.campaigns.routes.search_run import SearchConfig, SearchRun
+from playprobe.campaigns.routes.search_run import SearchRun
 from playprobe.core.incident import Kind, finding_id
 from playprobe.core.world import Traits
-from playprobe.findings.finding import Check, Severity
-from playprobe.findings.triage import Claim
 from playprobe.run.folder import Folder
 from playprobe.run.play import Job, play_in
 from playprobe.run.result import Result
@@ -36,26 +32,18 @@ SEARCHES: dict[str, type[Search]] = {"diverse": Diverse, "qd-rl": QdRl}
 
 
 def find_routes(
-    config: SearchConfig,
-    folder: Folder,
-    watcher: Watcher,
-    fail_on: Severity = "error",
-    accepted: Collection[str] = (),
+    job: Job, folder: Folder, watcher: Watcher, accepted: Collection[str] = ()
 ) -> Result:
-    search_run, setup = SearchRun(config, watcher), config.setup
-    search_run.run(folder.path)
+    search_run, setup = SearchRun(job, SEARCHES[job.agent_name], watcher), job.setup
+    search_run.run(folder)
     plans = [as_calls(entry.episode.actions) for entry in search_run.entries]
-    job = Job(
-        setup,
-        config.name,
-        lambda traits: _Showing(traits, plans),
-        Budget(),
-        config.shrink_seconds,
-        fail_on,
-        explores=False,
+    job = replace(
+        job,
+        make_agent=lambda traits: _Showing(traits, plans),
+        budget=Budget(),
         review=partial(_review, search_run),
     )
-    if config.goal:
+    if job.goal:
         with closing(setup.open()) as world:
             result = play_in(world, job, folder, watcher)
     else:
@@ -69,7 +57,7 @@ def find_routes(
 
 
 def _review(search_run: SearchRun, result: Result, candidates: list[Candidate]) -> list[Candidate]:
-    claims = [_claim(search_run, entry) for entry in search_run.entries]
+    claims = [search_run.claim(entry) for entry in search_run.entries]
     result.routes = [
         Route(
             plan=as_calls(entry.episode.actions),
@@ -83,33 +71,14 @@ def _review(search_run: SearchRun, result: Result, candidates: list[Candidate]) 
     _sum_up(search_run, result, result.routes)
     # Each intrusion has its own claim.
     others = [
-        each
-        for each in candidates
-        if search_run.config.goal or each.fault.kind is not Kind.INTRUSION
+        each for each in candidates if search_run.job.goal or each.fault.kind is not Kind.INTRUSION
     ]
     by_id = {finding_id(candidate.fault): candidate for candidate in (*search_run.mishaps, *others)}
     return [*filter(None, claims), *by_id.values()]
 
 
-def _claim(search_run: SearchRun, entry: Entry) -> Claim | None:
-    """Its id tells the route from others, and its replay fails for as long as it gets in at all."""
-    if not (fault := entry.episode.fault):
-        return None
-    so_far = search_run.entries[: search_run.entries.index(entry) + 1]
-    seconds = [len(each.episode.actions) * search_run.step_seconds for each in so_far]
-    message = f"{fault.message} Route {len(so_far)} takes {seconds[-1]:g} s."
-    return Claim(
-        replace(fault, key=f"{fault.key}\n{name_of(entry.shape)}", message=message),
-        as_calls(entry.episode.actions),
-        found_at=sum(seconds),
-        check=Check(kind=fault.kind, key=fault.key),
-        seed=search_run.config.setup.seed,
-        minimal=entry.is_minimal,
-    )
-
-
 def _sum_up(search_run: SearchRun, result: Result, routes: list[Route]) -> None:
-    field, goal = "".join(search_run.diversity.cells), search_run.config.goal
+    field, goal = "".join(search_run.diversity.cells), search_run.job.goal
     crossed = Coverage(covered=field.count(CROSSED), total=len(field) - field.count(NOTHING))
     result.coverage, result.diversity, result.cost = (
         {"field": crossed},
@@ -122,7 +91,7 @@ def _sum_up(search_run: SearchRun, result: Result, routes: list[Route]) -> None:
     if result.ended is Ended.SATURATED:
         # What was found before an interruption is still worth its replays.
         result.ended = Ended.BUDGET if search_run.ended is Ended.INTERRUPTED else search_run.ended
-    if search_run.config.setup.rules:
+    if search_run.job.setup.rules:
         result.notes.append("The rules judged the routes, and not the search for them.")
     if goal:
         result.goal, result.outcome = goal.text, Outcome.MET if routes else Outcome.BUDGET

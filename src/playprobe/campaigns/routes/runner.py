@@ -14,6 +14,7 @@ from playprobe.core.entity import Affordance, Entity
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.incident import Fault, Kind, Note
 from playprobe.core.observation import Observation
+from playprobe.core.text import fit_to_show
 from playprobe.core.world import HasSnapshots, World
 from playprobe.session.exploration import MAX_FINDINGS, Budget
 from playprobe.skills.conditions import Condition
@@ -111,7 +112,7 @@ class Runner:
     def step(self, action: Action) -> None:
         self._spend()
         incidents = self._world.step({self._agent: action})
-        faults = [each for each in incidents if isinstance(each, Fault)] if incidents else ()
+        faults = [each.rewritten(fit_to_show) for each in incidents if isinstance(each, Fault)]
         if incidents:
             self.notes.update({each.message: None for each in incidents if isinstance(each, Note)})
             self._is_broken = any(fault.fatal for fault in faults)

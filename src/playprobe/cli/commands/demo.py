@@ -29,10 +29,10 @@ PLANTED = {
 def command(out: Path, seed: int | None) -> Exit:
     """Find the bugs that are planted in a small level. Exits 0 if all are found."""
     folder = Folder(out)
-    folder.prepare()
     # A copy, so that users can fix a bug and see its replay pass.
     level = folder.path / "playprobe-demo.csv"
-    level.write_bytes(files("playprobe.worlds.lab").joinpath("demo.csv").read_bytes())
+    with folder.locked():
+        level.write_bytes(files("playprobe.worlds.lab").joinpath("demo.csv").read_bytes())
     with progress_bar() as watcher:
         result = play(level, out=folder.path, seed=seed or 0, on_progress=watcher)
     summarise(result, folder)

@@ -6,11 +6,9 @@ import click
 
 from playprobe.cli.finish import finish
 from playprobe.core.errors import Exit, InputError
-from playprobe.core.files import MEGABYTE, read_stored
 from playprobe.models.suite import read_suite
 from playprobe.run.folder import DEFAULT_OUT, Folder
 from playprobe.run.recovery import recover
-from playprobe.run.result import Result
 
 
 @click.command()
@@ -23,10 +21,9 @@ def command(out: Path) -> Exit:
     folder = Folder(out)
     if not (folder.has_result or folder.has_trace):
         raise InputError(f"{out} has no result and no trace. Give the --out of a run.")
-    folder.refuse_others_files()
-    if not folder.has_result:
-        return finish(recover(folder), folder)
-    advice = "Delete it, to go by the trace."
-    result = read_stored(folder.result, Result, limit=1000 * MEGABYTE, advice=advice)
-    suite = folder.witness if result.witness else folder.suite if result.algorithm else None
-    return finish(result, folder, read_suite(suite).model if suite and suite.exists() else None)
+    with folder.locked():
+        if not folder.has_result:
+            return finish(recover(folder), folder)
+        result = folder.read_result()
+        suite = folder.witness if result.witness else folder.suite if result.algorithm else None
+        return finish(result, folder, read_suite(suite).model if suite and suite.exists() else None)

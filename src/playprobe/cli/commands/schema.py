@@ -15,11 +15,13 @@ from playprobe.formats.site import Site
 from playprobe.models.efsm import Model
 from playprobe.models.suite import Suite
 from playprobe.oracle.language.schema import RuleFile
+from playprobe.run.regression.storing import StoredCode
 from playprobe.run.result import Result
 from playprobe.session.step_log import Steps
 from playprobe.worlds.webxr.ar.tracks import Recorded
 
 FORMATS: dict[str, type[BaseModel]] = {
+    "baseline": StoredCode,
     "comparison": Comparison,
     "finding": Finding,
     "model": Model,

@@ -38,6 +38,13 @@ from playprobe.run.folder import Folder
 @options.seconds
 @options.shrink_time
 @options.fail_on
+@click.option(
+    "--min-coverage",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Pass once so much of the code has run or, where none is measured, so many of the "
+    "interactables were used. It replaces the usual conditions; 0 asks for a smoke test.",
+)
 @options.assignments
 def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) -> Exit:
     """Play TARGET and report the bugs, each with a short replay.
@@ -67,6 +74,7 @@ def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) ->
             seconds=chosen.time,
             shrink_seconds=chosen.shrink_time,
             fail_on=chosen.fail_on,
+            min_coverage=chosen.min_coverage,
             options=chosen.set,
             on_progress=watcher,
         )

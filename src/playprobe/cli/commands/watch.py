@@ -24,12 +24,11 @@ from playprobe.protocol.mqtt import Connection
 from playprobe.protocol.mqtt_stream import MqttStream, Route
 from playprobe.protocol.rosbridge import RosbridgeStream
 from playprobe.protocol.stream import Stream
-from playprobe.run.folder import Folder
+from playprobe.run.earlier import claim
 from playprobe.run.judging.live import watch
-from playprobe.run.judging.series import clear_numbered
 from playprobe.run.judging.tasks import Tasks
-from playprobe.run.judging.ulises_oracle import TESTS_FOLDER, Policy, UlisesOracle
-from playprobe.run.result import Result
+from playprobe.run.judging.ulises_oracle import Policy, UlisesOracle
+from playprobe.run.result import Command, Result
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -142,12 +141,9 @@ def command(
     --provisional-pass do.
     """
     ulises = ulises or rules.is_dir() or provisional_pass or tests is not None
-    folder = Folder(out)
-    folder.prepare()
-    clear_numbered(folder.path / TESTS_FOLDER)
-    tasks = Tasks(rules)
     until = _StopRequest()
-    with ExitStack() as stack:
+    with claim(out, Command.CHECK) as folder, ExitStack() as stack:
+        tasks = Tasks(rules)
         stream, control = _Source(**source).build(tasks.topics, ulises, stack)
         ready = f"Ready: watching {len(tasks.topics)} topic(s) on {stream.url}."
         judge: Callable[[], Result]
@@ -165,7 +161,8 @@ def command(
         stack.enter_context(until.armed(seconds))
         say(ready)
         result = judge()
-    return finish(result, folder)
+        stack.close()
+        return finish(result, folder)
 
 
 class _StopRequest:

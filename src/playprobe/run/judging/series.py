@@ -1,14 +1,11 @@
 """Tests or recordings that are judged one by one, and reported together."""
 
 import re
-from contextlib import suppress
-from pathlib import Path
 from statistics import fmean
 
 from playprobe.core.errors import Exit
 from playprobe.core.text import listed
 from playprobe.oracle.verdicts import RuleResult
-from playprobe.run.folder import Folder
 from playprobe.run.result import Result
 
 
@@ -48,10 +45,3 @@ class Series:
 def numbered(number: int, name: object) -> str:
     """Safe as the name of a folder."""
     return f"{number:03}-{re.sub(r'[^A-Za-z0-9_.-]', '_', str(name)[:60])}"
-
-
-def clear_numbered(root: Path) -> None:
-    for earlier in root.glob("[0-9][0-9][0-9]*-*/"):
-        Folder(earlier).prepare()
-        with suppress(OSError):
-            earlier.rmdir()

@@ -1,5 +1,6 @@
 """Holds a run against the model of an earlier one."""
 
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ from playprobe.run.folder import Folder
 from playprobe.run.regression.build import Build
 from playprobe.run.regression.contrast import Contrast, Difference
 from playprobe.run.regression.learning import LearnsAModel
+from playprobe.run.regression.storing import code_of
 from playprobe.run.result import Result
 from playprobe.session.exploration import Candidate, Exploration
 from playprobe.session.measures import Ended
@@ -30,33 +32,44 @@ _LOSSES = {USED: "used", TOUCHED: "reached", SEEN: "seen"}
 
 
 class Baseline:
+    """An earlier run's model, how much code it ran, or both."""
+
     def __init__(self, path: Path) -> None:
-        is_file = path.suffix == ".json" and not path.is_dir()
+        is_file = path.suffix == ".json" and not os.path.isdir(path)  # noqa: PTH112
         self.file = path if is_file else Folder(path).model
-        if not self.file.is_file():
+        self.build: Build | None = None
+        folder = Folder(self.file.parent)
+        self.code = code_of(folder) if self.file == folder.model else None
+        if os.path.isfile(self.file):  # noqa: PTH113 - it never raises
+            self.build = self._read_model()
+        elif self.code and not is_file:
+            self.file = folder.baseline if folder.baseline.exists() else folder.result
+        else:
             raise InputError(f"{self.file}: there is no such baseline. {_ADVICE}")
-        model = read_model(self.file, _ADVICE)
-        if model.evidence is None:
-            raise InputError(f"{self.file}: this model was not learned by a run. {_ADVICE}")
-        try:
-            self.build = Build(model)
-        except InputError as error:
-            raise InputError(f"{self.file}: {error}") from error
 
     def refuse_a_stranger(self, world: World, setup: Setup) -> None:
-        if isinstance(world, HasTruth) and (known := self.build.evidence.entities):
+        if self.build and isinstance(world, HasTruth) and (known := self.build.evidence.entities):
             session = Session(world, setup)
             session.reset()
             if session.entities and known.keys().isdisjoint(session.entities):
                 problem = f"none of its entities, such as {min(known)}, is in {setup.target}."
                 raise InputError(f"{self.file}: {problem} {_ADVICE}")
 
+    def _read_model(self) -> Build:
+        model = read_model(self.file, _ADVICE)
+        if model.evidence is None:
+            raise InputError(f"{self.file}: this model was not learned by a run. {_ADVICE}")
+        try:
+            return Build(model)
+        except InputError as error:
+            raise InputError(f"{self.file}: {error}") from error
+
 
 class Comparison:
     """Makes claims for replays to bear out, and tells the result what it could not compare."""
 
-    def __init__(self, baseline: Baseline, run: Exploration, result: Result) -> None:
-        self._old, self._run, self._result = baseline.build, run, result
+    def __init__(self, old: Build, run: Exploration, result: Result) -> None:
+        self._old, self._run, self._result = old, run, result
 
     def claims(
         self, model: Model | None, candidates: list[Candidate], seconds: float

@@ -7,15 +7,12 @@ from contextlib import closing, contextmanager
 from playprobe.agents.directed import Directed
 from playprobe.core.errors import Exit, InputError, TargetError, suggest
 from playprobe.core.world import World
-from playprobe.findings.triage import Triage
-from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Verdict
 from playprobe.run.folder import Folder
-from playprobe.run.play import Job, add_findings, draw_map, sum_up
+from playprobe.run.play import Job, add_findings, draw_map, sum_up, traced, triage_of
 from playprobe.run.result import Result
 from playprobe.run.scripts.team import Team
 from playprobe.session.exploration import Exploration
-from playprobe.session.session import Session
 
 __tracebackhide__ = True
 
@@ -30,11 +27,12 @@ class ScriptRun:
     @contextmanager
     def open(self) -> Iterator[Team]:
         job, started = self._job, time.monotonic()
-        with closing(job.setup.open()) as world, TraceWriter(self._folder.trace) as trace:
-            first = Directed(world.traits)
-            session = Session(world, job.setup, [trace.write], _chosen(world, self._agents))
-            run = Exploration(session, first)
-            team = Team(run, first.player, job, self._folder)
+        with (
+            closing(job.setup.open()) as world,
+            traced(world, job, self._folder, _chosen(world, self._agents)) as run,
+        ):
+            assert isinstance(run.agent, Directed)
+            team = Team(run, run.agent.player, job, self._folder)
             try:
                 team.begin()
                 yield team
@@ -42,7 +40,7 @@ class ScriptRun:
             except KeyboardInterrupt:
                 raise
             except BaseException as error:  # pytest.fail raises no Exception.
-                session.broken |= isinstance(error, TargetError)
+                run.session.broken |= isinstance(error, TargetError)
                 self._sum_up(run, team, time.monotonic() - started)
                 raise
             result = self._sum_up(run, team, time.monotonic() - started)
@@ -55,7 +53,7 @@ class ScriptRun:
         result.ended = None
         candidates = list(run.candidates.values())
         if team.fault:
-            triage = Triage(run, job.setup, self._folder.findings, job.shrink_seconds)
+            triage = triage_of(run, job, self._folder)
             add_findings(result, candidates, triage, self._folder, lambda progress: None)
         else:
             self.warnings = [candidate.fault.message for candidate in candidates]

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from playprobe.core.errors import InputError
+from playprobe.core.incident import Kind
 from playprobe.core.text import listed
 from playprobe.core.world import HasTruth, World
-from playprobe.findings.triage import Triage
-from playprobe.formats.trace import TraceWriter
 from playprobe.models.machine import Step
 from playprobe.run.folder import Folder
-from playprobe.run.play import Job, add_findings, draw_map, sum_up
+from playprobe.run.play import Job, add_findings, draw_map, sum_up, traced, triage_of
 from playprobe.run.result import Result
 from playprobe.run.suites.conductor import Conductor
 from playprobe.run.suites.forecast import Forecast, named
 from playprobe.run.suites.script import Scripting
 from playprobe.session.exploration import Exploration, Progress, Watcher
 from playprobe.session.measures import Coverage, Ended
-from playprobe.session.session import Session
 
 AGENT = "suite"
 
@@ -43,10 +41,8 @@ def play_suite(
 ) -> Result:
     with closing(job.setup.open()) as world:
         scripting, started = scripting_for(forecast, world), time.monotonic()
-        with TraceWriter(folder.trace) as trace:
-            session = Session(world, job.setup, [trace.write])
-            conductor = Conductor(session, scripting, tests, job.setup.seed)
-            run = Exploration(session, conductor)
+        with traced(world, job, folder) as run:
+            conductor = run.agent = Conductor(run.session, scripting, tests, job.setup.seed)
 
             def show(progress: Progress) -> None:
                 done = sum(trial.verdict != "undecided" for trial in conductor.trials)
@@ -58,8 +54,10 @@ def play_suite(
         _add_trials(result, conductor, forecast)
         _add_gaps(result, conductor, scripting, run)
         candidates = [*conductor.mismatches.values(), *run.candidates.values()]
-        triage = Triage(run, job.setup, folder.findings, job.shrink_seconds)
-        add_findings(result, candidates, triage, folder, watcher)
+        add_findings(result, candidates, triage_of(run, job, folder), folder, watcher)
+    if not result.doubts and all(trial.verdict == "passed" for trial in conductor.trials):
+        for file in folder.finding_files(f"{Kind.MISMATCH}-*"):
+            file.unlink()
     return result
 
 

@@ -11,13 +11,15 @@ from PIL import Image
 
 from playprobe.core.action import Action, Input
 from playprobe.core.entity import Value
+from playprobe.core.errors import PlayprobeError
 from playprobe.core.incident import Fault, Incident, Kind, Note
 from playprobe.core.observation import Controls, Observation, Place
 from playprobe.core.world import Traits
 from playprobe.worlds.gym.games import Game, Turn
 from playprobe.worlds.gym.spaces import action_in, axes_of, misfits, name_in, signals_of
 from playprobe.worlds.python import FAILURES
-from playprobe.worlds.python.guard import ask, close, fault_from
+from playprobe.worlds.python.exceptions import fault_from
+from playprobe.worlds.python.guard import close
 
 PLAYER = "agent"
 _NOWHERE = Place((0.0, 0.0, 0.0), exits=())
@@ -43,11 +45,18 @@ class EnvWorld:
             names = ", ".join(axis.name for axis in axes)
             self._pending.append(Note(f"The numbers of an input are {names}."))
         self._steps = 0
-        self._is_over = False
+        self._is_over = self.has_started = False
 
     def reset(self, seed: int) -> None:
         self._turns, self._signals, self._steps = {}, {}, 0
-        self._pending += ask(lambda: self._take_in(self._game.reset(seed)))
+        self.has_started = self._is_over = False
+        try:
+            self._pending += self._take_in(self._game.reset(seed))
+            self.has_started = True
+        except PlayprobeError:
+            raise
+        except FAILURES as error:
+            self._pending.append(fault_from(error, Kind.CRASH))
 
     def observe(self, agent: str) -> Observation:
         return Observation(
@@ -71,7 +80,7 @@ class EnvWorld:
         """One step, in which the environment stands still if there are no values."""
         incidents, self._pending = self._pending, []
         self._steps += 1
-        if values is None or self._is_over:
+        if values is None or self._is_over or not self.has_started:
             return incidents
         try:
             return incidents + self._take_in(self._game.step(dict(self._actions(values))))

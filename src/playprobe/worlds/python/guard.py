@@ -20,6 +20,7 @@ from playprobe.core.options import explain
 from playprobe.core.world import Blueprint, Traits, World
 from playprobe.protocol.probe.messages import FAULTS, AnyEntity, AnyTraits, Properties, read_as
 from playprobe.worlds.python import FAILURES
+from playprobe.worlds.python.exceptions import fault_from
 
 _PLACES_KEPT = 100_000
 _KINDS = *FAULTS, Kind.INTRUSION
@@ -33,6 +34,9 @@ _OPTIONAL: dict[str, Any] = {
     "snapshot": Any,
     "restore": Any,
 }
+_WITHOUT_A_START = {"blueprint": Blueprint(), "screenshot": b"", "code_coverage": {}}
+_ORIGIN = 0.0, 0.0, 0.0
+_NOWHERE = Place(_ORIGIN, exits=())
 _Truth = Annotated[bool, BeforeValidator(bool)]
 _SEEN = read_as(
     Observation,
@@ -72,30 +76,45 @@ class Guarded:
         self._place = lru_cache(_PLACES_KEPT)(_Form("observe().places", Place))
         self._places: tuple[object, tuple[Place, ...]] = (), ()
         """As the world last gave them, and as they were handed on."""
+        self._failed_start: Fault | None = None
+        self._start: dict[str, Observation] = {}
+        """What each agent saw first, which stands in where a later reset fails."""
         for name, kind in _OPTIONAL.items():
             if method := getattr(world, name, None):
-                setattr(self, name, partial(_in_form, _Form(f"{name}()", kind), method))
+                setattr(self, name, partial(self._optional, name, _Form(f"{name}()", kind), method))
         if truth := getattr(world, "truth", None):
             whole = _Form("truth()", tuple[Any, ...])
-            self.truth = lambda: self._known(_in_form(whole, truth), "whole")
+            self.truth = lambda: self._known(self._optional("truth", whole, truth), "whole")
             self.blueprint = getattr(self, "blueprint", Blueprint)
 
     def reset(self, seed: int) -> None:
-        ask(self._world.reset, seed)
+        self._failed_start = None
+        try:
+            self._world.reset(seed)
+        except PlayprobeError:
+            raise
+        except FAILURES as error:
+            self._failed_start = fault_from(error, Kind.CRASH)
 
     def observe(self, agent: str) -> Observation:
+        if self._failed_start:
+            return self._start.get(agent) or Observation(0, _ORIGIN, _ORIGIN, (), (_NOWHERE,))
         given = ask(self._world.observe, agent)
         if not isinstance(given, Observation):
             raise _misfit(f"observe() gave {given!r:.60}, not an Observation.")
         now: Observation = ask(self._seen, given)
-        return replace(
+        now = replace(
             now,
             entities=self._known(now.entities, "whole"),
             places=ask(self._plain_places, now.places),
             listing=now.listing and self._known(now.listing, "listed"),
         )
+        self._start.setdefault(agent, now)
+        return now
 
     def step(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
+        if self._failed_start:
+            return [self._failed_start]
         try:
             given: object = self._world.step(actions) or ()
             incidents = list(given) if isinstance(given, Iterable) else [given]
@@ -113,6 +132,13 @@ class Guarded:
 
     def close(self) -> None:
         close(self._world)
+
+    def _optional(
+        self, name: str, form: _Form, method: Callable[..., object], *given: object
+    ) -> Any:
+        if self._failed_start:
+            return _WITHOUT_A_START.get(name, ())
+        return ask(lambda: form(method(*given)))
 
     def _plain_places(self, places: Iterable[Place]) -> tuple[Place, ...]:
         if (given := tuple(places)) != self._places[0]:
@@ -133,12 +159,6 @@ class Guarded:
         return self._copies[view, entity.id]
 
 
-def fault_from(error: BaseException, kind: Kind) -> Fault:
-    name, where = type(error).__name__, traceback.extract_tb(error.__traceback__)[-1].name
-    detail = "".join(traceback.format_exception(error))
-    return Fault(kind, f"{name} in {where}", f"{name}: {error}", detail=detail)
-
-
 def close(world: Any) -> None:
     try:
         ask(world.close)
@@ -156,10 +176,6 @@ def ask(method: Callable[..., Any], *arguments: object) -> Any:
         is_ours = Path(where.filename).is_relative_to(Path(__file__).parents[1])
         place = "" if is_ours else f"{where.filename}, line {where.lineno}: "
         raise TargetError(f"{place}{type(error).__name__}: {error}") from error
-
-
-def _in_form(form: _Form, method: Callable[..., object], *arguments: object) -> Any:
-    return ask(lambda: form(method(*arguments)))
 
 
 def _misfit(problem: str) -> InputError:

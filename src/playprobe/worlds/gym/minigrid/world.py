@@ -40,12 +40,15 @@ class GridWorld:
 
     def reset(self, seed: int) -> None:
         self._raw.reset(seed)
-        self._scene.restart()
         self._used, self._truth = (), ()
-        self._look()
+        if self._raw.has_started:
+            self._scene.restart()
+            self._look()
 
     def observe(self, agent: str) -> Observation:
         scene, now = self._scene, self._raw.observe(agent)
+        if not self._raw.has_started:
+            return now
         (x, z), held = scene.cell, scene.name_of(self._env.carrying)
         ahead = scene.name_of(thing := scene.at(self._ahead))
         return replace(
@@ -62,6 +65,8 @@ class GridWorld:
         )
 
     def step(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
+        if not self._raw.has_started:
+            return self._raw.play(None)
         scene, choice = self._scene, self._choice(actions.get(PLAYER))
         self._used = ()
         if choice is None:
@@ -78,7 +83,7 @@ class GridWorld:
         return self._truth
 
     def blueprint(self) -> Blueprint:
-        return self._scene.blueprint()
+        return self._scene.blueprint() if self._raw.has_started else Blueprint()
 
     @property
     def _ahead(self) -> Cell:
