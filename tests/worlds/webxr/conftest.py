@@ -99,7 +99,11 @@ def aframe(launch, tmp_path):
 class _Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        if self.path.startswith("/forward/"):
+        if self.server.login not in (None, self.headers["Authorization"]):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="staging"')
+            self.end_headers()
+        elif self.path.startswith("/forward/"):
             self.send_response(302)
             self.send_header("Location", self.path.removeprefix("/forward/"))
             self.end_headers()
@@ -118,7 +122,7 @@ def serve():
         def start(folder, certificate=None):
             handler = functools.partial(_Handler, directory=folder)
             server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
-            server.requests = []
+            server.requests, server.login = [], None
             if certificate:
                 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
                 context.load_cert_chain(certificate)

@@ -162,7 +162,8 @@ def test_blocks_are_told_when_they_first_run_in_an_episode_and_tallies_when_they
 
     def ran_by_a_use():
         assert tester.use("till")
-        return {name: count for name, count in coverage.ran().items() if "till.js" in name}
+        ran = tester.world._screens.now.ran
+        return {name: count for name, count in ran.items() if "till.js" in name}
 
     first = {"till.js:2 sell": 1, "till.js:3": 1, "till.js:4": 1, "till.js:7": 1}
     assert coverage.unreached()["till.js"] == 5

@@ -145,17 +145,6 @@ def test_offline_blocks_other_hosts_and_excuses_only_what_follows(three, serve, 
     assert other.requests == []
 
 
-@pytest.mark.parametrize(("loading", "faults"), [("", 0), ("async", 1)])
-def test_a_blocked_script_excuses_an_error_at_the_start_only_if_awaited(
-    launch, serve, tmp_path, loading, faults
-):
-    html = f"""<script {loading} src="http://127.0.0.1:{serve(tmp_path).server_port}/a.js"></script>
-        <script>window.plugin.start();</script>"""
-    tester = launch(three_page(tmp_path, 'add("cube", [0, 1, -2]);', html))
-    tester.wait(1)
-    assert len(tester.faults) == faults
-
-
 def test_the_player_never_leaves_the_page(three, serve, tmp_path):
     other = serve(tmp_path)
     away = f"http://localhost:{other.server_port}/shop"

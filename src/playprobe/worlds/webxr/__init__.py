@@ -1,6 +1,7 @@
 """Unmodified WebXR apps and browser games, played in headless Chromium with an emulated headset."""
 
 import importlib.util
+import os
 import shutil
 from pathlib import Path
 
@@ -20,15 +21,24 @@ _BROWSERS = (
     "chromium-browser",
     "google-chrome",
     "google-chrome-stable",
+    "microsoft-edge",
 )
-_BROWSER_APPS = (
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "C:/Program Files/Google/Chrome/Application/chrome.exe",
+_ON_MACOS = "Chromium", "Google Chrome", "Microsoft Edge"
+_ON_WINDOWS = (
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
 )
 
 
 def find_browser() -> str | None:
-    return next(filter(None, map(shutil.which, (*_BROWSERS, *_BROWSER_APPS))), None)
+    folders = Path("/Applications"), Path("~/Applications").expanduser()
+    apps = [
+        folder / f"{name}.app/Contents/MacOS/{name}" for name in _ON_MACOS for folder in folders
+    ]
+    roots = [*filter(None, map(os.getenv, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))]
+    programs = [Path(root, name) for name in _ON_WINDOWS for root in roots]
+    return next(filter(None, map(shutil.which, map(str, (*_BROWSERS, *apps, *programs)))), None)
 
 
 def _accepts(target: str) -> bool:
@@ -51,7 +61,10 @@ def _needs() -> list[Need]:
     from playprobe.worlds.webxr.packages import IWER, Packages
 
     has_playwright = importlib.util.find_spec("playwright") is not None
-    downloaded = any(platformdirs.user_cache_path("ms-playwright").glob("chromium*"))
+    downloads = (
+        os.getenv("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_path() / "ms-playwright"
+    )
+    downloaded = any(Path(downloads).glob("chromium*"))
     has_emulator = Packages().is_at_hand(*IWER) or shutil.which("npm") is not None
     return [
         Need("Playwright", has_playwright, install_command("webxr")),

@@ -6,7 +6,8 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Page
 
-from playprobe.worlds.webxr.counts import Counts, Span
+from playprobe.worlds.webxr.counts import Counts
+from playprobe.worlds.webxr.errors import PageError
 from playprobe.worlds.webxr.script import Item, Script
 from playprobe.worlds.webxr.sources import Sources
 
@@ -28,7 +29,7 @@ class CodeCoverage:
         self._live: dict[str, Script] = {}
         """By id, those that this episode has loaded."""
         self._news: dict[str, int] = {}
-        self._throws: Counter[tuple[Script, int, Span]] = Counter()
+        self._throws: Counter[PageError] = Counter()
         self._called: set[tuple[Script, int]] = set()
 
     async def start(self, session: CDPSession) -> None:
@@ -44,27 +45,27 @@ class CodeCoverage:
         self._live, self._news = {}, {}
         self._throws.clear()
 
-    def threw(self, script: Script, offset: int, skipped: Span) -> None:
-        """Tell of an exception since the last `collect`, and of the code that it skipped."""
-        self._throws[script, offset, skipped] += 1
+    def threw(self, error: PageError) -> None:
+        """The next `collect` leaves out the code that an error has skipped."""
+        self._throws[error] += 1
 
     async def collect(self, session: CDPSession, page: Page) -> int:
         """Read the counters, which sets them to 0. Says how many functions had never run before."""
         counted = (await session.send("Profiler.takePreciseCoverage"))["result"]
+        throws, self._throws = self._throws, Counter()
         called = len(self._called)
         for each in counted:
-            name = each["scriptId"]
-            if name not in self._by_id:
-                self._by_id[name] = await self._identify(session, page, each)
-            if script := self._by_id[name]:
-                counts = self._read(script, each["functions"])
+            if each["scriptId"] not in self._by_id:
+                self._by_id[each["scriptId"]] = await self._identify(session, page, each)
+        for each in counted:
+            if script := self._by_id[name := each["scriptId"]]:
+                counts = self._read(script, each["functions"], throws)
                 script.counts.add(counts)
                 # The browser keeps a script's id from load to load if it has cached its code.
                 if any(counts.functions.get((0, -script.length, ""), {}).values()):
                     self._live[name] = script
                 if name in self._live:
                     self._news.update(script.blocks.add(counts))
-        self._throws.clear()
         return len(self._called) - called
 
     def texts(self) -> list[str]:
@@ -105,7 +106,7 @@ class CodeCoverage:
             self._live[counted["scriptId"]] = script
         return script
 
-    def _read(self, script: Script, functions: list[Json]) -> Counts:
+    def _read(self, script: Script, functions: list[Json], throws: Counter[PageError]) -> Counts:
         """Of the functions that hold code of the app's own."""
         kept = []
         for function in functions:
@@ -116,9 +117,10 @@ class CodeCoverage:
                 if whole["count"] and script.is_own(start):
                     self._called.add((script, start))
         counts = Counts(kept)
-        for (thrower, offset, skipped), times in self._throws.items():
-            if thrower is script:
-                counts.discount(offset, skipped, times)
+        for error, times in throws.items():
+            for spot in error.unwound(self.sources):
+                if spot.script is script and spot.rest:
+                    counts.discount(spot.offset, spot.rest, times)
         return counts
 
 

@@ -2,176 +2,218 @@
 
 import re
 from collections import deque
-from collections.abc import Mapping, Sequence
-from typing import Any
 from urllib.parse import urlsplit
 
-from playprobe.core.incident import Fault, Incident, Kind, Note
-from playprobe.worlds.webxr.script import LONGEST_MINIFIED_NAME, is_library
+from playwright.async_api import CDPSession, Page
 
-Json = Mapping[str, Any]
+from playprobe.core.incident import Fault, Incident, Note
+from playprobe.core.secrets import Secrets
+from playprobe.worlds.webxr.coverage import CodeCoverage
+from playprobe.worlds.webxr.errors import (
+    Frame,
+    Json,
+    PageError,
+    from_console,
+    from_exception,
+    split,
+    text_of,
+)
+from playprobe.worlds.webxr.excuses import SCRIPT, Excuse, Excuses
+from playprobe.worlds.webxr.identity import former_key, key_of
 
-SCRIPT = "Script"
-SIDE_SCRIPT = "Script that the page does not wait for"
+__all__ = ["SCRIPT", "Journal", "Json"]
 
+_SIGNAL = "playprobe:"
 _LONGEST_MESSAGE = 300
 _FRAMES_SHOWN = 8
-_MOST_IN_A_STEP = 100
-_FRAME = re.compile(r"^\s+at (?:async )?(?:(.*?) \()?(\S+?):(\d+):\d+\)?$", re.MULTILINE)
-_UNIQUE_PARTS = re.compile(r"(?i)\b[0-9a-f]{8}-[0-9a-f-]{27}\b|(?<!\w)-?\d+(\.\d+)?(e-?\d+)?")
-_BUNDLE_HASH = re.compile(r"[-.](?=[\w-]*[A-Z\d])[\w-]{8,}(?=\.m?js$)")
-_LOAD_FAILURE = re.compile(r"Failed to fetch|NetworkError|responded with 404|no supported source")
-_EMULATOR_LIMIT = re.compile(
-    r"An active XRSession already exists|required features are not supported|"
-    r"(requestLightProbe|getCameraImage|create\w+Layer) is not a"
-)
-
-Frame = tuple[str, str, int]
-"""A function's name, its script's URL and a line."""
+_MOST_REMARKS_IN_A_STEP = 100
+_MOST_DOUBTS = 10
 
 
 class Journal:
-    def __init__(self, origin: str, log: deque[str]) -> None:
-        """`log` gets what the page prints that is no error."""
+    def __init__(
+        self,
+        origin: str,
+        coverage: CodeCoverage,
+        secrets: Secrets,
+        log: deque[str],
+        doubts: list[str],
+    ) -> None:
+        """`log` gets what the page prints that is no error, and `doubts` what forbids a pass."""
+        self.beats = 0
+        """How often the probe has said that it is getting on."""
         self._origin = origin
+        self._coverage = coverage
+        self._sources = coverage.sources
+        self._secrets = secrets
         self._log = log
+        self._doubts = doubts
         self.restart()
 
     def restart(self) -> None:
         self.troubles: list[str] = []
         """The first errors, whoever's fault they are, to tell why a page did not start."""
-        self.unavailable: dict[str, str] = {}
-        """The URLs of other hosts that were blocked or out of reach, each with its kind."""
-        self._is_starting = True
+        self.is_starting = True
+        self._excuses = Excuses(self._sources)
         self._incidents: dict[Incident, None] = {}
         self._noted: set[str] = set()
-        self._just_refused = False
-        self._early: list[tuple[Kind, str, Sequence[Frame], bool]] = []
+        self._errors: dict[PageError, None] = {}
+        self._judged: dict[PageError, Fault | None] = {}
+        self._failed_url = ""
+        self._module_failed = False
 
-    def end_start(self) -> None:
-        """Errors at the start are judged now, so that it matters not when a script failed."""
-        early, self._early = self._early, []
-        for error in early:
-            self._judge(*error)
-        self._is_starting = False
+    @property
+    def unavailable(self) -> dict[str, str]:
+        """The URLs that were blocked or out of reach, each with its kind."""
+        return self._excuses.unavailable
 
     @property
     def has_faults(self) -> bool:
+        self._judge_all()
         return any(isinstance(incident, Fault) for incident in self._incidents)
 
+    async def settle(self, session: CDPSession, page: Page) -> None:
+        """Read the scripts that the latest errors lie in."""
+        urls = {frame.url for error in self._errors for frame in error.stack}
+        for url in sorted(filter(self._sources.is_own, urls)):
+            await self._sources.read(session, page, url)
+
+    def end_start(self) -> None:
+        """Errors at the start are judged now, so that it matters not when a script failed."""
+        self._judge_all()
+        if self._module_failed and (scripts := self._excuses.blocked(SCRIPT)):
+            self._doubt("A module of the app never ran", scripts[0])
+        self.is_starting = False
+
     def drain(self) -> list[Incident]:
+        self._judge_all()
         incidents, self._incidents = list(self._incidents), {}
         return incidents
 
     def add(self, incident: Incident) -> None:
-        if len(self._incidents) < _MOST_IN_A_STEP:
+        if isinstance(incident, Fault) or len(self._incidents) < _MOST_REMARKS_IN_A_STEP:
             self._incidents[incident] = None
 
     def note(self, message: str) -> None:
-        if message not in self._noted:
+        if message not in self._noted and len(self._noted) < _MOST_REMARKS_IN_A_STEP:
             self._noted.add(message)
-            self.add(Note(message))
+            self._incidents[Note(message)] = None
 
     def refused(self, url: str, kind: str, why: str) -> None:
         self.unavailable[url] = kind
-        self._just_refused = True
-        self.note(f"{url.partition('?')[0][:_LONGEST_MESSAGE]} {why}.")
-
-    def loads_settled(self) -> None:
-        self._just_refused = False
+        self.note(f"{self._tidy(url.partition('?')[0])} {why}.")
 
     def on_exception(self, event: Json) -> None:
-        details = event["exceptionDetails"]
-        thrown = _text_of(details["exception"]) if "exception" in details else details["text"]
-        thrown = thrown.removeprefix("Uncaught ")
-        frames = _frames_in(thrown) or _frames_of(details) or [("", details.get("url", ""), 0)]
-        self._hear(Kind.EXCEPTION, thrown, frames, is_late="promise" in details["text"])
+        self._hear(from_exception(event["exceptionDetails"]))
 
     def on_console(self, event: Json) -> None:
-        text = re.sub(r"%[csodO] ?", "", " ".join(map(_text_of, event["args"])))
+        words = [*map(text_of, event["args"])]
+        text = re.sub(r"%[csodO] ?", "", " ".join(words))
         if event["type"] in ("error", "assert"):
-            self._hear(Kind.CONSOLE_ERROR, text, _frames_of(event), is_late=True)
+            self._hear(from_console(text, event))
+        elif event["type"] == "debug" and text.startswith(_SIGNAL):
+            self._on_signal(words[0].removeprefix(_SIGNAL), " ".join(words[1:]))
         else:
-            self._log.append(self._relative(text)[:_LONGEST_MESSAGE])
+            self._log.append(self._tidy(text))
+
+    def on_browser_log(self, event: Json) -> None:
+        """A module of the wrong type fails with no exception, as when a server sends its index."""
+        entry = event["entry"]
+        if entry["level"] == "error" and entry["text"].startswith("Failed to load module script"):
+            self.on_missing(entry.get("url", ""), "it is not served as JavaScript")
 
     def on_missing(self, url: str, why: str) -> None:
         """One of the app's own requests failed."""
         if not urlsplit(url).path.endswith("/favicon.ico"):
-            place = self._relative(url.partition("?")[0])
-            self._record(Kind.CONSOLE_ERROR, f"Failed to load {place}: {why}", "", "")
+            text = f"Failed to load {url.partition('?')[0]}: {why}"
+            self._hear(PageError("logged", text, (), ()))
 
-    def _hear(self, kind: Kind, text: str, frames: Sequence[Frame], *, is_late: bool) -> None:
-        """`is_late` says that it may come from the callback of a load."""
-        follows_refusal = self._just_refused and (is_late or not self._own(frames))
-        if not self._is_starting:
-            self._judge(kind, text, frames, follows_refusal)
-        elif len(self._early) < _MOST_IN_A_STEP:
-            self._early.append((kind, text, frames, follows_refusal))
+    def _on_signal(self, what: str, detail: str) -> None:
+        """See probe/signals.js."""
+        match what:
+            case "beat":
+                self.beats += 1
+            case "failing":
+                self._failed_url = detail.partition("#")[0]
+            case "lacks":
+                self._excuses.lacked.add(detail)
+            case "module failed":
+                self._module_failed = True
+            case "silenced" | "worker threw" | "worker logged":
+                text, stack = split(detail)
+                is_of_worker = what != "silenced"
+                error = PageError("thrown", text, stack, stack, is_of_worker)
+                self._hear(error._replace(how="logged") if what == "worker logged" else error)
 
-    def _own(self, frames: Sequence[Frame]) -> list[Frame]:
-        return [f for f in frames if f[1].startswith(self._origin) and not is_library(f[1])]
+    def _hear(self, error: PageError) -> None:
+        failed_url = self._failed_url if error.stack or error.reported_at else ""
+        self._errors[error._replace(is_early=self.is_starting, failed_url=failed_url)] = None
+        self._coverage.threw(error)
 
-    def _judge(self, kind: Kind, text: str, frames: Sequence[Frame], follows_refusal: bool) -> None:
-        message = " ".join(self._relative(re.sub(r"\n\s+at .*", "", text)).split())[
-            :_LONGEST_MESSAGE
-        ]
-        shown = [frame for frame in frames if not frame[1].startswith("playprobe:")]
-        own = self._own(frames)
-        if _EMULATOR_LIMIT.search(text):
-            self.note(f"Not counted, since the emulator lacks the feature: {message}")
-        elif follows_refusal or self._comes_of_refusal(text, in_library=not own):
+    def _judge_all(self) -> None:
+        errors, self._errors = self._errors, {}
+        for error in errors:
+            if error not in self._judged:
+                self._judged[error] = self._judge(error)
+            if fault := self._judged[error]:
+                self.add(fault)
+
+    def _judge(self, error: PageError) -> Fault | None:
+        message = self._tidy(error.text)
+        if error.is_early:
             self.troubles.append(message)
-            self.note(f"Not counted, since it follows from a URL that did not load: {message}")
-        else:
-            lines = [
-                f"at {name or '?'} ({self._relative(url)}:{line})" for name, url, line in shown
-            ]
-            self._record(kind, message, self._site(own), "\n".join(lines[:_FRAMES_SHOWN]))
-
-    def _comes_of_refusal(self, text: str, *, in_library: bool) -> bool:
-        if not self.unavailable:
-            return False
-        kinds = set(self.unavailable.values())
-        return (
-            any(url.partition("?")[0] in text for url in self.unavailable)
-            or (self._is_starting and (in_library or SCRIPT in kinds))
-            or (bool(kinds & {SCRIPT, SIDE_SCRIPT}) and text.startswith("ReferenceError"))
-            or _LOAD_FAILURE.search(text) is not None
+        if excuse := self._excuses.of(error):
+            self._excuse(error, message, excuse)
+            return None
+        frames = (f for f in error.stack or error.reported_at if not f.url.startswith(_SIGNAL))
+        key = key_of(message, error, self._sources)
+        former = former_key(self._tidy(error.text, hides=False), error, self._sources)
+        return Fault(
+            error.kind,
+            key,
+            message or "An error without a message.",
+            detail="\n".join([*map(self._describe, frames)][:_FRAMES_SHOWN]),
+            former_keys=(former,) if former != key else (),
         )
 
-    def _record(self, kind: Kind, message: str, site: str, detail: str) -> None:
-        if self._is_starting:
-            self.troubles.append(message)
-        key = f"{_UNIQUE_PARTS.sub('#', message)} {site}".strip()
-        self.add(Fault(kind, key, message or "An error without a message.", detail=detail))
+    def _excuse(self, error: PageError, message: str, excuse: Excuse) -> None:
+        is_uncaught = error.how != "logged"
+        stops_the_app = is_uncaught and (
+            any(spot.rest for spot in error.unwound(self._sources))
+            or any(spot.has_sequel for _, spot in error.spots(self._sources)[:1])
+        )
+        if stops_the_app and error.is_early:
+            self._excuses.broke_the_start = self._excuses.broke_the_start or excuse.cause
+        if not excuse.is_shown:
+            self._doubt(f"'{message}' may be a bug of the app", excuse.cause, ", or may follow")
+        elif stops_the_app:
+            self._doubt(f"'{message}' kept some of the app's code from running", excuse.cause)
+        elif excuse.cause:
+            self.note(f"Not counted, since it follows from a URL that did not load: {message}")
+        else:
+            self.note(f"Not counted, since the emulator lacks the feature: {message}")
 
-    def _site(self, frames: Sequence[Frame]) -> str:
-        """Where it happened, in terms that outlast an edit or a new build."""
-        if not frames:
-            return ""
-        name, url, _ = frames[0]
-        name = name.partition(" [")[0].rpartition(".")[2]
-        script = urlsplit(url).path.rpartition("/")[2]
-        script = _BUNDLE_HASH.sub("", script) if script.endswith("js") else ""
-        return f"@ {script}:{name if len(name) > LONGEST_MINIFIED_NAME else ''}"
+    def _doubt(self, what: str, url: str, link: str = ". That follows") -> None:
+        url = self._tidy(url.partition("?")[0])
+        if not url:
+            doubt = f"{what}{link} from a feature that the emulator lacks. Test for it before use."
+        elif url.startswith("/"):
+            doubt = f"{what}{link} from {url}, which was not served. Test the app at a URL."
+        else:
+            doubt = f"{what}{link} from {url}, which did not load. Add --set map={url}=FILE."
+        if doubt not in self._doubts and len(self._doubts) < _MOST_DOUBTS:
+            self._doubts.append(doubt)
 
-    def _relative(self, text: str) -> str:
-        return text.replace(self._origin, "")
+    def _describe(self, frame: Frame) -> str:
+        """In the file that people edit, if there is a source map."""
+        name, place = frame.name, f"{frame.url.replace(self._origin, '')}:{frame.line}"
+        spot = self._sources.spot_at(frame.url, frame.line, frame.column)
+        if spot and spot.script.is_mapped and (item := spot.script.item_at(spot.offset)):
+            name, place = spot.name, f"{item.path}:{item.line}"
+        return f"at {name or '?'} ({place})"
 
-
-def _text_of(value: Json) -> str:
-    """Of one of the browser's remote objects."""
-    fields = value.get("preview", {}).get("properties", ())
-    if value.get("className") == "Object" and fields:
-        return "{" + ", ".join(f"{field['name']}: {field.get('value')}" for field in fields) + "}"
-    text = str(value.get("description", value.get("value", value["type"])))
-    return text.encode(errors="replace").decode()
-
-
-def _frames_in(stack: str) -> list[Frame]:
-    return [(name, url, int(line)) for name, url, line in _FRAME.findall(stack)]
-
-
-def _frames_of(event: Json) -> list[Frame]:
-    calls = event.get("stackTrace", {}).get("callFrames", ())
-    return [(call["functionName"], call["url"], call["lineNumber"] + 1) for call in calls]
+    def _tidy(self, text: str, *, hides: bool = True) -> str:
+        """Secrets are hidden first, since a part of one would no longer be recognised."""
+        text = text.replace(self._origin, "")
+        text = self._secrets.hide(text[: 10 * _LONGEST_MESSAGE]) if hides else text
+        return " ".join(text.split())[:_LONGEST_MESSAGE]

@@ -38,6 +38,14 @@ _PROFILES = re.compile(
 )
 _HAND_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/(oculus-)?hands/[\w/]+\.glb")
 _AFRAME_FOR_OLD_PAGES = "1.8.0"
+_MEDIA_TYPES = {
+    **dict.fromkeys((".js", ".mjs", ".cjs"), "text/javascript; charset=utf-8"),
+    **dict.fromkeys((".html", ".htm"), "text/html"),
+    ".css": "text/css",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+    ".wasm": "application/wasm",
+}
 
 
 class Answer(NamedTuple):
@@ -54,9 +62,9 @@ class _Published(NamedTuple):
 
 
 def media_type(path: Path) -> str:
-    """Scripts go by their own table, since a module with the system's type may be refused."""
-    if path.suffix in (".js", ".mjs", ".cjs"):
-        return "text/javascript; charset=utf-8"
+    """A browser refuses these with a wrong type, and Windows' registry often has one."""
+    if kind := _MEDIA_TYPES.get(path.suffix.lower()):
+        return kind
     return mimetypes.guess_type(path)[0] or "application/octet-stream"
 
 

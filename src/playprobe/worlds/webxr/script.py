@@ -11,10 +11,11 @@ from urllib.parse import urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
+from tree_sitter import Node
 
 from playprobe.worlds.webxr.counts import Block, BlockCounter, Counts
 from playprobe.worlds.webxr.source_map import Origin, SourceMap
-from playprobe.worlds.webxr.syntax import Outline, Site, outline
+from playprobe.worlds.webxr.syntax import UNIT, Outline, Site, outline, parse
 
 Json = Mapping[str, Any]
 
@@ -78,10 +79,30 @@ class Script:
         edges = self._edges
         return self.is_own(start) or bisect_right(edges, start) < bisect_right(edges, end - 1)
 
+    @property
+    def is_mapped(self) -> bool:
+        return self._map is not None
+
+    @cached_property
+    def tree(self) -> Node:
+        """Made only for a script in which an error lies, since it is large."""
+        return parse(self._encoded)
+
+    def text(self, start: int, end: int) -> str:
+        return self._encoded[start * UNIT : end * UNIT].decode("utf-16-le", "replace")
+
     def own_texts(self) -> Iterator[str]:
-        text = self.source.encode("utf-16-le", "replace")
-        for start, end in self._own:
-            yield text[2 * start : 2 * end].decode("utf-16-le", "replace")
+        return (self.text(start, end) for start, end in self._own)
+
+    def functions_named(self, name: str) -> int:
+        return sum(self._label(site) == name for site in self._outline.functions)
+
+    def name_at(self, offset: int, name: str) -> str:
+        """An identifier as its author wrote it. A minifier's would differ in the next build."""
+        if not self._map:
+            return name
+        origin = self._map.origin(offset)
+        return (origin and origin.name) or (name if len(name) > LONGEST_MINIFIED_NAME else "")
 
     def items(self, measure: str) -> Iterator[tuple[Item, bool]]:
         """Those of a field of the outline, each with whether it has run."""
@@ -134,13 +155,12 @@ class Script:
         line = bisect_right(self._line_starts, offset) - 1
         return Origin(self._path, line + self._first_line, offset - self._line_starts[line])
 
+    @cached_property
+    def _encoded(self) -> bytes:
+        return self.source.encode("utf-16-le", "replace")
+
     def _label(self, site: Site) -> str:
-        if not self._map or site.named_at is None:
-            return site.label
-        origin = self._map.origin(site.named_at)
-        # A minifier's name would say nothing, and differ in the next build.
-        kept = site.label if len(site.label) > LONGEST_MINIFIED_NAME else ""
-        return (origin and origin.name) or kept
+        return site.label if site.named_at is None else self.name_at(site.named_at, site.label)
 
 
 def _have_run(sites: Sequence[Site], counts: Counts) -> NDArray[np.bool_]:

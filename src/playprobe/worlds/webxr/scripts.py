@@ -22,7 +22,14 @@ def emulator_script(packages: Packages) -> str:
 
 
 def probe_script(settings: Mapping[str, object]) -> str:
-    return bundle(settings, "main.js", *["ar/play.js"] * ("ar" in settings), "ar/wishes.js")
+    settings = {**settings, "workerPrelude": worker_prelude()}
+    of_ar = [*["ar/play.js"] * ("ar" in settings), "ar/wishes.js"]
+    return bundle(settings, "main.js", "signals.js", "workers.js", *of_ar)
+
+
+def worker_prelude() -> str:
+    text = (files(__package__) / "probe/in_worker.js").read_text(encoding="utf-8")
+    return " ".join(line.strip() for line in text.splitlines() if not line.startswith("//"))
 
 
 def bundle(settings: Mapping[str, object], *entries: str) -> str:

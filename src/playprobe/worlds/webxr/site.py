@@ -11,7 +11,11 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from playprobe.core.errors import InputError
+from playprobe.worlds.webxr.links import Links, links_in
 from playprobe.worlds.webxr.mirrors import file_within, media_type
+
+WITHHELD = "Withheld"
+"""The reason given with a 404 for a file that is there, outside the page's folder."""
 
 _PROJECT_MARKS = ("package.json", ".git")
 _SHUTDOWN_POLL_SECONDS = 0.02
@@ -59,10 +63,10 @@ def _page_in(path: Path) -> Path:
 def _root_for(page: Path) -> Path:
     """As many folders up as the page's own links climb."""
     try:
-        climbs = re.findall(rb"""["'(=]\s*(?:\./)?((?:\.\./)+)""", page.read_bytes())
+        climbs = re.findall(r"(?m)^(?:\./)?((?:\.\./)+)", "\n".join(links_in(page)))
     except OSError as error:
         raise InputError(f"{page}: {error.strerror}.") from error
-    levels = max((climb.count(b"/") for climb in climbs), default=0)
+    levels = max((climb.count("/") for climb in climbs), default=0)
     return page.parents[min(levels, len(page.parents) - 1)]
 
 
@@ -72,11 +76,13 @@ class _Server(ThreadingHTTPServer):
     def __init__(self, root: Path, home: Path) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         # A link from the site's root, or one that a script makes climb past it, may start in any
-        # folder of the project.
+        # folder above the page.
         above = [home, *home.parents]
         marked = (f for f in above if any((f / mark).exists() for mark in _PROJECT_MARKS))
         top = max(above.index(root), above.index(next(marked, home)))
-        self.folders = [root, *above[: top + 1]]
+        self.project = above[top]
+        self.folders = [root, *above]
+        self.links = Links(home, above[: top + 1])
 
     def handle_error(self, request: object, client_address: object) -> None:
         """The browser drops its connections at every reset."""
@@ -98,9 +104,16 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_headers(self) -> Path | None:
         path = re.sub(r"/$", "/index.html", urlsplit(self.path).path)
-        file = next(filter(None, (file_within(f, path) for f in self.server.folders)), None)
+        server = self.server
+        # Another site could have its own name lead to this machine.
+        if urlsplit(f"//{self.headers.get('Host', '')}").hostname not in ("localhost", "127.0.0.1"):
+            self.send_error(HTTPStatus.FORBIDDEN)
+            return None
+        files = [file for folder in server.folders if (file := file_within(folder, path))]
+        file = next(filter(server.links.allows, files), None)
         if file is None:
-            self.send_error(HTTPStatus.NOT_FOUND)
+            is_there = any(each.is_relative_to(server.project) for each in files)
+            self.send_error(HTTPStatus.NOT_FOUND, WITHHELD if is_there else None)
             return None
         kind = media_type(file)
         self.send_response(HTTPStatus.OK)

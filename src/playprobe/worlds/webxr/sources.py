@@ -11,6 +11,7 @@ import orjson
 from playwright.async_api import CDPSession, Error, Page
 
 from playprobe.worlds.webxr.script import Script, is_library, utf16_length
+from playprobe.worlds.webxr.spots import Spot
 
 _MAP_LINK = re.compile(r"//[#@] sourceMappingURL=(\S+)\s*$", re.MULTILINE)
 _INLINE_SCRIPT = re.compile(r"(?is)<!--.*?-->|<script\b[^>]*>(.*?)</script")
@@ -18,9 +19,12 @@ _INLINE_SCRIPT = re.compile(r"(?is)<!--.*?-->|<script\b[^>]*>(.*?)</script")
 
 class Sources:
     def __init__(self, origin: str) -> None:
+        self.headers: dict[str, str] = {}
+        """Those that the app's server asks for."""
         self._origin = origin
         self._by_url: dict[str, list[Script]] = {}
         self._tried: set[tuple[str, int | None]] = set()
+        self._spots: dict[tuple[Script, int], Spot] = {}
 
     def __iter__(self) -> Iterator[Script]:
         return (script for scripts in self._by_url.values() for script in scripts)
@@ -40,18 +44,28 @@ class Sources:
         if not wanted() and (url, length) not in self._tried:
             self._tried.add((url, length))
             texts = {script.source for script in known}
-            known += [each for each in await _read(session, page, url) if each.source not in texts]
+            scripts = await _read(session, page, url, self.headers)
+            known += [script for script in scripts if script.source not in texts]
         return wanted()
 
-    def locate(self, url: str, line: int, column: int) -> tuple[Script, int] | None:
-        """The script and the offset of a place in a stack trace, if its file has been read."""
+    def spot_at(self, url: str, line: int, column: int) -> Spot | None:
+        """Of a place in a stack trace, if its file has been read."""
         for script in reversed(self._by_url.get(url, ())):
             if (offset := script.offset_of(line - 1, column - 1)) is not None:
-                return script, offset
+                return self._spots.setdefault((script, offset), Spot(script, offset))
         return None
 
+    def locate(self, url: str, line: int, column: int) -> Spot | None:
+        """The same, unless a source map puts the place in a library."""
+        spot = self.spot_at(url, line, column)
+        return (
+            spot
+            if spot and (spot.script.is_own(spot.offset) or not spot.script.is_mapped)
+            else None
+        )
 
-async def _read(session: CDPSession, page: Page, url: str) -> list[Script]:
+
+async def _read(session: CDPSession, page: Page, url: str, headers: dict[str, str]) -> list[Script]:
     """The debugger would give the text too, but wipes the counters of blocks when it leaves."""
     frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
     try:
@@ -64,7 +78,7 @@ async def _read(session: CDPSession, page: Page, url: str) -> list[Script]:
     scripts = []
     for source, line, column in _scripts_in(text):
         links = _MAP_LINK.findall(source)
-        source_map = await _source_map(page, url, links[-1]) if links else None
+        source_map = await _source_map(page, url, links[-1], headers) if links else None
         scripts.append(Script(path, source, line, source_map, column))
     return scripts
 
@@ -81,11 +95,12 @@ def _scripts_in(text: str) -> Iterator[tuple[str, int, int]]:
             yield inline[1], before.count("\n"), utf16_length(before.rpartition("\n")[2])
 
 
-async def _source_map(page: Page, script_url: str, link: str) -> Any:
+async def _source_map(page: Page, script_url: str, link: str, headers: dict[str, str]) -> Any:
     url = urljoin(script_url, link)
     with suppress(Error, ValueError):
         if link.startswith("data:"):
             return orjson.loads(base64.b64decode(link.partition(",")[2]))
         if urlsplit(url).netloc == urlsplit(script_url).netloc:
-            return orjson.loads(await (await page.request.get(url, max_redirects=0)).body())
+            answer = await page.request.get(url, headers=headers, max_redirects=0)
+            return orjson.loads(await answer.body())
     return None

@@ -49,7 +49,8 @@ _HANDLER_NAME = re.compile(
 )
 _TABLES_OF_HANDLERS = {"events", "handlers", "listeners"}
 _LONGEST_LABEL = 60
-_UNIT = 2
+UNIT = 2
+"""The bytes in a unit of UTF-16."""
 
 
 class Site(NamedTuple):
@@ -88,7 +89,7 @@ def outline(source: str, stretches: Iterable[tuple[int, int]]) -> Outline:
     found: dict[str, dict[Node, None]] = defaultdict(dict)
     for start, end in stretches:
         cursor = QueryCursor(query)
-        cursor.set_byte_range(start * _UNIT, end * _UNIT)
+        cursor.set_byte_range(start * UNIT, end * UNIT)
         for name, nodes in cursor.captures(root).items():
             found[name].update(dict.fromkeys(nodes))
     reader = _Reader(text)
@@ -130,11 +131,30 @@ def _grammar() -> tuple[Language, Query]:
 
 
 def _at(node: Node) -> int:
-    return node.start_byte // _UNIT
+    return node.start_byte // UNIT
 
 
 def _token(node: Node, *kinds: str) -> Node | None:
     return next((child for child in node.children if child.type in kinds), None)
+
+
+def name_of(function: Node) -> Node | None:
+    return function.child_by_field_name("name") or _key(function)
+
+
+def _key(value: Node) -> Node | None:
+    """The variable or property that something is put into."""
+    holder = value.parent
+    fields = {
+        "variable_declarator": "name",
+        "pair": "key",
+        "field_definition": "property",
+        "assignment_expression": "left",
+    }
+    if holder is None or holder.type not in fields:
+        return None
+    key = holder.child_by_field_name(fields[holder.type])
+    return key and (key.child_by_field_name("property") or key)
 
 
 def _statements(nodes: Iterable[Node | None]) -> Iterator[Node]:
@@ -178,7 +198,7 @@ class _Reader:
 
     def function(self, node: Node) -> Site:
         inside = _token(node, "=>") or node.child_by_field_name("body") or node
-        if name := self._name(node):
+        if name := name_of(node):
             return Site(_at(node), _at(inside), self._words(name), named_at=_at(name))
         event = self.event_of(node)
         return Site(_at(node), _at(inside), event or "")
@@ -190,7 +210,7 @@ class _Reader:
         """Whether what is added to outlives the call, as a loop's counter or a local does not."""
         if target.type != "identifier":
             return True
-        function, reach = target.parent, target.start_byte - _LOOK_BACK * _UNIT
+        function, reach = target.parent, target.start_byte - _LOOK_BACK * UNIT
         while function and function.type not in ALL_FUNCTIONS and function.start_byte > reach:
             function = function.parent
         start = max(reach, function.start_byte if function else 0, 0)
@@ -224,11 +244,11 @@ class _Reader:
         holder = node.parent
         if holder and holder.type == "arguments":
             return self._event_in(holder)
-        key = self._key(node)
+        key = _key(node)
         if key and _HANDLER_NAME.fullmatch(self._words(key)):
             return self._words(key)
         table = holder.parent if holder and holder.type == "pair" else holder
-        owner = table and table.type == "object" and self._key(table)
+        owner = table and table.type == "object" and _key(table)
         return "on an event" if owner and self._words(owner) in _TABLES_OF_HANDLERS else None
 
     def _event_in(self, arguments: Node) -> str | None:
@@ -246,26 +266,9 @@ class _Reader:
         observable = re.search(r"(\w+)Observable\.", words)
         return observable[1] if observable else "on an event"
 
-    def _name(self, function: Node) -> Node | None:
-        return function.child_by_field_name("name") or self._key(function)
-
-    def _key(self, value: Node) -> Node | None:
-        """The variable or property that something is put into."""
-        holder = value.parent
-        fields = {
-            "variable_declarator": "name",
-            "pair": "key",
-            "field_definition": "property",
-            "assignment_expression": "left",
-        }
-        if holder is None or holder.type not in fields:
-            return None
-        key = holder.child_by_field_name(fields[holder.type])
-        return key and (key.child_by_field_name("property") or key)
-
     def _words(self, node: Node, *, start: bool = False) -> str:
         """The end of a node's text, or its start."""
-        most = _LONGEST_LABEL * _UNIT
+        most = _LONGEST_LABEL * UNIT
         first = node.start_byte if start else max(node.start_byte, node.end_byte - most)
         words = self._text[first : min(node.end_byte, first + most)].decode("utf-16-le", "replace")
         return " ".join(words.strip("'\"`").split())

@@ -12,13 +12,16 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pag
 
 from playprobe.core.action import Detail
 from playprobe.core.errors import TargetError
+from playprobe.core.secrets import Secrets
 from playprobe.worlds.webxr.coverage import CodeCoverage
 from playprobe.worlds.webxr.dialogs import Dialogs
 from playprobe.worlds.webxr.entrance import Entrance, problem_at
 from playprobe.worlds.webxr.journal import SCRIPT, Journal, Json
 from playprobe.worlds.webxr.mirrors import Mirrors
 from playprobe.worlds.webxr.options import WebXROptions
-from playprobe.worlds.webxr.traffic import Traffic, origin_of
+from playprobe.worlds.webxr.startup import startup_values
+from playprobe.worlds.webxr.traffic import Traffic, login_in, origin_of
+from playprobe.worlds.webxr.watchdog import StallError, watch
 
 T = TypeVar("T")
 
@@ -44,6 +47,7 @@ class App:
     coverage: CodeCoverage
     entrance: Entrance = field(default_factory=Entrance)
     log: deque[str] = field(default_factory=lambda: deque(maxlen=_LINES_KEPT))
+    doubts: list[str] = field(default_factory=list)
 
 
 class Tab:
@@ -53,7 +57,9 @@ class Tab:
     _traffic: Traffic
 
     def __init__(self, app: App) -> None:
-        self.journal = Journal(origin_of(app.url), app.log)
+        secrets = Secrets.of([app.url], startup_values(app.options.startup))
+        self.journal = Journal(origin_of(app.url), app.coverage, secrets, app.log, app.doubts)
+        app.coverage.sources.headers = login_in(app.url)
         self.loads = self._uncounted_ticks = 0
         self._app = app
         self._crashed = asyncio.Event()
@@ -79,6 +85,7 @@ class Tab:
         session = self._session = await self._context.new_cdp_session(self._page)
         session.on("Runtime.exceptionThrown", self.journal.on_exception)
         session.on("Runtime.consoleAPICalled", self.journal.on_console)
+        session.on("Log.entryAdded", self.journal.on_browser_log)
         self._traffic = Traffic(
             session, self._app.url, self._app.mirrors, self.journal, offline=options.offline
         )
@@ -87,6 +94,8 @@ class Tab:
             self._app.coverage.start(session),
             session.send("Runtime.enable"),
             session.send("Page.enable"),
+            session.send("Log.enable"),
+            session.send("Performance.enable"),
             session.send("Page.addScriptToEvaluateOnNewDocument", {"source": emulator}),
         )
 
@@ -154,6 +163,10 @@ class Tab:
     def is_in_a_dialog(self) -> bool:
         return self._dialogs.opened.is_set()
 
+    @property
+    def is_gone(self) -> bool:
+        return self._crashed.is_set()
+
     async def close(self) -> None:
         if self._context:
             with suppress(Error):
@@ -162,6 +175,8 @@ class Tab:
     async def _within(self, seconds: float, work: Awaitable[T]) -> T:
         task, crash = asyncio.ensure_future(work), asyncio.create_task(self._crashed.wait())
         try:
+            if not self.journal.is_starting:
+                await watch(self._session, [task, crash], seconds, self._progress)
             while not (
                 await asyncio.wait([task, crash], timeout=seconds, return_when="FIRST_COMPLETED")
             )[0]:
@@ -172,9 +187,16 @@ class Tab:
             return task.result()
         except Error as error:
             raise CrashError(error.message) from error
+        except StallError:
+            self._crashed.set()
+            raise
         finally:
             task.cancel()
             crash.cancel()
+
+    def _progress(self) -> object:
+        """A download of ours counts as progress for as long as it takes."""
+        return object() if self._traffic.answering else self.journal.beats
 
     async def _call(self, command: str, argument: object = None) -> Any:
         # One string crosses the wire much faster than the object that it spells.
@@ -194,7 +216,7 @@ class Tab:
         while rounds < _ROUNDS_OF_LOADS and await self._traffic.settle():
             await self._call("settle")
             rounds += 1
-        self.journal.loads_settled()
+        await self.journal.settle(self._session, self._page)
         return rounds > 0
 
     async def _step(self, command: Json) -> list[Json]:
@@ -286,7 +308,7 @@ class Tab:
             await self._page.goto(link, wait_until="domcontentloaded", timeout=0)
         except Error:
             self.journal.note(f"{link.removeprefix(origin_of(link))} did not open as a page.")
-        is_first = link == self._app.url
+        is_first = link == self._traffic.address
         await self._enter(
             self._app.entrance.fallback if is_first else "page", is_linked=not is_first
         )
@@ -332,7 +354,7 @@ class Tab:
     async def _navigate(self) -> None:
         try:
             response = await self._page.goto(
-                self._app.url, wait_until="domcontentloaded", timeout=0
+                self._traffic.address, wait_until="domcontentloaded", timeout=0
             )
         except Error as error:
             if detour := self._traffic.detour:

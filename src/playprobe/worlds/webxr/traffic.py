@@ -5,18 +5,24 @@ import base64
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import CDPSession, Error
 
 from playprobe.core.incident import Effect
-from playprobe.worlds.webxr.journal import SCRIPT, SIDE_SCRIPT, Journal, Json
+from playprobe.worlds.webxr.excuses import SCRIPT, SIDE_SCRIPT
+from playprobe.worlds.webxr.journal import Journal, Json
 from playprobe.worlds.webxr.mirrors import Answer, Mirrors, has_stand_in
+from playprobe.worlds.webxr.scripts import worker_prelude
+from playprobe.worlds.webxr.site import WITHHELD
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _STREAMS = ("Media", "EventSource", "WebSocket", "Ping", "Preflight")
 # What takes longer is taken for a long poll, and its address is not waited for again.
 _LONGEST_REQUEST_SECONDS = 5.0
+_OF_A_WORKER = "#playprobe"
+_BLOCKED = "was blocked, because of offline=true"
+_NOT_SERVED = "was not served, since it is outside the target's folder and nothing links to it"
 _ANY_ORIGIN = (
     "access-control-allow-origin",
     "access-control-allow-headers",
@@ -30,10 +36,26 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{host.removesuffix(f':{_DEFAULT_PORTS.get(parts.scheme)}')}"
 
 
+def without_login(url: str) -> str:
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+
+
+def login_in(url: str) -> dict[str, str]:
+    """The header for the name and password in a URL."""
+    parts = urlsplit(url)
+    if parts.username is None:
+        return {}
+    login = unquote(f"{parts.username}:{parts.password or ''}")
+    return {"Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"}
+
+
 class Traffic:
     def __init__(
         self, session: CDPSession, url: str, mirrors: Mirrors, journal: Journal, *, offline: bool
     ) -> None:
+        self.address = without_login(url)
+        """Without its password, which the page could read, and with which `fetch` fails."""
         self.detour = ""
         """Where the page was kept from going."""
         self.answering = 0
@@ -48,6 +70,7 @@ class Traffic:
         self._awaited: set[str] = set()
         self._polls: set[str] = set()
         self._side_scripts: set[str] = set()
+        self._challenged: set[str] = set()
         self._has_news = False
         self._change = asyncio.Event()
 
@@ -55,12 +78,13 @@ class Traffic:
         session = self._session
         self._main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         session.on("Fetch.requestPaused", self._route)
+        session.on("Fetch.authRequired", self._log_in)
         session.on("Network.requestWillBeSent", self._on_request)
         session.on("Network.responseReceived", self._on_response)
         session.on("Network.loadingFinished", self._on_end)
         session.on("Network.loadingFailed", self._on_failure)
         await session.send("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1})
-        await session.send("Fetch.enable")
+        await session.send("Fetch.enable", {"handleAuthRequests": bool(login_in(self._url))})
 
     def restart(self) -> None:
         self._urls.clear()
@@ -100,7 +124,10 @@ class Traffic:
 
     def _on_response(self, event: Json) -> None:
         status = event["response"]["status"]
-        if status >= HTTPStatus.BAD_REQUEST:
+        if event["response"].get("statusText") == WITHHELD:
+            self._journal.refused(event["response"]["url"], event["type"], _NOT_SERVED)
+            self._on_end(event)
+        elif status >= HTTPStatus.BAD_REQUEST:
             # The body of an error is seldom read, and then its loading never ends.
             self._on_failure({**event, "errorText": f"status {status}"})
 
@@ -111,7 +138,7 @@ class Traffic:
             if not self._is_foreign(url):
                 self._journal.on_missing(url, event["errorText"])
             elif self._offline:
-                self._journal.refused(url, kind, "was blocked, because of offline=true")
+                self._journal.refused(url, kind, _BLOCKED)
             else:
                 self._journal.refused(url, kind, f"did not load ({event['errorText']})")
         self._on_end(event)
@@ -122,10 +149,45 @@ class Traffic:
         self._awaited.discard(event["requestId"])
         self._change.set()
 
+    async def _log_in(self, event: Json) -> None:
+        """Once for each request, since the password may be wrong."""
+        parts, request = urlsplit(self._url), event["requestId"]
+        answer = {"response": "CancelAuth"}
+        is_own = origin_of(event["request"]["url"]) == origin_of(self._url)
+        if is_own and request not in self._challenged:
+            self._challenged.add(request)
+            name, password = unquote(parts.username or ""), unquote(parts.password or "")
+            answer = {"response": "ProvideCredentials", "username": name, "password": password}
+        with suppress(Error):
+            details = {"requestId": request, "authChallengeResponse": answer}
+            await self._session.send("Fetch.continueWithAuth", details)
+
+    async def _with_prelude(self, event: Json) -> tuple[str, dict[str, Any]]:
+        """A worker's script, which probe/workers.js has marked."""
+        if "responseStatusCode" not in event and "responseErrorReason" not in event:
+            return "Fetch.continueRequest", {"interceptResponse": True}
+        if event.get("responseStatusCode") != HTTPStatus.OK:
+            return "Fetch.continueRequest", {}
+        script = await self._session.send(
+            "Fetch.getResponseBody", {"requestId": event["requestId"]}
+        )
+        text = script["body"]
+        body = base64.b64decode(text) if script["base64Encoded"] else text.encode()
+        headers = [
+            header
+            for header in event["responseHeaders"]
+            if header["name"].lower() not in ("content-length", "content-encoding")
+        ]
+        return "Fetch.fulfillRequest", {
+            "responseCode": HTTPStatus.OK.value,
+            "responseHeaders": headers,
+            "body": base64.b64encode(worker_prelude().encode() + body).decode(),
+        }
+
     async def _route(self, event: Json) -> None:
-        method, details = await self._verdict(event)
         # The page may be gone by now.
         with suppress(Error):
+            method, details = await self._verdict(event)
             await self._session.send(method, {"requestId": event["requestId"], **details})
 
     async def _verdict(self, event: Json) -> tuple[str, dict[str, Any]]:
@@ -134,6 +196,8 @@ class Traffic:
         if is_page and origin_of(url) != origin_of(self._url):
             self.detour = url
             return "Fetch.failRequest", {"errorReason": "Aborted"}
+        if event["request"].get("urlFragment") == _OF_A_WORKER:
+            return await self._with_prelude(event)
         if "responseStatusCode" in event:
             return "Fetch.continueRequest", {}
         if has_failed := "responseErrorReason" in event:
@@ -149,6 +213,9 @@ class Traffic:
                 self._journal.note(answer.note)
             return _fulfilment(HTTPStatus.OK, answer)
         if self._offline and self._is_foreign(url):
+            # The failure of a worker's request is out of this session's sight.
+            if event["resourceType"] in ("Fetch", "XHR"):
+                self._journal.refused(url, event["resourceType"], _BLOCKED)
             # Some engines never get over a failed connection, but all expect a missing file.
             is_preflight = event["request"]["method"] == "OPTIONS"
             status = HTTPStatus.NO_CONTENT if is_preflight else HTTPStatus.NOT_FOUND

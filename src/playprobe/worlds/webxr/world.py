@@ -46,7 +46,7 @@ from playprobe.worlds.webxr.scripts import emulator_script, probe_script
 from playprobe.worlds.webxr.site import address_of
 from playprobe.worlds.webxr.startup import read_startup
 from playprobe.worlds.webxr.tab import App, CrashError, Tab
-from playprobe.worlds.webxr.traffic import origin_of
+from playprobe.worlds.webxr.traffic import origin_of, without_login
 
 PLAYER = "player"
 MOST_THINGS = 10_000
@@ -172,7 +172,8 @@ class WebXRWorld:
 
     def doubts(self) -> list[str]:
         own_code, has_been_in_xr = self._app.coverage.texts(), self._screens.has_been_in_xr
-        return self._app.entrance.doubts(own_code, has_been_in_xr=has_been_in_xr)
+        of_entrance = self._app.entrance.doubts(own_code, has_been_in_xr=has_been_in_xr)
+        return [*self._app.doubts, *of_entrance]
 
     def gestures(self) -> list[str]:
         return sorted(self._gestures)
@@ -193,7 +194,7 @@ class WebXRWorld:
             "click": options.click,
             "startup": self._startup,
             "flat": options.flat,
-            "home": urljoin(self._app.url, "."),
+            "home": urljoin(without_login(self._app.url), "."),
             "cell": CELL,
             "range": RANGE,
             "mostThings": MOST_THINGS,
@@ -201,7 +202,8 @@ class WebXRWorld:
 
     def _usable_tab(self) -> Tab:
         tab = self._tab
-        if tab and self._is_alive and tab.loads < _LOADS_IN_A_TAB and not tab.is_in_a_dialog:
+        is_sound = tab and self._is_alive and not (tab.is_gone or tab.is_in_a_dialog)
+        if tab and is_sound and tab.loads < _LOADS_IN_A_TAB:
             return tab
         if self._tab:
             self._chromium.run(self._tab.close())

@@ -65,7 +65,7 @@ class ARWorld(WebXRWorld):
 
     def doubts(self) -> list[str]:
         if self._venue:
-            return [] if self._was_heard else [_UNHEARD]
+            return [*self._app.doubts, *[_UNHEARD] * (not self._was_heard)]
         lacks_a_room = self._wishes.get("hits") and not self._wishes["fits"]
         return [_NO_ROOM] if lacks_a_room and self._ar.room != "none" else super().doubts()
 

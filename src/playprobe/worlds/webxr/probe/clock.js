@@ -1,5 +1,7 @@
 // Virtual time and seeded randomness. Nothing in the page moves on until `tick` is called.
 
+import { beat } from "./signals.js";
+
 export const FRAME_MS = 1000 / 60;
 const EPOCH_MS = Date.UTC(2026, 0, 1, 12);
 // A loop that waits for the clock to move must end, or it would look like a hang.
@@ -101,6 +103,7 @@ export function fire(handle) {
 /** One frame. It never yields to the browser, so no load can land at a chance moment in it. */
 export async function tick() {
   const end = clock.now + FRAME_MS;
+  beat();
   clock.frame++;
   clock.reads = 0;
   for (;;) {

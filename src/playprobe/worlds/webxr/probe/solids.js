@@ -1,5 +1,6 @@
 // What stands in the player's way, and what hides things from the player.
 
+import { beat } from "./signals.js";
 import { scenery } from "./things.js";
 import {
   CORNERS,
@@ -60,6 +61,7 @@ export function outlineOf(thing, level, region, cell) {
   const heights = BODY_HEIGHTS.map((height) => level + height);
   const cut = thing.pieces.filter(({ box }) => box[4] > heights[0] && box[1] < heights.at(-1));
   for (const piece of cut.filter(({ object }) => object.isMesh)) {
+    beat();
     for (const [height, from, to] of piece.slices(heights)) {
       if (!pierces(region, from, subtract(to, from), 1)) continue;
       const samples = Math.ceil((Math.min(distance(from, to), LONGEST_SLICE) * 4) / cell) || 1;
@@ -96,6 +98,7 @@ export function inSight(eye) {
   const present = scenery.things.filter((thing) => thing.present);
   const screens = present.filter((thing) => thing.opaque && longestSide(thing.box) >= LEAST_SCREEN);
   const isSeen = (thing) => {
+    beat();
     const isClear = (point) => {
       const ray = subtract(point, eye);
       const far = 1 - 0.005 / distance(point, eye);

@@ -14,6 +14,7 @@ import {
 } from "./looks.js";
 import { christen, kindOf } from "./names.js";
 import { Piece, shapeOf } from "./shapes.js";
+import { beat } from "./signals.js";
 import { stage } from "./stage.js";
 import { emptyBox, equal, grow, multiply, sizeOf, translation } from "./vectors.js";
 
@@ -99,6 +100,7 @@ function noticeChange(what, state) {
 }
 
 function inspect(thing) {
+  beat();
   thing.materials = materialsOf(thing);
   thing.text = textOf(thing);
   if (thing.text) {
