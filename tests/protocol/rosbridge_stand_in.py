@@ -71,7 +71,10 @@ class Rosbridge:
             values = {
                 "topics": list(self._types),
                 "types": [name.replace("/msg", "") for name in self._types.values()],
-                "typedefs_full_text": [store.generate_msgdef(n)[0] for n in self._types.values()],
+                "typedefs_full_text": [
+                    store.generate_msgdef(n)[0] if n in store.types else ""
+                    for n in self._types.values()
+                ],
             }
         return {"op": "service_response", "id": request["id"], "values": values}
 

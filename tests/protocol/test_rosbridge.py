@@ -46,6 +46,14 @@ def test_infinities_arrive_wherever_the_server_can_send_them():
     assert ros.compressions == {"/scan": "cbor", "/joints": "none", "/odom": "none"}
 
 
+def test_a_type_that_the_server_lacks_is_a_doubt():
+    types = {"/stop": "cell_msgs/msg/Stop", "/beat": "std_msgs/msg/Empty"}
+    with Rosbridge(types=types) as ros, RosbridgeStream(ros.url, types) as stream:
+        (doubt,) = on(Mark.DOUBT, drained(stream))
+    assert "lacks cell_msgs/Stop" in doubt["text"]
+    assert stream.unreadable_topics == {"/stop": doubt["text"]}
+
+
 def test_a_lost_connection_leaves_a_gap_and_a_new_subscription():
     with Rosbridge("/odom") as ros, RosbridgeStream(ros.url, ["/odom"]) as stream:
         ros.publish("/odom", {"n": 1})

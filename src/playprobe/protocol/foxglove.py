@@ -11,7 +11,6 @@ import orjson
 
 from playprobe.core.errors import TargetError
 from playprobe.protocol.broker import Tls
-from playprobe.protocol.marks import Mark
 from playprobe.protocol.payloads import Decoder, from_json
 from playprobe.protocol.schemas import Schema, decoder_for
 from playprobe.protocol.stream import FLOOD_MESSAGES
@@ -88,7 +87,7 @@ class FoxgloveStream(WebSocketStream):
         try:
             decode = decoder_for(schema)
         except (ValueError, TargetError) as error:
-            self.inbox.stamp(Mark.DOUBT, {"text": f"{topic} is not read: {error}", "topic": topic})
+            self._doubt(topic, f"{topic} is not read: {error}", lasting=True)
             return None
         self._late(topic)
         self._subscriptions.append(_Subscription(topic, decode, schema.advice))

@@ -31,7 +31,7 @@ class RosbridgeStream(WebSocketStream):
 
     async def _subscribe(self) -> None:
         """The server silently turns down a topic that has no type yet, so a scout looks out."""
-        async with aclosing(Scout(self._connect, self._failures)) as scout:
+        async with aclosing(Scout(self._connect, self._failures, self._unknown)) as scout:
             published = await scout.published(self.topics)
             waiting = set(self.topics).difference(published or ())
             self._unpublished = set() if published is None else set(waiting)
@@ -60,6 +60,10 @@ class RosbridgeStream(WebSocketStream):
     async def _ask(self, compressions: Mapping[str, str]) -> None:
         for topic, compression in sorted(compressions.items()):
             await self._socket.send(subscription(topic, compression))
+
+    def _unknown(self, topic: str, name: str) -> None:
+        text = f"{self.url} lacks {name}, the type of {topic}. Start it in that type's workspace."
+        self._doubt(topic, text, lasting=True)
 
     def _appeared(self, topic: str) -> None:
         self._unpublished.discard(topic)

@@ -24,9 +24,13 @@ def subscription(topic: str, compression: str) -> str:
 
 class Scout:
     def __init__(
-        self, connect: Callable[[], Awaitable[Any]], failures: tuple[type[Exception], ...]
+        self,
+        connect: Callable[[], Awaitable[Any]],
+        failures: tuple[type[Exception], ...],
+        on_unknown: Callable[[str, str], None],
     ) -> None:
-        self._connect, self._failures = connect, failures
+        """`on_unknown` takes a topic and its type, which the server cannot load."""
+        self._connect, self._failures, self._on_unknown = connect, failures, on_unknown
         self._socket: Any = None
         self._has_rosapi = True
         self._calls = count()
@@ -58,6 +62,8 @@ class Scout:
                 for topic, name, definition in rows:
                     if topic in compressions and _suits_cbor(name, definition):
                         compressions[topic] = "cbor"
+                    elif topic in compressions and _is_unknown(name, definition):
+                        self._on_unknown(topic, name)
         return compressions
 
     async def overhear(self, topics: Collection[str]) -> list[tuple[str, str]]:
@@ -90,6 +96,11 @@ class Scout:
             while (answer := from_json(await self._socket.recv())).get("id") != name:
                 pass
         return answer["values"]
+
+
+def _is_unknown(name: str, definition: str) -> bool:
+    """ROS 1 then gives no definition, and ROS 2 a comment."""
+    return definition.startswith("# failed to get") or not (definition or name.endswith("/Empty"))
 
 
 def _suits_cbor(name: str, definition: str) -> bool:

@@ -103,8 +103,10 @@ class Stream(ABC):
         self.topics = frozenset(topics)
         self.inbox = Inbox()
         self.connected = False
+        self.unreadable_topics: dict[str, str] = {}
+        """Those that are published and can never be heard, each with the reason."""
         self._counted = 0, 0
-        self._unreadable: set[str] = set()
+        self._complained: set[str] = set()
         self._closing = threading.Event()
         self._drains: queue.SimpleQueue[tuple[object, float]] = queue.SimpleQueue()
         self._prober = threading.Thread(target=self._probe, name="probe", daemon=True)
@@ -194,8 +196,8 @@ class Stream(ABC):
         try:
             data = decode(payload)
         except ValueError as error:
-            if topic not in self._unreadable:
-                self._unreadable.add(topic)
+            if topic not in self._complained:
+                self._complained.add(topic)
                 self.inbox.note(
                     f"A message on {topic} is unreadable ({error}), so its signals are unknown "
                     f"until the next good one. {advice}"

@@ -174,11 +174,16 @@ class WebSocketStream(Stream):
     def _late(self, topic: str) -> None:
         """A publisher came after the start. Fixed frames are latched, so none of them is lost."""
         if self._settled and not topic.endswith("_static"):
-            text = (
+            self._doubt(
+                topic,
                 f"The publisher of {topic} came after the start, so its first messages may be "
-                "lost. Start its node before the watch or the test."
+                "lost. Start its node before the watch or the test.",
             )
-            self.inbox.stamp(Mark.DOUBT, {"text": text, "topic": topic})
+
+    def _doubt(self, topic: str, text: str, *, lasting: bool = False) -> None:
+        if lasting:
+            self.unreadable_topics[topic] = text
+        self.inbox.stamp(Mark.DOUBT, {"text": text, "topic": topic})
 
     def _tell(self, text: str) -> None:
         if text not in self._told and len(self._told) <= len(self.topics):

@@ -56,7 +56,7 @@ def survey(recording: Recording, topics: Collection[str] = ()) -> dict[str, Topi
         entry.last_ns = time_ns
         entry.count += 1
         fields = entry.fields
-        for path, value in _values(recording, data).items():
+        for path, value in readable_values(recording, data).items():
             if path in fields:
                 fields[path].add(value)
             elif len(fields) < MOST_FIELDS:
@@ -71,7 +71,8 @@ def survey(recording: Recording, topics: Collection[str] = ()) -> dict[str, Topi
     return {topic: found.get(topic) or TopicSurvey() for topic in sorted(listed)}
 
 
-def _values(recording: Recording, data: Any) -> dict[str, Any]:
+def readable_values(recording: Recording, data: Any) -> dict[str, Any]:
+    """Of a message or a row, by path. A cell that is in error is unknown, and gets a note."""
     if data is None:
         return {}
     if isinstance(data, dict):

@@ -137,6 +137,8 @@ class UlisesOracle:
         watch.feed(Event(time_ns, Mark.START, None))
         if not self._stream.connected:
             watch.remark(Mark.DOUBT, f"{self._stream.url} was not connected when the test started.")
+        for topic in watch.intake.topics.intersection(self._stream.unreadable_topics.copy()):
+            watch.remark(Mark.DOUBT, self._stream.unreadable_topics[topic])
         self._stream.ask_retained(watch.intake.topics)
         self._control.publish(ulises.CONTROL, ulises.answer(start.test_id))
         self._tell(f"Test {name} started.")
