@@ -14,9 +14,12 @@ test: lint
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
+	$(MAKE) --jobs 3 --output-sync mypy-linux mypy-win32 mypy-darwin
 	$(BIN)/lint-imports
 	$(MAKE) -C tests/npm lint
+
+mypy-%:
+	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
 
 bench: setup .venv/bench
 	$(MAKE) -C tests/npm bench

@@ -89,7 +89,9 @@ def _playprobe_test(request: pytest.FixtureRequest) -> Iterator["ScriptedTest"]:
 
 def _folder(item: pytest.Item) -> Path:
     """One for each test, whatever its name, so that parallel workers never share one."""
+    from playprobe.core.secrets import hide_in_urls
+
     config, digest = item.config, hashlib.sha256(ascii(item.nodeid).encode()).hexdigest()[:6]
-    name = re.sub(r"[^A-Za-z0-9_]+", "-", item.name).strip("-")[:_LONGEST_NAME]
+    name = re.sub(r"[^A-Za-z0-9_]+", "-", hide_in_urls(item.name)).strip("-")[:_LONGEST_NAME]
     out: str = config.getoption("--playprobe-out")
     return config.invocation_params.dir / out / f"{name}-{digest}"

@@ -10,7 +10,8 @@ from playprobe.cli.finish import summarise
 from playprobe.models.efsm import Model
 from playprobe.report import write_reports
 from playprobe.run.folder import Folder
-from playprobe.run.result import Result, Trial
+from playprobe.run.result import Result
+from playprobe.run.result_parts import Trial
 from tests.models.generation.reference import model_of
 from tests.report.hostile import MARKUP, TEXT
 from tests.report.results import written

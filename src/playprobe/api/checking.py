@@ -9,6 +9,7 @@ from typing import Any
 from playprobe.api.targets import PathLike
 from playprobe.campaigns.pools import open_pool
 from playprobe.core.errors import InputError
+from playprobe.core.paths import path_from
 from playprobe.formats.recordings import Parts, find_recordings, open_recording, read_hints
 from playprobe.oracle import Rules, load_rules
 from playprobe.report import write_reports
@@ -93,8 +94,8 @@ def _together(
 ) -> Result:
     """A recording that cannot be read costs the others nothing, and leaves the whole in doubt."""
     paths = [Path(os.path.abspath(parts[0])) for parts in found]  # noqa: PTH100 - links keep their names
-    root = os.path.commonpath([path.parent for path in paths])
-    names = [path.relative_to(root).as_posix() for path in paths]
+    root = os.path.commonpath([path.parent for path in paths if path.drive == paths[0].drive])
+    names = [path_from(Path(root), path) for path in paths]
     tasks = [
         partial(_reported, judge, parts, Folder(folder.path / EACH_FOLDER / numbered(number, name)))
         for number, (name, parts) in enumerate(zip(names, found, strict=True), 1)

@@ -68,6 +68,10 @@ def compare(
         pool = partial(open_pool, workers or os.cpu_count() or 1, cluster)
         comparison, samples = comparing.compare(entries, pool, on_progress)
         write_comparison(comparison, samples, folder)
+        # Nothing tells when what stands behind a URL or a name changes.
+        for entry in () if comparison.doubts else entries:
+            if not os.path.exists(entry.target.partition("?")[0]):  # noqa: PTH110
+                entry.file.unlink(missing_ok=True)
     return comparison
 
 

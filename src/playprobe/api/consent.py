@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from playprobe.core.errors import InputError
+from playprobe.core.paths import command_line
 from playprobe.findings.programs import flags_for_programs
 from playprobe.worlds.python import FAILURES, load_names
 
@@ -22,12 +22,12 @@ def refuse_stored_code(finding: Path, target: str | None, options: Mapping[str, 
     if flags := flags_for_programs(options):
         raise InputError(
             f"{finding} names a program, and a stored program is never run. "
-            f"{advice} {shlex.join(flags)}"
+            f"{advice} {command_line(flags)}"
         )
     if target and options and not _takes_them_to_a_world(target):
         raise InputError(
             f"{finding} would pass {dict(options)} to code that is not known to make a world. "
-            f"{advice} {shlex.join(['--target', target])}"
+            f"{advice} {command_line(['--target', target])}"
         )
 
 

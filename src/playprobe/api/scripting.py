@@ -17,7 +17,7 @@ from playprobe.api.targets import DEFAULT_SECONDS, PathLike
 from playprobe.core.errors import Exit, InputError, suggest
 from playprobe.core.incident import Fault, Kind, finding_id
 from playprobe.core.options import Options, explain
-from playprobe.core.text import printable
+from playprobe.core.text import fit_to_show, printable
 from playprobe.findings.finding import Check, Finding, Severity, file_in, severity
 from playprobe.findings.retest import retest
 from playprobe.oracle import Rules, load_rules, parse_rules
@@ -118,8 +118,8 @@ class ScriptedTest:
             _remove(folder)
 
     def _write(self, result: Result, folder: Folder, reason: str) -> None:
-        result.goal, result.outcome = printable(self.name), Outcome.FAILS
-        result.reason = printable(reason)
+        result.goal, result.outcome = fit_to_show(self.name), Outcome.FAILS
+        result.reason = fit_to_show(reason)
         write_reports(result, folder)
 
     def _next_folder(self) -> Folder:

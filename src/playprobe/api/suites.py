@@ -22,7 +22,8 @@ from playprobe.report.suite_tests import suite_tests
 from playprobe.run.classes import run_classes
 from playprobe.run.earlier import claim
 from playprobe.run.folder import DEFAULT_OUT, Folder
-from playprobe.run.result import Command, Result, Trial
+from playprobe.run.result import Command, Result
+from playprobe.run.result_parts import Trial
 from playprobe.run.suites.forecast import Forecast
 from playprobe.run.suites.mutation import Scoring
 from playprobe.run.suites.playing import AGENT, by_name, play_suite, scripting_for

@@ -1,11 +1,11 @@
 """Writes the pytest files that `export` and `run --export` make."""
 
 import os
-import shlex
 from pathlib import Path
 
 from playprobe.cli.saying import say
 from playprobe.core.errors import InputError
+from playprobe.core.paths import command_line, path_from
 from playprobe.findings.finding import file_in
 
 
@@ -14,7 +14,7 @@ def seen_from(file: Path, target: str) -> str:
     path = file_in(target)
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a long URL
         return target
-    return target.replace(path, Path(os.path.relpath(path, file.parent)).as_posix(), 1)
+    return target.replace(path, path_from(file.parent, path), 1)
 
 
 def write_test(file: Path, text: str) -> None:
@@ -26,4 +26,4 @@ def write_test(file: Path, text: str) -> None:
         file.write_bytes(source)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Choose another file.") from error
-    say(f"Wrote {file}. Run it with: {shlex.join(['pytest', str(file)])}")
+    say(f"Wrote {file}. Run it with: {command_line(['pytest', str(file)])}")

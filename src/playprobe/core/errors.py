@@ -3,10 +3,11 @@
 import difflib
 import errno
 import importlib
-import shlex
 from collections.abc import Iterable
 from enum import IntEnum
 from types import ModuleType
+
+from playprobe.core.paths import command_line
 
 NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
@@ -47,7 +48,7 @@ def install_command(extra: str) -> str:
 
     listed = (each.partition(";") for each in requires("playprobe") or ())
     packages = [name for name, _, marker in listed if marker.strip() == f"extra == '{extra}'"]
-    return shlex.join(["pip", "install", *packages])
+    return command_line(["pip", "install", *packages])
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -36,4 +36,5 @@ def _quoted_for_windows(word: str) -> str:
     """Both cmd and PowerShell take double quotes. `list2cmdline` leaves `&` and `|` bare."""
     if re.fullmatch(r"[\w./\\:=-]+", word):
         return word
-    return '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'
+    doubled = re.sub(r'\\+(?="|$)', r"\g<0>\g<0>", word).replace('"', '""')
+    return f'"{doubled}"'

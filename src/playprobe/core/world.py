@@ -171,7 +171,7 @@ class WorldKind:
     """The pack that judges `test` when no rules are given."""
     extra: str | None = None
     """The one that it needs."""
-    set_up: str | None = None
-    """A command that gets what else it needs on Ubuntu."""
+    set_up: Callable[[str], str] = lambda target: ""
+    """The commands that get what else a target needs on Ubuntu, one a line."""
     secrets: Callable[[Any], Iterable[str]] = lambda options: ()
     """The values that these options give the app, and that no output may hold."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind, finding_id
+from playprobe.core.paths import path_from
 from playprobe.findings.case import Case, OutOfTimeError, failing_replay
 from playprobe.findings.checks import ABSENCES, Answer, checker_for
 from playprobe.findings.expectations import was_reached
@@ -77,7 +78,7 @@ class Triage:
             entities=list(candidate.used if _is_anonymous(fault) else fault.entities),
             detail=fault.detail,
             target=setup.target,
-            target_from_here=os.path.relpath(path, self._folder) if is_path else None,
+            target_from_here=path_from(self._folder, path) if is_path else None,
             options=dict(setup.chosen_options),
             seed=claim.seed if claim else setup.seed,
             rules=setup.rules.text if setup.rules and fault.kind is Kind.RULE else None,

@@ -1,9 +1,9 @@
 """Findings as people read them."""
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from playprobe.core.paths import command_line
 from playprobe.findings.finding import Finding
 from playprobe.findings.programs import flags_for_programs
 from playprobe.report.wording import Tone, count
@@ -33,7 +33,9 @@ class Bug:
     def command(self) -> str:
         path = str(self.file)
         path = f"./{path}" if path.startswith("-") else path
-        return shlex.join(["playprobe", "replay", path, *flags_for_programs(self.finding.options)])
+        return command_line(
+            ["playprobe", "replay", path, *flags_for_programs(self.finding.options)]
+        )
 
     def last_steps(self, most: int) -> list[tuple[int, str]]:
         """With their numbers. A plan that was never shrunk can have thousands."""

@@ -10,7 +10,8 @@ from playprobe.core.event import NS_PER_SECOND
 from playprobe.core.text import printable
 from playprobe.oracle.verdicts import RuleResult, Verdict, Violation
 from playprobe.report.code import File, by_file
-from playprobe.run.result import Command, Result, Trial
+from playprobe.run.result import Command, Result
+from playprobe.run.result_parts import Trial
 from playprobe.session.measures import Coverage, Ended
 
 Tone = Literal["good", "bad", "unsure", "plain"]

@@ -1,7 +1,6 @@
 """An engine's process, which never outlives Playprobe."""
 
 import os
-import shlex
 import signal
 import socket
 import subprocess
@@ -9,13 +8,19 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
+from threading import Thread
+
+import psutil
 
 from playprobe.core.errors import TargetError
+from playprobe.core.paths import command_line
+from playprobe.worlds import keeper
 
 _TAIL_BYTES = 4000
 # Leads the engine's process group and kills it once its input ends, as when Playprobe is killed.
-_KEEPER = "sh", "-c", "trap '' HUP; read _; kill -KILL 0"
+_LEADER = "sh", "-c", "trap '' HUP; read _; kill -KILL 0"
 
 
 class Child:
@@ -30,18 +35,19 @@ class Child:
     ) -> None:
         """`env` is added to Playprobe's own environment.
 
-        With `pipes`, the caller talks through `process.stdin` and `process.stdout`.
+        With `pipes`, it is talked to through `ask`.
         """
         self._unfinished, self._tail = b"", b""
+        self._replies: SimpleQueue[bytes] = SimpleQueue()
         with ExitStack() as stack:
             folder = TemporaryDirectory(prefix="playprobe-", ignore_cleanup_errors=True)
             log = Path(stack.enter_context(folder), "output")
             writer = stack.enter_context(log.open("ab"))
             self._reader = stack.enter_context(log.open("rb", buffering=0))
-            self._group = None
+            self._group: int | None = None
             if sys.platform != "win32":
-                keeper = subprocess.Popen(_KEEPER, stdin=subprocess.PIPE, process_group=0)
-                self._group = stack.enter_context(keeper).pid
+                leader = subprocess.Popen(_LEADER, stdin=subprocess.PIPE, process_group=0)
+                self._group = stack.enter_context(leader).pid
             try:
                 self.process = subprocess.Popen(
                     command,
@@ -53,9 +59,19 @@ class Child:
                     process_group=self._group,
                 )
             except OSError as error:
-                message = f"{shlex.join(command)} would not start: {error.strerror}."
+                message = f"{command_line(command)} would not start: {error.strerror}."
                 raise TargetError(message) from error
             stack.callback(self._kill)
+            if sys.platform == "win32":
+                # It has no process groups to kill. Its own keeps Ctrl-C from the keeper.
+                keeping = [sys.executable, "-P", keeper.__file__, str(self.pid)]
+                apart = subprocess.CREATE_NEW_PROCESS_GROUP
+                stack.enter_context(
+                    subprocess.Popen(keeping, stdin=subprocess.PIPE, creationflags=apart)
+                )
+            if self.process.stdout:
+                pipe = os.dup(self.process.stdout.fileno())
+                Thread(target=self._listen, args=[pipe], daemon=True).start()
             self._cleanup = stack.pop_all()
 
     @property
@@ -72,6 +88,16 @@ class Child:
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(seconds)
         return self.status
+
+    def ask(self, line: bytes, seconds: float) -> bytes:
+        """Its next line, or nothing if it has ended. Raises `TimeoutError`."""
+        assert self.process.stdin
+        with suppress(OSError):
+            os.write(self.process.stdin.fileno(), line + b"\n")
+        try:
+            return self._replies.get(timeout=seconds)
+        except Empty:
+            raise TimeoutError from None
 
     def output(self) -> str:
         """The whole lines that it wrote to either stream since the last call."""
@@ -93,15 +119,22 @@ class Child:
             self._unfinished += fresh
             self._tail = (self._tail + fresh)[-_TAIL_BYTES:]
 
+    def _listen(self, pipe: int) -> None:
+        """On a thread, since Windows cannot wait for a pipe with a time limit."""
+        with suppress(OSError), os.fdopen(pipe, "rb") as lines:
+            while (line := lines.readline()).endswith(b"\n"):
+                self._replies.put(line)
+        self._replies.put(b"")
+
     def _kill(self) -> None:
-        if self._group is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(self.pid)], capture_output=True)
-        else:
+        # Some may have left the group.
+        if self.status is None:
+            with suppress(psutil.Error):
+                keeper.kill_tree(psutil.Process(self.pid))
+        if sys.platform != "win32" and self._group:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._group, signal.SIGKILL)
-        # It may have left the group.
-        self.process.kill()
-        with suppress(BrokenPipeError), self.process:
+        with suppress(OSError), self.process:
             self.process.wait()
         self._read()
 

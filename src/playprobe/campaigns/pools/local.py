@@ -3,13 +3,13 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, suppress
 from functools import partial
-from multiprocessing.connection import Connection
 from multiprocessing.managers import BaseManager
 from typing import Any, Self, TypeVar
 
@@ -87,15 +87,18 @@ def _call(host: _Host, method: str, *arguments: object) -> Any:
     return host.call(method, *arguments)
 
 
-def _hold_on(lifeline: Connection) -> None:
+def _hold_on(lifeline: Any) -> None:
     """The pool alone says when to stop, by closing the line. Its death closes that too."""
     signal.signal(signal.SIGINT, _unheeded)
     signal.signal(signal.SIGTERM, _unheeded)
 
     def watch() -> None:
-        with suppress(EOFError):
+        with suppress(EOFError, BrokenPipeError):
             lifeline.recv()
-        os.kill(os.getpid(), signal.SIGTERM)
+        if sys.platform == "win32":  # There, `kill` runs no handler.
+            signal.raise_signal(signal.SIGTERM)
+        else:
+            os.kill(os.getpid(), signal.SIGTERM)
         threading.Event().wait(_SECONDS_TO_CLEAN_UP)
         os._exit(1)
 

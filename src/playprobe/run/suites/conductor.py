@@ -19,7 +19,7 @@ from playprobe.findings.triage import Mismatch
 from playprobe.models.checking.systems import in_words
 from playprobe.models.efsm import Fact
 from playprobe.models.machine import Step
-from playprobe.run.result import Trial
+from playprobe.run.result_parts import Trial
 from playprobe.run.suites.cutting import Cutter
 from playprobe.run.suites.forecast import Facts, Subject, expected
 from playprobe.run.suites.script import Leg, Scripting

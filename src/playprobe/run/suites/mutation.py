@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from playprobe.core.errors import TargetError
 from playprobe.formats.level import Level
-from playprobe.run.result import Trial
+from playprobe.run.result_parts import Trial
 from playprobe.run.suites.conductor import Conductor
 from playprobe.run.suites.forecast import Forecast
 from playprobe.run.suites.playing import Tests, scripting_for

@@ -1,8 +1,6 @@
 """Starts ViZDoom behind `driver`, and gives up on it when it dies or freezes."""
 
 import base64
-import os
-import select
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -21,7 +19,6 @@ from playprobe.worlds.doom.things import Thing
 from playprobe.worlds.doom.wad import Source
 
 _LEAST_SECONDS_TO_LOAD = 60.0
-_CHUNK = 1 << 16
 _CRASH = Kind.CRASH, "engine ended", "The engine crashed or was killed."
 _HANG = Kind.HANG, "no reply", "The engine stopped answering."
 
@@ -86,18 +83,13 @@ class Engine:
     def _ask(self, seconds: float, *request: object) -> Any:
         if (child := self._child) is None:
             raise EngineError(Fault(*_CRASH))
-        requests, replies = child.process.stdin, child.process.stdout
-        assert requests and replies
         try:
-            with suppress(BrokenPipeError):
-                os.write(requests.fileno(), orjson.dumps(request) + b"\n")
-            line = b""
-            while not line.endswith(b"\n"):
-                if not select.select([replies], [], [], seconds)[0]:
-                    raise EngineError(Fault(*_HANG, detail=f"No reply in {seconds:g} s."))
-                if not (chunk := os.read(replies.fileno(), _CHUNK)):
-                    raise EngineError(Fault(*_CRASH, detail=child.tail()))
-                line += chunk
+            try:
+                line = child.ask(orjson.dumps(request), seconds)
+            except TimeoutError:
+                raise EngineError(Fault(*_HANG, detail=f"No reply in {seconds:g} s.")) from None
+            if not line:
+                raise EngineError(Fault(*_CRASH, detail=child.tail()))
             if "error" in (reply := orjson.loads(line)):
                 raise EngineError(Fault(*_CRASH, detail=f"{reply['error']}\n{child.tail()}"))
         except BaseException:

@@ -43,13 +43,19 @@ def _open_raw(target: str, options: GodotOptions) -> World:
     return RawGodotWorld(Path(target), options)
 
 
+def _set_up(target: str) -> str:
+    from playprobe.worlds.godot.installing import install_commands
+
+    return install_commands(target)
+
+
 KIND = WorldKind(
     targets="a Godot 4 or 3 game (a project folder or a .pck)",
     accepts=_accepts,
     options=GodotOptions,
     open=_open,
     open_raw=_open_raw,
-    set_up="sudo apt-get update && sudo apt-get install -y godot3-server",
+    set_up=_set_up,
     needs=lambda: [
         Need("Godot 4, or a headless Godot 3", any(map(find_engine, ENGINES)), REMEDIES[4])
     ],

@@ -1,12 +1,11 @@
 """From `tcp:HOST:PORT` and its options to a world."""
 
-import os
-import shlex
 import socket
 from contextlib import suppress
 from functools import partial
 
 from playprobe.core.errors import InputError
+from playprobe.core.paths import split_command
 from playprobe.worlds.child import Child, free_port
 from playprobe.worlds.connection import address_in
 from playprobe.worlds.tcp import SCHEME, TcpOptions
@@ -34,7 +33,7 @@ def open_world(target: str, options: TcpOptions) -> ProbeWorld:
 
 def _command(text: str, port: int) -> list[str]:
     try:
-        words = shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
+        words = split_command(text)
     except ValueError as error:
         raise InputError(f"Option launch: {error} in {text!r}.") from error
     return [word.replace("{port}", str(port)) for word in words]

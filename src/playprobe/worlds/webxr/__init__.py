@@ -79,7 +79,7 @@ KIND = WorldKind(
     options=AROptions,
     open=_open,
     extra="webxr",
-    set_up="playwright install --with-deps chromium",
+    set_up=lambda target: "playwright install --with-deps chromium",
     needs=_needs,
     secrets=lambda options: startup_values(options.startup),
 )
