@@ -10,7 +10,7 @@ from mcap import records
 from playprobe.core.errors import InputError, require
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.protocol.payloads import LONGEST_LIST, Decoder, as_message, from_json
-from playprobe.protocol.ros_wire import BASE, Field, Types, ros_decoder
+from playprobe.protocol.ros_wire import BASE, MOST_ITEMS, Field, Types, ros_decoder
 
 _IDL_SEPARATOR = re.compile(r"^={80}\nIDL: .*\n", re.MULTILINE)
 _GIVE_DEFINITIONS = "Give --messages FOLDER, a folder that holds PACKAGE/msg/NAME.msg."
@@ -140,4 +140,8 @@ def _from_protobuf(value: Any) -> Any:
         }
     if hasattr(value, "items"):
         return {str(key): _from_protobuf(item) for key, item in value.items()}
+    if len(value) > LONGEST_LIST and isinstance(value[0], int | float):
+        return np.fromiter(value, float, len(value))
+    if len(value) > MOST_ITEMS:
+        raise ValueError(f"a list holds more than the limit of {MOST_ITEMS:,} texts or messages")
     return [_from_protobuf(item) for item in value]

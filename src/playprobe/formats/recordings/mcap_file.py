@@ -49,7 +49,7 @@ def _is_complete(summary: Summary) -> bool:
     """Each part of a summary is optional."""
     return (
         bool(summary.chunk_indexes and summary.channels)
-        and all(each.schema_id in (0, *summary.schemas) for each in summary.channels.values())
+        and {each.schema_id for each in summary.channels.values()} <= {0, *summary.schemas}
         and all(each.uncompressed_size <= _LARGEST_SORTED_WHOLE for each in summary.chunk_indexes)
     )
 

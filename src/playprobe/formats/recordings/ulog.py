@@ -38,7 +38,8 @@ class FlightLog(Recording):
                 streams.append(_events(log, data, topic))
         if not self.topics:
             return
-        yield Event(log.start_timestamp * _NS_PER_US, Mark.BEGIN, {})
+        first_us = min(int(data.data["timestamp"].min()) for data in log.data_list)
+        yield Event(max(first_us, log.start_timestamp) * _NS_PER_US, Mark.BEGIN, {})
         yield from heapq.merge(*streams, key=itemgetter(0))
         end_ns = log.last_timestamp * _NS_PER_US
         yield Event(end_ns, Mark.END, {})
