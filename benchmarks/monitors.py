@@ -4,7 +4,8 @@ The trace has five signals at 100 Hz: three noisy distances with one late dip, a
 sparse pulses. A sample is one instant of all signals that a property reads. Parsing and input
 conversion are not timed, for any tool. Times are the best CPU time of a few runs, and every
 answer is checked against NumPy's. "Arrays" is `judge_columns`, which takes a whole trace in memory
-as sentil and RTAMT do. "Events" is `judge`, which `playprobe check` feeds one message at a time.
+as sentil and RTAMT do, and as `playprobe check` takes a table. "Events" is `judge`, which it feeds
+a bag one message at a time. Our margins include each violation's values and peak, and the plots.
 """
 
 import gc
@@ -81,13 +82,9 @@ def violating(judgement):
     return sum((v.end_ns - v.start_ns) // PERIOD_NS for v in judgement.rules[0].violations)
 
 
-def our_verdicts(name, trace, margins=False):
-    rules, times = rules_of(name), np.arange(size_of(trace)) * PERIOD_NS
-    return lambda: violating(judge_columns(rules, times, trace, margins=margins))
-
-
 def our_margins(name, trace):
-    return our_verdicts(name, trace, margins=True)
+    rules, times = rules_of(name), np.arange(size_of(trace)) * PERIOD_NS
+    return lambda: violating(judge_columns(rules, times, trace))
 
 
 def our_events(name, trace):
@@ -162,7 +159,7 @@ def rates(name, *entries):
 def against_peers():
     print(f"{'':30}{'property':12}{'ours, M/s':>10}  {'peer':8}{'M/s':>7}{'ratio':>8}{'target':>8}")
     for label, ours, size, peer, theirs, their_size, target in (
-        ("offline verdicts, arrays", our_verdicts, SAMPLES, "sentil", with_sentil, SAMPLES, 2),
+        ("offline margins, arrays", our_margins, SAMPLES, "sentil", with_sentil, SAMPLES, 1.5),
         ("offline margins, arrays", our_margins, SAMPLES, "RTAMT", with_rtamt, 30_000, 50),
         ("offline margins, events", our_events, 200_000, "RTAMT", with_rtamt, 30_000, ""),
         ("online verdicts", our_online, 200_000, "Reelay", with_reelay, 200_000, 1),

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playprobe.oracle import Monitor, episode, judge, judge_columns, parse_rules
+from playprobe.oracle.logic import bulk
 from tests.oracle import reference
 from tests.oracle.helpers import judged, rows, rules_for
 from tests.oracle.reference import (
@@ -49,10 +50,10 @@ def expected(levels):
 @given(formulas(), seeds, st.sampled_from([0, 1]), st.sampled_from([1, 2, 4096]))
 def test_verdicts_match_the_reference_whatever_the_block_size(formula, random, unknown, block):
     rules = whole(formula)
-    for _ in range(2):
+    for many in (bulk.MANY, 1):
         events, trace = random_run(random, unknown)
         levels = evaluate(formula, trace, Truth())
-        with patch.object(episode, "BLOCK", block):
+        with patch.object(episode, "BLOCK", block), patch.object(bulk, "MANY", many):
             (result,) = judged(rules, events).rules
         assert found(result) == expected(levels)
         if FALSE not in levels and all(any(i[name] is not None for i in trace) for name in "xyz"):

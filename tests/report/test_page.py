@@ -1,12 +1,15 @@
 """The report in Chromium."""
 
 import json
+import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import playprobe
 from playprobe.findings.finding import Screenshot
+from playprobe.oracle import judge_columns, parse_rules
 from playprobe.oracle.verdicts import Timeline
 from playprobe.report import html
 from tests.report.results import PLAYED, finding, rule, written
@@ -163,6 +166,27 @@ def test_a_violation_leads_to_its_moment_in_the_timeline(visit, playprobe, tmp_p
     page.get_by_role("link", name="1700000006").click()
     expect(page.locator("#timeline-time")).to_have_text("Cursor at 1700000006.000 s")
     expect(page.locator(".signal", has_text="gap").locator("b")).to_have_text("0.25")
+
+
+def test_a_thinned_timeline_reads_true_samples_or_ranges(visit, tmp_path):
+    speeds = np.random.default_rng(0).uniform(0, 0.9, 50_000)
+    speeds[100:40_000:100] = 1.0000000123
+    speeds[45_000:45_003] = 1.5, 3, 2
+    rules = parse_rules('[[rules]]\nname = "Slow"\nrequire = "speed <= 1"')
+    found = judge_columns(rules, np.arange(50_000) * 10_000_123, {"speed": speeds})
+    written(tmp_path, rules=found.rules, timeline=found.timeline)
+    page = visit(tmp_path)
+    reading = page.locator(".signal b")
+
+    page.locator("p", has_text="The worst peaks").get_by_role("link").click()
+    expect(reading).to_have_text("3")
+    assert share(page.locator(".signal canvas"), "accent") > 0
+    page.locator(".rules summary").click()
+    expect(page.locator(".violations .peak").last).to_contain_text("speed = 3")
+    page.locator(".violations").get_by_role("link").nth(50).click()
+    expect(reading).to_have_text("1.0000000123")
+    page.locator(".signal canvas").click(position={"x": 40, "y": 20})
+    expect(reading).to_have_text(re.compile(r"^0\.\d+ to 0\.\d+$"))
 
 
 def test_screenshots_are_embedded_while_there_is_room(visit, tmp_path, monkeypatch):

@@ -44,6 +44,19 @@ def test_findings_come_first_and_the_verdict_last_with_no_line_broken(summary):
     ]
 
 
+def test_the_worst_violation_is_always_listed_with_its_peak(summary):
+    broken = rule("failed", violations=9)
+    for each, gap in zip(broken.violations, [0.4] * 7 + [0.1, 0.4], strict=True):
+        each.excess, each.peak, each.peak_ns = 0.5 - gap, {"gap": gap}, each.end_ns - 10**8
+
+    assert summary(rules=[broken])[1:5] == [
+        "  - 0 s to 0.25 s; gap = 0.4",
+        "  - 1 s to 1.25 s; gap = 0.4",
+        "  - worst: 7 s to 7.25 s; gap = 0.4; peak at 7.15 s: gap = 0.1",
+        "  ... and 6 more violations",
+    ]
+
+
 def test_rules_come_worst_first_with_their_violations(summary):
     rules = [rule("passed", "Slow", margin=0.5), rule("failed", violations=4, margin=-0.1)]
 

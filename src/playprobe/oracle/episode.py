@@ -12,15 +12,16 @@ from itertools import chain, count
 from typing import Any, NamedTuple
 
 from playprobe.core.event import NS_PER_SECOND, Topic
+from playprobe.oracle.accounting import Accountant
 from playprobe.oracle.check import Check
 from playprobe.oracle.clock import MOST_HELD
-from playprobe.oracle.language.functions import is_known
+from playprobe.oracle.language.arrays import Column
 from playprobe.oracle.logic.network import Network
-from playprobe.oracle.logic.nodes import Comparison
-from playprobe.oracle.observing.cells import LATE, NEVER, Cell, Numbers, Times
+from playprobe.oracle.observing.cells import LATE, NEVER, Times
 from playprobe.oracle.observing.fields import field_paths
 from playprobe.oracle.observing.observer import Binding, Observer
 from playprobe.oracle.observing.routes import Route
+from playprobe.oracle.observing.sheet import Sheet
 from playprobe.oracle.observing.silence import SAME_TIME_NS
 from playprobe.oracle.observing.tracks import Lookahead
 from playprobe.oracle.rules import Rules
@@ -42,6 +43,7 @@ class Manner(NamedTuple):
     stagger: float = 1.0
     """The share of a block after which the first account is due."""
     lookahead: Lookahead | None = None
+    observer: type[Observer] = Observer
 
 
 class Episode:
@@ -51,7 +53,7 @@ class Episode:
         """`now` is the instant that is open for events, and `end_ns` the last one of the run."""
         self.checks: list[Check] = []
         self._rules, self._record, self._online, self._margins = rules, record, online, margins
-        self.observer = Observer(
+        self.observer = manner.observer(
             start_ns, played=record.played, tf_topic=rules.file.tf_topic, lookahead=manner.lookahead
         )
         record.cadences = self.observer.cadences
@@ -62,7 +64,7 @@ class Episode:
         self._woken: dict[Check, None] = {}
         self._deadlines: list[tuple[int, int, Check]] = []
         self._order = count()
-        self._phases = {name: network.node(f, {}).subscribe() for name, f in rules.phases.items()}
+        self._accountant = Accountant(rules, record, network, plots=margins)
         for tally in record.tallies:
             network.prepare(tally.rule.formula, set())
             self._choose(tally, {})
@@ -135,11 +137,12 @@ class Episode:
             self._repeating = [route for route in routes if route.waiting]
         return alarms
 
-    def load(self, times: Times, columns: Mapping[Cell, Numbers]) -> None:
-        """Take all samples of the run as one block. No cell may be derived."""
-        for cell, values in columns.items():
-            cell.times, cell.values = times, values
-        self.end_ns = int(times[-1])
+    def load(self, times: Times, columns: Mapping[str, Column]) -> None:
+        """Take the next rows of a table. The observer is a `Sheet`."""
+        assert isinstance(self.observer, Sheet)
+        if self.now > self.end_ns:
+            deque(self._accounting(self.now, final=False), maxlen=0)
+        self.end_ns = self.observer.load(times, columns)
         self.now = self.end_ns + 1
 
     def lose_all(self) -> list[Alarm]:
@@ -214,44 +217,8 @@ class Episode:
         self.checks.append(check)
         if self._online:
             self._woken[check] = None
-            for node in check.nodes:
-                if isinstance(node, Comparison):
-                    node.on_change.append(partial(self._woken.setdefault, check))
+            for node in check.comparisons:
+                node.on_change.append(partial(self._woken.setdefault, check))
 
     def _accounting(self, now: int, *, final: bool) -> Iterator[bool]:
-        """A step for each rule, spread over the next block so that no alarm waits for them all."""
-        checks, cells = list(self.checks), list(self._board.cells)
-        block = _Block(now)
-        for node in self._network.nodes:
-            if not self._online and isinstance(node, Comparison):
-                node.absorb(*block[node.cell])
-            node.run(now, final)
-        for name, changes in self._phases.items():
-            self._record.bands[name].add(changes, now - 1 if final else None)
-        needed, plotted = dict.fromkeys(cells, now), set()
-        for check in checks:
-            check.account(block, now, final)
-            for cell in (*check.shown.values(), *check.sources.values()):
-                needed[cell] = min(needed[cell], check.root.frontier)
-            for label, cell in check.shown.items():
-                if self._margins and label not in plotted:
-                    plotted.add(label)
-                    self._record.plot(label, *block[cell])
-            yield True
-        for source in self._rules.sources:
-            cell = self.observer.cell(source, {})
-            known = (time for time, v in zip(cell.times, cell.values, strict=True) if is_known(v))
-            if source not in self._record.heard and (time := next(known, None)) is not None:
-                self._record.heard[source] = int(time)
-        for cell, time in needed.items():
-            cell.forget(time)
-
-
-class _Block(dict[Cell, tuple[Times, Numbers]]):
-    """The new samples of each cell as arrays, made when they are first asked for."""
-
-    def __init__(self, end: int) -> None:
-        self._end = end
-
-    def __missing__(self, cell: Cell) -> tuple[Times, Numbers]:
-        return self.setdefault(cell, cell.take(self._end))
+        return self._accountant.steps(list(self.checks), now, final=final)

@@ -6,6 +6,7 @@ from playprobe.core.event import NS_PER_SECOND
 from playprobe.core.text import listed
 from playprobe.oracle.rules import Rules
 from playprobe.oracle.tally import Record
+from playprobe.oracle.timeline import Plot
 from playprobe.oracle.verdicts import Judgement, RuleResult, Timeline, Verdict
 
 
@@ -32,13 +33,23 @@ def _score(results: list[RuleResult]) -> float | None:
 def _timeline(rules: Rules, records: Sequence[Record]) -> Timeline:
     spans = [(each.start_ns, each.end_ns) for each in records if each.start_ns is not None]
     bands = {name: band for record in records for name, band in record.bands.items()}
-    plots = {label: plot for record in records for label, plot in record.plots.items()}
-    return Timeline(
+    plots: dict[str, list[Plot]] = {}
+    for record in records:
+        for label, plot in record.plots.items():
+            plots.setdefault(label, []).append(plot)
+    drawn = {
+        label: max(each, key=lambda plot: len(plot.marks)).drawn() for label, each in plots.items()
+    }
+    limits = {label: set().union(*(plot.limits for plot in each)) for label, each in plots.items()}
+    # Validating thousands of points would take longer than judging them did.
+    return Timeline.model_construct(
         start_ns=min((start for start, _ in spans), default=0),
         end_ns=max((end for _, end in spans), default=0),
         situations={name: bands[name].stretches() for name in rules.file.situations},
         steps={name: bands[name].stretches() for name in rules.file.steps},
-        signals={label: points for label, plot in plots.items() if (points := plot.points())},
+        signals={label: points for label, (points, _) in drawn.items() if points},
+        ranges={label: ranges for label, (_, ranges) in drawn.items() if ranges},
+        limits={label: sorted(each) for label, each in limits.items() if each and drawn[label][0]},
     )
 
 

@@ -93,10 +93,6 @@ class Monitor:
             lane.finish(self._now_ns if time_ns is None else time_ns, doubt)
         return judgement(self.rules, [lane.record for lane in self._lanes])
 
-    def start(self, time_ns: int) -> Episode:
-        self._lanes = [Lane(self.rules, self._manner, time_ns)]
-        return self._lanes[0].start(time_ns)
-
     def _divide(self) -> None:
         stamped, begin = self.rules.file.clock.lower() == "header", self._begin_ns
         apart = stamped or (begin is None and self._watching and not self.rules.clock)

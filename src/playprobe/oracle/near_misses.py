@@ -28,7 +28,7 @@ class _Trigger:
         self.text = next((value for value in literals if isinstance(value, str)), None)
 
     def look(self, cell_of: Callable[[Term], Cell], block: Block) -> None:
-        atom, (_, values) = self.atom, block[cell_of(self.atom.term)]
+        atom, (times, values) = self.atom, block[cell_of(self.atom.term)]
         if not len(values := values[~np.isnan(values)]):
             return
         self.met = bool((TESTS[atom.op](values, atom.threshold) == self.wanted).any())
@@ -36,7 +36,7 @@ class _Trigger:
         with np.errstate(invalid="ignore"):
             self.nearest = float(values[np.abs(values - atom.threshold).argmin()])
         if self.text is not None and len(self.texts) < MOST_TEXTS:
-            self.texts |= dict.fromkeys(cell_of(self.subject).texts()[:MOST_TEXTS])
+            self.texts |= dict.fromkeys(cell_of(self.subject).texts(int(times[0]))[:MOST_TEXTS])
 
     def words(self) -> str:
         atom, label = self.atom, self.label

@@ -1,39 +1,46 @@
 """Judges what has been recorded."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import Event
+from playprobe.oracle.episode import Manner
+from playprobe.oracle.judgement import judgement
+from playprobe.oracle.lane import Lane
+from playprobe.oracle.language.arrays import Column
 from playprobe.oracle.monitor import Monitor
-from playprobe.oracle.observing.cells import Derived
+from playprobe.oracle.observing.cells import Times
+from playprobe.oracle.observing.sheet import Sheet, is_columnar
 from playprobe.oracle.rules import Rules
 from playprobe.oracle.verdicts import Judgement
 
+Block = tuple[Times, Mapping[str, Column]]
+"""Rows of a table: their times, which do not go back, and the columns by name."""
+
 
 def judge(rules: Rules, events: Iterable[Event], fail_fast: bool = False) -> Judgement:
-    monitor = Monitor(rules, alarms=fail_fast)
-    for event in events:
-        if alarms := monitor.feed(event):
-            return monitor.finish(doubt=f"Judging stopped when '{alarms[0].rule}' failed.")
-    return monitor.finish()
+    return _judged(Monitor(rules, alarms=fail_fast), events)
 
 
 def judge_blocks(
-    rules: Rules,
-    blocks: Iterable[tuple[NDArray[np.int64], Mapping[str, NDArray[Any]]]],
-    fail_fast: bool = False,
+    rules: Rules, blocks: Iterable[Block], fail_fast: bool = False, *, margins: bool = True
 ) -> Judgement:
-    """Judge a table that comes as blocks of times and columns, as `judge` would judge its rows."""
-    events = (
-        Event(time, "", dict(zip(columns, row, strict=True)))
-        for times, columns in blocks
-        for time, *row in zip(times.tolist(), *(a.tolist() for a in columns.values()), strict=True)
-    )
-    return judge(rules, events, fail_fast)
+    """Judge a table that comes in blocks, as `judge` would judge its rows."""
+    blocks = (block for block in blocks if len(block[0]))
+    first = next(blocks, None)
+    blocks = chain([first] if first else [], blocks)
+    if first is None or fail_fast or not _is_columnar(rules, first[1]):
+        return _judged(Monitor(rules, alarms=fail_fast, margins=margins), _rows(blocks))
+    lane = Lane(rules, Manner(alarms=False, margins=margins, observer=Sheet), None)
+    episode = lane.start(int(first[0][0]))
+    for times, columns in blocks:
+        episode.load(times, columns)
+    lane.finish(None, "")
+    return judgement(rules, [lane.record])
 
 
 def judge_columns(
@@ -47,14 +54,26 @@ def judge_columns(
     if times.ndim != 1 or any(array.shape != times.shape for array in arrays.values()):
         raise InputError("Each column needs exactly one number for each time.")
     rules.check_signals({"": arrays})
-    monitor = Monitor(rules, alarms=False, margins=margins)
-    if len(times) and rules.file.clock == "receive" and (times[1:] > times[:-1]).all():
-        episode = monitor.start(int(times[0]))
-        cells, route = episode.observer.board.cells, episode.observer.routes.get("")
-        derived = any(isinstance(cell, Derived) for cell in cells)
-        if route and not derived and all(name in arrays for name, _ in route.keys):
-            episode.load(times, {cell: arrays[name] for name, cell in route.keys})
-            return monitor.finish()
-    for time, *row in zip(times.tolist(), *(a.tolist() for a in arrays.values()), strict=True):
-        monitor.feed(Event(time, "", dict(zip(arrays, row, strict=True))))
+    if (times[1:] < times[:-1]).any():
+        return _judged(Monitor(rules, alarms=False, margins=margins), _rows([(times, arrays)]))
+    return judge_blocks(rules, [(times, arrays)], margins=margins)
+
+
+def _judged(monitor: Monitor, events: Iterable[Event]) -> Judgement:
+    for event in events:
+        if alarms := monitor.feed(event):
+            return monitor.finish(doubt=f"Judging stopped when '{alarms[0].rule}' failed.")
     return monitor.finish()
+
+
+def _is_columnar(rules: Rules, columns: Mapping[str, Column]) -> bool:
+    plain_clock = rules.file.clock.lower() == "receive"
+    terms = [atom.term for atom in rules.atoms]
+    return plain_clock and not rules.kinds and is_columnar(terms, columns)
+
+
+def _rows(blocks: Iterable[Block]) -> Iterator[Event]:
+    for times, columns in blocks:
+        values = (column.tolist() for column in columns.values())
+        for time, *row in zip(times.tolist(), *values, strict=True):
+            yield Event(time, "", dict(zip(columns, row, strict=True)))

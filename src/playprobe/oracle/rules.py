@@ -1,5 +1,6 @@
 """A rule file, ready to be monitored."""
 
+import math
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,9 +12,10 @@ from playprobe.core.event import Topic
 from playprobe.core.files import MEGABYTE, read_text
 from playprobe.expressions import Apply, Expression, Name
 from playprobe.oracle.language.definitions import Definitions
-from playprobe.oracle.language.formulas import Formula, Guard, Junction, Plain, Shown
+from playprobe.oracle.language.formulas import Atom, Formula, Guard, Junction, Plain, Shown
 from playprobe.oracle.language.lowering import (
     clauses,
+    demand_of,
     joined,
     leading_quantifiers,
     promises,
@@ -47,6 +49,21 @@ class Rule:
         return self.formula.kinds.union(kind for _, kind in self.variables)
 
     @cached_property
+    def limits(self) -> dict[str, list[float]]:
+        """The numbers that each of `shown` is compared with."""
+        limits: dict[str, list[float]] = {}
+        for atom in self.formula.atoms:
+            for label, term in atom.shown.items():
+                if term is atom.term and atom.numeric and math.isfinite(atom.threshold):
+                    limits.setdefault(label, []).append(atom.threshold)
+        return limits
+
+    @cached_property
+    def demand(self) -> Formula:
+        """The formula, with no margin for the conditions under which it applies."""
+        return demand_of(self.formula)
+
+    @cached_property
     def promises(self) -> list[Formula]:
         return promises(self.formula)
 
@@ -73,8 +90,12 @@ class Rules:
 
     @property
     def awaited(self) -> tuple[Source, ...]:
-        """The sources that have no initial value."""
+        """The sources that must be heard of."""
         return self._whole.awaited
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        return self._whole.atoms
 
     @cached_property
     def kinds(self) -> frozenset[str]:
@@ -99,7 +120,7 @@ class Rules:
 
     @cached_property
     def interpolated(self) -> frozenset[Rate]:
-        return frozenset().union(*(atom.term.interpolated for atom in self._whole.atoms))
+        return frozenset().union(*(atom.term.interpolated for atom in self.atoms))
 
     @cached_property
     def by_delay(self) -> list["Rules"]:

@@ -11,7 +11,6 @@ from playprobe.oracle.language.functions import LEAST
 from playprobe.oracle.language.schema import RuleFile
 from playprobe.oracle.language.terms import Field, Source
 from playprobe.oracle.near_misses import NearMiss
-from playprobe.oracle.observing.cells import Numbers, Times
 from playprobe.oracle.observing.silence import SHORTEST_SILENCE_NS, Cadence
 from playprobe.oracle.rules import Rule
 from playprobe.oracle.timeline import MOST_PLOTS, Band, Plot
@@ -64,9 +63,10 @@ class Record:
     doubt: str = ""
     """Why no rule can pass."""
 
-    def plot(self, label: str, times: Times, values: Numbers) -> None:
-        if label in self.plots or len(self.plots) < MOST_PLOTS:
-            self.plots.setdefault(label, Plot()).add(times, values)
+    def plot(self, label: str) -> Plot | None:
+        if label not in self.plots and len(self.plots) < MOST_PLOTS:
+            self.plots[label] = Plot()
+        return self.plots.get(label)
 
     def result(self, tally: Tally, file: RuleFile) -> RuleResult:
         table = tally.rule.table

@@ -29,6 +29,18 @@ class Violation(Stretch):
     """The most by which it failed."""
     entities: list[str] = field(default_factory=list)
     """The ids that the rule's variables stood for, then those that it names."""
+    excess: float | None = None
+    """The most by which the demand was missed. Unlike the margin, it leaves out the conditions
+    under which the rule applies."""
+    peak_ns: int | None = None
+    """When that was."""
+    peak: dict[str, Value | None] = field(default_factory=dict)
+    """The rule's signals then."""
+
+    @property
+    def severity(self) -> float:
+        """Orders the violations of one rule: by their excess, or else by their length."""
+        return self.end_ns - self.start_ns if self.excess is None else self.excess
 
 
 class Alarm(BaseModel):
@@ -76,7 +88,13 @@ class Timeline(BaseModel):
     situations: dict[str, list[Stretch]] = {}
     steps: dict[str, list[Stretch]] = {}
     signals: dict[str, list[tuple[int, float | None]]] = {}
-    """Thinned to a bounded number of points, extremes kept. None is unknown."""
+    """True samples. Of a long run, only the extremes and those around violations. None is
+    unknown."""
+    ranges: dict[str, list[tuple[int, float | None, float | None]]] = {}
+    """Where other values were left out after a point: its time, and the least and the greatest
+    value up to the next one. None is infinite."""
+    limits: dict[str, list[float]] = {}
+    """The numbers that the rules compare each signal with."""
 
 
 class Judgement(BaseModel):

@@ -133,7 +133,7 @@ def _rule(rule: RuleResult) -> _Case:
     lines = [rule.require, wording.scope(rule)]
     if rule.margin is not None:
         lines.append(f"margin {wording.value(rule.margin)}")
-    lines += map(wording.violation, rule.violations[:_VIOLATIONS])
+    lines += wording.violation_lines(rule, _VIOLATIONS)
     why = wording.count(len(rule.violations), "violation") if rule.violations else rule.reason
     message = f"{words}: {why}" if why else words
     return _Case("rules", rule.name, _OUTCOMES.get(tone), message, "\n".join(filter(None, lines)))

@@ -77,8 +77,8 @@ def _rule(rule: RuleResult) -> Iterator[Text]:
     yield Text.assemble((f"{words}: ", _STYLES[tone]), _safe(rule.name), (margin, "dim"))
     if rule.reason:
         yield Text(f"  - {_safe(rule.reason)}")
-    for violation in rule.violations[:_VIOLATIONS]:
-        yield Text(f"  - {_safe(wording.violation(violation))}")
+    for line in wording.violation_lines(rule, _VIOLATIONS):
+        yield Text(f"  - {_safe(line)}")
     yield from _more(len(rule.violations) - _VIOLATIONS, "violation", "  ")
 
 

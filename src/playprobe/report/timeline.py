@@ -38,6 +38,15 @@ def timeline_data(timeline: Timeline, rules: list[RuleResult]) -> dict[str, Any]
     def bars(stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
         return [(seconds(start), seconds(end)) for start, end in joined(stretches, most)]
 
+    def points(name: str) -> list[list[float | None]]:
+        """Time and value, then the least and the greatest value if others were left out."""
+        ranges = {at: ends for at, *ends in timeline.ranges.get(name, ())}
+        limits = timeline.limits.get(name, [])
+        return [
+            [seconds(at), *(_short(each, limits) for each in (value, *ranges.get(at, ())))]
+            for at, value in timeline.signals[name]
+        ]
+
     return {
         "origin": origin,
         "start": seconds(timeline.start_ns),
@@ -46,7 +55,8 @@ def timeline_data(timeline: Timeline, rules: list[RuleResult]) -> dict[str, Any]
         "signals": [
             {
                 "name": name,
-                "points": [[seconds(at), _short(value)] for at, value in timeline.signals[name]],
+                "points": points(name),
+                "limits": timeline.limits.get(name, []),
                 "is_flag": all(value in (0, 1, None) for _, value in timeline.signals[name]),
                 "violations": bars(blamed[name]),
             }
@@ -76,5 +86,8 @@ def _origin(timeline: Timeline) -> int:
     return start if abs(start) > _SHORT_CLOCK_SECONDS else 0
 
 
-def _short(value: float | None) -> float | None:
-    return None if value is None else float(f"{value:.7g}")
+def _short(value: float | None, limits: Sequence[float]) -> float | None:
+    """Seven digits, unless that would put it on a limit that it is not on."""
+    if value is None:
+        return None
+    return value if (short := float(f"{value:.7g}")) in limits else short

@@ -1,5 +1,6 @@
 """What the page, the JUnit file and the terminal say alike."""
 
+import heapq
 from collections import Counter
 from typing import Literal, NamedTuple
 
@@ -252,9 +253,35 @@ def violation(stretch: Violation) -> str:
     parts = [f"{instant(stretch.start_ns)} s to {instant(stretch.end_ns)} s"]
     if stretch.values:
         parts.append(values(stretch.values))
+    if changed := peak_values(stretch):
+        parts.append(f"peak at {instant(stretch.peak_ns or 0)} s: {values(changed)}")
     if stretch.margin is not None:
         parts.append(f"margin {value(stretch.margin)}")
     return "; ".join(parts)
+
+
+def peak_values(stretch: Violation) -> dict[str, Value | None]:
+    """Those that differ from the values at the start."""
+    return {name: each for name, each in stretch.peak.items() if each != stretch.values.get(name)}
+
+
+def worst_violation(rule: RuleResult) -> Violation | None:
+    """None if no violation stands out."""
+    worst = max(rule.violations, key=lambda each: each.severity, default=None)
+    return worst if worst and any(v.severity < worst.severity for v in rule.violations) else None
+
+
+def listed_violations(rule: RuleResult, most: int) -> list[Violation]:
+    """The worst third, and the first ones, in order of time."""
+    found = rule.violations
+    chosen = set(heapq.nlargest(max(most // 3, 1), range(len(found)), lambda n: found[n].severity))
+    first = [n for n in range(min(most, len(found))) if n not in chosen][: most - len(chosen)]
+    return [found[n] for n in sorted([*chosen, *first])]
+
+
+def violation_lines(rule: RuleResult, most: int) -> list[str]:
+    worst = worst_violation(rule)
+    return ["worst: " * (each is worst) + violation(each) for each in listed_violations(rule, most)]
 
 
 def values(named: dict[str, Value | None]) -> str:

@@ -37,6 +37,25 @@ def listed(values: Column) -> list[Any]:
     return list(map(functions.whole, values.tolist()) if values.ndim > 1 else values.tolist())
 
 
+def joined(first: Column, second: Column) -> Column:
+    if (first.dtype, first.shape[1:]) == (second.dtype, second.shape[1:]):
+        return np.concatenate([first, second])
+    if not (len(first) and len(second)):
+        return first if len(first) else second
+    return np.concatenate([_objects(first), _objects(second)])
+
+
+def with_unknown(values: Column, places: NDArray[np.intp]) -> Column:
+    """With an unknown value put in before each of the places."""
+    return np.insert(_objects(values) if values.dtype == bool else values, places, np.nan, axis=0)
+
+
+def _objects(values: Column) -> Column:
+    if values.ndim == 1:
+        return values.astype(object, copy=False)
+    return np.fromiter(listed(values), object, len(values))
+
+
 def numbers(values: Column) -> NDArray[np.float64]:
     """Text and points are NaN."""
     if values.ndim > 1:

@@ -155,7 +155,8 @@ class Definitions:
             return self._value((*key, "value"), table.value)
         if table.python is not None:
             function = self._python.load(table.python, f"{self._lines.origin}, line {line}")
-            return Call(function, tuple(self._value((*key, "of"), text) for text in table.of))
+            args = tuple(self._value((*key, "of"), text) for text in table.of)
+            return Call(function, args, foreign=True)
         topic, colon, path = (table.source or "").partition(":")
         if not colon:
             return Field(name, line, "", (table.column or topic).strip())

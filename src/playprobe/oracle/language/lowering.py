@@ -156,6 +156,18 @@ def joined(every: bool, parts: Sequence[Formula]) -> Formula:
     return parts[0] if len(parts) == 1 else Junction(every, tuple(parts))
 
 
+def demand_of(formula: Formula, alone: bool = True) -> Formula:
+    """It means something only where the formula fails. A clause that is `alone` applies there."""
+    match formula:
+        case Guard(excuse, body):
+            inner = demand_of(body, alone)
+            return inner if alone else Guard(Plain(excuse), inner)
+        case Junction(True, parts):
+            demands = tuple(demand_of(part, alone=False) for part in parts)
+            return formula if demands == parts else Junction(True, demands)
+    return formula
+
+
 def promises(formula: Formula) -> list[Formula]:
     """The parts of a rule that look ahead. Each is true only where it applied and was kept."""
     ahead = [part for part in formula.parts if part.looks_ahead]

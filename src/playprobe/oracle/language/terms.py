@@ -122,6 +122,8 @@ class Call(Term):
     args: tuple[Term, ...]
     eager: bool = field(default=False, kw_only=True)
     """Whether it has a value before the entities that it reads have come."""
+    foreign: bool = field(default=False, kw_only=True)
+    """Whether it is the user's own, which may count on being called for each sample."""
 
     @property
     def inputs(self) -> tuple[Term, ...]:

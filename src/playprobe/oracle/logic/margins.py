@@ -7,12 +7,14 @@ means something only where the formula is true or false, and the caller looks on
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from playprobe.oracle.language import formulas
 from playprobe.oracle.language.formulas import Formula
 from playprobe.oracle.language.functions import as_float32
+from playprobe.oracle.logic.bulk import Changes
 from playprobe.oracle.logic.network import Network
 from playprobe.oracle.logic.nodes import Node
 from playprobe.oracle.logic.pieces import Backlog, Pieces, aligned, over_ranges, union
@@ -33,9 +35,12 @@ class _Margin:
         self.backlogs = [Backlog(start) for _ in inputs]
         self.new: Pieces | None = None
 
-    def run(self, block: Block, now: int, final: bool) -> None:
+    def collect(self) -> None:
         for backlog, source in zip(self.backlogs, self.inputs, strict=True):
             backlog.add(source.new)
+
+    def run(self, block: Block, now: int, final: bool) -> None:
+        self.collect()
         end = self.reach(now, final)
         self.new = self.pieces(block, end, final) if end > self.frontier else None
         self.frontier = max(self.frontier, end)
@@ -65,7 +70,7 @@ class _Distance(_Margin):
         times, values = block[self._cell]
         if not len(times) or times[0] > self.frontier:
             times, values = np.append(self.frontier, times), np.append(_NAN, values)
-        times, values, _ = Pieces(times, values, end).since(self.frontier).compacted()
+        times, values, _ = Pieces(times, values, end).since(self.frontier)
         with np.errstate(all="ignore"):
             margins = values - self._threshold if self._above else self._threshold - values
         if self._twin == self._twin:
@@ -80,17 +85,17 @@ class _Distance(_Margin):
 
 
 class _Truth(_Margin):
-    def __init__(self, start: int, node: Node, meaning: Sequence[float]) -> None:
+    def __init__(self, start: int, node: Node, changes: Changes, meaning: Sequence[float]) -> None:
         super().__init__(start)
-        self._node, self._changes, self._meaning = node, node.subscribe(), meaning
+        self._node, self._changes, self._meaning = node, changes, meaning
         self._level = formulas.UNKNOWN
 
     def reach(self, now: int, final: bool) -> int:
         return self._node.frontier
 
     def pieces(self, block: Block, end: int, final: bool) -> Pieces:
-        times, levels = np.array([(self.frontier, self._level), *self._changes], np.int64).T
-        self._changes.clear()
+        self._changes.appendleft((self.frontier, self._level))
+        times, levels = self._changes.drained()
         self._level = int(levels[-1])
         times = np.maximum(times, self.frontier)
         return Pieces(times, np.take(self._meaning, levels), end).since(self.frontier)
@@ -171,22 +176,45 @@ class _Chain(_Margin):
         return self._carried
 
 
-class Margins:
-    """The margin of one formula, at the instants at which it is decided."""
+class Measured(NamedTuple):
+    """Pieces of a rule's margin, and of that of its demand."""
 
-    def __init__(self, network: Network, formula: Formula, binding: Binding) -> None:
+    times: Times
+    margins: Numbers
+    demands: Numbers
+    end: int
+
+
+class Margins:
+    """The margins of one rule, at the instants at which it is decided."""
+
+    def __init__(self, network: Network, rule: Formula, demand: Formula, binding: Binding) -> None:
         self._network, self._binding = network, binding
         self._start = network.observer.now
         self._built: dict[Formula, _Margin] = {}
-        margin = self._margin(formula)
-        self.glance: Callable[[int | None], float] = margin.glance
-        mask = _Truth(self._start, network.node(formula, binding), _UNLESS_DECIDED)
-        self._all = [*self._built.values(), mask, _Junction(self._start, False, (margin, mask))]
+        results = self._margin(rule), self._margin(demand)
+        self.glance: Callable[[int | None], float] = results[0].glance
+        self.decisions: Changes = Changes()
+        """For the caller to fill with the changes at which the rule is decided, or no longer."""
+        mask = _Truth(self._start, network.node(rule, binding), self.decisions, _UNLESS_DECIDED)
+        self._all = [*self._built.values(), mask]
+        self._results = _Margin(self._start, (*results, mask))
 
-    def run(self, block: Block, now: int, final: bool) -> Pieces | None:
+    @property
+    def frontier(self) -> int:
+        return self._results.frontier
+
+    def run(self, block: Block, now: int, final: bool) -> Measured | None:
         for margin in self._all:
             margin.run(block, now, final)
-        return self._all[-1].new
+        results = self._results
+        results.collect()
+        if (end := results.reach(now, final)) <= results.frontier:
+            return None
+        results.frontier = end
+        times, (margins, demands, mask) = results.operands(end, end)
+        masked = mask.strides != (0,) or mask[0] > 0
+        return Measured(times, np.fmax(margins, mask) if masked else margins, demands, end)
 
     def _margin(self, formula: Formula) -> _Margin:
         if formula not in self._built:
@@ -196,7 +224,8 @@ class Margins:
     def _build(self, formula: Formula) -> _Margin:
         start = self._start
         if not formula.numeric:
-            return _Truth(start, self._network.node(formula, self._binding), _OF_LEVEL)
+            node = self._network.node(formula, self._binding)
+            return _Truth(start, node, node.subscribe(), _OF_LEVEL)
         parts = [self._margin(part) for part in formula.parts]
         match formula:
             case formulas.Atom(term):

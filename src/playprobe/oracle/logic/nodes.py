@@ -14,11 +14,12 @@ import numpy as np
 
 from playprobe.oracle.language.formulas import EARLY, FALSE, TRUE, UNKNOWN, Atom, Chain, Window
 from playprobe.oracle.language.functions import as_float32
+from playprobe.oracle.logic import bulk
+from playprobe.oracle.logic.bulk import Changes
 from playprobe.oracle.logic.tables import PAIR, Table
 from playprobe.oracle.observing.cells import NEVER, Cell, Numbers, Times, as_number
 
 UNSET = -1
-Changes = deque[tuple[int, int]]
 
 TESTS: dict[str, Callable[[Any, float], Any]] = {
     "<": operator.lt,
@@ -41,8 +42,8 @@ class Node:
         self.level = UNSET
         self._readers: list[Changes] = []
 
-    def subscribe(self) -> Changes:
-        self._readers.append(changes := deque[tuple[int, int]]())
+    def subscribe(self, *, packs: bool = False) -> Changes:
+        self._readers.append(changes := Changes(packs=packs))
         if self.level != UNSET:
             changes.append((max(self.frontier - 1, self._start), self.level))
         return changes
@@ -52,6 +53,13 @@ class Node:
         change = time, level
         for changes in self._readers:
             changes.append(change)
+
+    def emit_all(self, times: Times, levels: Times) -> None:
+        """Those of the levels that are changes."""
+        new = np.flatnonzero(np.diff(levels, prepend=self.level))
+        for changes in self._readers:
+            changes.add(times[new], levels[new])
+        self.level = int(levels[-1])
 
     def run(self, now: int, final: bool) -> int:
         """Decide what the instants before `now` allow, or all of them if the run ends there.
@@ -108,13 +116,9 @@ class Comparison(Node):
         if math.isnan(values.max()):
             codes[np.isnan(values)] = 2
         at = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
-        levels = np.take((FALSE, TRUE, UNKNOWN), codes[at]).tolist()
-        starts = np.maximum(times[at], self.frontier).tolist()
-        if levels[0] == self.level:
-            del starts[0], levels[0]
-        for reader in self._readers:
-            reader.extend(zip(starts, levels, strict=True))
-        self.level = levels[-1] if levels else self.level
+        self.emit_all(
+            np.maximum(times[at], self.frontier), np.take((FALSE, TRUE, UNKNOWN), codes[at])
+        )
 
 
 class Combination(Node):
@@ -124,12 +128,14 @@ class Combination(Node):
         super().__init__(start)
         self.inputs = left, right
         self._table = table
-        self._queues = left.subscribe(), right.subscribe()
+        self._queues = left.subscribe(packs=True), right.subscribe(packs=True)
         self._levels = UNSET, UNSET
 
     def run(self, now: int, final: bool) -> int:
         left, right = self._queues
         left_end, right_end = self.inputs[0].frontier, self.inputs[1].frontier
+        if left.packed or right.packed:
+            self._run_in_bulk(min(left_end, right_end))
         rows, by_left, by_right = self._table
         time, (a, b) = self.frontier, self._levels
         a_end = left[0][0] if left else left_end
@@ -159,6 +165,15 @@ class Combination(Node):
             self.pace = now
             return NEVER
         return self._calm()
+
+    def _run_in_bulk(self, end: int) -> None:
+        if end > self.frontier:
+            found = bulk.combined(self._table, self._queues, self._levels, self.frontier, end)
+            self.emit_all(*found[:2])
+            self.frontier, self._levels = end, found[2]
+        for queue in self._queues:
+            if queue.packed:
+                queue.add_unpacked(*queue.drained())
 
     def _calm(self) -> int:
         time, (a, b), (left, right) = self.frontier, self._levels, self._queues
@@ -241,7 +256,7 @@ class Sliding(Node):
         super().__init__(start)
         self.inputs = (source,)
         self._window = window
-        self._changes = source.subscribe()
+        self._changes = source.subscribe(packs=True)
         neutral, self._decisive = (TRUE, FALSE) if window.every else (FALSE, TRUE)
         self._candidates = deque([[neutral, NEVER]])
         """Each level with the instant at which it leaves the window."""
@@ -251,13 +266,15 @@ class Sliding(Node):
 
     def run(self, now: int, final: bool) -> int:
         changes, known = self._changes, self.inputs[0].frontier
+        if changes.packed:
+            bulk.drop_pauses(changes, self._decisive, self._window.high - self._window.low)
         if self._waits and self._pass_lead_in(known):
             return NEVER
         if final and not self._past:
             changes.append((now, self._window.beyond))
             known = NEVER
-        level, leaves = self._slide(known, now)
         low, high = self._window.low, self._window.high
+        level, leaves = self._slide(known, now)
         lag = low if level == self._decisive else high
         self.pace = now if self.frontier == now else self.inputs[0].pace - lag
         if level != self.level:

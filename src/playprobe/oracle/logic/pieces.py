@@ -29,10 +29,11 @@ class Pieces(NamedTuple):
 
     def compacted(self) -> "Pieces":
         """Without repeated values, if that is worth a copy."""
-        changed = np.append(True, self.values[1:] != self.values[:-1])
-        if 2 * np.count_nonzero(changed) > len(self.times):
+        changed = self.values[1:] != self.values[:-1]
+        if 2 * np.count_nonzero(changed) >= len(changed):
             return self
-        return Pieces(self.times[changed], self.values[changed], self.end)
+        kept = np.append(0, np.flatnonzero(changed) + 1)
+        return Pieces(self.times[kept], self.values[kept], self.end)
 
 
 class Backlog:
@@ -72,12 +73,16 @@ def aligned(parts: Sequence[Pieces]) -> tuple[Times, list[Numbers]]:
 
 
 def _same(left: Times, right: Times) -> bool:
-    return left is right or np.array_equal(left, right)
+    if len(left) != len(right):
+        return False
+    return left.ctypes.data == right.ctypes.data or np.array_equal(left, right)
 
 
 def _spread(part: Pieces, times: Times) -> Numbers:
     if len(part.times) == len(times):
         return part.values
+    if len(part.times) == 1:
+        return np.broadcast_to(part.values, len(times))
     return np.repeat(part.values, np.diff(times.searchsorted(part.times), append=len(times)))
 
 

@@ -81,20 +81,20 @@ class Cell:
         return self.values[index - 1] if index else UNKNOWN
 
     def at_each(self, times: list[int]) -> list[Any]:
-        if isinstance(self.values, np.ndarray):
-            return list(self.values[self.times.searchsorted(times, "right") - 1].tolist())
         return [self.at(time) for time in times]
 
-    def texts(self) -> list[str]:
-        """The distinct ones among the samples that it still has."""
-        return list(dict.fromkeys(value for value in self.values if type(value) is str))
+    def first_known(self) -> int | None:
+        samples = zip(self.times, self.values, strict=True)
+        return next((time for time, value in samples if value == value), None)
+
+    def texts(self, since: int) -> list[str]:
+        values = self.values[max(bisect_right(self.times, since) - 1, 0) :]
+        return list(dict.fromkeys(value for value in values if type(value) is str))
 
     def take(self, before: int) -> tuple[Times, Numbers]:
         """The samples since the last call, after the one that held then. Text is NaN."""
         first, self.taken = max(self.taken - 1, 0), bisect_left(self.times, before)
         times, values = self.times[first : self.taken], self.values[first : self.taken]
-        if isinstance(values, np.ndarray):
-            return times, values
         try:
             numbers = array("d", values)
         except TypeError:

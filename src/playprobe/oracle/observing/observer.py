@@ -102,12 +102,16 @@ class Observer:
         match term:
             case terms.Literal(value):
                 return lambda: value
-            case terms.Call(function, args) if top or not term.eager:
-                if any(isinstance(a, terms.Literal) and type(a.value) is str for a in args):
-                    function = partial(self._noting_lookalikes, function)
-                return _applied(function, [self._compiled(arg, binding, inputs) for arg in args])
+            case terms.Call(_, args) if top or not term.eager:
+                parts = [self._compiled(arg, binding, inputs) for arg in args]
+                return _applied(self._function(term), parts)
         inputs.append(cell := self.cell(term, binding))
         return lambda: cell.values[-1] if cell.values else UNKNOWN
+
+    def _function(self, call: terms.Call) -> Callable[..., Any]:
+        if any(isinstance(arg, terms.Literal) and type(arg.value) is str for arg in call.args):
+            return partial(self._noting_lookalikes, call.function)
+        return call.function
 
     def _noting_lookalikes(self, function: Callable[..., Any], *values: Any) -> Any:
         match values:

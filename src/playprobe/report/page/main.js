@@ -67,7 +67,9 @@ if (data.atlas) {
 
 if (data.timeline) {
   const timeline = new Timeline(data.timeline);
-  onClick("[data-from]", ({ dataset }) => timeline.show(Number(dataset.from), Number(dataset.to)));
+  onClick("[data-from]", ({ dataset }) =>
+    timeline.show(...[dataset.from, dataset.to, dataset.at].map(Number)),
+  );
 }
 
 if (data.diagram) {

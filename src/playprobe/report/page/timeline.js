@@ -6,12 +6,29 @@ import { gridLine } from "./plots.js";
 const LANE_COLOURS = { situation: "accent", step: "usable", violation: "bad" };
 const SHORTEST_SPAN = 1e-4;
 const PIXELS_PER_TICK = 60;
+const LIMIT_REACH = 4;
+const WIDEST_GUESS = 4; // pixels
 
 /** To about a thousandth of a plot's range, so that its two ends differ and noise reads as 0. */
 function short(value, range) {
   if (!range) return String(value);
   const step = 10 ** (Math.floor(Math.log10(range)) - 3);
   return String(Number((Math.round(value / step) * step).toPrecision(12)));
+}
+
+/** Only a true sample is given as a number. Between thinned ones it is a range. */
+function reading(points, time) {
+  const [at, value, ...range] = points[lastAt(points, time)] ?? [];
+  if (at === time || !range.length) return value ?? "unknown";
+  return `${range[0] ?? "-∞"} to ${range[1] ?? "∞"}${value === null ? ", or unknown" : ""}`;
+}
+
+/** The ends of a plot's axis. A limit that is far off would flatten the signal, so it stays out. */
+function extent(values, limits) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const reach = LIMIT_REACH * (high - low) || Infinity;
+  const near = limits.filter((limit) => low - reach <= limit && limit <= high + reach);
+  return [Math.min(low, ...near), Math.max(high, ...near)];
 }
 
 export class Timeline {
@@ -49,9 +66,9 @@ export class Timeline {
   }
 
   /** Zooms in on a stretch, with some of what came before and after. */
-  show(from, to) {
+  show(from, to, cursor) {
     const margin = Math.max(to - from, (this.whole[1] - this.whole[0]) / 200);
-    this.cursor = from;
+    this.cursor = cursor;
     this.#look(from - margin, to - from + 2 * margin);
   }
 
@@ -111,8 +128,7 @@ export class Timeline {
         ? `${original(this.from)} s to ${original(this.to)} s`
         : `Cursor at ${original(cursor)} s`;
     data.signals.forEach(({ points }, n) => {
-      const value = points[lastAt(points, cursor)]?.[1] ?? "unknown";
-      this.readings[n].textContent = cursor === null ? "" : value;
+      this.readings[n].textContent = cursor === null ? "" : reading(points, cursor);
     });
     for (const repaint of this.repaints) repaint();
   }
@@ -138,29 +154,48 @@ export class Timeline {
   }
 
   /** A value holds until the next, as it does for the rules. */
-  #signal(sheet, { points, violations, is_flag: isFlag }) {
-    const { pen, height, colour } = sheet;
+  #signal(sheet, { points, limits, violations, is_flag: isFlag }) {
+    const { pen, width, height, colour } = sheet;
     this.#bars(sheet, violations, "bad", 0.14);
     const padded = [[-Infinity, null], ...points];
     const shown = padded.slice(lastAt(padded, this.from), lastAt(padded, this.to) + 1);
-    const held = shown.map(([time, value], n) => [time, shown[n + 1]?.[0] ?? this.to, value]);
+    const held = shown.map(([time, ...rest], n) => [time, shown[n + 1]?.[0] ?? this.to, ...rest]);
     const unknown = held.filter((each) => each[2] === null);
     this.#bars(sheet, unknown, "muted", 0.18);
-    const values = held.map((each) => each[2]).filter((value) => value !== null);
+    const values = held.flatMap((each) => each.slice(2)).filter((value) => value !== null);
     const [top, bottom] = one(".range", pen.canvas.parentElement).children;
     top.textContent = bottom.textContent = "";
     if (!values.length) return;
-    const [low, high] = isFlag ? [0, 1] : [Math.min(...values), Math.max(...values)];
+    const [low, high] = isFlag ? [0, 1] : extent(values, limits);
     const y = (value) =>
       height - 7 - (height - 14) * (high > low ? (value - low) / (high - low) : 0.5);
+    const band = new Path2D();
     pen.beginPath();
-    held.forEach(([from, to, value], n) => {
+    held.forEach(([from, to, value, ...range], n) => {
+      const [left, right] = [this.#x(from), this.#x(to)];
+      if (range.length) {
+        const [under, over] = [y(range[0] ?? low), y(range[1] ?? high)];
+        band.rect(left, over - 1, right - left, under - over + 2);
+      }
       if (value === null) return;
-      pen[n && held[n - 1][2] !== null ? "lineTo" : "moveTo"](this.#x(from), y(value));
-      pen.lineTo(this.#x(to), y(value));
+      // A value that is not known to have held gets no line, once there is room to see that.
+      const broken = held[n - 1]?.length > 3 && left - this.#x(held[n - 1][0]) > WIDEST_GUESS;
+      pen[n && held[n - 1][2] !== null && !broken ? "lineTo" : "moveTo"](left, y(value));
+      pen.lineTo(range.length && right - left > WIDEST_GUESS ? left + 2 : right, y(value));
     });
+    Object.assign(pen, { fillStyle: colour("accent"), globalAlpha: 0.3 });
+    pen.fill(band);
+    pen.globalAlpha = 1;
     Object.assign(pen, { strokeStyle: colour("accent"), lineWidth: 1.5 });
     pen.stroke();
+    Object.assign(pen, { strokeStyle: colour("bad"), fillStyle: colour("bad"), lineWidth: 1 });
+    pen.textAlign = "right";
+    pen.setLineDash([5, 4]);
+    for (const limit of isFlag ? [] : limits.filter((each) => low <= each && each <= high)) {
+      pen.stroke(new Path2D(`M0 ${y(limit)}H${width}`));
+      pen.fillText(Number(limit.toPrecision(7)), width - 4, y(limit) + (y(limit) < 20 ? 9 : -8));
+    }
+    pen.setLineDash([]);
     [top.textContent, bottom.textContent] = [high, low].map((end) => short(end, high - low));
   }
 }
