@@ -59,7 +59,8 @@ def measure_play(
     all_states = None if blueprint.states is None else [_state(*s) for s in blueprint.states]
     all_links = None if blueprint.links is None else map(" -> ".join, blueprint.links)
     places = facts.places if blueprint.places is None else set(blueprint.places)
-    interactables = of(facts.used, [*facts.interactables, *facts.used], decisive)
+    counted = {*facts.interactables, *facts.used} - _scenery(facts)
+    interactables = of(facts.used, counted, decisive)
     coverage = {
         "interactables": _with_guesses_undecided(interactables, facts),
         "object_types": _by_type(facts),
@@ -88,6 +89,15 @@ def measure_code(measures: Mapping[str, Mapping[str, bool]]) -> dict[str, Covera
     }
 
 
+def _scenery(facts: CoverageFacts) -> set[str]:
+    """Walls and floors that are tried on a guess."""
+    return {
+        name
+        for name, entity in facts.interactables.items()
+        if entity.kind == "scenery" and Affordance.GUESSED in entity.affordances
+    }
+
+
 def _with_guesses_undecided(coverage: Coverage, facts: CoverageFacts) -> Coverage:
     guesses = {n for n, e in facts.interactables.items() if Affordance.GUESSED in e.affordances}
     coverage.undecided += [name for name in coverage.unreachable if name in guesses]
@@ -98,7 +108,8 @@ def _with_guesses_undecided(coverage: Coverage, facts: CoverageFacts) -> Coverag
 def _by_type(facts: CoverageFacts) -> Coverage:
     """A type is covered once any object of it has been used."""
     types: dict[str, list[str]] = defaultdict(list)
-    for name, entity in sorted(facts.interactables.items()):
+    for name in sorted(facts.interactables.keys() - _scenery(facts)):
+        entity = facts.interactables[name]
         types[entity.breed or entity.kind].append(name)
     missed = [
         f"{first} and {len(others)} like it" if others else first

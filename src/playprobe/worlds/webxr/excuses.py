@@ -18,7 +18,9 @@ _OF_THE_EMULATOR = re.compile(
 _NO_METHOD = re.compile(r"\.(\w+) is not a function")
 _NO_GLOBAL = re.compile(r"ReferenceError: (\S+) is not defined")
 _NO_VALUE = re.compile(r"Cannot (read|set) prop|is not a (function|constructor)|before initializ")
-_OF_LOADING = re.compile(r"(?i)404|\bload|fetch|network|http|json|decod|offline|respon|request")
+_OF_LOADING = re.compile(
+    r"(?i)404|not found|\bload|fetch|network|http|json|decod|offline|respon|request"
+)
 _CHECKS_A_RESPONSE = re.compile(r"\.(ok|status)\b")
 _ROOTED_IN_A_GLOBAL = re.compile(r"(new)?(window\.|globalThis\.|[A-Z$])|.*\.(components|systems)\b")
 _FILES_OF_GLOBALS = {"$": "jquery", "_": "lodash", "ga": "analytics", "naf": "networked"}

@@ -26,7 +26,6 @@ from playprobe.core.action import (
 )
 from playprobe.core.avoid import avoid_expression
 from playprobe.core.entity import Entity
-from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Effect, Fault, Incident, Kind
 from playprobe.core.observation import Controls, Observation
@@ -49,7 +48,6 @@ from playprobe.worlds.webxr.tab import App, CrashError, Tab
 from playprobe.worlds.webxr.traffic import origin_of, without_login
 
 PLAYER = "player"
-MOST_THINGS = 10_000
 
 _ABYSS = 100.0
 _SQUARE = 10
@@ -197,7 +195,6 @@ class WebXRWorld:
             "home": urljoin(without_login(self._app.url), "."),
             "cell": CELL,
             "range": RANGE,
-            "mostThings": MOST_THINGS,
         }
 
     def _usable_tab(self) -> Tab:
@@ -275,11 +272,6 @@ class WebXRWorld:
     def _take_in(self, reports: list[Json], tab: Tab) -> None:
         self._screens.begin_step()
         for report in reports:
-            if "crowd" in report:
-                raise TargetError(
-                    f"{self._app.target}: its scene has {report['crowd']:,} objects, and Playprobe "
-                    f"takes at most {MOST_THINGS:,}. Test a smaller scene."
-                )
             self._used = tuple(dict.fromkeys([*self._used, *report.get("used", ())]))
             for message in report.get("notes", ()):
                 tab.journal.note(message)

@@ -3,6 +3,7 @@
 import { clock } from "./clock.js";
 import { forwardOf, headset, limbs, whereIs } from "./headset.js";
 import { spy } from "./hooks.js";
+import { rayTargets } from "./instances.js";
 import { castOnce, isPlainMesh } from "./recasts.js";
 import {
   distance,
@@ -146,8 +147,9 @@ export function spyOnRaycast(node) {
     const cast = castOf(raycaster);
     if (cast.part) {
       cast.tested.add(this);
-      for (const hit of hits.slice(before))
-        cast.hits.push({ object: this, distance: hit.distance });
+      rayTargets.add(this);
+      for (const { distance: t, instanceId, batchId } of hits.slice(before))
+        cast.hits.push({ object: this, distance: t, instance: instanceId ?? batchId });
     }
     return result;
   };

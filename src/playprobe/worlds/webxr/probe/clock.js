@@ -1,5 +1,6 @@
-// Virtual time and seeded randomness. Nothing in the page moves on until `tick` is called.
+// Virtual time. Nothing in the page moves on until `tick` is called.
 
+import { generator, keepUuidsApart } from "./chance.js";
 import { beat } from "./signals.js";
 
 export const FRAME_MS = 1000 / 60;
@@ -9,42 +10,58 @@ const READS_OF_A_STILL_CLOCK = 100_000;
 const CREEP_MS = 0.01;
 // Browsers hold back timers that set timers, which keeps a chain of them from filling a frame.
 const NESTED_DELAY_MS = 4;
+const FREE_NESTING = 5;
+const IDLE_MS = 8;
 const PROMISE_TURNS = 20;
 
-export const clock = { frame: 0, now: 0, reads: 0, inTimer: false, random: null };
+export const clock = { frame: 0, now: 0, reads: 0, nesting: 0, random: null };
 export const realTimeout = window.setTimeout.bind(window);
 export const realFrame = window.requestAnimationFrame.bind(window);
 const timers = new Map();
 const frameCallbacks = new Map();
+const idleCallbacks = new Map();
 let lastHandle = 0;
-
-/** A small counter-based generator: a Weyl sequence through an integer hash. */
-export function generator(seed) {
-  let state = Math.imul(seed ^ 0x5bd1e995, 0x2c1b3c6d);
-  return () => {
-    state = (state + 0x9e3779b9) | 0;
-    let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
-  };
-}
+let soonestNew = Infinity;
 
 function readClock() {
   if (++clock.reads > READS_OF_A_STILL_CLOCK) clock.now += CREEP_MS;
   return clock.now;
 }
 
+/** As the HTML standard's steps to initialise a timer. */
+function arm(handle, timer, now) {
+  const wait = clock.nesting > FREE_NESTING ? Math.max(timer.delay, NESTED_DELAY_MS) : timer.delay;
+  timers.set(handle, Object.assign(timer, { due: now + wait, nesting: clock.nesting + 1 }));
+  soonestNew = Math.min(soonestNew, timer.due);
+  return handle;
+}
+
 function schedule(handler, delay, args, repeats) {
-  const wait = Math.max(Number(delay) || 0, clock.inTimer || repeats ? NESTED_DELAY_MS : 0);
-  const run = typeof handler === "function" ? () => handler(...args) : () => window.eval(handler);
-  timers.set(++lastHandle, { run, due: clock.now + wait, period: repeats ? wait : null });
+  const run =
+    typeof handler === "function"
+      ? () => handler.apply(window, args)
+      : () => window.eval(String(handler));
+  return arm(++lastHandle, { run, repeats, delay: Math.max(delay | 0, 0) }, clock.now);
+}
+
+function enqueue(callbacks, callback) {
+  if (typeof callback !== "function") throw new TypeError("The callback is not a function.");
+  callbacks.set(++lastHandle, callback);
   return lastHandle;
+}
+
+/** Its time runs out as it is read, so that a loop which works while there is some ends. */
+function idleDeadline() {
+  let left = IDLE_MS;
+  return { didTimeout: false, timeRemaining: () => Math.max(0, (left -= CREEP_MS)) };
 }
 
 export function installClock(seed) {
   clock.random = generator(seed);
   Math.random = () => clock.random();
+  keepUuidsApart(() => clock.random);
   performance.now = readClock;
+  Object.defineProperty(performance, "timeOrigin", { value: EPOCH_MS });
   const wallClock = () => EPOCH_MS + Math.floor(readClock());
   Date.now = wallClock;
   window.Date = new Proxy(Date, {
@@ -61,19 +78,17 @@ export function installClock(seed) {
   });
   window.setTimeout = (handler, delay, ...args) => schedule(handler, delay, args, false);
   window.setInterval = (handler, delay, ...args) => schedule(handler, delay, args, true);
-  window.requestIdleCallback = (handler) =>
-    schedule(handler, 1, [{ didTimeout: true, timeRemaining: () => 0 }], false);
-  window.clearTimeout =
-    window.clearInterval =
-    window.cancelIdleCallback =
-      (handle) => {
-        timers.delete(Number(handle));
-      };
-  window.requestAnimationFrame = (callback) => {
-    frameCallbacks.set(++lastHandle, callback);
-    return lastHandle;
-  };
+  window.clearTimeout = window.clearInterval = (handle) => void timers.delete(Number(handle));
+  window.requestAnimationFrame = (callback) => enqueue(frameCallbacks, callback);
   window.cancelAnimationFrame = (handle) => void frameCallbacks.delete(handle);
+  window.requestIdleCallback = (callback) => enqueue(idleCallbacks, callback);
+  window.cancelIdleCallback = (handle) => void idleCallbacks.delete(handle);
+  AbortSignal.timeout = (delay) => {
+    const control = new AbortController();
+    const abort = () => control.abort(new DOMException("signal timed out", "TimeoutError"));
+    schedule(abort, delay, [], false);
+    return control.signal;
+  };
 }
 
 /** Run the app's code; what it throws is reported as uncaught, as the browser would. */
@@ -95,9 +110,18 @@ export const isPending = (handle) => timers.has(handle);
 export function fire(handle) {
   const timer = timers.get(handle);
   if (!timer) return;
-  if (timer.period === null) timers.delete(handle);
-  else timer.due += timer.period;
+  if (timer.repeats) arm(handle, timer, timer.due);
+  else timers.delete(handle);
   guarded(timer.run);
+}
+
+/** Those that are asked for meanwhile wait for the next frame. */
+async function runAll(callbacks, argument) {
+  for (const [handle, callback] of [...callbacks]) {
+    if (!callbacks.delete(handle)) continue;
+    guarded(() => callback(argument()));
+    await letPromisesRun();
+  }
 }
 
 /** One frame. It never yields to the browser, so no load can land at a chance moment in it. */
@@ -110,21 +134,17 @@ export async function tick() {
     const due = [...timers].filter(([, timer]) => timer.due <= end);
     if (!due.length) break;
     // Those that a timer sets, and the next round of an interval, may be due before the rest.
-    let limit = Infinity;
+    soonestNew = Infinity;
     for (const [handle, timer] of due.sort((a, b) => a[1].due - b[1].due)) {
-      if (timer.due >= limit) break;
-      limit = Math.min(limit, Math.max(clock.now, timer.due) + NESTED_DELAY_MS);
+      if (timer.due > soonestNew) break;
       clock.now = Math.max(clock.now, timer.due);
-      clock.inTimer = true;
+      clock.nesting = timer.nesting;
       fire(handle);
       await letPromisesRun();
-      clock.inTimer = false;
+      clock.nesting = 0;
     }
   }
-  clock.now = Math.max(clock.now, end);
-  for (const handle of [...frameCallbacks.keys()]) {
-    const callback = frameCallbacks.get(handle);
-    if (frameCallbacks.delete(handle)) guarded(() => callback(clock.now));
-  }
-  await letPromisesRun();
+  const frameTime = (clock.now = Math.max(clock.now, end));
+  await runAll(frameCallbacks, () => frameTime);
+  if (idleCallbacks.size) await runAll(idleCallbacks, idleDeadline);
 }

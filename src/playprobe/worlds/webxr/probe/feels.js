@@ -80,8 +80,11 @@ function spyOnTests(kind, names) {
 function watchTests() {
   const { position } = stage.scene;
   if (!position?.isVector3 || spied.has(Object.getPrototypeOf(position))) return;
-  const geometry = scenery.things.find((thing) => thing.drawn.length)?.drawn[0].geometry;
+  let geometry = scenery.things.find((thing) => thing.drawn.length)?.drawn[0].geometry;
   if (!geometry?.computeBoundingBox) return;
+  // A subclass may keep its bounds in its own way.
+  while (Object.getPrototypeOf(geometry).computeBoundingBox)
+    geometry = Object.getPrototypeOf(geometry);
   const empty = { attributes: {}, morphAttributes: {}, boundingBox: null };
   geometry.computeBoundingBox.call(empty);
   spyOnTests(Object.getPrototypeOf(position), ["distanceToSquared"]);

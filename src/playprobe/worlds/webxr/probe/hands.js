@@ -149,7 +149,7 @@ function* shots(target, label, misses, pointers) {
       for (const mark of label ? [label.point] : piece.marks(MARKS_ON_A_PIECE)) {
         const point = landing(target, pointer, mark);
         // The centre of a body is a steadier mark than its skin, should it move or spin.
-        if (point) yield { pointer, anchor: piece.object, point: pointer.touches ? point : mark };
+        if (point) yield { pointer, anchor: piece.anchor, point: pointer.touches ? point : mark };
       }
     }
   }
@@ -231,7 +231,7 @@ function touchPoint(surface, way) {
 }
 
 export function firstHit(cast) {
-  const hits = cast.hits.map(({ object, distance: t }) => [t, thingDrawnAs(object)]);
+  const hits = cast.hits.map((hit) => [hit.distance, thingDrawnAs(hit.object, hit.instance)]);
   return hits
     .filter(([, thing]) => thing?.present && !thing.worn)
     .sort((a, b) => a[0] - b[0])[0]?.[1].owner;

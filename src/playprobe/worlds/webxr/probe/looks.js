@@ -2,6 +2,7 @@
 
 import { clock } from "./clock.js";
 import { cached, spy } from "./hooks.js";
+import { tintOf } from "./instances.js";
 
 const LONGEST_TEXT = 200;
 const MOST_FIELDS = 24;
@@ -68,12 +69,18 @@ export function textOf({ el, drawn, materials }) {
   return [...new Set(words)].join(" ").trim().slice(0, LONGEST_TEXT).toWellFormed();
 }
 
+/** That of a material, as it shows on a thing. */
+export function colourOf({ node }, { color }) {
+  const tint = node.instance !== undefined && tintOf(node.parent, node.instance);
+  return tint ? color.clone().fromArray(tint).multiply(color) : color;
+}
+
 /** The properties that a player can see. */
 export function looksOf(thing) {
   const looks = { visible: thing.shown };
   const material = thing.materials.find((each) => each.color?.isColor);
   if (material) {
-    looks.colour = `#${material.color.getHexString()}`;
+    looks.colour = `#${colourOf(thing, material).getHexString()}`;
     looks.opacity = Math.round(opacityOf(material) * 100) / 100 || 0;
     if (material.emissive?.isColor) looks.glow = `#${material.emissive.getHexString()}`;
   }
@@ -103,17 +110,23 @@ const summarise = (value) =>
     : (value?.toArray?.() ?? (isPlain(value) ? value : ""));
 
 /** Changes with whatever else shows: turns, textures, uniforms, morphs and poses. */
-export function finishOf({ drawn, materials }) {
+export function finishOf({ node, drawn, materials }) {
+  const isInstance = node.instance !== undefined;
   const ofObjects = drawn.map((object) => [
     object.visible,
     object.geometry.id,
     object.geometry.attributes.color?.version,
     object.geometry.attributes.position.version,
     object.geometry.drawRange?.count,
-    object.instanceColor?.version,
-    object.instanceMatrix?.version,
+    isInstance
+      ? tintOf(object, node.instance)
+      : [object.instanceColor, object.instanceMatrix, object._matricesTexture].map(
+          (each) => each?.version,
+        ),
     object.morphTargetInfluences,
-    object.matrixWorld.elements.slice(0, 11).map((part) => Math.round(part * 1000)),
+    (isInstance ? node : object).matrixWorld.elements
+      .slice(0, 11)
+      .map((part) => Math.round(part * 1000)),
     object.skeleton?.bones.reduce((sum, bone) => sum + bone.quaternion.x + bone.quaternion.w, 0),
   ]);
   const ofMaterials = materials.map((material) => [

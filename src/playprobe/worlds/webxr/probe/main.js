@@ -18,7 +18,7 @@ import { offers } from "./offers.js";
 import { labels } from "./panels.js";
 import { passFrame, picture, watchTrouble } from "./picture.js";
 import { followLink, raw, rawCommands } from "./raw.js";
-import { readScene } from "./reading.js";
+import { orBlindly, readScene } from "./reading.js";
 import { report } from "./report.js";
 import { controls, pressKey, soundOutDesk, steer, teleport, walkByKeys } from "./riding.js";
 import { followSession, isInSession } from "./session.js";
@@ -143,14 +143,13 @@ const commands = {
   async look() {
     await settle();
     readScene();
-    if (scenery.things.length > game.settings.mostThings) return { crowd: scenery.things.length };
     game.ready = isReady();
     game.lookedAt = aimedPoint() ?? grasp.grip ?? (game.used.size ? game.lookedAt : null);
     if (!grasp.id) grasp.grip = null;
     const { overtime } = game;
     game.overtime = 0;
     return {
-      ...report(game.settings),
+      ...orBlindly(() => report(game.settings)),
       ready: game.ready ? [aim.id] : [],
       used: [...game.used],
       facing: headset.gaze ?? unit(subtract(aimedPoint() ?? focus(), whereIs(limbs.head))),

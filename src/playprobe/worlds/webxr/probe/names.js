@@ -1,7 +1,8 @@
 // Ids that people can read, and that are the same in every run.
 
 import { lineage } from "./hooks.js";
-import { writingOn } from "./looks.js";
+import { colourOf, writingOn } from "./looks.js";
+import { isLettering } from "./shapes.js";
 
 const LONGEST_NAME = 40;
 const HUES = [
@@ -43,6 +44,7 @@ export function kindOf({ el, drawn: [object] }) {
         ? "model"
         : "text"
       : el.localName.replace(/^a-/, "");
+  if (isLettering(object)) return "text";
   if (!object.isMesh) return object.isSprite ? "sprite" : object.isPoints ? "points" : "line";
   return object.geometry.type.replace(/(Buffer)?Geometry$/, "").toLowerCase() || "mesh";
 }
@@ -65,7 +67,8 @@ function stemOf(thing) {
   const words = wordsOf(thing.label);
   if (words) return words;
   const group = lineage(thing.node).slice(1, -1).map(nameOf).map(tidy).find(Boolean);
-  const colour = thing.materials.find((material) => material.color?.isColor)?.color;
+  const material = thing.materials.find((each) => each.color?.isColor);
+  const colour = material && colourOf(thing, material);
   return [group ?? (colour && colourWord(colour)), tidy(thing.kind)].filter(Boolean).join("_");
 }
 

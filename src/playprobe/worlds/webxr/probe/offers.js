@@ -143,6 +143,7 @@ export function appraise() {
       holder ? offerByHandler(thing, holder, handlerOn(holder)) : offerByRays(thing, listens),
     );
     if (!thing.pieces.some(({ shape }) => shape.count)) thing.offer = null;
+    thing.isListenedTo = holder === thing.node;
     thing.handling = handlingOf(thing, holder);
   }
   for (const thing of present.filter((each) => each.offer)) {

@@ -11,7 +11,6 @@ import { passFrame, picture } from "./picture.js";
 import { nameThings, readScene } from "./reading.js";
 import { Detail, screen } from "./screen.js";
 import { followSession } from "./session.js";
-import { scenery } from "./things.js";
 
 const FRAMES_IN_A_CALL = 30;
 const PAGE = /(\.(html?|php)|\/[^./]*)$/i;
@@ -78,7 +77,6 @@ export function rawCommands(look) {
       // Names go by the order in which things turn up, so no hold may skip this.
       if (detail < Detail.SCREEN) nameThings();
       if (detail === Detail.SCREEN) readScene();
-      if (scenery.things.length > raw.settings.mostThings) return { crowd: scenery.things.length };
       effects.clear();
       notes.clear();
       return { ...entities, screen: screen(detail, watching || at) };

@@ -8,9 +8,10 @@ import { labels } from "./panels.js";
 import { inSight, outlineOf, solidityOf } from "./solids.js";
 import { hasScene, stage } from "./stage.js";
 import { scenery } from "./things.js";
-import { equal } from "./vectors.js";
+import { equal, sizeOf } from "./vectors.js";
 
 const NEW_LEVEL = 0.5;
+const WALL_METRES = [1.5, 2.5];
 
 const told = {
   records: new Map(),
@@ -28,12 +29,19 @@ function drain(set) {
   return items;
 }
 
+/** A wall or a floor that the app's ray or a hand merely runs into. It is tried, and not counted. */
+function isScenery({ offer, box, text, isListenedTo }) {
+  const [, second, longest] = sizeOf(box).sort((a, b) => a - b);
+  const isLarge = second >= WALL_METRES[0] && longest >= WALL_METRES[1];
+  return offer === "guess" && isLarge && !text && !isListenedTo;
+}
+
 function recordOf(thing, solidity) {
   const { id, kind, present, opaque, offer, avoided } = thing;
   if (offer && avoided) notes.add(`${id} is never used, because \`avoid\` matches it.`);
   return {
     id,
-    kind,
+    kind: isScenery(thing) ? "scenery" : kind,
     present,
     opaque,
     box: thing.box.map(millimetres),

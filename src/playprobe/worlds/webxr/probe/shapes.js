@@ -9,6 +9,7 @@ import {
   distance,
   dot,
   emptyBox,
+  equal,
   grow,
   invert,
   norm,
@@ -25,11 +26,14 @@ const [FRONT_SIDE, BACK_SIDE] = [0, 1];
 const TRIANGLES_IN_A_LEAF = 12;
 const MOST_TRIANGLES_OF_A_BOX = 5000;
 const FULL_COVER = 0.97;
+const MOST_VERTICES_READ_AGAIN = 20_000;
+const EVERYTHING = { start: 0, count: Infinity };
 
 const shapes = new WeakMap();
 
 class Shape {
-  constructor(object) {
+  /** Of a shape that keeps changing, only a sample of the vertices goes into the box. */
+  constructor(object, { start, count }, isChanging) {
     const { attributes, index } = object.geometry;
     const { position } = attributes;
     const posed = object.isSkinnedMesh && object.getVertexPosition && object.position.clone();
@@ -37,15 +41,20 @@ class Shape {
       if (posed) return object.getVertexPosition(i, posed).toArray();
       return [position.getX(i), position.getY(i), position.itemSize > 2 ? position.getZ(i) : 0];
     };
+    const corner = (n) => vertex(index ? index.getX(start + n) : start + n);
+    const corners = Math.max(0, Math.min(count, (index ?? position).count - start));
+    const [pointAt, points] =
+      corners === index?.count ? [vertex, position.count] : [corner, corners];
+    const stride = isChanging ? Math.ceil(points / MOST_VERTICES_READ_AGAIN) : 1;
     this.box = emptyBox();
-    for (let i = 0; i < position.count; i++) {
-      const point = vertex(i);
+    for (let i = 0; i < points; i += stride) {
+      const point = pointAt(i);
       if (point.every(Number.isFinite)) grow(this.box, point);
     }
     if (this.box[0] === Infinity) this.box.fill(0);
-    const hasFaces = object.isMesh || object.isSprite;
-    this.count = hasFaces ? Math.floor((index ?? position).count / 3) : 0;
-    this.triangle = (n) => [0, 1, 2].map((k) => vertex(index ? index.getX(3 * n + k) : 3 * n + k));
+    this.isEmpty = !corners;
+    this.count = object.isMesh || object.isSprite ? Math.floor(corners / 3) : 0;
+    this.triangle = (n) => [0, 1, 2].map((k) => corner(3 * n + k));
   }
 
   get triangles() {
@@ -71,12 +80,35 @@ function coversItsBox({ box, triangles }) {
   return triangles.filter(onAFace).reduce((sum, t) => sum + area(t), 0) > FULL_COVER * surface;
 }
 
-export function shapeOf(object) {
-  const { position } = object.geometry.attributes;
-  const version = position.version ?? position.data?.version;
-  const known = cached(shapes, object.isSkinnedMesh ? object : object.geometry, () => ({}));
-  if (known.position !== position || known.version !== version) {
-    Object.assign(known, { position, version, shape: new Shape(object) });
+/** A text of troika's is one small square, which a shader copies to each letter. */
+export const isLettering = (object) => "textRenderInfo" in object;
+
+function panelAround([left, bottom, right, top]) {
+  const xs = [left, right, right, left, right, left];
+  const ys = [bottom, bottom, top, bottom, top, top];
+  const position = { count: 6, itemSize: 2, getX: (i) => xs[i], getY: (i) => ys[i] };
+  return { isMesh: true, geometry: { attributes: { position } } };
+}
+
+/** Of the part of its geometry that an object draws. */
+export function shapeOf(object, batchRange) {
+  const { geometry } = object;
+  const { position } = geometry.attributes;
+  const bounds = isLettering(object) && (object.textRenderInfo?.blockBounds ?? null);
+  const range = batchRange ?? geometry.drawRange ?? EVERYTHING;
+  const versions = [position.version ?? position.data?.version, geometry.index?.version];
+  const basis = [position, ...versions, range.start, range.count, bounds];
+  const known = cached(
+    shapes,
+    batchRange ?? (object.isSkinnedMesh ? object : geometry),
+    () => ({}),
+  );
+  if (!known.basis || !equal(known.basis, basis)) {
+    const part = bounds === null ? { start: 0, count: 0 } : range;
+    const shape = bounds
+      ? new Shape(panelAround(bounds), EVERYTHING)
+      : new Shape(object, part, Boolean(known.basis));
+    Object.assign(known, { basis, shape });
   }
   return known.shape;
 }
@@ -122,8 +154,9 @@ function hitBranch(node, origin, direction, far, side) {
 
 /** A shape at a place in the world. */
 export class Piece {
-  constructor(object, shape, matrix) {
-    Object.assign(this, { object, shape, matrix });
+  /** `anchor` is the node that it moves with. */
+  constructor(object, shape, matrix, anchor = object) {
+    Object.assign(this, { object, shape, matrix, anchor });
     const corners = CORNERS.map((corner) => transform(matrix, within(shape.box, corner)));
     this.box = corners.reduce(grow, emptyBox());
   }

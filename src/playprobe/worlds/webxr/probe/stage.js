@@ -1,7 +1,8 @@
 // Finds the app's renderer and scene, and saves the cost of drawing it.
 
 import { watchBabylon } from "./babylon/engine.js";
-import { clock, generator } from "./clock.js";
+import { generator } from "./chance.js";
+import { clock } from "./clock.js";
 import { headset, locate } from "./headset.js";
 import { cached, spy, withValues, wrap } from "./hooks.js";
 import { facing, poseMatrix, subtract } from "./vectors.js";
@@ -96,7 +97,19 @@ function onRender(render, renderer, [scene, camera]) {
   if (eye) locate(eye.matrixWorld.elements);
 }
 
+/** IWER's layer has no framebuffer, where a headset's has. WebGPURenderer cannot do without. */
+function giveLayersAFramebuffer() {
+  const framebuffers = new WeakMap();
+  Object.defineProperty(XRWebGLLayer.prototype, "framebuffer", {
+    get() {
+      const make = () => this.context.canvas.getContext("webgl2").createFramebuffer();
+      return cached(framebuffers, this, make);
+    },
+  });
+}
+
 function adopt(renderer) {
+  if (renderer.isWebGPURenderer) giveLayersAFramebuffer();
   plainRenders.set(renderer, renderer.render);
   if (!stage.renderer || stage.isBlind) Object.assign(stage, { renderer, isBlind: false });
   wrap(renderer, "render", onRender);
@@ -147,8 +160,11 @@ export function drawAside(run) {
   const render = (lens) =>
     withValues(scene, silent, () => plainRenders.get(renderer).call(renderer, scene, lens));
   const draw = () => {
+    const output = renderer.getOutputRenderTarget?.();
     renderer.setRenderTarget(null);
+    if (output) renderer.setOutputRenderTarget(null);
     const result = run(render);
+    if (output) renderer.setOutputRenderTarget(output);
     renderer.setRenderTarget(target);
     return result;
   };

@@ -1,8 +1,9 @@
-// The scene as a list of things: an A-Frame entity, or else one object that three.js draws.
+// The scene as a list of things: an A-Frame entity, or else one object or instance that three.js draws.
 
 import { effects } from "./effects.js";
 import { headset } from "./headset.js";
 import { cached } from "./hooks.js";
+import { countOf, hasInstances, pieceOf, revisionOf, standInOf, standInsFor } from "./instances.js";
 import {
   ambienceOf,
   finishOf,
@@ -13,12 +14,12 @@ import {
   textOf,
 } from "./looks.js";
 import { christen, kindOf } from "./names.js";
-import { Piece, shapeOf } from "./shapes.js";
+import { Piece, isLettering, shapeOf } from "./shapes.js";
 import { beat } from "./signals.js";
 import { stage } from "./stage.js";
-import { emptyBox, equal, grow, multiply, sizeOf, translation } from "./vectors.js";
+import { emptyBox, equal, grow, sizeOf, translation } from "./vectors.js";
 
-const MOST_INSTANCES = 2000;
+const MOST_THINGS = 10_000;
 const SKY_METRES = 150;
 const WORN_COMPONENT = /^(camera$|tracked-controls|hand-controls|hand-tracking|laser-controls)/;
 
@@ -33,7 +34,8 @@ const byNode = new WeakMap();
 const byDrawn = new WeakMap();
 const backdrop = new Map();
 
-export const thingDrawnAs = (object) => byDrawn.get(object);
+export const thingDrawnAs = (object, instance) =>
+  byNode.get(standInOf(object, instance)) ?? byDrawn.get(object);
 export const thingAt = (node) => byNode.get(node);
 
 const entityAt = (node) =>
@@ -42,9 +44,17 @@ const entityAt = (node) =>
 function isWorn(node, el) {
   const follows = (input) => [input.targetRaySpace, input.gripSpace].includes(node.xrSpace);
   if (node.isCamera || node.isWorn || stage.grips.has(node)) return true;
+  // IWSDK keeps the head, the hands and their models in one node.
+  if (node.gripSpaces && node.raySpaces) return true;
   // react-three-fiber names the space that a group follows.
   if (node.xrSpace) return headset.device.inputSources.some(follows);
   return el !== null && Object.keys(el.components).some((name) => WORN_COMPONENT.test(name));
+}
+
+function enlist(node, el, state, found) {
+  const thing = cached(byNode, node, () => ({ node, el, pieces: [], states: new Set() }));
+  found.things.push(Object.assign(thing, state, { drawn: [], label: "" }));
+  return thing;
 }
 
 function collect(node, above, found) {
@@ -54,15 +64,16 @@ function collect(node, above, found) {
   // What the player has picked up stays a thing, although it hangs from a controller.
   const worn = node !== headset.held && (above.worn || isWorn(node, el));
   let { thing } = above;
-  if (el || (isDrawable && !thing?.el)) {
-    const parent = thing ?? null;
-    thing = cached(byNode, node, () => ({ node, el, pieces: [], states: new Set() }));
-    Object.assign(thing, { parent, shown, worn, drawn: [], label: "" });
-    found.things.push(thing);
-  }
-  if (isDrawable) {
-    thing.drawn.push(node);
-    byDrawn.set(node, thing);
+  const parent = thing ?? null;
+  const canSplit = isDrawable && hasInstances(node) && !(el || thing?.el || worn || stage.adapter);
+  const standIns = canSplit && standInsFor(node);
+  if (standIns) {
+    for (const each of standIns)
+      enlist(each, null, { parent, shown: shown && each.visible, worn }, found).drawn.push(node);
+  } else {
+    if (el || (isDrawable && !thing?.el)) thing = enlist(node, el, { parent, shown, worn }, found);
+    if (isDrawable) thing.drawn.push(node);
+    if (isDrawable) byDrawn.set(node, thing);
   }
   if (node.isLight && shown && !worn) found.lights.push(node);
   found.visit(node);
@@ -70,25 +81,33 @@ function collect(node, above, found) {
 }
 
 function piecesOf(object) {
-  const [shape, matrix] = [shapeOf(object), [...object.matrixWorld.elements]];
-  if (!object.isInstancedMesh) return [new Piece(object, shape, matrix)];
-  return Array.from({ length: Math.min(object.count, MOST_INSTANCES) }, (_, n) => {
-    const instance = [...object.instanceMatrix.array.subarray(16 * n, 16 * n + 16)];
-    return new Piece(object, shape, multiply(matrix, instance));
-  });
+  if (!hasInstances(object))
+    return [new Piece(object, shapeOf(object), [...object.matrixWorld.elements])];
+  return Array.from({ length: countOf(object) }, (_, n) => pieceOf(object, n));
+}
+
+/** What the pieces of a thing depend on, with its matrix first, and how to make them. */
+function placementOf({ node, drawn, shown }) {
+  if (node.instance !== undefined) {
+    const piece = pieceOf(node.parent, node.instance, node);
+    if (piece) node.matrixWorld.elements = piece.matrix;
+    return [[...node.matrixWorld.elements, shown, piece?.shape], () => [piece]];
+  }
+  const bodies = drawn.filter((object) => object.visible || !shown);
+  const parts = bodies.flatMap((object) => [
+    object.isBatchedMesh ? object.geometry.attributes.position.version : shapeOf(object),
+    ...revisionOf(object),
+    ...(object === node ? [] : object.matrixWorld.elements),
+  ]);
+  return [[...node.matrixWorld.elements, shown, ...parts], () => bodies.flatMap(piecesOf)];
 }
 
 /** Bring its pieces and its box up to date. */
 export function measure(thing) {
-  const bodies = thing.drawn.filter((object) => object.visible || !thing.shown);
-  const placement = [...thing.node.matrixWorld.elements, thing.shown];
-  for (const object of bodies) {
-    placement.push(shapeOf(object), object.count, object.instanceMatrix?.version);
-    if (object !== thing.node) placement.push(...object.matrixWorld.elements);
-  }
+  const [placement, makePieces] = placementOf(thing);
   if (thing.placement && equal(placement, thing.placement)) return;
   thing.placement = placement;
-  thing.pieces = bodies.flatMap(piecesOf);
+  thing.pieces = makePieces().filter((piece) => piece && !piece.shape.isEmpty);
   const corners = thing.pieces.flatMap(({ box }) => [box.slice(0, 3), box.slice(3)]);
   thing.box = (corners.length ? corners : [translation(placement)]).reduce(grow, emptyBox());
   scenery.revision++;
@@ -111,7 +130,8 @@ function inspect(thing) {
   measure(thing);
   thing.kind ??= kindOf(thing);
   thing.present = thing.shown && thing.box.every(Number.isFinite);
-  thing.tangible = thing.present && isDrawn(thing);
+  thing.tangible =
+    thing.present && isDrawn(thing) && !(thing.drawn[0] && thing.drawn.every(isLettering));
   const opaque = thing.tangible && isOpaque(thing);
   if (opaque !== thing.opaque) scenery.revision++;
   thing.opaque = opaque;
@@ -131,10 +151,12 @@ function relist(things) {
 
 /** Read the scene anew. `visit` is shown each node. */
 export function survey(visit) {
+  if (stage.isBlind) return relist([]);
   stage.adapter?.refresh();
   const found = { things: [], lights: [], visit };
   collect(stage.scene, { shown: true, worn: false }, found);
   const all = found.things.filter((thing) => thing.drawn.length || textComponents(thing.el).length);
+  if (all.length > MOST_THINGS) throw new RangeError(`it has over ${MOST_THINGS} objects`);
   all.forEach(inspect);
   const isSky = (thing) =>
     !thing.worn && sizeOf(thing.box).every((side) => side > SKY_METRES && side < Infinity);

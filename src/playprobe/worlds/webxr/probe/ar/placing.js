@@ -48,7 +48,7 @@ function piecesOf(root, isNamed) {
   root.traverseVisible((object) => {
     if (!object.isMesh || !(isNamed || [object.material].flat().some(isSolid))) return;
     const piece = new Piece(object, shapeOf(object), [...object.matrixWorld.elements]);
-    if (piece.shape.count && !object.isInstancedMesh) pieces.push(piece);
+    if (piece.shape.count && !object.isInstancedMesh && !object.isBatchedMesh) pieces.push(piece);
   });
   return pieces.every(({ box }) => box.every(Number.isFinite)) ? pieces : [];
 }
