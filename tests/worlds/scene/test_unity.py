@@ -288,6 +288,7 @@ def test_findings_fail_on_replay_until_the_scene_is_fixed(yard, playprobe, tmp_p
     assert result["coverage"]["interactables"]["covered"] == 1
     assert result["cost"]["interactions"] == 1, "nothing reacts, so no click is repeated"
     assert "No script ran" in (tmp_path / "out/report.html").read_text()
+    assert "Only geometry and wiring were checked" in done.stdout.splitlines()[-2]
     files = [tmp_path / "out" / finding["replay"] for finding in result["findings"]]
     assert [playprobe("replay", file).returncode for file in files] == [1, 1]
     yard.documents[rock][1]["m_IsActive"] = 0

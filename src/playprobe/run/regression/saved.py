@@ -76,8 +76,8 @@ class Saved:
             if status is Exit.NO_ANSWER:
                 counts = finding.severity in ("error", result.fail_on) and name not in accepted
                 (result.doubts if counts else result.notes).append(
-                    f"{self._folder.findings / name}.json is a known bug that stays. "
-                    f"{_ADVICE} {message}"
+                    f"{self._folder.findings / name}.json is a known bug that stays, since "
+                    f"{message.removeprefix('No answer: ').rstrip('.')}. {_ADVICE}"
                 )
             elif name in self.renamed:
                 self._folder.remove_finding(name)
