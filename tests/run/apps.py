@@ -42,3 +42,13 @@ class Measured(App):
 
     def code_coverage(self):
         return {"lines": {name: name in self.ran for name in self.spots} | self.dead}
+
+
+class Paired(App):
+    """With a second player, and a button that the first cannot reach."""
+
+    traits = replace(App.traits, agents=("player", "mate"))
+
+    def __init__(self):
+        super().__init__(buttons=1)
+        self.spots["far"] = 30

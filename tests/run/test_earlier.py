@@ -55,6 +55,15 @@ def test_another_run_keeps_the_result_the_finding_and_the_model(hole, other):
     assert [shelf.name[:4] for shelf in (OUT / "earlier").iterdir()] == [other[:4]]
 
 
+def test_each_target_gets_its_own_table_back(hole):
+    def table_after(target, agent):
+        playprobe.play(target, agent=agent, steps=150, shrink_seconds=0)
+        return (OUT / "q-table.json").read_bytes()
+
+    first = table_after("hole.csv", "curiosity")
+    assert table_after("sound.csv", "curiosity") != first == table_after("hole.csv", "auto")
+
+
 def test_a_command_that_plays_nothing_leaves_the_findings_where_they_are(hole):
     run("check rules.toml run.csv")
     assert run(f"replay {OUT}/findings/{hole}.json").exit_code == 1

@@ -9,11 +9,10 @@ import playprobe
 from playprobe import Exit
 from playprobe.cli.main import cli
 from playprobe.session.discoveries import Discoveries
-from tests.levels import drawn
 
 APP = "python:tests.run.apps:App"
 MEASURED = "python:tests.run.apps:Measured"
-HALL = "############\n#@.1.A.ttt2#\n#q##########\n############"
+PAIRED = "python:tests.run.apps:Paired"
 
 
 @pytest.fixture
@@ -101,8 +100,7 @@ def test_a_trickle_counts_as_levelled_off_in_a_large_game_only():
     assert [levelled(10, 0), levelled(10, 1), levelled(500, 5)] == [True, False, True]
 
 
-def test_what_stays_undecided_is_no_pass_where_warnings_fail(play, tmp_path):
+def test_what_stays_undecided_is_no_pass_where_warnings_fail(play):
     """A second player might open the way, so the button is not called unusable."""
-    (level := tmp_path / "level.csv").write_text(drawn(HALL, "b1,dA", q="f:a^q", t="f:t"))
-    assert play(level).exit is Exit.PASSED
-    assert "not shown to be unusable: b2" in complaint(play(level, fail_on="warning"))
+    assert play(PAIRED).exit is Exit.PASSED
+    assert "not shown to be unusable: far" in complaint(play(PAIRED, fail_on="warning"))

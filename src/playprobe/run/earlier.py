@@ -194,9 +194,11 @@ def _set_aside_findings(folder: Folder, target: str, undo: ExitStack) -> None:
 
 
 def _swap_what_was_learned(folder: Folder, own: Folder, undo: ExitStack) -> None:
-    for name in LEARNED_FILES:
+    """Another target's table or checkpoint stays unless this one has its own: it may be input."""
+    for name in _PRODUCTS[Command.TEST]:
         file = folder.path / name
-        if file == folder.model and folder.has_written_model:
+        is_due = name in LEARNED_FILES or (own.path / name).exists()
+        if not is_due or (file == folder.model and folder.has_written_model):
             continue
         for copy in folder.earlier.glob(f"{Command.TEST}-*/{name}"):
             if file.exists() and filecmp.cmp(file, copy, shallow=False):

@@ -20,7 +20,7 @@ from playprobe.cli.main import cli
 from playprobe.core.incident import Kind
 from playprobe.findings.finding import Check, Finding
 from playprobe.report.regression import regression_test
-from playprobe.skills.plan import Call
+from playprobe.skills.plan import Call, HoldControls
 from tests.levels import drawn
 
 GAME = """
@@ -185,10 +185,14 @@ FIELDS = {
     "steps": st.integers(1, 9),
     "values": points,
 }
-CALLS = [
-    st.builds(call, **{name: FIELDS[name] for name in call.model_fields if name in FIELDS})
-    for call in get_args(get_args(Call)[0])
-]
+
+
+def calls_of(skill):
+    fields = FIELDS | ({"at": texts} if skill is HoldControls else {})
+    return st.builds(skill, **{name: fields[name] for name in skill.model_fields if name in fields})
+
+
+CALLS = [*map(calls_of, get_args(get_args(Call)[0]))]
 
 
 @settings(max_examples=60)
