@@ -162,6 +162,16 @@ def test_keys_that_take_turns_in_the_rows_of_one_topic():
     ]
 
 
+def test_two_publishers_on_one_topic():
+    arm, gripper = np.arange(1, 3, 0.02), np.arange(1.0199, 3, 0.1)
+    events = in_order(
+        [stamped(t + 0.001, t, "joints", name=["a"], position=[t]) for t in arm],
+        [stamped(t + 0.001, t, "joints", name=["b"], position=[3 * t]) for t in gripper],
+    )
+    head = '[signals]\na = "joints:position[a]"\nb = "joints:position[b]"'
+    assert plotted("derivative(b - a)", events, head)[1] == pytest.approx(2)
+
+
 def test_a_coarse_clock_does_not_slow_an_unstamped_topic():
     ticks = [message(t / 10, "/clock", clock=50 + t / 10) for t in range(30)]
     events = in_order(ticks, [message(t / 100 + 0.001, "a", x=t / 100) for t in range(300)])

@@ -23,6 +23,8 @@ from playprobe.formats.damage import damage_reported
 FORMAT = 1
 METADATA = "playprobe"
 _SECONDS_BETWEEN_FLUSHES = 1.0
+_MOST_WAITING, _CHUNK_BYTES = 128, 2**18
+"""Small steps, since a live watch judges nothing while it writes."""
 _HEADER_BYTES = 64
 _CUT_OFF = McapError, ZstdError, struct.error, ValueError
 _REPAIR = "Copy it again, or run the test again."
@@ -33,7 +35,7 @@ class TraceWriter:
 
     def __init__(self, path: Path, about: Mapping[str, str] | None = None) -> None:
         self._file = path.open("wb")
-        self._writer = Writer(self._file)
+        self._writer = Writer(self._file, chunk_size=_CHUNK_BYTES)
         self._writer.start(library=METADATA)
         self._writer.add_metadata(METADATA, {"format": str(FORMAT), **(about or {})})
         self._channels: dict[str, int] = {}
@@ -45,15 +47,22 @@ class TraceWriter:
         self._waiting.append((time_ns, topic, orjson.dumps(data)))
         if topic == Topic.FAULT or time.monotonic() > self._flush_at:
             self._flush()
+        elif len(self._waiting) >= _MOST_WAITING:
+            self._hand_over()
 
     @uninterrupted()
-    def _flush(self) -> None:
-        """So that little is lost if the process is killed. Half a record would spoil the rest."""
+    def _hand_over(self) -> None:
+        """Half a record would spoil the rest."""
         waiting, self._waiting = self._waiting, []
         for time_ns, topic, data in waiting:
             if (channel := self._channels.get(topic)) is None:
                 channel = self._channels[topic] = self._writer.register_channel(topic, "json", 0)
             self._writer.add_message(channel, time_ns, data, time_ns)
+
+    @uninterrupted()
+    def _flush(self) -> None:
+        """So that little is lost if the process is killed."""
+        self._hand_over()
         self._writer.flush()  # type: ignore[no-untyped-call]
         self._flush_at = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
 

@@ -16,6 +16,7 @@ from playprobe.oracle.verdicts import Alarm
 GAP = "/playprobe/gap"
 END = "/playprobe/end"
 RESET = Topic.RESET.value
+CONTROL = frozenset([RESET, GAP, END])
 
 _PLAYED = frozenset(topic.value for topic in Topic)
 
@@ -42,6 +43,8 @@ class Lane:
         """Whether messages may go straight to the episode."""
 
     def feed(self, event: Event) -> Sequence[Alarm]:
+        if self.direct and self.episode and event.topic not in CONTROL:
+            return self.episode.receive(*event)
         if self._clock is None:
             return self._delay([event])
         self._received_ns = event.time_ns

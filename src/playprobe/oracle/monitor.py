@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from playprobe.core.event import Event
 from playprobe.oracle.episode import Episode, Manner
 from playprobe.oracle.judgement import judgement
-from playprobe.oracle.lane import END, GAP, RESET, Lane
+from playprobe.oracle.lane import CONTROL, END, GAP, Lane
 from playprobe.oracle.rules import Rules
 from playprobe.oracle.tally import reported
 from playprobe.oracle.verdicts import Alarm, Judgement
@@ -21,8 +21,6 @@ START = "/playprobe/start"
 """A watch listens from here on, and the system may come up later."""
 BEGIN = "/playprobe/begin"
 """The system runs from here on. Without either mark, it does from the first event."""
-
-_CONTROL = frozenset([RESET, GAP, END])
 
 
 class Monitor:
@@ -47,7 +45,7 @@ class Monitor:
 
     def feed(self, event: Event) -> Sequence[Alarm]:
         time, topic, data = event
-        if self._direct is not None and topic not in _CONTROL:
+        if self._direct is not None and topic not in CONTROL:
             return self._direct.receive(time, topic, data)
         if not self._lanes:
             if topic == START:
@@ -58,7 +56,7 @@ class Monitor:
                 return ()
             self._divide()
         self._now_ns, lanes = time, self._lanes
-        if self._readers is not None and topic not in _CONTROL:
+        if self._readers is not None and topic not in CONTROL:
             lanes = self._readers.get(topic, [])
         alarms = [alarm for lane in lanes for alarm in lane.feed(event)]
         if len(self._lanes) == 1 and self._lanes[0].direct:

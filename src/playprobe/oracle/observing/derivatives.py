@@ -88,7 +88,7 @@ class Derivative(Derived):
 class Leaf(Protocol):
     """A term with samples of its own, in the calculation of a value."""
 
-    def tracks(self) -> Sequence[Track]: ...
+    def tracks(self, now: int) -> Sequence[Track]: ...
 
     def value(self, readings: Mapping[Track, Any]) -> Any: ...
 
@@ -98,7 +98,7 @@ class Sampled(NamedTuple):
 
     track: Track
 
-    def tracks(self) -> Sequence[Track]:
+    def tracks(self, now: int) -> Sequence[Track]:
         return (self.track,)
 
     def value(self, readings: Mapping[Track, Any]) -> Any:
@@ -113,11 +113,12 @@ class Followed:
         self._track = Track(span_ns)
         self._taken: int | None = None
 
-    def tracks(self) -> Sequence[Track]:
+    def tracks(self, now: int) -> Sequence[Track]:
         cell = self._cell
         if cell.times and cell.times[-1] != self._taken:
             self._taken, value = cell.times[-1], cell.value
-            self._track.add(cell.times[-1], self._stamp(), value if value == value else UNKNOWN)
+            stamp = self._stamp() if cell.times[-1] == now else None
+            self._track.add(cell.times[-1], stamp, value if value == value else UNKNOWN)
         return (self._track,)
 
     def value(self, readings: Mapping[Track, Any]) -> Any:
@@ -131,7 +132,7 @@ class Linked:
         self._origin, self._all = origin, lookahead.links
         self._moving: dict[str, Track] = {}
 
-    def tracks(self) -> Sequence[Track]:
+    def tracks(self, now: int) -> Sequence[Track]:
         links = {frame: self._origin.tree.links[frame] for frame in self._origin.route or ()}
         self._moving = {
             frame: self._all[link.parent, frame]
@@ -168,7 +169,7 @@ class Interpolated(Derivative):
         cursors = {
             track: index
             for leaf in self._leaves.values()
-            for track in leaf.tracks()
+            for track in leaf.tracks(time)
             if (index := bisect_right(track.received, time) - 1) >= 0
         }
         if (lead := self._leading(cursors, time)) is None:
