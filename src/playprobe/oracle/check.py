@@ -5,6 +5,7 @@ import numpy as np
 from playprobe.oracle.evidence import Evidence
 from playprobe.oracle.language.formulas import EARLY, FALSE, LEVELS, OPEN, TRUE, UNKNOWN
 from playprobe.oracle.language.functions import is_known
+from playprobe.oracle.logic.bulk import changed
 from playprobe.oracle.logic.margins import Block, Margins
 from playprobe.oracle.logic.network import Network, needed_for
 from playprobe.oracle.logic.nodes import Comparison
@@ -92,11 +93,11 @@ class Check:
                     self._blame(tally.first[level])
         if (after := text.rfind(UNKNOWN) + 1) or tally.unknown_until == NEVER:
             tally.unknown_until = int(times[after]) if after < len(times) else NEVER
-        turns = np.diff(self._fails[levels], prepend=self.violations.current is not None)
+        turns = changed(self._fails[levels], self.violations.current is not None)
         if turns.any():
             self.violations.enter(times[turns].tolist())
         if self.margins:
-            turns = np.diff(_UNDECIDED[levels], prepend=not _UNDECIDED[levels[0]])
+            turns = changed(_UNDECIDED[levels], not _UNDECIDED[levels[0]])
             self.margins.decisions.add(times[turns], levels[turns])
 
     def _note_promises(self) -> None:

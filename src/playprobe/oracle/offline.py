@@ -22,8 +22,14 @@ Block = tuple[Times, Mapping[str, Column]]
 """Rows of a table: their times, which do not go back, and the columns by name."""
 
 
-def judge(rules: Rules, events: Iterable[Event], fail_fast: bool = False) -> Judgement:
-    return _judged(Monitor(rules, alarms=fail_fast), events)
+def judge(
+    rules: Rules, events: Iterable[Event], fail_fast: bool = False, *, margins: bool = True
+) -> Judgement:
+    monitor = Monitor(rules, alarms=fail_fast, margins=margins)
+    for event in events:
+        if alarms := monitor.feed(event):
+            return monitor.finish(doubt=f"Judging stopped when '{alarms[0].rule}' failed.")
+    return monitor.finish()
 
 
 def judge_blocks(
@@ -34,7 +40,7 @@ def judge_blocks(
     first = next(blocks, None)
     blocks = chain([first] if first else [], blocks)
     if first is None or fail_fast or not _is_columnar(rules, first[1]):
-        return _judged(Monitor(rules, alarms=fail_fast, margins=margins), _rows(blocks))
+        return judge(rules, _rows(blocks), fail_fast, margins=margins)
     lane = Lane(rules, Manner(alarms=False, margins=margins, observer=Sheet), None)
     episode = lane.start(int(first[0][0]))
     for times, columns in blocks:
@@ -55,15 +61,8 @@ def judge_columns(
         raise InputError("Each column needs exactly one number for each time.")
     rules.check_signals({"": arrays})
     if (times[1:] < times[:-1]).any():
-        return _judged(Monitor(rules, alarms=False, margins=margins), _rows([(times, arrays)]))
+        return judge(rules, _rows([(times, arrays)]), margins=margins)
     return judge_blocks(rules, [(times, arrays)], margins=margins)
-
-
-def _judged(monitor: Monitor, events: Iterable[Event]) -> Judgement:
-    for event in events:
-        if alarms := monitor.feed(event):
-            return monitor.finish(doubt=f"Judging stopped when '{alarms[0].rule}' failed.")
-    return monitor.finish()
 
 
 def _is_columnar(rules: Rules, columns: Mapping[str, Column]) -> bool:

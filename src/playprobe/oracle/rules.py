@@ -174,7 +174,7 @@ class Rules:
     def check_signals(self, available: Mapping[str, Collection[str]]) -> None:
         """Refuse signals that are not among the `field_paths` of each topic."""
         sources = (*self.sources, *([self.clock] if self.clock else []))
-        declared = [*self.file.signals, *self.phases]
+        declared = [name for name in (*self.file.signals, *self.phases) if "." not in name]
         check_sources(self.origin, sources, available, declared, self.file.tf_topic)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -32,6 +32,7 @@ class Condition:
             isinstance(node, Apply) and node.op == "known" for node in parse(text).walk()
         )
         self._grounds: object = None
+        self._measured = False
         self._result: Judgement | None = None
 
     def holds(self, memory: Memory, is_fresh: Callable[[str], bool] | None = None) -> bool | None:
@@ -45,7 +46,7 @@ class Condition:
 
     def shortfall(self, memory: Memory) -> float | None:
         """By how much a numeric condition fails."""
-        margin = self._judged(memory, memory.is_fresh).rules[0].margin
+        margin = self._judged(memory, memory.is_fresh, margins=True).rules[0].margin
         return None if margin is None else -margin
 
     def would_hold(self, entities: Iterable[Entity], now: Observation) -> bool | None:
@@ -70,18 +71,22 @@ class Condition:
                 return f"{name} has no property '{own}'.{hint}"
         return ""
 
-    def _judged(self, memory: Memory, is_fresh: Callable[[str], bool]) -> Judgement:
-        return self._judge([memory.seen[n] for n in self.entities if is_fresh(n)], memory.now)
+    def _judged(
+        self, memory: Memory, is_fresh: Callable[[str], bool], margins: bool = False
+    ) -> Judgement:
+        entities = [memory.seen[n] for n in self.entities if is_fresh(n)]
+        return self._judge(entities, memory.now, margins)
 
-    def _judge(self, entities: list[Entity], now: Observation) -> Judgement:
+    def _judge(self, entities: list[Entity], now: Observation, margins: bool = False) -> Judgement:
         grounds = entities, now.used, self.about_agent and (now.position, now.properties)
-        if self._result is None or grounds != self._grounds:
+        if self._result is None or grounds != self._grounds or margins > self._measured:
             events = [
                 Event(0, Topic.RESET.value, {}),
                 *(Event(0, Topic.ENTITY.value, entity_data(None, each)) for each in entities),
                 Event(0, Topic.AGENT.value, agent_data(AGENT, now, None)),
             ]
-            self._grounds, self._result = grounds, judge(self._rules, events)
+            self._grounds, self._result = grounds, judge(self._rules, events, margins=margins)
+            self._measured = margins
         return self._result
 
 

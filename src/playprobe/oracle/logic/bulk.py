@@ -2,8 +2,10 @@
 
 from collections import deque
 from itertools import chain
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playprobe.oracle.logic.pieces import union
 from playprobe.oracle.logic.tables import Table
@@ -37,6 +39,13 @@ class Changes(deque[tuple[int, int]]):
 
     def add_unpacked(self, times: Times, levels: Times) -> None:
         self.extend(zip(times.tolist(), levels.tolist(), strict=True))
+
+
+def changed(values: NDArray[Any], before: int) -> NDArray[np.bool_]:
+    """Whether each differs from the one before it."""
+    differs = np.empty(len(values), bool)
+    differs[0], differs[1:] = values[0] != before, values[1:] != values[:-1]
+    return differs
 
 
 def _joined(first: tuple[Times, Times], second: tuple[Times, Times]) -> tuple[Times, Times]:

@@ -15,7 +15,7 @@ import numpy as np
 from playprobe.oracle.language.formulas import EARLY, FALSE, TRUE, UNKNOWN, Atom, Chain, Window
 from playprobe.oracle.language.functions import as_float32
 from playprobe.oracle.logic import bulk
-from playprobe.oracle.logic.bulk import Changes
+from playprobe.oracle.logic.bulk import Changes, changed
 from playprobe.oracle.logic.tables import PAIR, Table
 from playprobe.oracle.observing.cells import NEVER, Cell, Numbers, Times, as_number
 
@@ -56,10 +56,10 @@ class Node:
 
     def emit_all(self, times: Times, levels: Times) -> None:
         """Those of the levels that are changes."""
-        new = np.flatnonzero(np.diff(levels, prepend=self.level))
+        new = changed(levels, self.level)
+        self.level, times, levels = int(levels[-1]), times[new], levels[new]
         for changes in self._readers:
-            changes.add(times[new], levels[new])
-        self.level = int(levels[-1])
+            changes.add(times, levels)
 
     def run(self, now: int, final: bool) -> int:
         """Decide what the instants before `now` allow, or all of them if the run ends there.

@@ -156,8 +156,11 @@ class Interpolated(Derivative):
         of: Cell,
         routes: Sequence[Route],
         leaves: Mapping[Term, Leaf],
+        together: Sequence[Cell],
     ) -> None:
-        super().__init__(board, rate, (of,), routes, lambda: None)
+        """`together` are the cells of the leaves, if they are all fields of one topic."""
+        super().__init__(board, rate, (of,), routes, lambda: routes[0].stamp if routes else None)
+        self._together = together
         self._leaves, self._of = leaves, rate.of
         self._literals = {t: t.value for t in rate.calculation if isinstance(t, Literal)}
         self._steps = [t for t in rate.calculation if t not in leaves and t not in self._literals]
@@ -166,6 +169,14 @@ class Interpolated(Derivative):
         self._since_lead: Counter[Track] = Counter()
 
     def _differentiate(self, time: int) -> None:
+        # For as long as each message has had them all, there is nothing to interpolate.
+        if self._together and all(cell.times and cell.times[-1] == time for cell in self._together):
+            super()._differentiate(time)
+        else:
+            self._together = ()
+            self._interpolate(time)
+
+    def _interpolate(self, time: int) -> None:
         cursors = {
             track: index
             for leaf in self._leaves.values()

@@ -158,7 +158,9 @@ class Observer:
             route.keep_stamps()
         if len(rate.leaves) > 1 or rate.spans_topics:
             leaves = {leaf: self._leaf(leaf, rate) for leaf in rate.leaves}
-            return derivatives.Interpolated(self.board, rate, of, routes, leaves)
+            fields = not rate.spans_topics and all(isinstance(t, terms.Source) for t in leaves)
+            together = [self.cell(leaf, {}) for leaf in leaves] if fields else []
+            return derivatives.Interpolated(self.board, rate, of, routes, leaves, together)
         stamp = self._stamp(rate.leaves[0] if rate.leaves else rate.of)
         return derivatives.Derivative(self.board, rate, (of,), routes, stamp)
 
