@@ -1,14 +1,11 @@
-"""How `playprobe watch` keeps up with a real Mosquitto, and how `check` grows with a recording.
+"""How `playprobe watch` keeps up with a real Mosquitto.
 
-Live: the command runs as its own process, as the oracle of one ULISES test. There are 167
+The command runs as its own process, as the oracle of one ULISES test. There are 167
 properties at 100 Hz with a rule each. Ten times a second one of them crosses its limit. A verdict's
 latency runs from just before that instant's messages are published until the verdict is back at
 the publisher, so it includes both passes through the broker. Lost messages are those sent less
 those in the trace. The properties are spread over 12 topics, and then over a topic each.
-
-Recorded: `playprobe check` has rules on 5 of a recording's 20 signals, as CSV and as MCAP. Time is
-the least CPU time of three runs, less that for two rows. Memory is the peak, and is taken
-again with ten times the rows and with ten times the signals. Linux only.
+Linux only.
 """
 
 import argparse
@@ -27,8 +24,7 @@ import orjson
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from playprobe.core.event import Event
-from playprobe.formats.trace import TraceWriter, read_trace
+from playprobe.formats.trace import read_trace
 from tests.mosquitto import Mosquitto
 
 PROPERTIES = 167
@@ -44,9 +40,9 @@ main()
 PLAYPROBE = [sys.executable, "-c", MEASURED]
 
 
-def rule_file(folder: Path, topics: int, properties: int = PROPERTIES) -> Path:
-    signals = "".join(f'p{n} = "cell/{n % topics}:p{n}"\n' for n in range(properties))
-    rules = "".join(f'[[rules]]\nname = "{n}"\nrequire = "p{n} < 1"\n' for n in range(properties))
+def rule_file(folder: Path, topics: int) -> Path:
+    signals = "".join(f'p{n} = "cell/{n % topics}:p{n}"\n' for n in range(PROPERTIES))
+    rules = "".join(f'[[rules]]\nname = "{n}"\nrequire = "p{n} < 1"\n' for n in range(PROPERTIES))
     path = folder / "rules.toml"
     path.write_text(f"[signals]\n{signals}{rules}")
     return path
@@ -139,51 +135,13 @@ def live(topics: int, seconds: int) -> None:
     )
 
 
-def record(path: Path, rows: int, signals: int) -> None:
-    names = [f"p{n}" for n in range(signals)]
-    table = (0.5 + 0.4 * np.sin(np.arange(rows)[:, None] / 50 + np.arange(signals))).round(6)
-    if path.suffix == ".csv":
-        timed = np.column_stack([np.arange(rows) / HERTZ, table])
-        np.savetxt(path, timed, "%.6f", ",", header=",".join(["time", *names]), comments="")
-        return
-    with TraceWriter(path) as trace:
-        for tick, row in enumerate(table):
-            message = dict(zip(names, row.tolist(), strict=True))
-            trace.write(Event(tick * 10**9 // HERTZ, "cell/0", message))
-
-
-def checked(kind: str, rows: int, signals: int = 20) -> tuple[float, float]:
-    with tempfile.TemporaryDirectory() as scratch:
-        rules, path = rule_file(Path(scratch), 1, 5), Path(scratch, f"run.{kind}")
-        if kind == "csv":
-            rules.write_text(rules.read_text().replace("cell/0:", ""))
-        record(path, rows, signals)
-        command = [*PLAYPROBE, "check", rules, path, "--out", Path(scratch, "out")]
-        runs = (subprocess.run(command, capture_output=True, check=True) for _ in range(3))
-        return min(usage(run.stderr) for run in runs)
-
-
-def recorded(kind: str, rows: int) -> None:
-    idle, _ = checked(kind, 2)
-    (short, small), (long, large) = checked(kind, rows), checked(kind, 10 * rows)
-    _, wide = checked(kind, rows, signals=200)
-    print(
-        f"Recorded, {kind}: {rows} rows in {short - idle:.2f} s, ten times the rows in "
-        f"{(long - idle) / (short - idle):.1f} times that (target 12); {small:.0f} MB, {large:.0f} "
-        f"with ten times the rows, {wide:.0f} with ten times the signals (target: no growth)"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--topics", type=int, nargs="*", default=[12, PROPERTIES])
-    parser.add_argument("--rows", type=int, default=50_000, help="0 leaves the recordings out")
     options = parser.parse_args()
     for topics in options.topics:
         live(topics, options.seconds)
-    for kind in ("csv", "mcap") if options.rows else ():
-        recorded(kind, options.rows)
 
 
 if __name__ == "__main__":

@@ -89,10 +89,13 @@ def test_silence_and_a_late_start_are_named_with_what_to_do():
     assert outcome("x < 1", [message(-5, START), *steady], X).verdict == "passed"
 
 
-@pytest.mark.parametrize(("value", "verdict"), [(0.0, "inconclusive"), (False, "passed")])
-def test_a_number_that_only_repeats_itself_does_not_hold_for_ever(value, verdict):
-    events = [*topic("x", [0, 0.1], [value] * 2), message(600, END)]
-    assert outcome("not x", events, X).verdict == verdict
+@pytest.mark.parametrize(
+    ("values", "verdict"),
+    [((0, 0), "failed"), ((0.1, 0.2), "failed"), ((0, 1), "passed"), ((False, False), "passed")],
+)
+def test_a_number_that_dies_before_it_shows_its_pace_does_not_hold_for_ever(values, verdict):
+    events = [*topic("x", [0, 0.1], values), message(600, END)]
+    assert outcome("known(x)", events, X).verdict == verdict
 
 
 @pytest.mark.parametrize(("values", "verdict"), [("ab", "passed"), ("aa", "inconclusive")])

@@ -22,7 +22,8 @@ QUICK_NS = NS_PER_SECOND // 5
 JITTER = 1.5
 """Longer pauses count as steady while the longest is at most this many times the shortest."""
 REPEATED_PERIODS, REPEATED_SILENCE_NS = 100, 10 * NS_PER_SECOND
-"""The limit for a number that came too seldom to show a pace, but only ever repeated itself."""
+"""The limit for a number that came too seldom to show a pace, but only ever repeated itself
+or came quickly."""
 STEADY_ROWS = 50
 """A shorter table may well be typed by hand, with a row for each change."""
 MOST_LEARNT = 10_000
@@ -49,7 +50,8 @@ class Cadence:
         self._given, self._table = stale_ns is not None, table
         self._last: tuple[int, Any] | None = None
         self._samples = 0
-        self._constant = not table
+        self._brief = not table
+        """Whether all its samples look like the start of a stream."""
         self._since = self._pauses = self._longest = self._longest_ever = 0
         self._shortest, self._sampled = NEVER, False
 
@@ -66,8 +68,10 @@ class Cadence:
         self.on_change &= not measured
         if self._last is not None:
             repeated = type(value) is not list and value == self._last[1]
-            self._constant &= repeated and type(value) is float
             pause = time - self._last[0]
+            self._brief &= type(value) in (float, tuple) and (
+                repeated or (measured and pause <= QUICK_NS)
+            )
             counts = pause <= QUICK_NS and type(value) is float
             self._learn(time, pause, measured or repeated or counts or type(value) is list)
         self._last = time, value
@@ -93,7 +97,7 @@ class Cadence:
             self.limit_ns, self.learning = max(proof, SHORTEST_SILENCE_NS), False
             return
         patience = max(REPEATED_SILENCE_NS, REPEATED_PERIODS * self._longest_ever)
-        self.limit_ns = patience if self._constant else NEVER
+        self.limit_ns = patience if self._brief else NEVER
         self.learning = self._samples < MOST_LEARNT
 
 
