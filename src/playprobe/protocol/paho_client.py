@@ -2,13 +2,21 @@
 
 import io
 import socket
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from paho.mqtt import client as paho
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 
 _BLOCK = 1 << 16
 _MOST_AT_ONCE = 1000
+_PUBLISH, _RETAINED = 0x30, 0x01
+
+
+class _Message(NamedTuple):
+    topic: str
+    payload: bytes
+    retain: bool
 
 
 class _BlockSocket:
@@ -31,6 +39,20 @@ class _BlockSocket:
         self._block, self._size = io.BytesIO(block), len(block)
         return self._block.read(size)
 
+    def publications(self) -> Iterator[_Message]:
+        """Take the short QoS 0 messages that come next in the block and are whole."""
+        data, start = self._block.getvalue(), self._block.tell()
+        while start + 3 < len(data) and data[start] & ~_RETAINED == _PUBLISH:
+            flags, low, high = data[start : start + 3]
+            body = start + 2 + (low > 127)
+            end = body + (low - 128 + 128 * high if low > 127 else low)
+            payload = body + 2 + int.from_bytes(data[body : body + 2])
+            if (low > 127 and high > 127) or not payload <= end <= len(data):
+                return
+            start = self._block.seek(end)
+            topic = data[body + 2 : payload].decode(errors="replace")
+            yield _Message(topic, data[payload:end], flags != _PUBLISH)
+
     def pending(self) -> int:
         """Paho asks this of a socket before it waits. A block is larger than a TLS record."""
         return self._size - self._block.tell()
@@ -50,4 +72,8 @@ class Client(paho.Client):
             link: Any = self.socket()
             if status or link is None or not link.pending():
                 break
+            # Paho takes longer to unwrap a message than the rules take to judge it.
+            deliver: Any = self.on_message
+            for message in () if self._in_packet["command"] else link.publications():
+                deliver(self, None, message)
         return status
