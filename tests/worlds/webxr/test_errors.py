@@ -5,7 +5,7 @@ import json
 import pytest
 
 from playprobe.core.incident import Kind
-from tests.worlds.webxr.apps import buttons, three_page
+from tests.worlds.webxr.apps import aframe_page, buttons, three_page
 
 
 @pytest.fixture
@@ -55,6 +55,10 @@ def test_only_what_is_shown_to_follow_from_a_blocked_url_or_the_emulator_is_excu
         "recovers": (
             f"fetch('{away}/e').then((r) => r.json()).catch(() => {{}}).then(() => mesh.ring());",
             "doubt",
+        ),
+        "complains": (
+            f"fetch('{away}/f').then((r) => r.json()).catch(() => {{ throw new Error('No'); }});",
+            "note",
         ),
         "tracks": ("count(mesh); gtag('event');", "note"),
         "stopped": ("gtag('event'); count(mesh);", "doubt"),
@@ -128,6 +132,24 @@ def test_keys_outlast_the_hashes_and_the_minified_names_of_a_build(launch, tmp_p
         keys.append([fault.key for fault in tester.faults])
     assert keys[0] == keys[1]
     assert len(set(keys[0])) == 3
+
+
+def test_errors_inside_a_script_that_is_taken_for_a_library_are_told_apart(launch, tmp_path):
+    script = buttons(hat="setTimeout(hat);", cap="setTimeout(cap);")
+    page = three_page(tmp_path, script, '<script src="game.min.js"></script>')
+    (page / "game.min.js").write_text("var s={},hat=()=>s.hat.tint,cap=()=>s.cap.tint;")
+    tester = launch(page)
+    assert tester.use("hat")
+    assert tester.use("cap")
+    assert len({fault.key for fault in tester.faults}) == 2
+
+
+def test_an_error_about_an_engine_that_stands_in_for_an_older_one_is_no_answer(launch, tmp_path):
+    script = "new THREE.Geometry();</script><script>({}).load();"
+    tester = launch(aframe_page(tmp_path, "<a-box></a-box>", script, version="0.9.2"))
+    tester.wait(1)
+    assert [fault.message.endswith("load is not a function") for fault in tester.faults] == [True]
+    assert "THREE.Geometry" in tester.world.doubts()[0]
 
 
 def test_a_stack_goes_through_a_source_map_and_what_a_throw_skips_has_not_run(launch, tmp_path):

@@ -51,7 +51,12 @@ class PageError(NamedTuple):
 
     def spots(self, sources: Sources) -> list[tuple[Frame, Spot]]:
         """The frames of the stack that lie in the app's own code."""
-        located = ((frame, sources.locate(*frame[1:4])) for frame in self.stack)
+        return [each for each in self.suspects(sources) if sources.is_own(each[0].url)]
+
+    def suspects(self, sources: Sources) -> list[tuple[Frame, Spot]]:
+        """The same, or else those in the other scripts of its site."""
+        urls = sources.to_blame(frame.url for frame in self.stack)
+        located = ((each, sources.locate(*each[1:4])) for each in self.stack if each.url in urls)
         return [(frame, spot) for frame, spot in located if spot]
 
     def unwound(self, sources: Sources) -> Iterator[Spot]:

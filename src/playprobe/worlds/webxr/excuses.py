@@ -55,6 +55,8 @@ class Excuses:
         """The methods that the app looked for in the emulator, in vain."""
         self.broke_the_start = ""
         """The URL for lack of which some of the app's start-up code did not run."""
+        self.replaced = ""
+        """The URL of an engine for which a later version stands in."""
         self._sources = sources
 
     def of(self, error: PageError) -> Excuse | None:
@@ -64,6 +66,8 @@ class Excuses:
         excuse = self._by_a_load(error, spot) or self._by_a_script(error, spot)
         if not excuse and self.broke_the_start and _NO_VALUE.search(error.text):
             return Excuse(self.broke_the_start, is_shown=False)
+        if not excuse and self.replaced and self._concerns_the_engine(error, spot):
+            return Excuse(self.replaced, is_shown=False)
         return excuse
 
     def blocked(self, *kinds: str) -> list[str]:
@@ -110,6 +114,10 @@ class Excuses:
             return Excuse(url, is_shown=True)
         return Excuse(awaited[0], is_shown=False) if awaited and error.is_early else None
 
+    def _concerns_the_engine(self, error: PageError, spot: Spot | None) -> bool:
+        is_inside = any(frame.url == self.replaced for frame in error.reported_at[:1])
+        return is_inside or bool(spot and re.search(r"(THREE|AFRAME)\.", spot.words))
+
     def _declares(self, name: str) -> bool:
         declaration = re.compile(rf"\b(let|var|const|function|class)\s+{re.escape(name)}\b")
         return any(declaration.search(script.source) for script in self._sources)
@@ -119,8 +127,11 @@ def _reports_the_failure(error: PageError, spot: Spot | None) -> bool:
     """Of an error that came while the app dealt with a failed load."""
     if spot is None or (error.how == "logged" and not error.is_slip):
         return True
-    is_check = spot.is_throw and _CHECKS_A_RESPONSE.search(spot.text(spot.function))
-    return not error.is_slip and bool(is_check or _OF_LOADING.search(error.text))
+    if spot.is_throw or spot.operation.type == "new_expression":
+        # The app's own words prove nothing, but where it says them does.
+        is_check = _CHECKS_A_RESPONSE.search(spot.text(spot.function))
+        return bool(is_check or spot.is_failure_callback)
+    return not error.is_slip and _OF_LOADING.search(error.text) is not None
 
 
 def _provider(names: list[str], urls: list[str]) -> str | None:

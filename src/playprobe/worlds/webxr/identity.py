@@ -38,7 +38,7 @@ def former_key(message: str, error: PageError, sources: Sources) -> str:
 
 
 def key_of(message: str, error: PageError, sources: Sources) -> str:
-    spots, frame = error.spots(sources), _own_frame(error, sources)
+    spots, frame = error.suspects(sources), _own_frame(error, sources)
     is_minified = bool(spots) and spots[0][1].is_minified
     steady = _BUILT_FILE.sub(r"\1\2", message)
     if _QUOTES_CODE.search(message) and "is not defined" not in message and is_minified:

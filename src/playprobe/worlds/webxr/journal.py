@@ -74,8 +74,8 @@ class Journal:
 
     async def settle(self, session: CDPSession, page: Page) -> None:
         """Read the scripts that the latest errors lie in."""
-        urls = {frame.url for error in self._errors for frame in error.stack}
-        for url in sorted(filter(self._sources.is_own, urls)):
+        stacks = [[frame.url for frame in error.stack] for error in self._errors]
+        for url in sorted({url for stack in stacks for url in self._sources.to_blame(stack)}):
             await self._sources.read(session, page, url)
 
     def end_start(self) -> None:
@@ -102,6 +102,11 @@ class Journal:
     def refused(self, url: str, kind: str, why: str) -> None:
         self.unavailable[url] = kind
         self.note(f"{self._tidy(url.partition('?')[0])} {why}.")
+
+    def replaced(self, url: str, note: str) -> None:
+        """Another version of a library stands in for the one that the page asked for."""
+        self._excuses.replaced = url
+        self.note(note)
 
     def on_exception(self, event: Json) -> None:
         self._hear(from_exception(event["exceptionDetails"]))

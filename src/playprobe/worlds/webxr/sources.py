@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
@@ -27,10 +27,15 @@ class Sources:
         self._spots: dict[tuple[Script, int], Spot] = {}
 
     def __iter__(self) -> Iterator[Script]:
-        return (script for scripts in self._by_url.values() for script in scripts)
+        return (each for url, found in self._by_url.items() if self.is_own(url) for each in found)
 
     def is_own(self, url: str) -> bool:
         return url.startswith(self._origin) and not is_library(url)
+
+    def to_blame(self, stack: Iterable[str]) -> list[str]:
+        """Of the URLs in a stack, the app's own. Without one, such as `game.min.js`."""
+        urls = [url for url in stack if url.startswith(self._origin)]
+        return [*filter(self.is_own, urls)] or urls
 
     async def read(
         self, session: CDPSession, page: Page, url: str, length: int | None = None

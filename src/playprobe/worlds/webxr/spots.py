@@ -113,6 +113,14 @@ class Spot:
         strings = [node for node in holder.named_children if node.type == "string"]
         return " ".join(map(self._words, filter(None, [_callee(holder.parent), *strings[:1]])))
 
+    @property
+    def is_failure_callback(self) -> bool:
+        """As in `.catch(() => ...)`, `onerror = ...` or `addEventListener("error", ...)`."""
+        holder = self.function and self.function.parent
+        call = holder.parent if holder and holder.type == "arguments" else None
+        is_caught = bool(call) and self.text(call and _callee(call)).endswith(".catch")
+        return is_caught or self.is_in("catch_clause") or self.label.lower().endswith("error")
+
     def is_called_at(self, other: "Spot") -> bool:
         """Whether `other` calls its function by name, as a helper is called and no handler is."""
         name = self.text(self.function and name_of(self.function))

@@ -210,7 +210,7 @@ class Traffic:
             self.answering -= 1
         if answer:
             if answer.note:
-                self._journal.note(answer.note)
+                self._journal.replaced(url, answer.note)
             return _fulfilment(HTTPStatus.OK, answer)
         if self._offline and self._is_foreign(url):
             # The failure of a worker's request is out of this session's sight.
