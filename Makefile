@@ -34,6 +34,7 @@ setup:
 
 programs:
 	sh scripts/system-packages.sh
+	sh scripts/godot.sh build/godot
 	$(MAKE) -C tests/npm
 
 $(BIN)/pip:

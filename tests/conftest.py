@@ -13,6 +13,9 @@ settings.load_profile("seeded")
 # A shell starts background jobs with SIGINT ignored, which would reach the tests of Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Where `make setup` puts the engines that the system lacks.
+os.environ["PATH"] += os.pathsep + str(Path(__file__).parents[1] / "build" / "godot" / "bin")
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 

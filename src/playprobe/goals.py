@@ -1,6 +1,6 @@
 """Goals and tactics for scripted tests. docs/pytest.md describes them."""
 
-from playprobe.agents.achieving import achieve, pursue
+from playprobe.agents.achieving import achieve, pursue, walk_to
 from playprobe.skills.goals.assertions import expect
 from playprobe.skills.goals.basics import do, go_to, hold, look_at, step_off, use, wait
 from playprobe.skills.goals.gestures import (
@@ -43,5 +43,6 @@ __all__ = [
     "teleport_to",
     "use",
     "wait",
+    "walk_to",
     "while_",
 ]

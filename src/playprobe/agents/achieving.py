@@ -2,6 +2,7 @@
 
 from playprobe.agents.solvers import check_name, solve
 from playprobe.agents.solvers.task import Outcome
+from playprobe.avatar import returning
 from playprobe.core.action import Wait
 from playprobe.core.errors import InputError
 from playprobe.core.geometry import Point
@@ -10,7 +11,7 @@ from playprobe.skills.goals.assertions import correction, evidence, is_so
 from playprobe.skills.goals.attempt import Attempt, Effort, Goal, until
 from playprobe.skills.goals.basics import of_call
 from playprobe.skills.goals.watching import watch
-from playprobe.skills.plan import Pursue
+from playprobe.skills.plan import Pursue, WalkTo
 
 
 def achieve(condition: str, *, solver: str = "auto") -> Goal:
@@ -46,6 +47,17 @@ def achieve(condition: str, *, solver: str = "auto") -> Goal:
         return True
 
     return Goal(f"achieve({condition})", body, _account=lambda actor: evidence(actor, judged))
+
+
+def walk_to(position: Point, **details: object) -> Goal:
+    """In a replay: steer the body to a position with raw controls, as a finding's plan says."""
+
+    def body(attempt: Attempt, call: WalkTo) -> Effort:
+        player = attempt.actor.player
+        steps = returning.walk_to(call, lambda: player.memory.now.screen)
+        return (yield from player.perform(call, steps)) or attempt.fail(f"{attempt.goal} failed.")
+
+    return of_call(body, skill="walk_to", position=position, **details)
 
 
 def pursue(entity: str, *, near: Point | None = None) -> Goal:

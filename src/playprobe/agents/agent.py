@@ -8,7 +8,7 @@ from playprobe.core.action import Action
 from playprobe.core.observation import Observation
 from playprobe.core.options import Options
 from playprobe.core.world import Traits
-from playprobe.skills.plan import Call
+from playprobe.skills.plan import Call, Steering
 from playprobe.skills.player import Player
 
 
@@ -87,6 +87,9 @@ class Searches(Protocol):
 
     def shortcut(self) -> list[Call] | None:
         """The quickest way that it knows to the scene that it is in."""
+
+    def steering(self) -> Mapping[str, Steering]:
+        """What it has learned of the controls, by type of body."""
 
     @property
     def has_walked(self) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Generator, Sequence
 from playprobe.agents.agent import Request, Script, Scripted
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.crew import Crew
+from playprobe.avatar.returning import walk_to
 from playprobe.core.action import Action, Wait
 from playprobe.core.geometry import Point
 from playprobe.core.world import Traits
-from playprobe.skills.plan import Call, Do, HoldControls, Interaction, LookAt, Pursue, turns
+from playprobe.skills.plan import Call, Do, HoldControls, Interaction, LookAt, Pursue, WalkTo, turns
 from playprobe.skills.walking import Skill, land
 
 
@@ -26,7 +27,7 @@ class Replayer(Scripted):
     def play(self) -> Script:
         memory = self.player.memory
         self.player.searches = memory.hopeful = True
-        if self._calls and not isinstance(self._calls[0], Do | HoldControls):
+        if self._calls and not isinstance(self._calls[0], Do | HoldControls | WalkTo):
             yield from land(memory)
         yield from self._make_calls()
         if self.done == len(self._calls):
@@ -42,6 +43,8 @@ class Replayer(Scripted):
 
     def _make(self, call: Call, start: Point | None) -> Generator[Action | Request, None, bool]:
         player, memory = self.player, self.player.memory
+        if isinstance(call, WalkTo):
+            return (yield from player.perform(call, walk_to(call, lambda: memory.now.screen)))
         done = yield from self._find(call) if isinstance(call, Pursue) else player.perform(call)
         if isinstance(call, Pursue) and self._pursues:
             player.searches = memory.hopeful = False

@@ -19,6 +19,7 @@ from playprobe.run.play import Job
 from playprobe.run.result import Command
 from playprobe.session.exploration import Budget
 from playprobe.session.setup import Setup
+from playprobe.session.targets import Target
 from playprobe.skills.conditions import Condition
 
 DEFAULT_SHRINK_SECONDS = 120.0
@@ -41,6 +42,7 @@ class RunRequest:
     workers: int = 1
     goal: str | None = None
     min_coverage: float | None = None
+    reach: tuple[str, ...] = ()
 
     @property
     def seeks_routes(self) -> bool:
@@ -90,6 +92,7 @@ class RunRequest:
             fail_on=self.fail_on,
             command=command,
             min_coverage=self.min_coverage,
+            reach=[Target(text).text for text in self.reach],
             explores=False,
         )
 

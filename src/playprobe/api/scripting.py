@@ -86,7 +86,7 @@ class ScriptedTest:
     ) -> None:
         chosen = self._settle(settings)
         setup, folder = self._job(target, chosen).setup, self._next_folder()
-        with closing(setup.open()) as world:
+        with closing(setup.open(raw=True)) as world:
             finding = _finding(setup, world.traits.agents[0], bug, plan, check, reproduced)
             outcome = retest(finding, world, setup, chosen.seconds)
         # Other rules have tests of their own, but any other error fails every test that meets it.

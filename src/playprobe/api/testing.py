@@ -46,6 +46,7 @@ def play(
     shrink_seconds: float = DEFAULT_SHRINK_SECONDS,
     fail_on: Severity = "error",
     min_coverage: float | None = None,
+    reach: str | Collection[str] = (),
     options: Mapping[str, Any] | None = None,
     on_progress: Watcher = lambda progress: None,
 ) -> Result:
@@ -70,6 +71,7 @@ def play(
         shrink_seconds: The wall-clock budget for shrinking each finding.
         fail_on: The least severity that fails the run.
         min_coverage: The percentage that a pass needs, in place of the usual conditions.
+        reach: Functions, scenes and conditions that play must get to.
         options: Those of the world and the agent, as `--set` gives them.
         on_progress: Called several times a second.
     """
@@ -90,9 +92,10 @@ def play(
         shrink_seconds=shrink_seconds,
         fail_on=fail_on,
         min_coverage=min_coverage,
+        reach=(reach,) if isinstance(reach, str) else tuple(reach),
     ).for_its_world()
-    if request.seeks_routes and (earlier or agents > 1 or (workers or 1) > 1 or cluster):
-        flags = "--agents, --workers, --cluster and --baseline"
+    if request.seeks_routes and (earlier or agents > 1 or (workers or 1) > 1 or cluster or reach):
+        flags = "--agents, --workers, --cluster, --reach and --baseline"
         raise InputError(f"'{request.agent}' searches alone, with no model. Leave out {flags}.")
     kept = earlier.file.parent if earlier else None
     with claim(out, Command.TEST, request.target, baseline=kept) as folder:
@@ -150,5 +153,5 @@ def replay(
     if judged_by is None and stored.rules is not None:
         judged_by = parse_rules(stored.rules, f"{path}, rules")
     setup = set_up(name, {**from_file, **(options or {})}, stored.seed, judged_by)
-    with closing(setup.open()) as world:
+    with closing(setup.open(raw=True)) as world:
         return retest(stored, world, setup, seconds)

@@ -8,6 +8,7 @@ from playprobe.avatar.handling import Handling, Observations, angle_of, over_gro
 from playprobe.core.action import Detail, Hold
 from playprobe.core.geometry import Point
 from playprobe.core.screen import Pose, Screen
+from playprobe.skills.plan import Steering
 
 _TICKS_OF_REST = 120
 """A body that has not stirred for longer is taken to be out of the player's hands."""
@@ -17,13 +18,17 @@ _LONGEST_STRIDE = 12
 
 
 class Avatar:
-    def __init__(self) -> None:
+    def __init__(self, known: Steering | None = None) -> None:
+        """With what is `known`, it steers any body that way and learns nothing."""
+        self._known = known and Handling.of(known)
         self.screen = Screen()
         self.pose: Pose | None = None
-        self.jump_heights: dict[str, float] = defaultdict(float)
+        self.jump_heights: dict[str, float] = defaultdict(lambda: known.jump_height if known else 0)
         """By type of body, in the game's units."""
-        self.has_walked = False
-        """Whether it has steered a body in three dimensions."""
+        self.has_steered = self.has_walked = False
+        """Whether it has steered any body, and one in three dimensions."""
+        self.knows_ways = False
+        """Whether the world has ever given one."""
         self._observed: dict[str, Observations] = defaultdict(Observations)
         self._fits: dict[str, tuple[int, Handling]] = {}
         self._still_ticks = 0
@@ -46,10 +51,17 @@ class Avatar:
     def handling(self) -> Handling:
         if self.pose is None:
             return Handling()
+        if self._known:
+            return self._known
         count, fit = self._observed[self.pose.body].count, self._fits.get(self.pose.body)
         if fit is None or count > min(fit[0] * _GROWTH_BETWEEN_FITS, fit[0] + 200):
             fit = self._fits[self.pose.body] = count, self._observed[self.pose.body].fit()
         return fit[1]
+
+    def steering(self) -> dict[str, Steering]:
+        """By type of body, for those that it can steer."""
+        fits = ((body, fit) for body, (_, fit) in self._fits.items() if fit.movers)
+        return {body: fit.as_steering(self.jump_heights[body]) for body, fit in fits}
 
     @property
     def can_walk(self) -> bool:
@@ -61,19 +73,23 @@ class Avatar:
 
     def look_at(self, point: Point) -> tuple[float, float]:
         """The mouse motion that turns the camera to a point, if the mouse turns it."""
-        handling, pose = self.handling, self.pose
-        if not (pose and pose.eye and handling.yaw_per_pixel):
+        if not ((pose := self.pose) and pose.eye):
             return 0, 0
         ahead = over_ground(point, is_flat=False) - over_ground(pose.eye, is_flat=False)
-        tilt = math.atan2(point[1] - pose.eye[1], abs(ahead)) - pose.pitch
-        across = _pixels(wrapped(cmath.phase(ahead) - pose.view), handling.yaw_per_pixel)
-        return across, _pixels(tilt, handling.pitch_per_pixel)
+        return self.look_along(cmath.phase(ahead), math.atan2(point[1] - pose.eye[1], abs(ahead)))
+
+    def look_along(self, view: float, pitch: float) -> tuple[float, float]:
+        handling, pose = self.handling, self.pose
+        if pose is None:
+            return 0, 0
+        across = _pixels(wrapped(view - pose.view), handling.yaw_per_pixel)
+        return across, _pixels(pitch - pose.pitch, handling.pitch_per_pixel)
 
     def step_towards(self, point: Point, *, also: tuple[str, ...] = (), watching: str = "") -> Hold:
         """A short hold that brings the body nearer to a point."""
         handling, pose = self.handling, self.pose
         assert pose
-        self._is_steering = True
+        self._is_steering = self.has_steered = True
         self.has_walked |= not pose.is_flat
         way = over_ground(point, is_flat=pose.is_flat) - over_ground(
             pose.position, is_flat=pose.is_flat

@@ -14,9 +14,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playprobe.avatar.names import with_named_directions
 from playprobe.core.action import Hold
 from playprobe.core.geometry import Point
 from playprobe.core.screen import Pose
+from playprobe.skills.plan import Steering
 
 Frame = Literal["view", "world", "heading"]
 """What the directions of the controls turn with."""
@@ -56,6 +58,23 @@ class Handling:
     jump: str = ""
     yaw_per_pixel: float = 0.0
     pitch_per_pixel: float = 0.0
+
+    @classmethod
+    def of(cls, steering: Steering) -> "Handling":
+        movers = {name: complex(x, y) for name, x, y in steering.movers if x or y}
+        turners = {name: rate for name, rate in steering.turners if rate}
+        return cls(steering.frame, movers, turners, steering.jump, *steering.per_pixel)
+
+    def as_steering(self, jump_height: float) -> Steering:
+        """For a plan's file."""
+        return Steering(
+            frame=self.frame,
+            movers=tuple((n, round(v.real, 4), round(v.imag, 4)) for n, v in self.movers.items()),
+            turners=tuple((name, round(rate, 4)) for name, rate in self.turners.items()),
+            jump=self.jump,
+            jump_height=round(jump_height, 2),
+            per_pixel=(round(self.yaw_per_pixel, 6), round(self.pitch_per_pixel, 6)),
+        )
 
 
 class _Sample(NamedTuple):
@@ -112,25 +131,27 @@ class Observations:
         velocities = np.array([sample.velocities for sample in samples])
         if jump and self._is_flat:
             velocities = velocities[:, 1:2].real.repeat(len(_FRAMES), axis=1).astype(complex)
-        effects, errors, misfits = _regression(held, _clipped(velocities))
+        # Against a wall, a control that moves the body would pass for one that does not.
+        moved = np.abs(velocities[:, 0]) > _SLOWEST / 2
+        moved |= moved.sum() < 4
+        effects, errors, misfits = _regression(held[moved], _clipped(velocities[moved]))
         # Of frames that have not turned apart, the first is the likeliest to matter later.
         best = int(np.argmax(misfits <= misfits.min() * 1.05))
-        turns, turn_errors, _ = _regression(held, np.array([s.turns for s in samples]))
-        yaw = median(self._yaws) if self._yaws else 0.0
-        return Handling(
-            frame=_FRAMES[best],
-            movers=_movers(names, effects[:, best], errors[:, best], jump),
-            turners={
-                name: float(turn)
-                for name, turn, error in zip(
-                    names, turns[:, best], turn_errors[:, best], strict=False
-                )
-                if abs(turn) > max(_SLOWEST_TURN, _SIGNIFICANT * error)
-            },
-            jump=jump,
-            yaw_per_pixel=yaw if abs(yaw) > 1e-4 else 0.0,
-            pitch_per_pixel=median(self._pitches) if self._pitches and abs(yaw) > 1e-4 else 0.0,
+        turns, turn_errors, _ = _regression(held, np.array([[s.turns[best]] for s in samples]))
+        turners = {
+            name: float(turn)
+            for name, turn, error in zip(names, turns[:, 0], turn_errors[:, 0], strict=False)
+            if abs(turn) > max(_SLOWEST_TURN, _SIGNIFICANT * error)
+        }
+        movers = _movers(names, effects[:, best], errors[:, best], jump)
+        spare = [name for name in names if name != jump and name not in turners]
+        movers = with_named_directions(
+            movers, spare, across=not (turners or (jump and self._is_flat))
         )
+        yaw = median(self._yaws) if self._yaws else 0.0
+        pitch = median(self._pitches) if self._pitches else 0.0
+        per_pixel = (yaw, pitch) if abs(yaw) > 1e-4 else (0, 0)
+        return Handling(_FRAMES[best], movers, turners, jump, *per_pixel)
 
     def _jump(self, names: list[str], held: Floats, samples: list[_Sample]) -> str:
         """Seen from above, a body is on the floor only while it leans on a wall."""

@@ -1,5 +1,6 @@
 """Takes the body to a point or a thing: along a way if the world knows one, else by trying."""
 
+import math
 import random
 from collections.abc import Callable, Generator
 from dataclasses import replace
@@ -31,7 +32,8 @@ class Travel:
         """If a `thing` is named, the goal moves with it. `extra` gives controls to hold as well."""
         self.goal = goal
         self._avatar, self._rng, self._thing, self._extra = avatar, rng, thing, extra
-        self._hops = rng.choice((0, 0, 0.05, 0.3))
+        self.hops = rng.choice((0, 0, 0.05, 0.3))
+        """How often it jumps for no reason, which gets it over gaps that it does not know of."""
         self._ticks = 0
 
     def go(self, within: float) -> Trip:
@@ -43,10 +45,32 @@ class Travel:
             way: tuple[Point, ...] = ()
             if before > _DIRECT or stalls:
                 way = yield from self._ask_the_way()
+            end = way[-1] if way else avatar.pose.position if avatar.pose else None
+            if avatar.knows_ways and before > _DIRECT and self._falls_short(end, within, stalls):
+                yield from self._follow(way, within, goes_on=False)
+                stalls += 2 * (avatar.gap_to(self.goal) > before - 1)
+                continue
             if not (yield from self._follow(way, within)) and self._is_on():
                 yield from self._get_free()
+            elif self._is_on() and avatar.pose and self._is_under(self.goal):
+                break
             stalls += self._is_on() and avatar.gap_to(self.goal) > before - 1
         return self._is_on() and avatar.gap_to(self.goal) <= within
+
+    def _falls_short(self, end: Point | None, within: float, stalls: int) -> bool:
+        """A way does not know of ladders, lifts and doors, so the last try is made straight on."""
+        pose = self._avatar.pose
+        if not (end and pose) or (stalls and self._rng.random() < 0.4):
+            return False
+        return math.dist(end, self.goal) / pose.size > within + _DIRECT
+
+    def _is_under(self, point: Point) -> bool:
+        """Or over it, with no means to get any nearer."""
+        pose, handling = self._avatar.pose, self._avatar.handling
+        is_stuck_there = pose and not (pose.is_flat or handling.jump)
+        return bool(
+            pose and is_stuck_there and flat_distance(pose.position, point) < 0.5 * pose.size
+        )
 
     def _is_on(self) -> bool:
         avatar = self._avatar
@@ -63,9 +87,10 @@ class Travel:
         assert avatar.pose
         height = avatar.jump_heights[avatar.pose.body] if avatar.handling.jump else 0.0
         yield from self._take(Hold(way_to=self.goal, jump_height=height))
+        avatar.knows_ways |= bool(avatar.screen.way)
         return avatar.screen.way
 
-    def _follow(self, way: tuple[Point, ...], within: float) -> Trip:
+    def _follow(self, way: tuple[Point, ...], within: float, *, goes_on: bool = True) -> Trip:
         """The waypoints, and then straight on. False if it was held up."""
         avatar, last = self._avatar, self._avatar.pose and self._avatar.pose.position
         for index, point in enumerate(way):
@@ -79,7 +104,7 @@ class Travel:
             if not (yield from self._walk(lambda point=point: point, 0.35)):  # type: ignore[misc]
                 return False
             last = point
-        return (yield from self._walk(lambda: self.goal, within, is_last=True))
+        return not goes_on or (yield from self._walk(lambda: self.goal, within, is_last=True))
 
     def _takes_a_jump(self, start: Point, end: Point) -> bool:
         pose = self._avatar.pose
@@ -99,12 +124,16 @@ class Travel:
             across = flat_distance(pose.position, aim()) / pose.size
             if gap <= within or (not is_last and (jump or not pose.is_flat) and across <= within):
                 return True
+            if is_last and self._is_under(aim()):
+                return True
             if gap < nearest - 0.15:
                 nearest, stalled = gap, 0
             if stalled > _TICKS_OF_A_STALL:
                 return False
             is_above = aim()[1] - pose.position[1] > 0.6 * pose.size and across < 2
-            is_due = stalled > _TICKS_OF_A_STALL / 3 or self._rng.random() < self._hops * is_last
+            is_due = stalled > _TICKS_OF_A_STALL / 3 or self._rng.random() < self.hops * (
+                is_last or across > 3
+            )
             if jump and pose.is_grounded and (is_above or is_due):
                 yield from self._jump(aim())
                 stalled += _TICKS_OF_A_STALL // 2

@@ -1,12 +1,17 @@
 """The progress bar."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from rich import progress as bars
 from rich.console import Console
+from rich.logging import RichHandler
 
 from playprobe.session.exploration import Progress, Watcher
+
+_PLAIN: dict[str, Any] = {"show_time": False, "show_level": False, "show_path": False}
 
 
 @contextmanager
@@ -29,4 +34,13 @@ def progress_bar() -> Iterator[Watcher]:
             doing, done, total, findings = progress
             bar.update(task, description=doing, completed=done, total=total, findings=findings)
 
-        yield show
+        # What takes long before the first step, such as an import, is said in CI logs too.
+        logger, handler = logging.getLogger("playprobe"), RichHandler(console=console, **_PLAIN)
+        level = logger.level
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        try:
+            yield show
+        finally:
+            logger.removeHandler(handler)
+            logger.setLevel(level)

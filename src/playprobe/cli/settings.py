@@ -36,6 +36,7 @@ class Settings(Options):
     shrink_time: float = Field(default=DEFAULT_SHRINK_SECONDS, gt=0)
     fail_on: Severity = "error"
     min_coverage: float | None = Field(default=None, ge=0, le=100)
+    reach: Texts = ()
     set: dict[str, Any] = Field(default_factory=dict)
 
 

@@ -1,5 +1,6 @@
 """The checks for what never happened. They apply only once exploration is saturated."""
 
+import math
 from collections.abc import Iterator
 
 from playprobe.core.entity import Affordance
@@ -30,7 +31,7 @@ def absences(run: Exploration, blueprint: Blueprint) -> Iterator[Candidate]:
             yield _pursuit(run, Kind.NEVER_OPENS, name, f"Nothing opens {name}.")
         if name not in facts.interactables or Affordance.GUESSED in affordances:
             continue
-        if name not in facts.used and decisive:
+        if name not in facts.used and decisive and not _was_beside(run, name):
             yield _pursuit(run, Kind.NEVER_USABLE, name, f"{name} is there but can never be used.")
         if Affordance.GRABBABLE in affordances and name not in facts.held:
             continue
@@ -39,6 +40,12 @@ def absences(run: Exploration, blueprint: Blueprint) -> Iterator[Candidate]:
             attempt = last if isinstance(last, Use) and last.entity == name else Use(entity=name)
             fault = Fault(Kind.NO_EFFECT, name, f"Using {name} has no visible effect.", (name,))
             yield Candidate(fault, [*way, attempt], found_at=facts.used[name])
+
+
+def _was_beside(run: Exploration, name: str) -> bool:
+    """Raw play can get where the walker cannot, as by a running jump."""
+    box, height = run.facts.entities[name].box, run.session.traits.height
+    return any(math.dist(at, box.nearest(at)) <= height for at in run.facts.roamed)
 
 
 def _pursuit(run: Exploration, kind: Kind, name: str, message: str) -> Candidate:

@@ -5,22 +5,28 @@ Time often matters where an input does not, so calls are also replaced by waitin
 
 from collections.abc import Callable, Iterator, Sequence
 
-from playprobe.skills.plan import TAP_TICKS, Call, HoldControls
+from playprobe.skills.plan import TAP_TICKS, Call, HoldControls, WalkTo, is_raw
 
 Attempt = Callable[[list[Call]], list[Call] | None]
 """Replays a plan, and gives as much of it as it took to show what is sought, or else None."""
 
 _TAILS = 1, 4, 16, 64
+_SHORT = 5
 _WAIT = HoldControls()
 
 
-def shrink_raw(plan: list[Call], attempt: Attempt, shortcut: Sequence[Call] = ()) -> list[Call]:
-    """`shortcut` is a quicker way to the scene in which the plan ends."""
+def shrink_raw(
+    plan: list[Call],
+    attempt: Attempt,
+    shortcut: Sequence[Call] = (),
+    anchor: Callable[[list[Call]], list[list[Call]]] = lambda plan: [],
+) -> list[Call]:
+    """`shortcut` is a quicker way to the scene in which the plan ends. See also `anchoring`."""
     refused: set[tuple[Call, ...]] = set()
 
     def accept(calls: list[Call]) -> bool:
         # A plan without a hold would not be known for a raw one.
-        calls = _joined(calls if any(map(_is_hold, calls)) else [*calls, _WAIT])
+        calls = _joined(calls if is_raw(calls) else [*calls, _WAIT])
         if calls == plan or tuple(calls) in refused:
             return False
         if (shown := attempt(calls)) is None:
@@ -31,6 +37,8 @@ def shrink_raw(plan: list[Call], attempt: Attempt, shortcut: Sequence[Call] = ()
 
     plan = list(plan)
     any(map(accept, (each for each in _guesses(plan[:], shortcut) if len(each) < len(plan))))
+    if len(plan) > _SHORT and any(map(accept, anchor(plan[:]))):
+        any(map(accept, (each for each in _from_anchors(plan[:]) if len(each) < len(plan))))
     while True:
         before, size = plan[:], max(1, len(plan) // 2)
         while size:
@@ -54,13 +62,24 @@ def _guesses(plan: list[Call], shortcut: Sequence[Call]) -> Iterator[list[Call]]
     yield [*shortcut, _waiting(plan)]
 
 
+def _from_anchors(plan: list[Call]) -> Iterator[list[Call]]:
+    """Straight from the start of the last scene to one of the last anchors."""
+    anchors = [(index, call.scene) for index, call in enumerate(plan) if isinstance(call, WalkTo)]
+    of_the_scene = [index for index, scene in anchors if scene == anchors[-1][1]]
+    for tail in _TAILS[:3]:
+        if tail < len(of_the_scene):
+            yield [*plan[: of_the_scene[0]], *plan[of_the_scene[-tail] :]]
+
+
 def _drop_stretches(plan: list[Call], size: int, accept: Callable[[list[Call]], bool]) -> None:
     """From the end, since the beginning is mostly the way through the menus."""
     end = len(plan)
     while (end := min(end, len(plan))) > 0:
         start = max(0, end - size)
         head, stretch, rest = plan[:start], plan[start:end], plan[end:]
-        if not (rest and accept([*head, *rest])):
+        if size > 1 and rest and not isinstance(rest[0], WalkTo):
+            rest = [*[call for call in stretch if isinstance(call, WalkTo)][-1:], *rest]
+        if not (rest and accept([*head, *rest])) and any(map(_is_hold, stretch)):
             accept([*head, _waiting(stretch), *rest])
         end = start
 

@@ -1,18 +1,20 @@
 """Tells whether a stored finding is still there."""
 
 import math
+import re
 import time
 from dataclasses import dataclass
 
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Fault, Kind, finding_id, former_ids
-from playprobe.core.world import World
+from playprobe.core.world import HasCodeCoverage, World
 from playprobe.findings.finding import MAX_REPLAYS, Finding
 from playprobe.findings.replay import ABSENCES, DIFFERENCES, Answer, Outcome, Replays
 from playprobe.session.setup import Setup
-from playprobe.skills.plan import describe
+from playprobe.skills.plan import describe, is_raw
 
 _RISK_OF_A_LUCKY_PASS = 0.01
+_FRAME = re.compile(r"(\w+) \(res://(.+):\d+\)")
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Rete
     alike = any(fault.message == finding.message for fault in strangers)
     if own or alike or outcome.answer is Answer.FAILS:
         status, message = Exit.FAILED, f"Still there: {(own or finding).message}"
-    elif doubt := _doubt(finding, outcome, strangers):
+    elif doubt := _doubt(finding, outcome, strangers) or _has_strayed(finding, world):
         status, message = Exit.NO_ANSWER, f"No answer: {doubt}"
     else:
         status, message = Exit.PASSED, f"Fixed. It was: {finding.message}"
@@ -65,6 +67,22 @@ def _may_stand_in(fault: Fault, finding: Finding) -> bool:
     if kind in (*ABSENCES, *DIFFERENCES) or was_met:
         return False
     return fault.kind is Kind.EXCEPTION or (fault.kind is kind and kind is not Kind.RULE)
+
+
+def _has_strayed(finding: Finding, world: World) -> str:
+    """Raw controls are replayed blindly, so after a change to a level they may lead elsewhere."""
+    frames = _FRAME.findall(finding.detail)
+    if not (frames and is_raw(finding.calls) and isinstance(world, HasCodeCoverage)):
+        return ""
+    name, file = frames[-1]
+    functions = world.code_coverage().get("functions", {})
+    runs = [
+        ran
+        for at, ran in functions.items()
+        if at.startswith(f"{file}:") and at.endswith(f" {name}")
+    ]
+    strayed = f"the plan no longer leads to {name} in {file}, from which the error came."
+    return strayed if runs and not any(runs) else ""
 
 
 def _tries(finding: Finding) -> int:

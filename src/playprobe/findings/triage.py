@@ -4,12 +4,14 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind, finding_id
 from playprobe.core.paths import path_from
+from playprobe.findings.anchoring import anchored
 from playprobe.findings.case import Case, OutOfTimeError, failing_replay
 from playprobe.findings.checks import ABSENCES, Answer, checker_for
 from playprobe.findings.expectations import was_reached
@@ -17,6 +19,7 @@ from playprobe.findings.finding import Check, Finding, Screenshot, Severity, fil
 from playprobe.findings.raw_shrink import shrink_raw
 from playprobe.findings.replay import Outcome, Replays, last_to_act
 from playprobe.session.exploration import Candidate, Exploration
+from playprobe.session.session import Session
 from playprobe.session.setup import Setup
 from playprobe.skills.plan import Call, Interaction, Pause, Use, as_calls, by, is_raw, rounded
 
@@ -135,7 +138,12 @@ class Triage:
     def _cut(self, case: Case, candidate: Candidate) -> None:
         assert case.plan is not None
         if is_raw(case.plan):
-            shrink_raw(case.plan, case.attempt, candidate.shortcut)
+            session = Session(
+                self._run.world, replace(self._setup, seed=self.replays.seed, rules=None)
+            )
+            steering, deadline = self._run.steering(), self.replays.deadline
+            anchor = partial(anchored, session=session, steering=steering, deadline=deadline)
+            shrink_raw(case.plan, case.attempt, candidate.shortcut, anchor)
             return
         if candidate.fault.kind not in ABSENCES:
             any(map(case.fails, self._plans(candidate)))

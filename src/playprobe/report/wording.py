@@ -210,7 +210,7 @@ def measure(key: str) -> str:
 def measured(result: Result) -> dict[str, Coverage]:
     """By name, without the measures that have nothing to count."""
     coverage = result.coverage or {}
-    return {measure(key): each for key, each in coverage.items() if each.total != 0}
+    return {measure(key): each for key, each in coverage.items() if each.total or each.covered}
 
 
 def missed(result: Result, coverage: Coverage) -> dict[str, list[str]]:

@@ -2,8 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
+from playprobe.agents.agent import Searches
 from playprobe.agents.artifacts import Keeps, Narrates, PlaysEpisodes
+from playprobe.agents.search import stored
+from playprobe.core.errors import InputError
+from playprobe.core.files import MEGABYTE, read_stored, replace_file
 from playprobe.run.folder import Folder
 from playprobe.session.exploration import Exploration
 from playprobe.session.step_log import StepLog
@@ -15,6 +20,8 @@ def saving_artifacts(run: Exploration, folder: Folder) -> Iterator[None]:
     step_log = StepLog(run.session, agent) if isinstance(agent, Narrates) else None
     if step_log:
         run.on_step = step_log.note
+    if isinstance(agent, Searches) and (file := folder.path / stored.FILE).exists():
+        _resume(agent, file, run)
     yield
     if isinstance(agent, PlaysEpisodes):
         run.session.notes |= dict.fromkeys(agent.remarks())
@@ -22,4 +29,15 @@ def saving_artifacts(run: Exploration, folder: Folder) -> Iterator[None]:
     if step_log:
         files[folder.steps.name] = step_log.steps()
     for name, content in files.items():
-        (folder.path / name).write_text(content.model_dump_json(), encoding="utf-8")
+        replace_file(folder.path / name, content.model_dump_json().encode())
+
+
+def _resume(agent: Searches, file: Path, run: Exploration) -> None:
+    advice = "The search starts afresh."
+    try:
+        archive = read_stored(file, stored.StoredArchive, limit=100 * MEGABYTE, advice=advice)
+    except InputError as error:
+        run.session.notes[str(error)] = None
+    else:
+        agent.resume(archive.episodes())
+        run.session.notes[f"The search went on from {file}. Delete it to start afresh."] = None

@@ -40,6 +40,8 @@ _BEGINNINGS = {
         for name in ("result", "suite", "witness", "comparison", "states", "steps", "q-table")
     },
     "baseline.json": _VERSIONED,
+    "archive.json": _VERSIONED,
+    "coverage.lcov": rb"TN:playprobe\b",
 }
 
 
@@ -86,6 +88,10 @@ class Folder:
     @property
     def baseline(self) -> Path:
         return self.path / "baseline.json"
+
+    @property
+    def lcov(self) -> Path:
+        return self.path / "coverage.lcov"
 
     @property
     def earlier(self) -> Path:

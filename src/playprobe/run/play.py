@@ -23,6 +23,7 @@ from playprobe.findings.triage import Claim, Triage
 from playprobe.formats.trace import TraceWriter
 from playprobe.run.artifacts import saving_artifacts
 from playprobe.run.folder import Folder
+from playprobe.run.hand_over import first_player, play_through
 from playprobe.run.result import Command, Result
 from playprobe.session.coverage import measure, measure_code
 from playprobe.session.exploration import (
@@ -36,6 +37,7 @@ from playprobe.session.exploration import (
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
 from playprobe.session.setup import Setup
+from playprobe.session.targets import Target
 from playprobe.session.worker_summary import joint, summary_of
 from playprobe.skills.conditions import Condition
 
@@ -56,6 +58,7 @@ class Job:
     command: Command = Command.TEST
     agent_options: Options = field(default_factory=Options)
     goal: Condition | None = None
+    reach: Sequence[str] = ()
     min_coverage: float | None = None
     """In percent. Without it, the conditions of `pass_conditions` hold."""
     explores: bool = True
@@ -89,7 +92,9 @@ def traced(
         "fail_on": job.fail_on,
     }
     with TraceWriter(folder.trace, {k: printable(str(v)) for k, v in about.items()}) as trace:
-        run = Exploration(Session(world, setup, [trace.write], team), job.make_agent(world.traits))
+        world, agent = first_player(world, job.make_agent)
+        run = Exploration(Session(world, setup, [trace.write], team), agent)
+        run.targets = [Target(text) for text in job.reach]
         triage = triage_of(run, job, folder)
         run.draft = lambda candidate: triage.draft(candidate).as_json()
         yield run
@@ -102,10 +107,11 @@ def triage_of(run: Exploration, job: Job, folder: Folder) -> Triage:
 def explore(
     world: World, job: Job, folder: Folder, watcher: Watcher
 ) -> tuple[Exploration, Result, list[Candidate]]:
+    started = time.monotonic()
     with traced(world, job, folder) as run:
-        started = time.monotonic()
+        budget = job.budget._replace(seconds=job.budget.seconds - (time.monotonic() - started))
         with saving_artifacts(run, folder), job.helpers(run, watcher):
-            run.run(job.budget, watcher, job.until)
+            play_through(run, job.make_agent, budget, watcher, job.until)
         seconds = time.monotonic() - started
         blueprint = draw_map(run)
     result = sum_up(job, run, blueprint, seconds)
@@ -127,9 +133,10 @@ def draw_map(run: Exploration) -> Blueprint:
 
 def sum_up(job: Job, run: Exploration, blueprint: Blueprint, seconds: float) -> Result:
     session = run.session
-    own = summary_of(run.agent, session.world, responsive=run.is_responsive)
+    own = summary_of(run.agent, run.world, responsive=run.is_responsive)
     summary = joint([own, *run.summaries])
     coverage = measure(run.facts, blueprint, summary.links, decisive=is_decisive(run))
+    run.code = summary.code
     coverage |= measure_code(summary.code)
     firsts = [(round(at, 6), count) for count, at in enumerate(run.facts.used.values(), 1)]
     result = Result(

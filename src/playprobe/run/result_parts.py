@@ -17,6 +17,15 @@ Statuses = Iterator[Exit]
 """One for each thing that was judged, so none if the part does not apply."""
 
 
+class Reach(BaseModel):
+    """A target of `--reach`."""
+
+    target: str
+    reached: bool
+    plan: list[Call] | None = None
+    """From a fresh start. None if it was not reached, or only by another worker."""
+
+
 class Trial(BaseModel):
     """A test that was run, or a mutant that a suite was run on."""
 
@@ -40,6 +49,7 @@ class Play(BaseModel):
     """Unconfirmed: they hold if things never seen untouched start as their like do."""
     gestures: list[str] | None = None
     """The ways of interacting that the app was found to use."""
+    reach: list[Reach] | None = None
     scope: str | None = None
     """How much was played, and which checks could not be made."""
     findings: list[FindingSummary] = []

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import closing
 
+from playprobe.core.files import replace_file
 from playprobe.core.incident import Kind, finding_id, former_ids
 from playprobe.core.text import listed
 from playprobe.findings.finding import Finding
@@ -10,8 +11,10 @@ from playprobe.findings.triage import Claim
 from playprobe.models.efsm import Model
 from playprobe.oracle import Verdict
 from playprobe.run.folder import Folder
+from playprobe.run.lcov import as_lcov
 from playprobe.run.pass_conditions import code_share, is_complete, judge_play
 from playprobe.run.play import Job, add_findings, explore, triage_of
+from playprobe.run.reaching import add_reach
 from playprobe.run.regression.baseline import Baseline, Comparison
 from playprobe.run.regression.learning import learned_model
 from playprobe.run.regression.saved import Saved
@@ -24,7 +27,7 @@ from playprobe.session.measures import Ended
 def run_test(
     job: Job, folder: Folder, watcher: Watcher, baseline: Baseline | None, accepted: Collection[str]
 ) -> Result:
-    with closing(job.setup.open()) as world:
+    with closing(job.setup.open(raw=True)) as world:
         if baseline:
             baseline.refuse_a_stranger(world, job.setup)
         saved = Saved(job.setup, folder)
@@ -38,6 +41,7 @@ def run_test(
         if run.ended is not Ended.SATURATED:
             candidates += saved.absences()
         add_findings(result, candidates, triage_of(run, job, folder), folder, watcher)
+        add_reach(result, run, job, run.code.get("functions", {}), watcher)
     saved.add_to(result)
     saved.settle(run, result, accepted, compared=bool(baseline and baseline.build))
     heirs = [(old, finding_id(each.fault)) for each in candidates for old in former_ids(each.fault)]
@@ -70,6 +74,8 @@ def _differences(
 def _store(
     model: Model | None, run: Exploration, folder: Folder, result: Result, baseline: Baseline | None
 ) -> None:
+    if lcov := as_lcov(run.code):
+        replace_file(folder.lcov, lcov.encode())
     if baseline and baseline.file.parent.samefile(folder.path):
         result.notes.append(f"{baseline.file} is the baseline, so it was left as it is.")
         # Its figure may stand only in the result that this run replaces.

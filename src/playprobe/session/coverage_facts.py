@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 
+from playprobe.core.action import Hold
 from playprobe.core.entity import Affordance, Entity, Value
-from playprobe.core.geometry import Point, flat_distance
+from playprobe.core.geometry import Box, Point, flat_distance
 from playprobe.core.incident import Kind
 from playprobe.core.observation import Observation
+from playprobe.core.screen import type_of
 from playprobe.core.world import HasTruth
 from playprobe.session.discoveries import Discoveries
 from playprobe.session.session import Change, Session
@@ -19,6 +21,8 @@ from playprobe.skills.memory import Surroundings
 _VALUES_PER_PROPERTY = 16
 _BOX, _PRESENT = "(box)", "(present)"
 _CHANGEABLE = frozenset({Affordance.OPENS, Affordance.MOVES})
+_GUESSED = frozenset({Affordance.SELECTABLE, Affordance.GUESSED})
+_NO_BOX = Box((0, 0, 0), (0, 0, 0))
 _BEYOND_DOUBT = "", "(a fault or a leap)", None
 
 Aspect = tuple[str, str, object]
@@ -38,6 +42,8 @@ class CoverageFacts:
         self.held: set[str] = set()
         self.values: dict[tuple[str, str], set[Value]] = defaultdict(set)
         self.visited: set[Point] = set()
+        self.roamed: set[Point] = set()
+        """Where raw play has taken a body in three dimensions, roughly."""
         self.inspected: set[Point] = set()
         self.places: set[Point] = set()
         self.viewpoints = Viewpoints(session.traits.eye_height)
@@ -61,7 +67,7 @@ class CoverageFacts:
         session, now = self._session, self._session.now
         if not session.actions:
             self._recent.clear()
-        for name in session.used:
+        for name in self._note_widgets() if now.screen else session.used:
             self.used.setdefault(name, session.seconds)
             self._recent[name] = now.seconds
             if name not in self._in_sight_of and not isinstance(session.world, HasTruth):
@@ -86,6 +92,21 @@ class CoverageFacts:
         """Whether anything shows that the app has answered an input."""
         effects = (sequels - self._spontaneous for sequels in self._sequels.values())
         return self._has_answered or any(effects)
+
+    def _note_widgets(self) -> Sequence[str]:
+        """Each type of widget is one interactable. Returns those that were just used."""
+        session, screen = self._session, self._session.now.screen
+        assert screen
+        for widget in screen.widgets:
+            if widget.kind != "area" and (name := type_of(widget.id)) not in self.interactables:
+                self.interactables[name] = Entity(name, widget.kind, _NO_BOX, _GUESSED, breed=name)
+        if not (session.actions and isinstance(session.actions[-1], Hold)):
+            return session.used
+        if screen.pose and not screen.pose.is_flat and math.isfinite(sum(screen.pose.position)):
+            x, y, z = map(round, screen.pose.position)
+            self.roamed.add((x, y, z))
+        names = (name if name in self.interactables else type_of(name) for name in session.used)
+        return [name for name in names if name in self.interactables]
 
     def _note_discoveries(self) -> None:
         session, discoveries = self._session, self.discoveries
@@ -142,6 +163,7 @@ class CoverageFacts:
         self.opened |= other.opened
         self.held |= other.held
         self.visited |= other.visited
+        self.roamed |= other.roamed
         self.inspected |= other.inspected
         self.places |= other.places
         self.stirred |= other.stirred

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,13 +12,14 @@ from playprobe.core.action import Step
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.incident import Fault, finding_id
-from playprobe.core.world import World
+from playprobe.core.world import HasCodeCoverage, World
 from playprobe.session.coverage_facts import CoverageFacts
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
+from playprobe.session.targets import Target
 from playprobe.session.team_plan import TeamPlan
 from playprobe.session.worker_summary import WorkerSummary
-from playprobe.skills.plan import Call, Use, is_raw
+from playprobe.skills.plan import Call, Steering, Use, is_raw
 
 MAX_FINDINGS = 200
 _FRUITLESS_CRASHES = 3
@@ -60,17 +61,22 @@ class Exploration:
         self.session = session
         self.world = session.world
         """The one that was opened. The session may go on in its walker."""
-        self.agent = agent
+        self.agent = self._first_agent = agent
         self.facts = CoverageFacts(session)
         self.candidates: dict[str, Candidate] = {}
         self.noticed_after: dict[str, tuple[Call, ...]] = {}
         self.used_by: dict[str, list[Call]] = {}
         self.patient_uses: dict[str, Use] = {}
         """For what the agent has learned to wait for."""
+        self.targets: Sequence[Target] = ()
+        self.reached: dict[str, tuple[list[Call], list[Call]]] = {}
+        """By target: the plan that met it, and a shortcut to its scene."""
         self.ended = Ended.SATURATED
         self.doubts: list[str] = []
         self.summaries: list[WorkerSummary] = []
         """Of the other workers."""
+        self.code: Mapping[str, Mapping[str, bool]] = {}
+        """The code coverage of all workers, once the run is summed up."""
         self.others_are_decisive = True
         self.team_plan = TeamPlan(session, lambda: agent.plans) if isinstance(agent, Team) else None
         self.on_step: Callable[[], None] = lambda: None
@@ -146,8 +152,9 @@ class Exploration:
                 self._follow(agent, plan)
         else:
             self._follow(session.agent, self.agent.plan)
-        if session.rule_monitor:
-            self.agent.hear(session.now, session.rule_monitor.margins())
+        if session.rule_monitor or self.targets:
+            margins = session.rule_monitor.margins() if session.rule_monitor else {}
+            self.agent.hear(session.now, margins | self._watch_the_targets())
         if news := self.facts.update():
             self.noticed_after.update(dict.fromkeys(news, tuple(self.plan)))
         for name in session.used:
@@ -159,16 +166,38 @@ class Exploration:
             if name not in self.candidates and len(self.candidates) < MAX_FINDINGS:
                 self._add_candidate(name, fault)
 
+    def steering(self) -> Mapping[str, Steering]:
+        return self._first_agent.steering() if isinstance(self._first_agent, Searches) else {}
+
     def hand_over(self, world: World, agent: Strategy) -> None:
         """The next `run` is another agent's, in another view of the same game."""
         self.session.enter(world)
         self.agent = agent
 
+    def _watch_the_targets(self) -> dict[str, float]:
+        """Notes those that are met, aims the search at the rest, and gives their shortfalls."""
+        session, world = self.session, self.world
+        for target in self.targets:
+            if target.text not in self.reached and not session.broken and target.is_met(session):
+                self.reached[target.text] = list(self.plan), self._shortcut()
+        left = [target for target in self.targets if target.text not in self.reached]
+        details = (target.detail for target in left if target.condition)
+        session.least_detail = max([session.usual_detail, *details])
+        is_fresh = not session.actions
+        if is_fresh and isinstance(self.agent, Searches) and isinstance(world, HasCodeCoverage):
+            functions = world.code_coverage().get("functions", {})
+            self.agent.aim_at({script for each in left for script in each.scripts_among(functions)})
+        gaps = {f"reach {target.text}": target.shortfall(session) for target in left}
+        return {name: gap for name, gap in gaps.items() if gap is not None}
+
+    def _shortcut(self) -> list[Call]:
+        way = self.agent.shortcut() if isinstance(self.agent, Searches) else None
+        return way if way and is_raw(self.plan) else []
+
     def _add_candidate(self, name: str, fault: Fault) -> None:
         session, plan = self.session, list(self.plan)
-        way = self.agent.shortcut() if is_raw(plan) and isinstance(self.agent, Searches) else None
         candidate = self.candidates[name] = Candidate(
-            fault, plan, list(session.actions), self.world_seconds, session.used, way or ()
+            fault, plan, list(session.actions), self.world_seconds, session.used, self._shortcut()
         )
         data = {"finding": name, "kind": fault.kind, "message": fault.message}
         session.emit(Topic.FAULT, data | {"draft": self.draft(candidate)})

@@ -52,10 +52,11 @@ class Session:
         self.steps = self.interactions = self.time_ns = 0
         self._setup = setup
         self.rule_monitor = RuleMonitor(setup.rules) if setup.rules else None
-        self.least_detail = Detail.NONE
+        self.usual_detail = (
+            Detail.ENTITIES if setup.rules or setup.texts.suspicious else Detail.NONE
+        )
+        self.least_detail = self.usual_detail
         """What the monitors need to know of each step with raw controls."""
-        if setup.rules or setup.texts.suspicious:
-            self.least_detail = Detail.ENTITIES
         self._listeners = [*listeners, *([self.rule_monitor.feed] if self.rule_monitor else [])]
         self._played_ns = 0
         self._last_truth: tuple[Entity, ...] | None = None

@@ -46,8 +46,10 @@ class Condition:
 
     def shortfall(self, memory: Memory) -> float | None:
         """By how much a numeric condition fails."""
-        margin = self._judged(memory, memory.is_fresh, margins=True).rules[0].margin
-        return None if margin is None else -margin
+        return _shortfall(self._judged(memory, memory.is_fresh, margins=True))
+
+    def would_fall_short(self, entities: Iterable[Entity], now: Observation) -> float | None:
+        return _shortfall(self._judge(list(entities), now, margins=True))
 
     def would_hold(self, entities: Iterable[Entity], now: Observation) -> bool | None:
         return _truth(self._judge(list(entities), now))
@@ -120,6 +122,11 @@ def _nodes(node: Formula | Term) -> Iterator[Formula | Term]:
 def _truth(judgement: Judgement) -> bool | None:
     false, true = (rule.verdict is Verdict.FAILED for rule in judgement.rules)
     return true if true or false else None
+
+
+def _shortfall(judgement: Judgement) -> float | None:
+    margin = judgement.rules[0].margin
+    return None if margin is None else -margin
 
 
 def _account(name: str, memory: Memory) -> str:

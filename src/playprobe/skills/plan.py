@@ -174,7 +174,7 @@ class HoldControls(_Call):
         return cls(**{name: getattr(hold, name) for name in _HELD})
 
     def primitive(self) -> Hold:
-        return Hold(**{name: getattr(self, name) for name in _HELD}, detail=Detail.NONE)
+        return Hold(**{name: getattr(self, name) for name in _HELD}, detail=Detail.POSE)
 
     @model_serializer
     def _without_defaults(self) -> dict[str, object]:
@@ -185,6 +185,33 @@ class HoldControls(_Call):
             for limb in self.limbs
         ]
         return {"skill": self.skill} | changed | ({"limbs": limbs} if limbs else {})
+
+
+class Steering(BaseModel):
+    """What the avatar has learned of a body's controls. See `avatar.handling.Handling`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    frame: Literal["view", "world", "heading"] = "world"
+    movers: tuple[tuple[str, float, float], ...] = Field(min_length=1)
+    turners: tuple[tuple[str, float], ...] = ()
+    jump: str = ""
+    jump_height: float = 0.0
+    per_pixel: tuple[float, float] = (0, 0)
+    """Radians of yaw and of pitch."""
+
+
+class WalkTo(_Call):
+    """Steer the body to a position with raw controls, by whatever way is open."""
+
+    skill: Literal["walk_to"] = "walk_to"
+    position: Point
+    near: str = ""
+    """The thing that was there, for people to read."""
+    scene: str = ""
+    facing: tuple[float, float] = (0, 0)
+    """The camera's yaw and pitch there, where the mouse turns it."""
+    steering: Steering
 
 
 _HELD = {field.name: field.default for field in fields(Hold) if field.compare}
@@ -202,7 +229,8 @@ Call = Annotated[
     | Pause
     | Pursue
     | Do
-    | HoldControls,
+    | HoldControls
+    | WalkTo,
     Field(discriminator="skill"),
 ]
 
@@ -244,6 +272,10 @@ def _as_text(call: Call) -> str:
             argument = _quoted(call.entity)
         case PressKey():
             argument = _quoted(call.key)
+        case WalkTo():
+            argument = (
+                f"{_quoted(call.near)}{' at ' * bool(call.near)}{_coordinates(call.position)}"
+            )
         case PutDown():
             argument = _coordinates(call.at)
         case Drag():
@@ -297,7 +329,7 @@ def _seconds(ticks: int) -> str:
 
 
 def is_raw(plan: Iterable[Call]) -> bool:
-    return any(isinstance(call, HoldControls) for call in plan)
+    return any(isinstance(call, HoldControls | WalkTo) for call in plan)
 
 
 def _aim(call: Do) -> str:

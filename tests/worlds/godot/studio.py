@@ -132,7 +132,7 @@ def _binding(key):
     return f'{{"deadzone": 0.5, "events": [ Object(InputEventKey,"scancode":{code}) ]}}'
 
 
-def play(game, out, steps=400, **options):
+def play(game, out, steps=400, agent="walker", **options):
     """With no time to shrink, since each replay starts an engine."""
     briefly = {"steps": steps, "shrink_seconds": 0, "min_coverage": 0 if steps else None}
     return playprobe.play(game, out=out, options=options, **briefly)

@@ -11,7 +11,7 @@ def files_in(folder):
 
 def test_every_planted_bug_is_found_and_the_project_stays_untouched(tmp_path):
     before = files_in(EXAMPLES)
-    result = play(EXAMPLES / "keep", tmp_path, steps=None)
+    result = play(EXAMPLES / "keep", tmp_path, steps=None, agent="auto")
     matches = [[bug for bug in PLANTED if re.match(bug, message)] for message in messages(result)]
     assert sorted(matches) == [[bug] for bug in sorted(PLANTED)]
     assert result.links == [("Lever", "Gate")]

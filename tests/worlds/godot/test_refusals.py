@@ -40,8 +40,8 @@ def test_a_wrong_option(tmp_path, options, message):
         play(games.room(tmp_path / "game"), tmp_path / "out", **options)
 
 
-def test_a_2d_game(tmp_path):
-    with pytest.raises(InputError, match="plays 3D games"):
+def test_the_walker_alone_on_a_2d_game(tmp_path):
+    with pytest.raises(InputError, match="needs a 3D player"):
         play(project(tmp_path / "game", Scene("Main", "Node2D")), tmp_path / "out")
 
 

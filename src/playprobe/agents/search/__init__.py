@@ -132,8 +132,9 @@ class Search:
             worth, last = 5.0 * patience, play.ticks + _QUIET_STEPS
         end = float(play.ticks + patience)
         while episodes.now.alive and play.ticks < min(end, last):
-            gain = play.gain
+            gain, ticks, context = play.gain, play.ticks, play.context
             yield from self._turn()
+            end -= (play.ticks - ticks) * play.contexts.dullness(context)
             end = min(end + (play.gain - gain) * worth, max(end, play.ticks + patience))
         play.is_expendable = True
         for _ in range(_LAST_TRIES if screen else 0):

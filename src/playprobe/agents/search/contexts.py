@@ -11,6 +11,7 @@ from playprobe.core.screen import Screen, Widget, type_of
 _DISCOUNT = 0.8
 _SWEEPS = 4
 _TICKS_TO_TIRE = 2500
+_TICKS_OF_GRACE = 900
 _WORTH_OF_A_WIDGET = 4
 _WORTH_OF_AN_AIM = 60
 _MOST_CONTEXTS = 500
@@ -50,6 +51,7 @@ class Contexts:
         """The scripts that play is meant to get into."""
         self.tries: Counter[str] = Counter()
         """By type of widget, in any context."""
+        self._best = 0.0
         self._known: dict[Key, Context] = {}
 
     def enter(self, screen: Screen) -> Context:
@@ -85,6 +87,13 @@ class Contexts:
             for context in linked:
                 onward = max(other.value for other in context.exits.values())
                 context.value = max(context.value, _DISCOUNT * onward)
+        self._best = max(context.value for context in self._known.values())
+
+    def dullness(self, context: Context) -> float:
+        """From 0 up: how much better a return elsewhere would be than more of this."""
+        if context.barren_ticks < _TICKS_OF_GRACE:
+            return 0
+        return min(8, max(0, self._best / context.value / 3 - 1)) if context.value else 0
 
     def best_exit(self, context: Context, shown: Collection[str]) -> Press | None:
         """One that is at hand and leads to more than is left here."""

@@ -2,12 +2,12 @@
 
 import math
 import random
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from playprobe.agents.search.contexts import Context, Contexts, Press
 from playprobe.agents.search.risks import Risks
+from playprobe.agents.search.weapons import Weapons
 from playprobe.avatar import Avatar
 from playprobe.avatar.handling import FASTEST
 from playprobe.core.action import Detail, Hold
@@ -15,7 +15,6 @@ from playprobe.core.observation import Observation
 from playprobe.core.screen import LEFT_BUTTON, Screen, Widget, type_of
 
 _TICKS_TO_TAKE_EFFECT = 200
-_HEALTH = re.compile(r"health|\bhp|_hp|hit_?points|lives|armou?r|shield", re.IGNORECASE)
 
 
 class Play:
@@ -34,8 +33,7 @@ class Play:
         self.episodes = 0
         self.gain = 0.0
         """The worth of all features found so far."""
-        self.hits = 0
-        """How often something's health has changed."""
+        self.weapons = Weapons()
         self.is_expendable = False
         """Whether the episode is about to be given up, so that nothing is lost by a risk."""
         self._press: tuple[Press, Context, int] | None = None
@@ -54,6 +52,7 @@ class Play:
         if hold and hold.controls:
             is_setback = not now.alive or _is_a_setback(before, screen, hold)
             self.risks.note(self._place, hold.controls, is_setback=is_setback)
+            self.weapons.hold(hold.controls)
             if hold.rest and len(hold.controls) == 1:
                 self._press = Press(hold.controls[0], hold.at), self.context, self.ticks
         self.avatar.note(hold, screen)
@@ -89,7 +88,7 @@ class Play:
         leaving = {
             press.widget for press, to in context.exits.items() if to.value < 0.6 * context.value
         }
-        return [each for each in shown if each.id not in leaving and not self.risks.may_quit(each)]
+        return [each for each in shown if each.id not in leaving and not self._is_too_risky(each)]
 
     def any_target(self) -> dict[str, Any]:
         """Arguments for a `Hold` that put the pointer on a widget, a thing or any spot."""
@@ -108,13 +107,20 @@ class Play:
     def _place(self) -> object:
         return self.context.key[:3]
 
+    def _is_too_risky(self, widget: Widget) -> bool:
+        """A button that may quit is tried once, early in a later episode, when little is lost."""
+        is_cheap = self.episodes > 2 and self.ticks < self.screen.reset_ticks / 2
+        return self.risks.may_quit(widget) and (
+            type_of(widget.id) in self.contexts.tries or not is_cheap
+        )
+
     def _cause(self) -> Press | None:
         is_recent = self._press and self.ticks - self._press[2] <= _TICKS_TO_TAKE_EFFECT
         return self._press[0] if self._press and is_recent else None
 
     def _look(self, screen: Screen) -> None:
         self.screen, self.looked_at = screen, self.ticks
-        self.hits += any(map(_HEALTH.search, screen.variables))
+        self.weapons.look(screen.variables, is_aimed=screen.focus is not None)
         self.context = self.contexts.enter(screen)
         if self._press and (press := self._cause()):
             source = self._press[1]

@@ -30,6 +30,9 @@ class Risks:
         risk = (self._setbacks[place, control] + guess) / (self._uses[place, control] + 2)
         return max(0.003, (1 - risk) ** 4)
 
+    def is_risky(self, place: Hashable, control: str) -> bool:
+        return bool(_RISKY_CONTROL.search(control)) or self.safety(place, control) < 0.2
+
     def may_quit(self, widget: Widget) -> bool:
         name = type_of(widget.id)
         return name in self.fatal or bool(_QUITS.search(name.rpartition("/")[2] + widget.label))

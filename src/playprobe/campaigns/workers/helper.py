@@ -10,6 +10,7 @@ from typing import Any
 from playprobe.agents.colleagues import SharesWork
 from playprobe.campaigns.workers.board import AtBoard
 from playprobe.formats.trace import TraceWriter
+from playprobe.run.hand_over import first_player
 from playprobe.run.play import Job
 from playprobe.run.share import Share, share_of
 from playprobe.session.exploration import Exploration, Progress
@@ -22,11 +23,13 @@ def help_out(
     """The bytes are its trace."""
     board("check_in", worker)
     job = make_job(worker)
-    with TemporaryDirectory(prefix="playprobe-") as folder, closing(job.setup.open()) as world:
+    with (
+        TemporaryDirectory(prefix="playprobe-") as folder,
+        closing(job.setup.open(raw=True)) as world,
+    ):
         with TraceWriter(file := Path(folder, "trace.mcap")) as trace:
-            run = Exploration(
-                Session(world, job.setup, [trace.write]), job.make_agent(world.traits)
-            )
+            view, agent = first_player(world, job.make_agent)
+            run = Exploration(Session(view, job.setup, [trace.write]), agent)
             if isinstance(run.agent, SharesWork):
                 run.agent.join(AtBoard(board, worker))
             line = _Line(run, board)

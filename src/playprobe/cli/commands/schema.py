@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from playprobe.agents.papers.learning.scriptless.model import StateModel
 from playprobe.agents.papers.learning.table import StoredTable
+from playprobe.agents.search.stored import StoredArchive
 from playprobe.campaigns.comparing.comparison import Comparison
 from playprobe.cli.settings import Settings
 from playprobe.core.errors import Exit
@@ -21,6 +22,7 @@ from playprobe.session.step_log import Steps
 from playprobe.worlds.webxr.ar.tracks import Recorded
 
 FORMATS: dict[str, type[BaseModel]] = {
+    "archive": StoredArchive,
     "baseline": StoredCode,
     "comparison": Comparison,
     "finding": Finding,

@@ -45,6 +45,13 @@ from playprobe.run.folder import Folder
     help="Pass once so much of the code has run or, where none is measured, so many of the "
     "interactables were used. It replaces the usual conditions; 0 asks for a smoke test.",
 )
+@click.option(
+    "--reach",
+    multiple=True,
+    metavar="NAME",
+    callback=lambda context, option, names: names or None,
+    help="A function, a scene or a condition that play must get to. May be repeated.",
+)
 @options.assignments
 def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) -> Exit:
     """Play TARGET and report the bugs, each with a short replay.
@@ -75,6 +82,7 @@ def command(seconds: float | None, assignments: dict[str, Any], **flags: Any) ->
             shrink_seconds=chosen.shrink_time,
             fail_on=chosen.fail_on,
             min_coverage=chosen.min_coverage,
+            reach=chosen.reach,
             options=chosen.set,
             on_progress=watcher,
         )

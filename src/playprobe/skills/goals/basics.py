@@ -1,6 +1,6 @@
 """The goals that one skill meets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -69,9 +69,10 @@ def hold(
     pointer: tuple[float, float] | None = None,
     look: tuple[float, float] = (0, 0),
     text: str = "",
+    limbs: Sequence[Mapping[str, Any]] = (),
 ) -> Goal:
     """Raw controls, as in the plan of a finding."""
-    aims = {"at": at, "pointer": pointer, "look": look}
+    aims = {"at": at, "pointer": pointer, "look": look, "limbs": limbs}
     return of_call(None, skill="hold", controls=controls, ticks=ticks, rest=rest, text=text, **aims)
 
 

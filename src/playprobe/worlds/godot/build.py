@@ -151,6 +151,7 @@ class Build:
             self.scripts.instrument(self._copy)
             project.prepend_settings(self._copy, autoload)
         else:
+            self.scripts.guess_the_controls()
             pack = shutil.copyfile(self.target, self._copy / "game.pck")
             arguments = [*headless, "--main-pack", str(pack)]
         with (self._copy / "override.cfg").open("a", encoding="utf-8") as overrides:

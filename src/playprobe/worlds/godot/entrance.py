@@ -66,8 +66,8 @@ class Entrance:
         if not any(screen.is_3d for screen in screens):
             scenes = ", ".join(dict.fromkeys(screen.scene for screen in screens))
             return InputError(
-                f"Playprobe plays 3D games, and found no 3D node in {scenes}. If this is no 2D "
-                "game, name its level with --set scene=res://FILE.tscn."
+                f"Walking needs a 3D player, and there is no 3D node in {scenes}. Play it with "
+                "`playprobe test` and the agent auto, or name a level with --set scene=res://FILE."
             )
         if chosen and chosen not in players:
             hint = suggest(chosen, players) or f" Candidates: {', '.join(players) or 'none'}."

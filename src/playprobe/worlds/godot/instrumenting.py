@@ -15,6 +15,10 @@ _EMBEDDED = re.compile(
 )
 _BEFORE_AUTOLOADS = re.compile(rb"\bextends\s+(?:ResourceFormat\w+|SceneTree|MainLoop|Editor\w+)")
 _KEY = re.compile(rb"\bKEY_(?!MASK|NONE|LOCATION)(\w+)")
+_ARROWS = "ui_left", "ui_right", "ui_up", "ui_down"
+_BUILT_IN = {name: name.encode() for name in (*_ARROWS, "ui_select")} | {
+    "ui_down": b"grab_focus|ui_down"
+}
 _DEVICES = {
     "mouse:right": rb"BUTTON_RIGHT|button_index\s*==\s*2",
     "mouse:middle": rb"BUTTON_MIDDLE",
@@ -31,8 +35,8 @@ class Scripts(Instrumenter):
         super().__init__(major)
         self.sources: dict[str, list[str]] = {}
         """The lines of each script as its author wrote them, by its `res://` path."""
-        self.controls: set[str] = set()
-        """The keys and devices that the game's own scripts ask for, apart from its input map."""
+        self.controls = {"ui_accept", "ui_cancel"}
+        """The keys, devices and built-in actions that scripts ask for, apart from the input map."""
 
     def instrument(self, copy: Path) -> None:
         files = {path: path.read_bytes() for path in _script_files(copy)}
@@ -40,6 +44,7 @@ class Scripts(Instrumenter):
 
         def rewritten(name: str, source: bytes) -> bytes:
             self.sources[name] = source.decode(errors="replace").split("\n")
+            self.controls.update(n for n, sign in _BUILT_IN.items() if re.search(sign, source))
             code = masked(source)
             edits = list(substitutions(code, self.major, owns_randomize=owns_randomize))
             if _NOT_OWN.isdisjoint(name.split("/")) and not _BEFORE_AUTOLOADS.search(code):
@@ -60,6 +65,12 @@ class Scripts(Instrumenter):
 
             if b'type="GDScript"' in text:
                 path.write_bytes(_EMBEDDED.sub(embedded, text))
+
+    def guess_the_controls(self) -> None:
+        """For a pack, whose scripts cannot be read."""
+        self.controls.update(
+            _ARROWS, (f"key:{key}" for key in "WASDEF"), ["key:Space", "mouse:right"]
+        )
 
     def _note_controls(self, code: bytes) -> None:
         keys = (key.decode().replace("_", " ").title() for key in _KEY.findall(code))

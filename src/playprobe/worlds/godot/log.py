@@ -32,6 +32,8 @@ _HEADLESS = re.compile(
 _SAID_ALREADY = re.compile(
     r"Returning: ERR_PARSE_ERROR|Failed to compile depended scripts|Failed to load script .* error"
 )
+# The engine reports it, but it is a script that cannot take the call.
+_UNCALLABLE = re.compile(r"Error calling (from signal|deferred method|method)")
 _NO_EXTENSION = re.compile(r"(?:Error loading extension|Failed loading resource):.*\.gdextension")
 _UNKNOWN_NAME = re.compile(r"Parse Error: .*(not declared|Could not (find|resolve|parse))")
 _MOST_COMPLAINTS = 4
@@ -76,6 +78,8 @@ class Log:
             key = "\n".join([plain, *self._cause(file, int(error["line"]), text, frames[1:2])])
             message = f"{file}:{error['line']}: {text}{self._letter_case(text)}"
             yield Fault(Kind.EXCEPTION, key, message, detail=detail, former_keys=(plain,))
+        elif _UNCALLABLE.match(text) and self._major == 4 and ".gd)" in text:
+            yield Fault(Kind.EXCEPTION, _NUMBERS.sub("#", text), text, detail=detail)
         elif not _HEADLESS.search(detail):
             message = text + self._letter_case(text)
             yield Fault(Kind.CONSOLE_ERROR, _NUMBERS.sub("#", text), message, detail=detail)

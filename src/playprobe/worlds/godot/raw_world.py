@@ -64,7 +64,10 @@ class RawGodotWorld:
             if connection.child and (reasons := build.log.complaints(connection.child.output())):
                 raise TargetError(f"The game does not start:\n{reasons}") from error
             raise
-        settings = {"controls": sorted(build.scripts.controls), "avoid": self._options.avoided}
+        settings = {
+            "controls": sorted(build.scripts.controls, reverse=True),
+            "avoid": self._options.avoided,
+        }
         self._exchange(settings, Hold(), self._options.timeout * TIMEOUTS_TO_LOAD)
 
     def observe(self, agent: str) -> Observation:

@@ -26,7 +26,10 @@ class Approach(Strategy):
         thing = self.choose(play.screen.things)
         travel = Travel(avatar, rng, thing.position, thing.id)
         yield from travel.go(within=1.1 if thing.is_body else rng.choice((0.4, 0.8)))
-        if avatar.screen.focus is None or avatar.gap_to(travel.goal) > 3:
+        if avatar.screen.focus is None:
+            return
+        if avatar.gap_to(travel.goal) > 3:
+            self._tries[play.episodes, play.screen.scene, thing.id] += 3
             return
         yield Hold((), 2, look=avatar.look_at(travel.goal), detail=Detail.POSE)
         controls = [control for control in play.actions if rng.random() < play.safety(control)]

@@ -61,4 +61,7 @@ class Click(Strategy):
         else:
             if dice < 0.3:
                 yield Hold(ticks=45, at=name)
-            yield tap(button, at=name, rest=rest)
+            # Its middle may be covered.
+            yield tap(
+                button, at=name, pointer=play.any_spot() if 0.5 < dice < 1 else None, rest=rest
+            )

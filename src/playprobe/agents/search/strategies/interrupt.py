@@ -15,7 +15,7 @@ class Interrupt(Strategy):
 
     def offer(self) -> float:
         play = self.play
-        if not play.screen.controls:
+        if not self._risky():
             return 0
         if play.is_expendable:
             return 8
@@ -38,8 +38,9 @@ class Interrupt(Strategy):
         return self.play.context.key[:3], control
 
     def _least_tried(self) -> str:
-        """Of the risky ones, since other strategies try the rest."""
-        play = self.play
-        place, controls = play.context.key[:3], play.screen.controls
-        risky = [control for control in controls if play.risks.safety(place, control) < 0.3]
-        return min(risky or controls, key=lambda control: self._tries[self._key(control)])
+        return min(self._risky(), key=lambda control: self._tries[self._key(control)])
+
+    def _risky(self) -> list[str]:
+        """Other strategies try the rest."""
+        play, place = self.play, self.play.context.key[:3]
+        return [control for control in play.screen.controls if play.risks.is_risky(place, control)]

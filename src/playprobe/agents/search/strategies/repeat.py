@@ -22,7 +22,7 @@ class Repeat(Strategy):
             controls = play.some_controls(rng.randint(1, 2), play.actions or None)
             cycle = [tap(control, rest=rest, detail=Detail.POSE) for control in controls]
         for _ in range(_MOST_ROUNDS):
-            before = play.gain, play.hits
+            before = play.gain, play.weapons.hits
             yield from cycle * rng.randint(3, 8)
-            if before == (play.gain, play.hits):
+            if before == (play.gain, play.weapons.hits):
                 return

@@ -60,7 +60,7 @@ func _init(hooks, avoided):
 	_engine = hooks.engine
 	_tree = hooks.get_tree()
 	nodes = Nodes.new(_engine)
-	_level_name.compile("(?i)level|room|stage|map|zone|world|arena")
+	_level_name.compile("^(?!.*(?i:manager|select|door|mini|icon|button))(.*[^A-Za-z])?(?i:level|room|stage|map|world|arena)")
 	_numbering.compile("[ _-]*\\d+$")
 	_punctuation.compile("[\\W_]")
 	if avoided != "":
@@ -212,7 +212,9 @@ func _type_of(node, is_widget):
 	var panel = node.get_parent()
 	while panel.get_parent() and _has_default_name(panel) and _engine.file_of(panel) == "":
 		panel = panel.get_parent()
-	return "%s/%s" % [_name_of(panel), _name_of(node)]
+	var is_whole = _engine.file_of(panel) != "" or panel.owner == null
+	var whole = "" if is_whole or panel.owner == _tree.current_scene else _name_of(panel.owner) + "."
+	return "%s%s/%s" % [whole, _name_of(panel), _name_of(node)]
 
 
 func _kind_of(node):

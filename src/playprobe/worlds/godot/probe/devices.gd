@@ -1,7 +1,6 @@
 # A keyboard, a mouse, a touch screen and a gamepad. A control is an input action, or such as
 # "key:W", "mouse:left", "touch" and "pad:A".
 
-const BUILT_IN = ["ui_accept", "ui_select", "ui_cancel", "ui_left", "ui_right", "ui_up", "ui_down"]
 const MOUSE = {
 	"mouse:left": 1, "mouse:right": 2, "mouse:middle": 3, "mouse:wheel_up": 4, "mouse:wheel_down": 5
 }
@@ -40,7 +39,7 @@ func list(report):
 			names.append(str(action))
 	names.sort()
 	var by_event = {}
-	for name in names + BUILT_IN + _asked_for:
+	for name in names + _asked_for:
 		var event = _event_for(name)
 		var text = null if event == null else name if name in MOUSE else _engine.spelt(event)
 		if text != null and not by_event.has(text):

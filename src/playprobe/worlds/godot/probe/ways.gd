@@ -1,7 +1,8 @@
 # Finds a way for a body by sweeping its own collider through the level (A*). Godot 4 only.
 # With gravity a move goes up, across and down again, so steps, jumps and drops are all alike.
 
-const MOST_EXPANSIONS = 200
+const MOST_EXPANSIONS = 1200
+const MOST_EXPANSIONS_WITH_GRAVITY = 250
 const GREED = 1.6
 const STRIDE = 0.6
 const STEP_UP = 0.25
@@ -39,7 +40,7 @@ func _search(target, directions, jump):
 	var open = [[0.0, 0, 0.0, start, null]]
 	var seen = {_cell(start): true}
 	var best = open[0]
-	for _expansion in MOST_EXPANSIONS:
+	for _expansion in MOST_EXPANSIONS if jump == null else MOST_EXPANSIONS_WITH_GRAVITY:
 		if open.is_empty() or best[3].distance_to(target) < _size:
 			break
 		var node = open.pop_back()

@@ -1,0 +1,75 @@
+"""Plays a game with raw controls and then, if it has a player who walks, with the walker too.
+
+Only the walker surveys the floor, so only it tells of holes, pits and open edges, and learns the
+model that `--baseline` compares.
+"""
+
+import math
+import time
+from collections.abc import Callable
+
+from playprobe.agents.agent import Searches, Strategy
+from playprobe.core.errors import PlayprobeError
+from playprobe.core.world import HasCodeCoverage, HasDoubts, HasWalker, Traits, World, walker_of
+from playprobe.session.exploration import Budget, Exploration, Progress, Watcher
+from playprobe.session.measures import Ended
+from playprobe.session.session import Session
+
+_LEAST_SECONDS_TO_SHARE = 120
+_SHARE_OF_THE_SEARCH = 0.75
+_UNCHECKED = "Holes, pits and open edges were not checked"
+
+MakeAgent = Callable[[Traits], Strategy]
+
+
+def first_player(world: World, make_agent: MakeAgent) -> tuple[World, Strategy]:
+    """An agent that has no use for raw controls gets the walker's view of the game."""
+    agent = make_agent(world.traits)
+    if isinstance(agent, Searches) or not isinstance(world, HasWalker):
+        return world, agent
+    world = walker_of(world)
+    return world, make_agent(world.traits)
+
+
+def play_through(
+    run: Exploration,
+    make_agent: MakeAgent,
+    budget: Budget,
+    watcher: Watcher,
+    until: Callable[[Session], bool] | None,
+) -> None:
+    world, search, started = run.world, run.agent, time.monotonic()
+    if not (isinstance(world, HasWalker) and isinstance(search, Searches)):
+        return run.run(budget, watcher, until)
+    is_shared = budget.seconds >= _LEAST_SECONDS_TO_SHARE
+    turn = started + budget.seconds * _SHARE_OF_THE_SEARCH if is_shared else math.inf
+    run.run(budget, watcher, lambda session: search.has_walked and time.monotonic() > turn)
+    if run.ended is Ended.BUDGET and search.has_walked:
+        run.session.notes[f"{_UNCHECKED}, since the search needed all of the budget."] = None
+    elif run.ended in (Ended.SATURATED, Ended.GOAL) and search.has_walked:
+        run.ended = Ended.BUDGET if run.ended is Ended.GOAL else run.ended
+        watcher(Progress("Learning to walk", 0, 1, len(run.candidates)))
+        _walk(run, world, make_agent, budget._replace(seconds=started + budget.seconds), watcher)
+    return None
+
+
+def _walk(
+    run: Exploration, world: HasWalker, make_agent: MakeAgent, until: Budget, watcher: Watcher
+) -> None:
+    """The seconds of `until` are a monotonic time."""
+    searched, notes = run.ended, run.session.notes
+    try:
+        walker = world.walker(until.seconds)
+    except KeyboardInterrupt:
+        return run.interrupt()
+    except PlayprobeError as error:
+        notes[f"{_UNCHECKED}. {error}"] = None
+        return None
+    run.hand_over(walker, make_agent(walker.traits))
+    run.run(until._replace(seconds=until.seconds - time.monotonic()), watcher)
+    run.ended = searched if run.ended is Ended.SATURATED else run.ended
+    if run.is_responsive and isinstance(walker, HasCodeCoverage):
+        walker.code_coverage()  # It takes in the counters of its last episode.
+    if isinstance(walker, HasDoubts):
+        notes |= dict.fromkeys(f"{_UNCHECKED} everywhere. {doubt}" for doubt in walker.doubts())
+    return None

@@ -1,0 +1,100 @@
+"""Worlds with raw controls, in Python."""
+
+from playprobe.core.action import Hold, Input
+from playprobe.core.entity import Entity
+from playprobe.core.geometry import Box
+from playprobe.core.observation import Axis, Controls, Observation
+from playprobe.core.screen import Pose, Screen, Thing, Widget
+from playprobe.core.world import Traits
+
+TRAITS = Traits(("player",), step_seconds=0.1, speed=0, radius=0, height=0, reach=0)
+MOVES = {"h": -1, "l": 1, "k": 1j, "j": -1j}
+
+
+class Lock:
+    """Ten right keys in a row jam it. `shown` is where its progress shows."""
+
+    traits = TRAITS
+
+    def __init__(self, shown="properties", alarm: bool = False):
+        self.shown, self.alarm, self.best = shown, alarm, 0
+
+    def reset(self, seed):
+        self.steps = self.pins = self.new = 0
+        self.alive = True
+
+    def observe(self, agent):
+        state, shown = {"pins": self.pins}, self.shown
+        dial = Entity("dial", "label", Box((0, 0, 0), (1, 1, 1)), properties=state)
+        return Observation(
+            self.steps / 10,
+            position=(self.pins * (shown == "position"), 0, 0),
+            place=None,
+            entities=(dial,) * (shown == "entity"),
+            places=(),
+            properties=state if shown == "properties" else {},
+            novelty=self.new * (shown == "code"),
+            alive=self.alive,
+            controls=Controls(axes=(Axis("key", 0, 3, True),)),
+        )
+
+    def step(self, actions):
+        self.steps, self.new = self.steps + 1, 0
+        if self.alive and isinstance(action := actions["player"], Input):
+            self.turn(action.values[0])
+        return []
+
+    def turn(self, key):
+        if self.alarm and self.pins == 0 and key == 0:
+            raise ValueError("the alarm rang")
+        self.alive = key == (2, 1, 1, 3, 0, 2, 3, 3, 1, 0)[self.pins]
+        self.pins += self.alive
+        self.new, self.best = int(self.pins > self.best), max(self.best, self.pins)
+        if self.pins == 10:
+            raise RuntimeError("the last pin jammed")
+
+    def close(self):
+        pass
+
+
+class Arcade:
+    """A menu, and a field with a far chest. The bug is a second use of that, or comes late."""
+
+    traits = TRAITS
+
+    def __init__(self, bug="chest"):
+        self.bug = bug
+
+    def reset(self, seed):
+        self.ticks, self.scene, self.at, self.uses, self.held = 0, "menu", 0j, 0, ()
+        self.hold, self.changed = Hold(), {}
+
+    def observe(self, agent):
+        screen = Screen((*MOVES, "e", "q", "mouse:left"), reset_ticks=1000, scene=self.scene)
+        screen.variables = self.changed
+        if self.scene == "menu":
+            screen.widgets = (Widget("Menu/Help"), Widget("Menu/Go"))
+        else:
+            screen.pose = Pose("hero", (self.at.real, self.at.imag, 0), 1, is_flat=True)
+            screen.things = (Thing("chest", (70, -45, 0)),)
+            screen.focus = (70, -45, 0) if self.hold.watching else None
+        return Observation(self.ticks / 60, (0, 0, 0), None, (), (), screen=screen)
+
+    def step(self, actions):
+        self.hold = hold = each if isinstance(each := actions["player"], Hold) else Hold()
+        self.ticks += hold.ticks + hold.rest
+        if self.scene == "menu":
+            is_go = hold.at == "Menu/Go" and "mouse:left" in hold.controls
+            self.scene = "field" if is_go else "menu"
+            return []
+        self.at += sum(MOVES.get(control, 0) for control in hold.controls) * hold.ticks / 8
+        is_used = "e" in hold.controls and "e" not in self.held and abs(self.at - 70 + 45j) < 1.5
+        self.uses += is_used
+        self.changed = {"chest.uses": self.uses} if is_used else {}
+        self.held = () if hold.rest else hold.controls
+        if self.uses == 2 if self.bug == "chest" else self.ticks > 5 * 3600:
+            raise KeyError("loot")
+        return []
+
+    def close(self):
+        pass
