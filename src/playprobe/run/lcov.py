@@ -14,7 +14,7 @@ def as_lcov(code: Mapping[str, Mapping[str, bool]]) -> str:
     files: dict[str, dict[str, Items]] = defaultdict(lambda: defaultdict(list))
     for measure in ("lines", "functions", "branches"):
         for item, has_run in code.get(measure, {}).items():
-            if (match := _ITEM.fullmatch(item)) and "::" not in match["file"]:
+            if (match := _ITEM.fullmatch(item)) and "::" not in item.partition(" ")[0]:
                 entry = int(match["line"]), match["label"] or "", has_run
                 files[match["file"]][measure].append(entry)
     records = (_record(file, files[file]) for file in sorted(files) if files[file]["lines"])

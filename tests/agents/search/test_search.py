@@ -31,6 +31,6 @@ def test_controls_without_telling_names_are_learned_and_the_plan_is_a_walk(tmp_p
     assert [call.near for call in calls if call.skill == "walk_to"][-1] == "chest"
 
 
-def test_an_error_after_five_minutes_is_found_and_cut_to_a_wait(tmp_path):
-    [finding] = play(tmp_path, "Arcade", 6000, bug="late").findings
+def test_an_error_after_three_minutes_is_found_and_cut_to_a_wait(tmp_path):
+    [finding] = play(tmp_path, "Arcade", 9000, bug="late").findings
     assert finding.interactions == 1

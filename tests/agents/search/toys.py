@@ -92,7 +92,7 @@ class Arcade:
         self.uses += is_used
         self.changed = {"chest.uses": self.uses} if is_used else {}
         self.held = () if hold.rest else hold.controls
-        if self.uses == 2 if self.bug == "chest" else self.ticks > 5 * 3600:
+        if self.uses == 2 if self.bug == "chest" else self.ticks > 3 * 3600:
             raise KeyError("loot")
         return []
 

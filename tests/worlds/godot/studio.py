@@ -135,7 +135,7 @@ def _binding(key):
 def play(game, out, steps=400, agent="walker", **options):
     """With no time to shrink, since each replay starts an engine."""
     briefly = {"steps": steps, "shrink_seconds": 0, "min_coverage": 0 if steps else None}
-    return playprobe.play(game, out=out, options=options, **briefly)
+    return playprobe.play(game, out=out, agent=agent, options=options, **briefly)
 
 
 def messages(result):

@@ -68,9 +68,9 @@ def test_a_twin_passes_and_the_next_run_goes_on_from_its_archive(tmp_path):
     assert (first.exit, first.ended, first.findings) == (Exit.PASSED, "saturated", [])
     assert "SF:golem.gd\nFN:8,_ready:8\nFNDA:1,_ready:8" in (tmp_path / "coverage.lcov").read_text()
     plans = json.loads((tmp_path / "archive.json").read_text())["plans"]
-    again = playprobe.play(twin, out=tmp_path, steps=len(plans[0]) + 1)
+    again = playprobe.play(twin, out=tmp_path, steps=sum(map(len, plans)) + 1)
     assert "The search went on from" in " ".join(again.notes)
-    assert again.coverage["lines"].covered > 0.8 * first.coverage["lines"].covered
+    assert again.coverage["lines"].covered > 0.9 * first.coverage["lines"].covered
 
 
 def test_a_bug_that_takes_a_walk_is_cut_to_a_few_steps_and_exported(tmp_path, playprobe):

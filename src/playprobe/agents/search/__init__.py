@@ -25,6 +25,8 @@ _LEAST_STEPS = 30
 _LEAST_TICKS = 300
 _LONGEST_TICKS = 72_000
 _LAST_TRIES = 4
+_EPISODE_OF_THE_LONG_WAIT = 5
+_RESETS_OF_THE_LONG_WAIT = 8
 
 
 class Search:
@@ -40,7 +42,7 @@ class Search:
         self._play = episodes.play
         self._scheduler = Scheduler([make(self._play) for make in STRATEGIES], rng)
         self._count = self._shared = self._progress_at = 0
-        self._mark: tuple[int, int, dict[str, float]] = 0, 0, {}
+        self._mark: tuple[int, float, dict[str, float]] = 0, 0, {}
 
     @property
     def is_saturated(self) -> bool:
@@ -57,7 +59,7 @@ class Search:
     def episode(self, *, resets: bool = True) -> Script:
         """One return and the play that follows it. Without `resets`, it plays on where it is."""
         self.is_playing = True
-        self._count += 1
+        self._count += not self.seeds
         if resets:
             yield Request.RESET
         self.episodes.begin()
@@ -67,7 +69,10 @@ class Search:
             yield from self._return()
         elif self.seeds and self.episodes.now.screen:
             yield from self.episodes.play_again(self.seeds.pop(0))
-        yield from self._venture()
+        if self._count == _EPISODE_OF_THE_LONG_WAIT:
+            yield from self._linger()
+        if not self.seeds:
+            yield from self._venture()
         self.confer()
         self._take_stock()
         self.is_playing = False
@@ -119,6 +124,14 @@ class Search:
         cost = 1 + checkpoint.ticks / (3 * self._play.screen.reset_ticks + _LEAST_TICKS)
         return (context.value if context else 30) / cost
 
+    def _linger(self) -> Script:
+        """Minutes of doing nothing, once, if there is code that a timer might still run."""
+        play = self._play
+        is_due = play.screen.blocks_left or not play.contexts.unreached
+        for _ in range(_RESETS_OF_THE_LONG_WAIT * play.screen.reset_ticks // _LEAST_TICKS):
+            if is_due and self.episodes.now.alive and not play.screen.is_paused:
+                yield from self.episodes.perform(Hold(ticks=_LEAST_TICKS))
+
     def _venture(self) -> Script:
         """For twice as long as the way here took, and on while that brings news."""
         play, episodes = self._play, self.episodes
@@ -163,12 +176,12 @@ class Search:
         )
 
     def _take_stock(self) -> None:
-        episodes, (majors, size, lows) = self.episodes, self._mark
+        episodes, (majors, worth, lows) = self.episodes, self._mark
         now = {rule: low for rule, (low, _) in episodes.lows.items()}
         has_pushed = any(r not in lows or lows[r] - now[r] > _PROGRESS * abs(now[r]) for r in now)
-        has_grown = len(episodes.archive) > size * (1 + _PROGRESS)
+        has_grown = episodes.archive.worth > worth * (1 + _PROGRESS)
         # Where code is counted, new cells and values alone are no reason to go on for ever.
         is_blind = not self._play.contexts.unreached
         if has_pushed or len(episodes.majors) > majors or (has_grown and is_blind):
-            self._mark = len(episodes.majors), len(episodes.archive), now
+            self._mark = len(episodes.majors), episodes.archive.worth, now
             self._progress_at = episodes.effort

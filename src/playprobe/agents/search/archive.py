@@ -48,6 +48,8 @@ class Entry:
 class Archive:
     def __init__(self, rng: random.Random) -> None:
         self.entries: dict[tuple[Hashable, Hashable], Entry] = {}
+        self.worth = 0.0
+        """Of all features together."""
         self._rng = rng
         self._listed: list[Entry] = []
         self._sizes: Counter[Hashable] = Counter()
@@ -70,7 +72,8 @@ class Archive:
         self._sizes[group] += 1
         self._listed.append(entry := Entry(checkpoint, weight))
         self.entries[group, value] = entry
-        return weight / (1 + size / plenty)
+        self.worth += (worth := weight / (1 + size / plenty))
+        return worth
 
     def choose(self, rivals: int, promise: Callable[[Checkpoint], float]) -> Checkpoint | None:
         """Of so many entries drawn at random, the way to the rarest and most promising."""
