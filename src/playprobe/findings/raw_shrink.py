@@ -92,6 +92,9 @@ def _simpler(call: Call) -> Iterator[Call]:
         for control in call.controls
     ]
     changes += [{"at": "", "pointer": None}, {"look": (0, 0)}, {"text": ""}]
+    changes += [
+        {"limbs": tuple(other for other in call.limbs if other != limb)} for limb in call.limbs
+    ]
     if call.controls and (call.ticks > TAP_TICKS or not call.rest):
         changes.append({"ticks": TAP_TICKS - 1, "rest": max(1, call.rest)})
     changes += [{"rest": call.rest // 4}] * (call.rest > 2 * TAP_TICKS)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 
-from playprobe.core.action import Hold
+from playprobe.core.action import Detail, Hold
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Box, Point, flat_distance
 from playprobe.core.incident import Kind
@@ -65,11 +65,15 @@ class CoverageFacts:
     def update(self) -> list[str]:
         """Take in the last step or reset, and return what was noticed for the first time."""
         session, now = self._session, self._session.now
-        if not session.actions:
+        last = session.actions[-1] if session.actions else None
+        # Such a step tells of no entities, so nothing that follows can be put down to a use.
+        is_blind = isinstance(last, Hold) and last.detail < Detail.ENTITIES
+        if last is None or is_blind:
             self._recent.clear()
         for name in self._note_widgets() if now.screen else session.used:
             self.used.setdefault(name, session.seconds)
-            self._recent[name] = now.seconds
+            if not is_blind:
+                self._recent[name] = now.seconds
             if name not in self._in_sight_of and not isinstance(session.world, HasTruth):
                 seen = (entity for view in session.views.values() for entity in view.entities)
                 still = (e.id for e in seen if Affordance.MOVES not in e.affordances)
@@ -78,8 +82,8 @@ class CoverageFacts:
             self._note(before, after)
         leap, news = False, []
         for agent, view in session.views.items():
-            last = self._positions.get(agent, view.position)
-            leap |= flat_distance(last, view.position) > session.traits.speed
+            was_at = self._positions.get(agent, view.position)
+            leap |= flat_distance(was_at, view.position) > session.traits.speed
             news += self._follow(agent, view)
         certain = leap or any(fault.kind is not Kind.RULE for fault in session.faults)
         if session.actions and (session.changes or session.effects or certain):

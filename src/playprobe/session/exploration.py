@@ -163,7 +163,11 @@ class Exploration:
         for fault in session.faults:
             self._crashes += fault.fatal
             name = finding_id(fault)
-            if name not in self.candidates and len(self.candidates) < MAX_FINDINGS:
+            if known := self.candidates.get(name):
+                # A plan of skills is easier to read, and outlasts more changes to the game.
+                if is_raw(known.plan) and self.plan and not is_raw(self.plan):
+                    self._add_candidate(name, fault)
+            elif len(self.candidates) < MAX_FINDINGS:
                 self._add_candidate(name, fault)
 
     def steering(self) -> Mapping[str, Steering]:

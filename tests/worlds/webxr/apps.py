@@ -112,7 +112,7 @@ class Tester:
 
     @property
     def screen(self):
-        return self.world._screens.now
+        return self.now.screen
 
     @property
     def widgets(self):

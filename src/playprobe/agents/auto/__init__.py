@@ -16,10 +16,14 @@ from playprobe.agents.auto.walker import Walker
 from playprobe.agents.colleagues import Colleagues as Colleagues
 from playprobe.agents.search import stored
 from playprobe.core.action import Action
+from playprobe.core.entity import Affordance
 from playprobe.core.observation import Observation
 from playprobe.core.options import Options as Options
 from playprobe.core.world import Traits as Traits
 from playprobe.skills.plan import Call, Steering
+
+_QUICKLY_WALKED = 16
+"""With more things to use, or none, the walker's first episode may be long or in vain."""
 
 
 class Auto(Walker):
@@ -27,7 +31,7 @@ class Auto(Walker):
         search, memory = self._search, self.player.memory
         if memory.now.screen is None:
             return (yield from super().play())
-        if memory.traits.speed:
+        if memory.traits.speed and memory.now.entities + (memory.now.listing or ()):
             yield from self._take_turns()
         else:
             yield from search.episode(resets=False)
@@ -44,6 +48,11 @@ class Auto(Walker):
     def _take_turns(self) -> Script:
         """Whenever the walker starts afresh, the search gets time by what each has lately found."""
         search, episodes, credit = self._search, self._search.episodes, 0.0
+        now = self.player.memory.now
+        usable = [e for e in now.listing or now.entities if Affordance.SELECTABLE in e.affordances]
+        if not 0 < len(usable) <= _QUICKLY_WALKED:
+            yield from search.episode(resets=False)
+            yield Request.RESET
         episodes.begin()
         effort, found = episodes.effort, len(episodes.majors)
         for decision in super().play():

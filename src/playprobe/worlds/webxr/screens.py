@@ -48,6 +48,7 @@ class Screens:
             texts=tuple(seen.get("texts", ())),
             variables={**self.now.variables, **seen.get("variables", {})},
             unreached=unreached,
+            blocks_left=sum(unreached.values()),
             picture=seen.get("picture", ""),
         )
 

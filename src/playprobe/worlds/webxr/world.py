@@ -122,7 +122,7 @@ class WebXRWorld:
             holding=self._holding,
             controls=self._controls,
             novelty=self._novelty,
-            screen=None if self._has_floor else self._screens.now,
+            screen=self._screens.now,
         )
 
     def step(self, actions: Mapping[str, Action]) -> list[Incident]:
@@ -215,7 +215,7 @@ class WebXRWorld:
         ticks = max(hold.ticks + hold.rest, reports[-1].get("frames", 0))
         self._overtime += ticks / TICKS_PER_SECOND - self.traits.step_seconds
         self._take_in(reports, tab)
-        if hold.detail < Detail.SCREEN:
+        if hold.detail is Detail.NONE:
             self._used = ()
 
     def _walk(self, action: Action | None, tab: Tab) -> None:

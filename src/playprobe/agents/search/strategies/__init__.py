@@ -7,14 +7,19 @@ from playprobe.agents.search.strategies.calibrate import Calibrate
 from playprobe.agents.search.strategies.chord import Chord
 from playprobe.agents.search.strategies.click import Click
 from playprobe.agents.search.strategies.frontier import Frontier
+from playprobe.agents.search.strategies.grab import Grab
 from playprobe.agents.search.strategies.interrupt import Interrupt
 from playprobe.agents.search.strategies.mash import Mash
 from playprobe.agents.search.strategies.move_on import MoveOn
 from playprobe.agents.search.strategies.pointing import Point
 from playprobe.agents.search.strategies.repeat import Repeat
+from playprobe.agents.search.strategies.scan import Scan
+from playprobe.agents.search.strategies.session_events import SessionEvents
+from playprobe.agents.search.strategies.shoot import Shoot
 from playprobe.agents.search.strategies.strategy import Strategy
 from playprobe.agents.search.strategies.typing import Type
 from playprobe.agents.search.strategies.wait import Wait
+from playprobe.agents.search.strategies.wave import Wave
 
 STRATEGIES: tuple[type[Strategy], ...] = (
     Approach,
@@ -24,11 +29,16 @@ STRATEGIES: tuple[type[Strategy], ...] = (
     Chord,
     Click,
     Frontier,
+    Grab,
     Interrupt,
     Mash,
     MoveOn,
     Point,
     Repeat,
+    Scan,
+    SessionEvents,
+    Shoot,
     Type,
     Wait,
+    Wave,
 )
