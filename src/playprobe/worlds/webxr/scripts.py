@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Mapping
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.resources import files
 
@@ -12,13 +13,14 @@ from playprobe.worlds.webxr.packages import IWER, Packages
 PROBE_URL = "playprobe:probe.js"
 EMULATOR_URL = "playprobe:iwer.js"
 
+_IN_THE_APP = 'window === top && location.protocol !== "about:"'
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[\w./]+\.js)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:const|class|(?:async )?function\*?) (\w+))", re.MULTILINE)
 
 
 def emulator_script(packages: Packages) -> str:
     source = (packages.get(*IWER) / "build/iwer.min.js").read_text(encoding="utf-8")
-    return f"if (window === top) {{{source}\n}}\n//# sourceURL={EMULATOR_URL}"
+    return f"if ({_IN_THE_APP}) {{{source}\n}}\n//# sourceURL={EMULATOR_URL}"
 
 
 def probe_script(settings: Mapping[str, object]) -> str:
@@ -44,12 +46,13 @@ def bundle(settings: Mapping[str, object], *entries: str) -> str:
     modules = "\n".join(bodies[name] for name in TopologicalSorter(imports).static_order())
     calls = "\n".join(f'$modules["{name}"].install($settings);' for name in entries)
     return (
-        '"use strict"; if (window === top) {\n'
+        f'"use strict"; if ({_IN_THE_APP}) {{\n'
         f"const $modules = {{}};\nconst $settings = {json.dumps(settings)};\n{modules}\n{calls}\n"
         f"}}\n//# sourceURL={PROBE_URL}"
     )
 
 
+@cache
 def _module(name: str) -> tuple[str, list[str]]:
     """Its code in a scope of its own, and the modules that it imports."""
     text = (files(__package__) / "probe" / name).read_text(encoding="utf-8")

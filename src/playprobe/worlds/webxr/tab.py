@@ -63,7 +63,7 @@ class Tab:
         self.loads = self._uncounted_ticks = 0
         self._app = app
         self._crashed = asyncio.Event()
-        self._probe: str | None = None
+        self._probes: dict[str, dict[str, str]] = {}
         self._dialogs = Dialogs(self.journal, app.options.avoid)
         self._call_under_way: asyncio.Future[Json | None] | None = None
         """A part of a hold, which stands still while a dialog is open."""
@@ -271,7 +271,6 @@ class Tab:
     async def _wipe(self) -> None:
         """Forget the last load. The browser's caches stay, which makes the next one fast."""
         session = self._session
-        await session.send("Page.removeScriptToEvaluateOnNewDocument", {"identifier": self._probe})
         await self._call("leave")
         # Leaving first keeps the app from storing anything on its way out.
         await self._page.goto("about:blank")
@@ -279,6 +278,15 @@ class Tab:
         await session.send("Storage.clearDataForOrigin", everything)
         await self._page.context.clear_cookies()
         await self._session.send("Runtime.discardConsoleEntries")
+
+    async def _plant(self, probe: str) -> None:
+        """It changes only with the seed, and is large to send."""
+        if probe in self._probes:
+            return
+        for old in self._probes.values():
+            await self._session.send("Page.removeScriptToEvaluateOnNewDocument", old)
+        added = await self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": probe})
+        self._probes = {probe: added}
 
     async def _start(self, probe: str) -> Json | None:
         """None if the page must be loaded again, to be played with a fallback."""
@@ -288,8 +296,7 @@ class Tab:
         self.journal.restart()
         self._app.coverage.restart()
         self._traffic.restart()
-        added = await self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": probe})
-        self._probe = added["identifier"]
+        await self._plant(probe)
         await self._navigate()
         entrance = self._app.entrance
         if (progress := await self._enter(entrance.fallback, is_linked=False)) is None:
@@ -369,7 +376,7 @@ class Tab:
             raise TargetError(f"{self._app.target}: {problem}.") from error
         if response and not response.ok:
             raise TargetError(f"{self._app.target}: the server answered {response.status}.")
-        if not await self._page.evaluate("isSecureContext"):
+        if self.loads == 1 and not await self._page.evaluate("isSecureContext"):
             raise TargetError(f"{self._app.target}: WebXR needs https, or http on localhost.")
 
     def _failure(self, problem: str) -> TargetError:
