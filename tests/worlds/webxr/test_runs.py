@@ -94,9 +94,9 @@ def test_a_camera_agent_finds_its_way_to_what_is_hidden(run, tmp_path):
 
 
 def test_a_scene_with_nothing_to_use_is_no_pass(run, tmp_path):
-    status, result, _ = run(three_page(tmp_path, 'add("statue", [0, 1, -1]);'))
+    status, result, _ = run(three_page(tmp_path, 'add("statue", [0, 1, -1]);'), "--steps=150")
     assert status == 3
-    assert "nothing was tested" in result["doubts"][0]
+    assert any("Nothing shows that the app reacted" in doubt for doubt in result["doubts"])
 
 
 def test_without_options_local_copies_stand_in_for_a_cdn_that_is_out_of_reach(playprobe, tmp_path):

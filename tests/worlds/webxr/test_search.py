@@ -64,6 +64,19 @@ def test_all_that_a_person_in_a_headset_does_is_tried(tmp_path):
     }
 
 
+def test_a_vr_button_that_waits_for_a_worker_is_found(launch, tmp_path):
+    script = """
+        import { VRButton } from "three/addons/webxr/VRButton.js";
+        add("cube", [0, 1, -2]);
+        const source = new Blob(["setTimeout(() => postMessage('done'), 6000)"]);
+        new Worker(URL.createObjectURL(source)).onmessage = () =>
+          document.body.append(VRButton.createButton(renderer));
+        """
+    tester = launch(three_page(tmp_path, script, start="start({ button: false });"))
+    assert tester.screen.headset.is_worn
+    assert list(tester.truth) == ["cube"]
+
+
 def test_a_flat_game_is_played_past_its_menu_and_its_bug_is_shrunk(tmp_path):
     for name, chest in {"game.html": "null", "fixed.html": "{}"}.items():
         (tmp_path / name).write_text(GAME % chest)

@@ -22,6 +22,8 @@ from playprobe.core.options import Options as Options
 from playprobe.core.world import Traits as Traits
 from playprobe.skills.plan import Call, Steering
 
+_FIRST_PATIENCE = 2400
+"""The ticks after which a walker that has not started afresh is asked to."""
 _QUICKLY_WALKED = 16
 """With more things to use, or none, the walker's first episode may be long or in vain."""
 
@@ -54,7 +56,7 @@ class Auto(Walker):
             yield from search.episode(resets=False)
             yield Request.RESET
         episodes.begin()
-        effort, found = episodes.effort, len(episodes.majors)
+        effort, found, patience = episodes.effort, len(episodes.majors), _FIRST_PATIENCE
         for decision in super().play():
             if decision is Request.RESET:
                 credit += (episodes.effort - effort) * (0.25 if len(episodes.majors) > found else 1)
@@ -70,6 +72,9 @@ class Auto(Walker):
                 episodes.begin()
             else:
                 episodes.follow(decision)
+            if episodes.effort - effort > patience and not search.is_saturated:
+                # It starts afresh before its next errand, and is left twice as long the next time.
+                self._explorer.runner.is_stranded, patience = True, 2 * patience
 
     def resume(self, episodes: list[list[Action]]) -> None:
         self._search.seeds = episodes

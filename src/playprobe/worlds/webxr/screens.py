@@ -33,7 +33,9 @@ class Screens:
         self.has_been_in_xr |= is_worn
         if "widgets" in seen and seen["keys"] is not None:
             self._named_keys = set().union(*map(self._keys_in, self._coverage.texts()))
-        unreached = self._coverage.unreached()
+        unreached, pose = self._coverage.unreached(), self.now.pose
+        if "pose" in seen:
+            pose = seen["pose"] and _pose_of(seen["pose"])
         self.now = Screen(
             controls=(*seen["controls"], *self._keys(seen["keys"], is_worn=is_worn)),
             reset_ticks=_RESET_TICKS,
@@ -41,7 +43,7 @@ class Screens:
             headset=headset and Headset(is_worn, tuple(headset["events"])),
             ran=self.now.ran,
             scene=seen["scene"],
-            pose=(pose := seen.get("pose")) and _pose_of(pose),
+            pose=pose,
             focus=(focus := seen.get("focus")) and point_of(focus),
             widgets=tuple(Widget(**each) for each in seen.get("widgets", ())),
             things=tuple(_thing_of(each, tuple(unreached)) for each in seen.get("things", ())),

@@ -145,7 +145,7 @@ class Tab:
         # Beside an engine, a reading costs as much as many frames.
         is_due = self._app.entrance.fallback or self._uncounted_ticks >= _TICKS_BETWEEN_COUNTS
         if order["detail"] >= Detail.SCREEN and is_due:
-            await self._within(seconds, self._count())
+            reports[-1] = {**reports[-1], "novelty": await self._within(seconds, self._count())}
         return reports
 
     async def photograph(self) -> str:

@@ -273,6 +273,7 @@ class WebXRWorld:
         self._screens.begin_step()
         for report in reports:
             self._used = tuple(dict.fromkeys([*self._used, *report.get("used", ())]))
+            self._novelty += report.get("novelty", 0)
             for message in report.get("notes", ()):
                 tab.journal.note(message)
             if report.get("isNewPage"):
@@ -300,7 +301,6 @@ class WebXRWorld:
         self._holding = report["holding"]
         self._gestures.update(report["gestures"])
         self._overtime += report.get("overtime", 0)
-        self._novelty += report.get("novelty", 0)
         for what in report["effects"]:
             tab.journal.add(Effect(what))
         feet = point_of(report["feet"])
