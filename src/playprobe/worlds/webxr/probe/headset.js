@@ -156,6 +156,7 @@ function mendSessions() {
   // IWER has one session at a time, so an inline one would keep the immersive one out.
   wrap(navigator.xr, "requestSession", (call, _system, [mode, options]) => {
     if (mode === "inline") return new Promise(() => {});
+    if (!headset.device.activeSession) headset.listeners = [];
     const lacking = options?.requiredFeatures?.filter(
       (f) => !headset.device.supportedFeatures.includes(f),
     );
