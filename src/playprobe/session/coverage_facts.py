@@ -101,7 +101,8 @@ class CoverageFacts:
         """Each type of widget is one interactable. Returns those that were just used."""
         session, screen = self._session, self._session.now.screen
         assert screen
-        for widget in screen.widgets:
+        # The page around an app for a headset is no part of what there is to use in it.
+        for widget in () if screen.headset else screen.widgets:
             if widget.kind != "area" and (name := type_of(widget.id)) not in self.interactables:
                 self.interactables[name] = Entity(name, widget.kind, _NO_BOX, _GUESSED, breed=name)
         if not (session.actions and isinstance(session.actions[-1], Hold)):

@@ -82,6 +82,8 @@ def test_a_flat_game_is_played_past_its_menu_and_its_bug_is_shrunk(tmp_path):
         (tmp_path / name).write_text(GAME % chest)
     out = tmp_path / "out"
     library.play(tmp_path / "game.html", out=out, steps=150, shrink_seconds=600, options=OFFLINE)
+    used = result_in(out)["coverage"]["interactables"]
+    assert used["covered"] == used["total"] == 1
     finding = Finding.read(only_finding(out))
     plan = ", ".join(map(describe, finding.calls))
     assert all(word in plan for word in ("start", "key:Right", "key:X"))

@@ -18,6 +18,8 @@ class Screens:
     def __init__(self, coverage: CodeCoverage) -> None:
         self.now = Screen()
         self.has_been_in_xr = False
+        self.widgets: set[str] = set()
+        """The ids of all that were ever shown."""
         self._coverage = coverage
         self._keys_in = cache(keys_in)
         self._named_keys: set[str] = set()
@@ -53,6 +55,9 @@ class Screens:
             blocks_left=sum(unreached.values()),
             picture=seen.get("picture", ""),
         )
+
+        if not headset:
+            self.widgets.update(widget.id for widget in self.now.widgets)
 
     def take_in_code(self) -> None:
         self.now.ran = {**self.now.ran, **self._coverage.ran()}

@@ -29,7 +29,7 @@ from playprobe.core.entity import Entity
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Effect, Fault, Incident, Kind
 from playprobe.core.observation import Controls, Observation
-from playprobe.core.screen import type_of
+from playprobe.core.screen import POINTER_BUTTONS, type_of
 from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.webxr.chromium import Chromium
 from playprobe.worlds.webxr.coverage import CodeCoverage
@@ -215,6 +215,8 @@ class WebXRWorld:
         ticks = max(hold.ticks + hold.rest, reports[-1].get("frames", 0))
         self._overtime += ticks / TICKS_PER_SECOND - self.traits.step_seconds
         self._take_in(reports, tab)
+        is_click = not (self._screens.now.missed or set(POINTER_BUTTONS).isdisjoint(hold.controls))
+        self._used += (hold.at,) * (is_click and hold.at in self._screens.widgets)
         if hold.detail is Detail.NONE:
             self._used = ()
 
