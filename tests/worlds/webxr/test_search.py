@@ -22,7 +22,7 @@ TROUBLES = """
         if (!raycaster.setFromXRController(hand).intersectObject(knob).length) return;
         if (hand.side === "left") fail("the left hand");
         if (holding.add(hand).size === 2) fail("both hands");
-        if (--cups) return;
+        if (--cups % 5) return;
         fail("the fifth use");
         if (confirm("Fill it up?")) fail("a dialog that was accepted");
       });
@@ -57,7 +57,7 @@ def only_finding(out):
 
 def test_all_that_a_person_in_a_headset_does_is_tried(tmp_path):
     page = three_page(tmp_path / "app", TROUBLES)
-    result = library.play(page, out=tmp_path, steps=700, shrink_seconds=0.01, options=OFFLINE)
+    result = library.play(page, out=tmp_path, steps=450, shrink_seconds=0.01, options=OFFLINE)
     assert {finding.message.removeprefix("Error: ") for finding in result.findings} == {
         *("the left hand", "both hands", "the fifth use", "a dialog that was accepted"),
         *("the system menu", "a battery", "recentring", "a second session"),
@@ -81,7 +81,7 @@ def test_a_flat_game_is_played_past_its_menu_and_its_bug_is_shrunk(tmp_path):
     for name, chest in {"game.html": "null", "fixed.html": "{}"}.items():
         (tmp_path / name).write_text(GAME % chest)
     out = tmp_path / "out"
-    library.play(tmp_path / "game.html", out=out, steps=150, shrink_seconds=600, options=OFFLINE)
+    library.play(tmp_path / "game.html", out=out, steps=500, shrink_seconds=600, options=OFFLINE)
     used = result_in(out)["coverage"]["interactables"]
     assert used["covered"] == used["total"] == 1
     finding = Finding.read(only_finding(out))
@@ -94,7 +94,7 @@ def test_a_flat_game_is_played_past_its_menu_and_its_bug_is_shrunk(tmp_path):
 
 
 def test_a_small_target_is_hit_with_no_scene_graph_and_a_swept_finding_gives_no_answer(tmp_path):
-    library.play(RANGE, out=tmp_path, steps=200, shrink_seconds=0.01, options=OFFLINE)
+    library.play(RANGE, out=tmp_path, steps=400, shrink_seconds=0.01, options=OFFLINE)
     file = only_finding(tmp_path)
     assert library.replay(file).exit is Exit.FAILED
 

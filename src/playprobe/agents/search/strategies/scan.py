@@ -21,7 +21,7 @@ class Scan(InHeadset):
             return 0
         if self.things:
             return 0.1
-        return 40 if self.tries[self.play.screen.scene] < _ROWS_AHEAD else 4
+        return 100 if self.tries[self.play.screen.scene] < _ROWS_AHEAD else 4
 
     def moves(self) -> Moves:
         rng, scene = self.rng, self.play.screen.scene
