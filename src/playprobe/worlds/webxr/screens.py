@@ -6,21 +6,24 @@ from functools import cache
 from playprobe.core.headset import Headset
 from playprobe.core.screen import Pose, Screen, Thing, Widget
 from playprobe.worlds.webxr.coverage import CodeCoverage
+from playprobe.worlds.webxr.entrance import Entrance
 from playprobe.worlds.webxr.journal import Json
 from playprobe.worlds.webxr.keys import USUAL_KEYS, as_controls, key_named, keys_in
 from playprobe.worlds.webxr.scene import point_of
 
 _RESET_TICKS = 500
+_RESET_TICKS_OF_A_FLAT_GAME = 2000
+"""Its frames are cheaper, and it loads many pictures and sounds."""
 _BODY_HEIGHT = 1.7
 
 
 class Screens:
-    def __init__(self, coverage: CodeCoverage) -> None:
+    def __init__(self, coverage: CodeCoverage, entrance: Entrance) -> None:
         self.now = Screen()
         self.has_been_in_xr = False
         self.widgets: set[str] = set()
         """The ids of all that were ever shown."""
-        self._coverage = coverage
+        self._coverage, self._entrance = coverage, entrance
         self._keys_in = cache(keys_in)
         self._named_keys: set[str] = set()
 
@@ -38,9 +41,10 @@ class Screens:
         unreached, pose = self._coverage.unreached(), self.now.pose
         if "pose" in seen:
             pose = seen["pose"] and _pose_of(seen["pose"])
+        is_flat_game = self._entrance.fallback == "page"
         self.now = Screen(
             controls=(*seen["controls"], *self._keys(seen["keys"], is_worn=is_worn)),
-            reset_ticks=_RESET_TICKS,
+            reset_ticks=_RESET_TICKS_OF_A_FLAT_GAME if is_flat_game else _RESET_TICKS,
             missed=seen["missed"],
             headset=headset and Headset(is_worn, tuple(headset["events"])),
             ran=self.now.ran,

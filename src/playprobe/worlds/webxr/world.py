@@ -82,7 +82,7 @@ class WebXRWorld:
         self._is_alive = False
         self._scene = Scene()
         self._grounds = Grounds()
-        self._screens = Screens(coverage)
+        self._screens = Screens(coverage, self._app.entrance)
         self._has_floor = False
         self._feet: Point = (0, 0, 0)
         self._facing: Point = (0, 0, -1)
