@@ -101,9 +101,9 @@ class Screen:
     texts: tuple[str, ...] = ()
     variables: Mapping[str, Value] = field(default_factory=dict)
     """Those that changed since the last report, as `TYPE.NAME`."""
-    unreached: Mapping[str, int] = field(default_factory=dict)
+    unreached: Mapping[str, int] = field(default_factory=dict, compare=False)
     """For each script that is live now, how many of its blocks have run in no episode so far."""
-    blocks_left: int = 0
+    blocks_left: int = field(default=0, compare=False)
     """The same for the whole app."""
     picture: str = ""
     """A coarse hash of what is drawn, from a world that can read nothing else."""
