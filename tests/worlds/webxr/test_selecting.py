@@ -3,6 +3,7 @@
 import pytest
 
 from playprobe.core.entity import Affordance
+from playprobe.core.headset import Limb
 from tests.worlds.webxr.apps import BUILD, aframe_page
 
 TARGETS = """
@@ -53,6 +54,8 @@ def test_the_mouse_is_never_used_in_vr(aframe):
     assert "quit" in tester.selectable - tester.having(Affordance.GUESSED)
     assert "mouse:left" not in tester.screen.controls
     tester.click("quit")
+    tester.hold("right:trigger", limbs=(Limb("right", "quit", touches=True),))
+    assert tester.now.used == ()
     tester.wait(1)
     assert tester.value("quit", "clicks") is None
 

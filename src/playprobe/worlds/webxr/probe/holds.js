@@ -104,7 +104,8 @@ function* poseLimbs({ limbs: orders, at }, presses) {
     poses.advance(0);
     yield;
   }
-  for (const { owner } of presses ? poses.touched : []) if (owner?.offer) holding.used.add(owner);
+  const takesTouch = ({ owner, pointers }) => owner?.offer && pointers.some((p) => p.touches);
+  for (const { owner } of presses ? poses.touched.filter(takesTouch) : []) holding.used.add(owner);
   return poses.advance;
 }
 
