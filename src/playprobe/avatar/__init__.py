@@ -4,6 +4,7 @@ import cmath
 import math
 from collections import defaultdict
 
+from playprobe.avatar.brinks import Brinks
 from playprobe.avatar.handling import Handling, Observations, angle_of, over_ground, wrapped
 from playprobe.core.action import Detail, Hold
 from playprobe.core.geometry import Point
@@ -29,6 +30,7 @@ class Avatar:
         """Whether it has steered any body, and one in three dimensions."""
         self.knows_ways = False
         """Whether the world has ever given one."""
+        self.brinks = Brinks()
         self._observed: dict[str, Observations] = defaultdict(Observations)
         self._fits: dict[str, tuple[int, Handling]] = {}
         self._still_ticks = 0
@@ -41,6 +43,8 @@ class Avatar:
         was_steering, self._is_steering = self._is_steering, False
         if not (hold and before and after and before.body == after.body) or screen.is_paused:
             return
+        if not self._known:
+            self.brinks.note(screen.scene, before, after)
         has_stirred = (before.position, before.view) != (after.position, after.view)
         self._still_ticks = 0 if has_stirred else self._still_ticks + hold.ticks + hold.rest
         # Steering picks controls by their effects, so it would only confirm what is believed.
@@ -70,6 +74,10 @@ class Avatar:
     def gap_to(self, point: Point) -> float:
         """In heights of the body."""
         return math.dist(self.pose.position, point) / self.pose.size if self.pose else math.inf
+
+    def is_at_a_brink(self, goal: Point) -> bool:
+        stride = 2 * _LONGEST_STRIDE * max(map(abs, self.handling.movers.values()), default=0)
+        return bool(self.pose and self.brinks.is_ahead(self.screen.scene, self.pose, goal, stride))
 
     def look_at(self, point: Point) -> tuple[float, float]:
         """The mouse motion that turns the camera to a point, if the mouse turns it."""

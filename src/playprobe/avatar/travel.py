@@ -134,7 +134,7 @@ class Travel:
             is_due = stalled > _TICKS_OF_A_STALL / 3 or self._rng.random() < self.hops * (
                 is_last or across > 3
             )
-            if jump and pose.is_grounded and (is_above or is_due):
+            if jump and pose.is_grounded and (is_above or is_due or avatar.is_at_a_brink(aim())):
                 yield from self._jump(aim())
                 stalled += _TICKS_OF_A_STALL // 2
                 continue

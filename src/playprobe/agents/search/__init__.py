@@ -12,6 +12,7 @@ from playprobe.agents.search.episode import Episodes
 from playprobe.agents.search.mutation import some, varied
 from playprobe.agents.search.scheduler import Scheduler
 from playprobe.agents.search.strategies import STRATEGIES
+from playprobe.agents.search.strategies.strategy import Retry, Strategy
 from playprobe.core.action import Action, Hold
 from playprobe.skills.plan import Call, as_calls
 from playprobe.skills.player import Player
@@ -25,6 +26,7 @@ _LEAST_STEPS = 30
 _LEAST_TICKS = 300
 _LONGEST_TICKS = 72_000
 _LAST_TRIES = 4
+_TICKS_TO_LAND = 20
 _EPISODE_OF_THE_LONG_WAIT = 5
 _RESETS_OF_THE_LONG_WAIT = 8
 
@@ -37,10 +39,11 @@ class Search:
         self.colleagues = Colleagues()
         self.seeds: list[list[Action]] = []
         """Episodes of an earlier run, to play first."""
-        self.is_playing = False
+        self.is_playing = self._has_lingered = False
         self._rng, self._margins = rng, margins
         self._play = episodes.play
         self._scheduler = Scheduler([make(self._play) for make in STRATEGIES], rng)
+        self._retry: tuple[list[Action], Strategy] | None = None
         self._count = self._shared = self._progress_at = 0
         self._mark: tuple[int, float, dict[str, float]] = 0, 0, {}
 
@@ -59,7 +62,7 @@ class Search:
     def episode(self, *, resets: bool = True) -> Script:
         """One return and the play that follows it. Without `resets`, it plays on where it is."""
         self.is_playing = True
-        self._count += not self.seeds
+        self._count += not (self.seeds or self._retry)
         if resets:
             yield Request.RESET
         self.episodes.begin()
@@ -69,7 +72,7 @@ class Search:
             yield from self._return()
         elif self.seeds and self.episodes.now.screen:
             yield from self.episodes.play_again(self.seeds.pop(0))
-        if self._count == _EPISODE_OF_THE_LONG_WAIT:
+        if self._count >= _EPISODE_OF_THE_LONG_WAIT and not (self._retry or self._has_lingered):
             yield from self._linger()
         if not self.seeds:
             yield from self._venture()
@@ -91,13 +94,24 @@ class Search:
 
     def shortcut(self) -> list[Call] | None:
         """The quickest known way to the scene that is being played."""
+        return None if (way := self._way_in()) is None else as_calls(way)
+
+    def _way_in(self) -> list[Action] | None:
         entry = self.episodes.archive.entries.get(("scene", self._play.avatar.screen.scene))
-        return as_calls(entry.checkpoint.actions) if entry else None
+        return entry.checkpoint.actions if entry else None
 
     def _return(self) -> Script:
         episodes, rng, now = self.episodes, self._rng, self.episodes.now
         if self.seeds:
             return (yield from episodes.play_again(self.seeds.pop(0)))
+        if self._retry:
+            (actions, strategy), self._retry = self._retry, None
+            yield from episodes.return_to(actions)
+            yield from episodes.perform(Hold(ticks=_TICKS_TO_LAND))
+            if strategy.offer():
+                yield from self._turn(strategy)
+            strategy.retry = strategy.retry if self._retry else None
+            return
         self._play.contexts.appraise()
         lows = [low for rule, (_, low) in episodes.lows.items() if rule in self._margins()]
         rivals = 4 ** rng.randint(1, 3) * (1 + self._play.screen.reset_ticks // 150)
@@ -126,7 +140,7 @@ class Search:
 
     def _linger(self) -> Script:
         """Minutes of doing nothing, once, if there is code that a timer might still run."""
-        play = self._play
+        play, self._has_lingered = self._play, True
         is_due = play.screen.blocks_left or not play.contexts.unreached
         for _ in range(_RESETS_OF_THE_LONG_WAIT * play.screen.reset_ticks // _LEAST_TICKS):
             if is_due and self.episodes.now.alive and not play.screen.is_paused:
@@ -144,23 +158,24 @@ class Search:
             patience = max(_LEAST_STEPS, play.ticks // 2)
             worth, last = 5.0 * patience, play.ticks + _QUIET_STEPS
         end = float(play.ticks + patience)
-        while episodes.now.alive and play.ticks < min(end, last):
+        while episodes.now.alive and play.ticks < min(end, last) and not self._retry:
             gain, ticks, context = play.gain, play.ticks, play.context
             yield from self._turn()
             end -= (play.ticks - ticks) * play.contexts.dullness(context)
             end = min(end + (play.gain - gain) * worth, max(end, play.ticks + patience))
         play.is_expendable = True
         for _ in range(_LAST_TRIES if screen else 0):
-            if episodes.now.alive:
+            if episodes.now.alive and not self._retry:
                 yield from self._turn()
 
-    def _turn(self) -> Script:
+    def _turn(self, strategy: Strategy | None = None) -> Script:
         """Let one strategy play, until it is done or the scene is another."""
         play, episodes = self._play, self.episodes
         if episodes.now.screen and play.looked_at != play.ticks:
             yield from episodes.perform(Hold())
         situation, gain, effort = play.context.key[:3], play.gain, episodes.effort
-        strategy, scene = self._scheduler.choose(situation), situation[:2]
+        strategy, scene = strategy or self._scheduler.choose(situation), situation[:2]
+        start = len(episodes.trail)
         for move in strategy.moves() if episodes.now.alive else ():
             yield from (
                 episodes.perform(*move) if isinstance(move, tuple) else episodes.perform(move)
@@ -168,6 +183,10 @@ class Search:
             screen = episodes.now.screen
             if not episodes.now.alive or (screen and (screen.scene, screen.is_paused) != scene):
                 break
+        if strategy.retry is Retry.FROM_THE_SAME_PLACE:
+            self._retry = episodes.trail[:start], strategy
+        elif strategy.retry:
+            self._retry = self._way_in() or [], strategy
         if episodes.effort == effort and episodes.now.screen:
             yield from episodes.perform(Hold())
         lost = 0 if episodes.now.alive or play.is_expendable else play.screen.reset_ticks

@@ -114,9 +114,13 @@ class RawGodotWorld:
         assert connection and connection.child
         report: dict[str, Any] = {"over": True}
         try:
-            report = orjson.loads(connection.exchange(request, timeout).decode(errors="replace"))
+            reply = connection.exchange(request, timeout)
+            report = orjson.loads(reply.decode(errors="replace"))
         except LostError as error:
             lost = error
+        except orjson.JSONDecodeError as error:
+            problem = f"What answers at {connection.name} is not the probe: {reply[:80]!r}."
+            raise TargetError(problem) from error
         if output := connection.child.output():
             self._remarks.append(output)
             self._incidents += self._build.log.faults(output) if "ERROR" in output else ()

@@ -5,28 +5,41 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from playprobe.agents.search.play import Play, tap
-from playprobe.agents.search.strategies.strategy import Moves, Strategy
+from playprobe.agents.search.strategies.strategy import Moves, Retry, Strategy
 from playprobe.avatar.travel import Travel
 from playprobe.core.action import Detail, Hold
 from playprobe.core.screen import Thing, type_of
 
 _MOST_CONTROLS = 6
+_MOST_RETRIES = 5
 
 
 class Approach(Strategy):
     def __init__(self, play: Play) -> None:
         super().__init__(play)
         self._tries: Counter[Hashable] = Counter()
+        self._retries: Counter[Hashable] = Counter()
+        self._thing: Thing | None = None
 
     def offer(self) -> float:
         return 4.0 * bool(self.play.screen.things and self.play.avatar.can_walk)
 
     def moves(self) -> Moves:
         play, avatar, rng = self.play, self.play.avatar, self.rng
-        thing = self.choose(play.screen.things)
+        thing = (self.retry and self._thing) or self.choose(play.screen.things)
+        self._thing, self.retry = thing, None
         travel = Travel(avatar, rng, thing.position, thing.id)
-        yield from travel.go(within=1.1 if thing.is_body else rng.choice((0.4, 0.8)))
+        was_level = bool(avatar.pose and avatar.pose.is_grounded) and not self._is_below(travel)
+        for hold in travel.go(within=1.1 if thing.is_body else rng.choice((0.4, 0.8))):
+            yield hold
+            if was_level and self._is_below(travel) and self._may_retry(thing):
+                self.retry = Retry.FROM_THE_SAME_PLACE
+                return
         if avatar.screen.focus is None:
+            return
+        has_paid_off = play.ticks > 2 * play.screen.reset_ticks
+        if has_paid_off and self._is_below(travel) and self._may_retry(thing):
+            self.retry = Retry.FROM_THE_ENTRANCE
             return
         if avatar.gap_to(travel.goal) > 3:
             self._tries[play.episodes, play.screen.scene, thing.id] += 3
@@ -62,3 +75,17 @@ class Approach(Strategy):
         thing = self.rng.choices(things, weights)[0]
         tries.update(keys(thing))
         return thing
+
+    def _is_below(self, travel: Travel) -> bool:
+        avatar = self.play.avatar
+        if not ((pose := avatar.pose) and avatar.handling.jump):
+            return False
+        return travel.goal[1] - pose.position[1] > 0.8 * pose.size
+
+    def _may_retry(self, thing: Thing) -> bool:
+        """The way back up may be long, and the edge is known by now."""
+        key = self.play.screen.scene, type_of(thing.id)
+        self._retries[key] += 1
+        return (
+            self._retries[key] <= _MOST_RETRIES and self.play.contexts.interest(thing.scripts) > 1
+        )

@@ -1,0 +1,178 @@
+"""`playprobe test` beside a random player on public Godot 4 games, and on their past bugs.
+
+    python benchmarks/godot_games.py FOLDER [--seconds 60] [--jobs 1] [--bugs] [--only WORD ...]
+
+The games are those of `godot.tsv` and `godot-bugs.tsv` in `../shared/corpus`, less those for VR.
+Each is read from FOLDER/OWNER+NAME@COMMIT, with the commit cut to seven digits, and one that is not
+there is left out. Both players get the same wall time after the import, and the meter of
+`../shared/monkey` counts the blocks of both. What runs only while a finding is replayed does not
+count. Errors are listed for a person to judge.
+"""
+
+import argparse
+import csv
+import re
+import shutil
+import statistics
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import playprobe
+from playprobe.core.action import TICKS_PER_SECOND
+from playprobe.core.errors import PlayprobeError
+from playprobe.core.incident import Kind
+from playprobe.findings.finding import Finding
+from playprobe.session.exploration import Progress
+
+SHARED = Path(__file__).parents[2] / "shared"
+sys.path.insert(0, str(SHARED / "monkey"))
+
+SHRINK_SECONDS = 3
+MARK = re.compile(rb"^b\d+$", re.MULTILINE)
+
+Row = dict[str, str]
+
+
+class Play(NamedTuple):
+    blocks: int
+    frames: float
+    errors: list[str]
+
+
+class Match(NamedTuple):
+    total: int
+    ours: Play
+    theirs: Play
+
+    @property
+    def share_of_the_rest(self) -> float:
+        return (self.ours.blocks - self.theirs.blocks) / max(1, self.total - self.theirs.blocks)
+
+
+def game_of(folder: Path, row: Row, commit: str = "commit") -> Path:
+    return folder / f"{row['repo'].replace('/', '+')}@{row[commit][:7]}" / row["path"]
+
+
+def work_folder(folder: Path, name: str) -> Path:
+    """The same in each run, so that Playprobe's import is cached."""
+    work = folder.parent / "metered" / name.replace("/", "+")
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir(parents=True)
+    return work
+
+
+def findings_of(result: playprobe.Result, out: Path) -> list[Finding]:
+    return [Finding.read(out / each.replay) for each in result.findings]
+
+
+def compare(folder: Path, seconds: float, row: Row) -> Match:
+    from monkey import Metered
+
+    work = work_folder(folder, row["repo"])
+    metered, explored = Metered(game_of(folder, row), work), [0]
+    theirs = metered.monkey(seconds)
+
+    def watch(progress: Progress) -> None:
+        if progress.doing.startswith("Exploring"):
+            explored.append((work / "meter.txt").stat().st_size)
+
+    try:
+        result = playprobe.play(
+            metered.game,
+            out=work / "out",
+            seconds=seconds,
+            shrink_seconds=SHRINK_SECONDS,
+            on_progress=watch,
+        )
+        frames = result.cost.world_seconds * TICKS_PER_SECOND * seconds / result.cost.wall_seconds
+        errors = [
+            f"{each.message} (replayed {each.reproduced} of {each.replays})"
+            for each in findings_of(result, work / "out")
+            if each.check.kind is Kind.EXCEPTION
+        ]
+    except PlayprobeError as error:
+        print(f"{row['repo']} was not played: {error}")
+        frames, errors = 0, []
+    blocks = len(set(MARK.findall((work / "meter.txt").read_bytes()[: explored[-1]])))
+    their_errors = [f"{place}: {message}" for place, message in theirs.errors.items()]
+    match = Match(
+        metered.total,
+        Play(blocks, frames, errors),
+        Play(theirs.blocks, theirs.frames, their_errors),
+    )
+    lines = [
+        f"{row['repo']}: {blocks} against {theirs.blocks} of {match.total} blocks, "
+        f"{frames / seconds:,.0f} against {theirs.frames / seconds:,.0f} frames a second",
+        *(f"  ours    {each:.200}" for each in errors),
+        *(f"  monkey  {each:.200}" for each in their_errors),
+    ]
+    print("\n".join(lines), flush=True)
+    return match
+
+
+def sum_up(matches: list[Match]) -> None:
+    behind = sum(each.ours.blocks < each.theirs.blocks for each in matches)
+    rest = statistics.median(each.share_of_the_rest for each in matches)
+    speed = statistics.median(each.ours.frames / max(1, each.theirs.frames) for each in matches)
+    ours = sum(len(each.ours.errors) for each in matches)
+    theirs = sum(len(each.theirs.errors) for each in matches)
+    print(
+        f"Less code than the monkey in {behind} of {len(matches)} games (target: none)\n"
+        f"Median gain, of the blocks that it misses: {rest:.0%} (target: 33%)\n"
+        f"Script errors: {ours} against {theirs} (target: twice as many)\n"
+        f"Median frames a second: {speed:.0%} of its own (target: 60%)"
+    )
+
+
+def hunt(folder: Path, seconds: float, row: Row) -> bool:
+    """Whether the bug is found in its file, and that finding's replay passes on the fix."""
+    out = work_folder(folder, row["buggy"][:7]) / "out"
+    file, _, line = row["place"].partition(":")
+    try:
+        result = playprobe.play(
+            game_of(folder, row, "buggy"), out=out, seconds=seconds, shrink_seconds=SHRINK_SECONDS
+        )
+        hits = [
+            each
+            for each, whole in zip(result.findings, findings_of(result, out), strict=True)
+            if f"{file}:{line}" in whole.message + whole.detail
+        ]
+        fixed = game_of(folder, row, "fixed")
+        retest = playprobe.replay(out / hits[0].replay, target=fixed) if hits else None
+        outcome = f"found; on the fix: {retest.exit.name}" if retest else "missed"
+    except PlayprobeError as error:
+        retest, outcome = None, f"not played: {error}"
+    print(f"{row['repo']} {row['place']}: {outcome}", flush=True)
+    return retest is not None and retest.exit is playprobe.Exit.PASSED
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--seconds", type=float)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--bugs", action="store_true")
+    parser.add_argument("--only", nargs="+", default=[""])
+    options = parser.parse_args()
+    if options.folder is None:
+        return print("Name a folder of public Godot games to run this benchmark.")
+    table, commit = ("godot-bugs.tsv", "buggy") if options.bugs else ("godot.tsv", "commit")
+    with (SHARED / "corpus" / table).open(encoding="utf-8") as file:
+        rows = [
+            row
+            for row in csv.DictReader(file, delimiter="\t")
+            if row.get("kind") != "vr" and game_of(options.folder, row, commit).is_dir()
+            if any(word in row["repo"] + row[commit] for word in options.only)
+        ]
+    with ProcessPoolExecutor(options.jobs) as pool:
+        if options.bugs:
+            found = sum(pool.map(partial(hunt, options.folder, options.seconds or 300), rows))
+            return print(f"Found, and gone on the fix: {found} of {len(rows)} (target: 12 of 18)")
+        return sum_up(list(pool.map(partial(compare, options.folder, options.seconds or 60), rows)))
+
+
+if __name__ == "__main__":
+    main()
