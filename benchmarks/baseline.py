@@ -21,7 +21,7 @@ from collections import Counter
 from pathlib import Path
 
 import playprobe
-from playprobe.findings.replay import DIFFERENCES
+from playprobe.findings.checks import DIFFERENCES
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))

@@ -33,8 +33,9 @@ from pathlib import Path
 
 import playprobe
 from playprobe.api.targets import set_up
+from playprobe.findings.checks import ABSENCES, DIFFERENCES, Answer
 from playprobe.findings.finding import Finding
-from playprobe.findings.replay import ABSENCES, DIFFERENCES, Answer, Replays
+from playprobe.findings.replay import Replays
 from playprobe.skills.plan import Pursue, interactions
 
 sys.path.insert(0, str(Path(__file__).parents[1]))

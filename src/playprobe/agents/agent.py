@@ -95,6 +95,10 @@ class Searches(Protocol):
     def has_walked(self) -> bool:
         """Whether it has steered a body over a floor."""
 
+    @property
+    def saturation(self) -> float:
+        """How near it is to stopping for lack of news, which it does at 1."""
+
 
 class Scripted:
     """Feeds observations to a player and takes the actions from `play`."""

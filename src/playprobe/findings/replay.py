@@ -9,10 +9,7 @@ from playprobe.agents.replayer import Replayer, TeamReplayer
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
 from playprobe.core.world import HasScreenshots, World, walker_of
-from playprobe.findings.checks import ABSENCES as ABSENCES
-from playprobe.findings.checks import DIFFERENCES as DIFFERENCES
-from playprobe.findings.checks import Answer as Answer
-from playprobe.findings.checks import Ending, checker_for
+from playprobe.findings.checks import ABSENCES, Answer, Ending, checker_for
 from playprobe.findings.finding import Check
 from playprobe.session.coverage_facts import CoverageFacts
 from playprobe.session.measures import Cost

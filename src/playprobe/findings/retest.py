@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Fault, Kind, finding_id, former_ids
 from playprobe.core.world import HasCodeCoverage, World
+from playprobe.findings.checks import ABSENCES, DIFFERENCES, Answer
 from playprobe.findings.finding import MAX_REPLAYS, Finding
-from playprobe.findings.replay import ABSENCES, DIFFERENCES, Answer, Outcome, Replays
+from playprobe.findings.replay import Outcome, Replays
 from playprobe.session.setup import Setup
 from playprobe.skills.plan import describe, is_raw
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from playprobe.core.incident import Kind
 from playprobe.core.text import printable
-from playprobe.findings.replay import DIFFERENCES
+from playprobe.findings.checks import DIFFERENCES
 from playprobe.oracle.verdicts import RuleResult
 from playprobe.report import diagram, wording
 from playprobe.report.bugs import Bug

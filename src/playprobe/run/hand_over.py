@@ -4,7 +4,6 @@ Only the walker surveys the floor, so only it tells of holes, pits and open edge
 model that `--baseline` compares.
 """
 
-import math
 import time
 from collections.abc import Callable
 
@@ -17,7 +16,8 @@ from playprobe.session.session import Session
 
 _LEAST_SECONDS_TO_SHARE = 120
 _SHARE_OF_THE_SEARCH = 0.75
-_UNCHECKED = "Holes, pits and open edges were not checked"
+_HAZARDS = "holes, pits and open edges"
+_UNCHECKED = f"{_HAZARDS.capitalize()} were not checked"
 
 MakeAgent = Callable[[Traits], Strategy]
 
@@ -41,11 +41,17 @@ def play_through(
     world, search, started = run.world, run.agent, time.monotonic()
     if not (isinstance(world, HasWalker) and isinstance(search, Searches)):
         return run.run(budget, watcher, until)
-    is_shared = budget.seconds >= _LEAST_SECONDS_TO_SHARE
-    turn = started + budget.seconds * _SHARE_OF_THE_SEARCH if is_shared else math.inf
-    run.run(budget, watcher, lambda session: search.has_walked and time.monotonic() > turn)
+
+    def has_had_its_share(session: Session) -> bool:
+        spent = time.monotonic() - started
+        is_late = _LEAST_SECONDS_TO_SHARE <= budget.seconds < spent / _SHARE_OF_THE_SEARCH
+        is_idle = spent > budget.seconds / 3 and search.saturation > 1 / 3
+        return search.has_walked and (is_late or is_idle)
+
+    run.run(budget, watcher, has_had_its_share)
     if run.ended is Ended.BUDGET and search.has_walked:
         run.session.notes[f"{_UNCHECKED}, since the search needed all of the budget."] = None
+        run.unchecked.append(_HAZARDS)
     elif run.ended in (Ended.SATURATED, Ended.GOAL) and search.has_walked:
         run.ended = Ended.BUDGET if run.ended is Ended.GOAL else run.ended
         watcher(Progress("Learning to walk", 0, 1, len(run.candidates)))
@@ -64,6 +70,8 @@ def _walk(
         return run.interrupt()
     except PlayprobeError as error:
         notes[f"{_UNCHECKED}. {error}"] = None
+        run.unchecked.append(_HAZARDS)
+        run.ended = Ended.BUDGET if time.monotonic() > until.seconds else run.ended
         return None
     run.hand_over(walker, make_agent(walker.traits))
     run.run(until._replace(seconds=until.seconds - time.monotonic()), watcher)

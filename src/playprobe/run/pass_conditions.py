@@ -156,7 +156,7 @@ def _scope(run: Exploration, result: Result) -> Iterator[str]:
     parts += [f"ran {code}"] if code else []
     played = " and ".join(parts) or f"gave {run.session.interactions:,} inputs"
     yield f"Play {played}."
-    unchecked = []
+    unchecked = [*run.unchecked]
     if run.session.traits.inert:
         yield "Only geometry and wiring were checked, since no script ran."
     elif not code:

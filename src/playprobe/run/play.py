@@ -17,8 +17,8 @@ from playprobe.core.world import (
     World,
 )
 from playprobe.findings.absences import absences, is_decisive
+from playprobe.findings.checks import ABSENCES
 from playprobe.findings.finding import Severity, severity
-from playprobe.findings.replay import ABSENCES
 from playprobe.findings.triage import Claim, Triage
 from playprobe.formats.trace import TraceWriter
 from playprobe.run.artifacts import saving_artifacts

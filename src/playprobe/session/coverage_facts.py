@@ -52,6 +52,7 @@ class CoverageFacts:
         self.discoveries = Discoveries()
         self._session = session
         self._has_answered = False
+        self._blocks: set[str] = set()
         self._recent: dict[str, float] = {}
         self._spontaneous: set[Aspect] = set()
         self._sequels: dict[str, set[Aspect]] = defaultdict(set)
@@ -120,14 +121,16 @@ class CoverageFacts:
         discoveries.count("uses", len(self.used))
         discoveries.count("places", len(self.places))
         for agent, view in session.views.items():
-            discoveries.add("novelty", view.novelty)
+            blocks = view.screen.ran.keys() - self._blocks if view.screen else set()
+            self._blocks |= blocks
+            discoveries.add("novelty", novelty := view.novelty or len(blocks))
             if not self._has_answered:
                 # With raw controls, the agent's own state is all that an input can change.
                 state = dict(view.properties), view.holding, view.screen and view.screen.pose
                 has_changed = self._states.get(agent, state) != state
                 self._states[agent] = state
                 was_asked = session.interactions and session.actions
-                self._has_answered = bool(was_asked and (view.novelty or has_changed))
+                self._has_answered = bool(was_asked and (novelty or has_changed))
 
     def _follow(self, agent: str, now: Observation) -> list[str]:
         self._positions[agent] = now.position

@@ -7,8 +7,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import playprobe
+from playprobe.findings.checks import DIFFERENCES
 from playprobe.findings.finding import Finding
-from playprobe.findings.replay import DIFFERENCES
 from playprobe.skills.plan import describe
 from tests.levels import drawn, mazes
 from tests.mutants import Original

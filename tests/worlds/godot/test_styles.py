@@ -105,3 +105,42 @@ def test_a_pit_with_a_slow_lift_is_no_trap(tmp_path):
         told = [each for _ in range(20) for each in world.step({"player": Move((0, 0, -2))})]
     assert not any(isinstance(each, Fault) for each in told)
     assert "may be a moving platform" in told[-1].message
+
+
+def two_towers(folder):
+    """For a player who cannot steer in the air. A crate leads back up from the floor."""
+    runner = """
+    extends KinematicBody
+    var velocity = Vector3()
+    func _physics_process(delta):
+        if is_on_floor():
+            var x = Input.get_action_strength("move_right") - Input.get_action_strength("move_left")
+            var z = Input.get_action_strength("move_back")
+            z -= Input.get_action_strength("move_forward")
+            velocity = velocity.move_toward(Vector3(x, 0, z).normalized() * 5, 25 * delta)
+            velocity.y = 8 if Input.is_action_pressed("jump") else 0
+        velocity = move_and_slide(velocity + Vector3.DOWN * 20 * delta, Vector3.UP)
+    """
+    level = Scene()
+    level.box("Floor", (0, -0.5, 0), (9, 1, 13))
+    for name, x, z in ("W", -5, 0), ("E", 5, 0), ("N", 0, -7), ("S", 0, 7):
+        level.box(name, (x, 5, z), (1, 10, 13) if x else (11, 10, 1))
+    level.box("South", (0, 1.1, 3.8), (3, 2.2, 5))
+    level.box("North", (0, 1.1, -3.8), (3, 2.2, 5))
+    level.box("Crate", (2.5, 0.55, 4.5), (2, 1.1, 3))
+    level.trigger("Bug", (0, 3, -4), 'get_node_or_null("Nothing").explode()')
+    level.player(runner, at=(0, 2.25, 4.5))
+    return project(folder, level)
+
+
+def test_the_search_learns_to_leap_a_gap_from_a_run(tmp_path):
+    result = play(two_towers(tmp_path / "game"), tmp_path / "out", steps=2500, agent="auto")
+    assert [message[: len(IN_THE_SCRIPT)] for message in messages(result)] == [IN_THE_SCRIPT]
+
+
+def test_a_pit_that_running_jumps_lead_out_of_is_no_trap(tmp_path):
+    with closing(KIND.open(str(two_towers(tmp_path / "game")), KIND.options())) as world:
+        world.reset(0)
+        told = [each for _ in range(30) for each in world.step({"player": Move((-4, 0, 4.5))})]
+    assert not any(isinstance(each, Fault) for each in told)
+    assert "may be a running jump" in told[-1].message

@@ -194,3 +194,12 @@ def test_a_wrong_address_or_command_is_explained(target, command, error, said, t
 def test_an_older_engine_on_the_port_is_not_tested_in_place_of_the_launched_one(tmp_path):
     with vault() as target, pytest.raises(InputError, match=r"listens at .* already"):
         play(target, tmp_path, launch=launch())
+
+
+def test_a_probe_with_raw_controls_alone_gets_the_search(tmp_path):
+    safe = Path(__file__).with_name("safe.py")
+    result = play(ANY_PORT, tmp_path, launch=f"{sys.executable} {safe} {{port}}")
+    (finding,) = result.findings
+    (plan,) = json.loads((tmp_path / "out" / finding.replay).read_text())["plan"].values()
+    assert finding.message == "The door jams."
+    assert len(plan) <= 7

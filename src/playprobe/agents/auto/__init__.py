@@ -92,6 +92,10 @@ class Auto(Walker):
     def has_walked(self) -> bool:
         return self._search.episodes.play.avatar.has_walked
 
+    @property
+    def saturation(self) -> float:
+        return self._search.saturation
+
     def keepsakes(self) -> Mapping[str, BaseModel]:
         episodes = self._search.episodes
         archive = stored.StoredArchive.of(episodes.archive)

@@ -20,6 +20,7 @@ from playprobe.skills.player import Player
 _QUIET_STEPS = 10_000
 _QUIET_RESETS = 15
 _QUIET_RESETS_A_BLOCK = 3
+_TICKS_OF_AN_UNKNOWN_RESET = 5000
 _PROGRESS = 0.03
 """The share by which the archive must grow, or a margin fall, to count as getting somewhere."""
 _LEAST_STEPS = 30
@@ -49,15 +50,18 @@ class Search:
 
     @property
     def is_saturated(self) -> bool:
-        """Whether it has found nothing for a good while, and for as long as its finds took."""
+        return self.saturation >= 1
+
+    @property
+    def saturation(self) -> float:
+        """1 once it has found nothing for a good while, and for as long as its finds took."""
         episodes, screen = self.episodes, self._play.screen
         quiet = episodes.effort - self._progress_at
         if episodes.now.screen is None:
-            return quiet >= _QUIET_STEPS
+            return quiet / _QUIET_STEPS
         resets = _QUIET_RESETS + _QUIET_RESETS_A_BLOCK * screen.blocks_left
-        return (
-            quiet >= max(resets * max(screen.reset_ticks, 20), self._progress_at) and not self.seeds
-        )
+        patience = resets * max(screen.reset_ticks or _TICKS_OF_AN_UNKNOWN_RESET, 20)
+        return 0 if self.seeds else quiet / max(patience, self._progress_at)
 
     def episode(self, *, resets: bool = True) -> Script:
         """One return and the play that follows it. Without `resets`, it plays on where it is."""

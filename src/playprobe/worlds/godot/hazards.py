@@ -3,9 +3,10 @@
 import math
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn
+
+from scipy.spatial import KDTree
 
 from playprobe.core.action import Key
 from playprobe.core.entity import Entity
@@ -24,7 +25,6 @@ _SECONDS_OF_WARNING = 1.0
 _SECONDS_OF_MASHING = 10
 _SECONDS_IN_A_PIT = 60
 _STEPS_PER_HOP = 6
-_RUNNING_JUMPS = 40
 _DIGITS = re.compile(r"\d+")
 _LIVES = "health", "hp", "lives", "hit_points"
 _DEATHS = "dead", "is_dead"
@@ -97,10 +97,7 @@ class Hazards:
             return engine.now.place is not None and floor.pits.get(place or landing) != name
 
         if not self._struggle(
-            chain(
-                self._scramble(landing), self._keys(), self._climb(), self._mash(_SECONDS_IN_A_PIT)
-            ),
-            is_out,
+            [*self._scramble(landing), *self._keys(), *self._mash(_SECONDS_IN_A_PIT)], is_out
         ):
             self._unless_game_over(since)
             places = [place for place, pit in floor.pits.items() if pit == name]
@@ -109,6 +106,8 @@ class Hazards:
             )
             if min(gaps, default=math.inf) < self._traits.height:
                 self._end(Effect(f"The way out of the pit {_near(name)} may be a moving platform."))
+            if self._may_be_left_at_a_run(places):
+                self._end(Effect(f"The way out of the pit {_near(name)} may be a running jump."))
             message = f"The player can drop into a pit {_near(landing)} and never get out."
             self._end(Fault(Kind.STUCK, "pit {:.0f},{:.0f},{:.0f}".format(*name), message))
 
@@ -133,7 +132,7 @@ class Hazards:
             key = ",".join(str(round(part / self._traits.height)) for part in spot)
             self._end(Fault(Kind.STUCK, key, message))
 
-    def _struggle(self, actions: Iterable[Push | Key], has_worked: Callable[[], bool]) -> bool:
+    def _struggle(self, actions: Sequence[Push | Key], has_worked: Callable[[], bool]) -> bool:
         for action in actions:
             self._engine.step(action)
             self.watch()
@@ -150,32 +149,26 @@ class Hazards:
             for step in range(self._engine.steps_in(_SECONDS_AT_A_WALL + self._controls.patience)):
                 yield Push(jump if step % _STEPS_PER_HOP else [], far)
 
-    def _climb(self) -> Iterator[Push]:
-        """Running jumps at the ledges that are low enough, from various distances."""
-        engine, jump, rng = self._engine, self._controls.jump, random.Random(0)
-        for _ in range(_RUNNING_JUMPS if jump else 0):
-            assert jump
-            here = engine.now.position
-            ledges = [
-                at
-                for at in self._atlas.floor.by_position
-                if 0.2 < (at[1] - here[1]) / jump.height < 1
-            ]
-            if not ledges:
-                return
-            ledge = rng.choices(ledges, [(1 + flat_distance(here, at)) ** -3 for at in ledges])[0]
-            take_off = (
-                rng.uniform(0.3, 1.2) * self._traits.speed * (jump.rise_seconds + jump.fall_seconds)
-            )
-            for _ in range(engine.steps_in(_SECONDS_AT_A_WALL)):
-                if flat_distance(engine.now.position, ledge) < take_off + self._traits.radius:
-                    yield Push([], along(here, offset(ledge, here)))
-            yield Push([], ledge)
-            for _ in range(engine.steps_in(_SECONDS_OF_MASHING)):
-                if flat_distance(engine.now.position, ledge) > take_off:
-                    yield Push([], ledge)
-            yield from [Push([jump.input], ledge)] * engine.steps_in(jump.rise_seconds)
-            yield from [Push([], ledge)] * engine.steps_in(jump.fall_seconds)
+    def _may_be_left_at_a_run(self, pit: list[Point]) -> bool:
+        """The survey jumps from a standstill, which gets some players nowhere."""
+        floor, jump, speed = self._atlas.floor, self._controls.jump, self._traits.speed
+        if jump is None or jump.speed > speed / 2:
+            return False
+        places = list(floor.by_position)
+        tree = KDTree([(x, z) for x, _, z in places])
+        reach = speed * (jump.rise_seconds + jump.fall_seconds)
+        reached, level = set(pit), pit
+        while level:
+            near = tree.query_ball_point([(x, z) for x, _, z in level], reach)
+            ledges = {
+                places[index]
+                for place, indices in zip(level, near, strict=True)
+                for index in indices
+                if 0.1 < (places[index][1] - place[1]) / jump.height < 1
+            }
+            level = list(ledges - reached)
+            reached |= ledges
+        return not reached <= floor.pits.keys()
 
     def _edge_at(self, start: Point) -> Point:
         """One place that stands for a whole open edge, wherever along it the player fell."""
