@@ -1,6 +1,7 @@
 """The wheel, as a user without any extra gets it. `installs.py` has the slow rest."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,5 +53,5 @@ def test_the_base_install_works_and_names_what_else_is_needed(tmp_path):
     doctor = playprobe("doctor")
     assert "ready      a Lab Recruits level" in doctor and "not ready  a WebXR" in doctor
     # A package of that name in a registry would be a stranger's.
-    assert "pip install 'rosbags" in doctor and "playprobe[" not in doctor
+    assert re.search("pip install .*'rosbags", doctor) and "playprobe[" not in doctor
     assert "pip install 'playwright" in playprobe("test", EXAMPLES / "webxr", status=3)

@@ -39,7 +39,7 @@ class Team(Protocol):
     def act_together(self, views: Mapping[str, Observation]) -> dict[str, Action] | Request: ...
 
 
-class Strategy(Agent, Protocol):
+class Tester(Agent, Protocol):
     """An agent that explores. The `playprobe.agents` entry points name these."""
 
     options: ClassVar[type[Options]]
@@ -69,15 +69,15 @@ class Strategy(Agent, Protocol):
 
 @runtime_checkable
 class FormsTeams(Protocol):
-    """The class of a strategy that takes `--agents`."""
+    """The class of a tester that takes `--agents`."""
 
-    def as_team(self, traits: Traits, seed: int, options: Options, team: Sequence[str]) -> Strategy:
-        """The strategy that it returns is a `Team` too."""
+    def as_team(self, traits: Traits, seed: int, options: Options, team: Sequence[str]) -> Tester:
+        """The tester that it returns is a `Team` too."""
 
 
 @runtime_checkable
 class Searches(Protocol):
-    """A strategy that plays with raw controls, wherever a world has them."""
+    """A tester that plays with raw controls, wherever a world has them."""
 
     def resume(self, episodes: list[list[Action]]) -> None:
         """Start with these, which an earlier run has kept."""

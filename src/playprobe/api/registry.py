@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.metadata import entry_points
 from typing import NamedTuple
 
-from playprobe.agents.agent import FormsTeams, Strategy
+from playprobe.agents.agent import FormsTeams, Tester
 from playprobe.agents.directed import Directed
 from playprobe.agents.solvers import SOLVERS, options_of
 from playprobe.agents.solvers.agent import Solver
@@ -16,9 +16,9 @@ from playprobe.skills.conditions import Condition
 
 class Registered(NamedTuple):
     options: type[Options]
-    make: Callable[..., Strategy]
+    make: Callable[..., Tester]
     """Takes the traits, the seed and the options."""
-    make_team: Callable[..., Strategy] | None = None
+    make_team: Callable[..., Tester] | None = None
     """Takes the agents' ids too."""
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from playprobe.agents.agent import Strategy
+from playprobe.agents.agent import Tester
 from playprobe.agents.directed import Directed
 from playprobe.api.registry import agent_named
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of, set_up, set_up_for
@@ -60,7 +60,7 @@ class RunRequest:
         setup, options = set_up_for(agent.options, self.target, self.options, self.seed, rules)
         seed = self.seed + (worker << 32)
 
-        def make_agent(traits: Traits) -> Strategy:
+        def make_agent(traits: Traits) -> Tester:
             if self.agents == 1:
                 return agent.make(traits, seed, options)
             if not agent.make_team:
@@ -80,7 +80,7 @@ class RunRequest:
         self,
         command: Command,
         setup: Setup,
-        make_agent: Callable[[Traits], Strategy],
+        make_agent: Callable[[Traits], Tester],
         worker: int = 0,
     ) -> Job:
         return Job(

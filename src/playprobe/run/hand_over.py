@@ -7,7 +7,7 @@ model that `--baseline` compares.
 import time
 from collections.abc import Callable
 
-from playprobe.agents.agent import Searches, Strategy
+from playprobe.agents.agent import Searches, Tester
 from playprobe.core.errors import PlayprobeError
 from playprobe.core.world import HasCodeCoverage, HasDoubts, HasWalker, Traits, World, walker_of
 from playprobe.session.exploration import Budget, Exploration, Progress, Watcher
@@ -19,10 +19,10 @@ _SHARE_OF_THE_SEARCH = 0.75
 _HAZARDS = "holes, pits and open edges"
 _UNCHECKED = f"{_HAZARDS.capitalize()} were not checked"
 
-MakeAgent = Callable[[Traits], Strategy]
+MakeAgent = Callable[[Traits], Tester]
 
 
-def first_player(world: World, make_agent: MakeAgent) -> tuple[World, Strategy]:
+def first_player(world: World, make_agent: MakeAgent) -> tuple[World, Tester]:
     """An agent that has no use for raw controls gets the walker's view of the game."""
     agent = make_agent(world.traits)
     if isinstance(agent, Searches) or not isinstance(world, HasWalker):

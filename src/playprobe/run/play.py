@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
-from playprobe.agents.agent import Strategy
+from playprobe.agents.agent import Tester
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.options import Options
@@ -50,7 +50,7 @@ def _nobody(run: Exploration, watcher: Watcher) -> AbstractContextManager[None]:
 class Job:
     setup: Setup
     agent_name: str
-    make_agent: Callable[[Traits], Strategy]
+    make_agent: Callable[[Traits], Tester]
     budget: Budget
     shrink_seconds: float
     """For each finding."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from playprobe.agents.agent import Searches, Strategy, Team
+from playprobe.agents.agent import Searches, Team, Tester
 from playprobe.agents.artifacts import PlaysEpisodes
 from playprobe.core.action import Step
 from playprobe.core.errors import TargetError
@@ -57,7 +57,7 @@ class Candidate:
 
 
 class Exploration:
-    def __init__(self, session: Session, agent: Strategy) -> None:
+    def __init__(self, session: Session, agent: Tester) -> None:
         self.session = session
         self.world = session.world
         """The one that was opened. The session may go on in its walker."""
@@ -175,7 +175,7 @@ class Exploration:
     def steering(self) -> Mapping[str, Steering]:
         return self._first_agent.steering() if isinstance(self._first_agent, Searches) else {}
 
-    def hand_over(self, world: World, agent: Strategy) -> None:
+    def hand_over(self, world: World, agent: Tester) -> None:
         """The next `run` is another agent's, in another view of the same game."""
         self.session.enter(world)
         self.agent = agent

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from playprobe.agents.agent import Strategy
+from playprobe.agents.agent import Tester
 from playprobe.core.world import HasCodeCoverage, HasDoubts, HasGestures, World
 
 Item = TypeVar("Item")
@@ -18,7 +18,7 @@ class WorkerSummary(NamedTuple):
     doubts: list[str]
 
 
-def summary_of(agent: Strategy, world: World, *, responsive: bool) -> WorkerSummary:
+def summary_of(agent: Tester, world: World, *, responsive: bool) -> WorkerSummary:
     return WorkerSummary(
         links=agent.links(),
         likely_links=agent.likely_links(),

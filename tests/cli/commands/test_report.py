@@ -89,6 +89,9 @@ def interrupt_in(monkeypatch, owner, name, at_call=1):
     ],
 )
 def test_ctrl_c_leaves_a_report_whenever_it_comes(tmp_path, monkeypatch, owner, name, at_call):
+    # The first records are then written when the fault is met.
+    monkeypatch.setattr("playprobe.formats.trace._MOST_WAITING", 10**6)
+    monkeypatch.setattr("playprobe.formats.trace._SECONDS_BETWEEN_FLUSHES", 600)
     interrupt_in(monkeypatch, owner, name, at_call)
     done = run("test", TOY, "--set", "bug=order", "--out", tmp_path)
     assert done.exit_code in (1, 3) and "nterrupted" in done.output

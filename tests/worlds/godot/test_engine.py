@@ -36,7 +36,9 @@ def test_a_pack_gives_a_short_replay_that_a_fix_passes(tmp_path, playprobe):
     game = games.room(tmp_path / "game", files={"asset.csv": "keys,en\n"})
     with closing(Build(game, KIND.options())) as build:
         (tmp_path / "game.pck").write_bytes(build.exported.read_bytes())
-    assert playprobe("test", "game.pck", "--steps", 40).returncode == Exit.FAILED
+    assert (
+        playprobe("test", "game.pck", "--agent", "walker", "--steps", 40).returncode == Exit.FAILED
+    )
     [file] = (tmp_path / "playprobe-out" / "findings").glob("*.json")
     finding = json.loads(file.read_bytes())
     assert finding["message"].startswith("res://bug.gd")
