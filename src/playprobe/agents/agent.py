@@ -95,7 +95,6 @@ class Searches(Protocol):
     def has_walked(self) -> bool:
         """Whether it has steered a body over a floor."""
 
-    @property
     def saturation(self) -> float:
         """How near it is to stopping for lack of news, which it does at 1."""
 

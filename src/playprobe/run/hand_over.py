@@ -45,7 +45,7 @@ def play_through(
     def has_had_its_share(session: Session) -> bool:
         spent = time.monotonic() - started
         is_late = _LEAST_SECONDS_TO_SHARE <= budget.seconds < spent / _SHARE_OF_THE_SEARCH
-        is_idle = spent > budget.seconds / 3 and search.saturation > 1 / 3
+        is_idle = spent > budget.seconds / 3 and search.saturation() > 1 / 3
         return search.has_walked and (is_late or is_idle)
 
     run.run(budget, watcher, has_had_its_share)

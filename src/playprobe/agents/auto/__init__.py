@@ -92,7 +92,6 @@ class Auto(Walker):
     def has_walked(self) -> bool:
         return self._search.episodes.play.avatar.has_walked
 
-    @property
     def saturation(self) -> float:
         return self._search.saturation
 
