@@ -33,7 +33,7 @@ def test_the_manual_names_every_action_affordance_and_capability():
 
 
 def test_the_session_in_the_manual_fits_the_schema():
-    assert [fits(request, "Request") for request, _ in SESSION] == [True] * 5 + [False]
+    assert [fits(request, "Request") for request, _ in SESSION] == [True] * 5 + [False, True]
     assert all(fits(reply, "Reply") for _, reply in SESSION)
     assert not fits('{"agents": {"player": {"position": [0, "far", 0]}}}', "Reply")
 

@@ -7,7 +7,7 @@ HANDLERS = {
     "lift": "lamp.position.y += 0.1;",
     "spin": "mesh.position.y += 0.02;",
 }
-OFFLINE = {"offline": True}
+OFFLINE = {"agent": "walker", "options": {"offline": True}}
 
 
 def test_an_emptied_and_a_removed_handler_are_caught(tmp_path):
@@ -15,9 +15,9 @@ def test_an_emptied_and_a_removed_handler_are_caught(tmp_path):
     changed = buttons(light="", lift=HANDLERS["lift"]) + 'add("spin", [-1, 1.3, -3]);'
     new = three_page(tmp_path / "new", LAMP + changed)
     baseline, out = tmp_path / "baseline", tmp_path / "out"
-    assert playprobe.play(old, out=baseline, options=OFFLINE).exit == 0
+    assert playprobe.play(old, out=baseline, **OFFLINE).exit == 0
 
-    result = playprobe.play(new, out=out, baseline=baseline, seed=1, options=OFFLINE)
+    result = playprobe.play(new, out=out, baseline=baseline, seed=1, **OFFLINE)
 
     errors = [finding for finding in result.findings if finding.severity == "error"]
     assert [(finding.kind, finding.entities) for finding in errors] == [

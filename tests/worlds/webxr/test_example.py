@@ -28,7 +28,8 @@ pytestmark = pytest.mark.xdist_group("webxr example")
 def buggy(tmp_path_factory):
     """The folder with the result of a run on the buggy app."""
     out = tmp_path_factory.mktemp("buggy")
-    library.play(EXAMPLE, out=out, seconds=1800, shrink_seconds=600, options={"offline": True})
+    patiently = {"seconds": 1800, "shrink_seconds": 600}
+    library.play(EXAMPLE, out=out, agent="walker", options={"offline": True}, **patiently)
     return out
 
 

@@ -27,10 +27,8 @@ PLANTED = {
 
 @pytest.mark.parametrize("page", PLANTED)
 def test_each_bug_is_found_and_shrunk_and_passes_on_the_twin(tmp_path, page):
-    options = {"offline": True}
-    library.play(
-        PAGES / f"{page}.html", out=tmp_path, steps=STEPS[page], shrink_seconds=600, options=options
-    )
+    settings = {"steps": STEPS[page], "shrink_seconds": 600, "options": {"offline": True}}
+    library.play(PAGES / f"{page}.html", out=tmp_path, agent="walker", **settings)
     findings, result = findings_in(tmp_path), result_in(tmp_path)
     assert result["gestures"] == GESTURES[page]
     assert len(findings) == len(PLANTED[page])

@@ -43,7 +43,7 @@ def test_third_party_pages_are_used_in_full_without_a_false_finding(run, page, i
 
 def test_a_vite_bundle_behind_a_url(run, serve):
     status, result, findings = run(
-        f"http://localhost:{serve(BUILD / 'r3f').server_port}/", "--steps=900"
+        f"http://localhost:{serve(BUILD / 'r3f').server_port}/", "--steps=900", "--agent=walker"
     )
     assert status == 1
     assert [finding["message"] for finding in findings] == ["Error: The prize has no shelf"]
@@ -56,7 +56,7 @@ def test_a_vite_bundle_behind_a_url(run, serve):
 def test_a_hang_becomes_a_finding_and_the_run_goes_on(run, tmp_path):
     script = buttons(spins="for (;;);", fine="count(mesh);")
     status, result, findings = run(
-        three_page(tmp_path, script), "--set=hang_timeout=4", "--steps=60"
+        three_page(tmp_path, script), "--set=hang_timeout=2", "--steps=60", "--agent=walker"
     )
     assert status == 1
     assert [(f["check"]["kind"], f["check"]["key"]) for f in findings] == [("hang", "spins")]
