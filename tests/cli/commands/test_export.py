@@ -20,7 +20,7 @@ from playprobe.cli.main import cli
 from playprobe.core.incident import Kind
 from playprobe.findings.finding import Check, Finding
 from playprobe.report.regression import regression_test
-from playprobe.skills.plan import Call, HoldControls
+from playprobe.skills.plan import Call, HoldControls, Steering, WalkTo
 from tests.levels import drawn
 
 GAME = """
@@ -184,11 +184,13 @@ FIELDS = {
     **dict.fromkeys(["seconds", "patience"], st.floats(0, 30)),
     "steps": st.integers(1, 9),
     "values": points,
+    "steering": st.builds(Steering, movers=st.tuples(st.tuples(texts, st.just(1), st.just(0)))),
 }
 
 
 def calls_of(skill):
     fields = FIELDS | ({"at": texts} if skill is HoldControls else {})
+    fields |= {"near": texts, "scene": texts} if skill is WalkTo else {}
     return st.builds(skill, **{name: fields[name] for name in skill.model_fields if name in fields})
 
 
