@@ -1,6 +1,6 @@
-"""What the default agent finds in the Godot example, and how fast it plays.
+"""What the walker finds in the Godot 3 example, and how fast it plays.
 
-The game and its fixed twin are played once each, with no options and seed 0. The twin has no known
+The game and its fixed twin are played once each, with seed 0. The twin has no known
 bug, so any finding there counts as false. A step is three physics frames.
 
 The rate is given twice: of the world's steps alone, as the agent took them in the twin, and of
@@ -26,7 +26,7 @@ from tests.worlds.godot.studio import EXAMPLES, PLANTED
 
 def play(name: str, planted: tuple[str, ...], out: Path) -> None:
     started = time.monotonic()
-    result = playprobe.play(EXAMPLES / name, out=out)
+    result = playprobe.play(EXAMPLES / name, out=out, agent="walker")
     messages = [finding.message for finding in result.findings]
     found = sum(any(re.match(bug, message) for message in messages) for bug in planted)
     uses = [finding.interactions for finding in result.findings]

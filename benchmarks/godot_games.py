@@ -25,6 +25,7 @@ from playprobe.core.action import TICKS_PER_SECOND
 from playprobe.core.errors import PlayprobeError
 from playprobe.core.incident import Kind
 from playprobe.findings.finding import Finding
+from playprobe.run.result import Result
 from playprobe.session.exploration import Progress
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -32,6 +33,7 @@ sys.path.insert(0, str(SHARED / "monkey"))
 
 SHRINK_SECONDS = 3
 MARK = re.compile(rb"^b\d+$", re.MULTILINE)
+PLACE = re.compile(r"^res://.*?:\d+", re.MULTILINE)
 
 Row = dict[str, str]
 
@@ -64,7 +66,7 @@ def work_folder(folder: Path, name: str) -> Path:
     return work
 
 
-def findings_of(result: playprobe.Result, out: Path) -> list[Finding]:
+def findings_of(result: Result, out: Path) -> list[Finding]:
     return [Finding.read(out / each.replay) for each in result.findings]
 
 
@@ -117,7 +119,8 @@ def sum_up(matches: list[Match]) -> None:
     behind = sum(each.ours.blocks < each.theirs.blocks for each in matches)
     rest = statistics.median(each.share_of_the_rest for each in matches)
     speed = statistics.median(each.ours.frames / max(1, each.theirs.frames) for each in matches)
-    ours = sum(len(each.ours.errors) for each in matches)
+    # As the monkey counts them: by their place in a script.
+    ours = sum(len({*PLACE.findall("\n".join(each.ours.errors))}) for each in matches)
     theirs = sum(len(each.theirs.errors) for each in matches)
     print(
         f"Less code than the monkey in {behind} of {len(matches)} games (target: none)\n"

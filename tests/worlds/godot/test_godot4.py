@@ -240,3 +240,16 @@ def test_input_reaches_a_game_in_godot_3_6(tmp_path):
     settings = {"steps": 300, "shrink_seconds": 0, "options": {"godot": "godot3.6"}}
     result = playprobe.play(games.room(tmp_path / "game"), out=tmp_path / "out", **settings)
     assert places(result) == ["bug"]
+
+
+@pytest.mark.parametrize(("version", "printed_line"), [("4.1", ">alone"), ("4.6", ">with Main")])
+def test_a_connections_flags_mean_what_they_did_when_it_was_saved(tmp_path, version, printed_line):
+    script = """
+    extends Control
+    func _on_ready(source = null):
+        print(">with " + source.name if source else ">alone")
+    """
+    wire = '[connection signal="ready" from="." to="." method="_on_ready" flags=18]\n'
+    features = f'config/features=PackedStringArray("{version}")\n'
+    with opened(game(tmp_path, script, wire, features)) as world:
+        assert printed(world, 0, 1) == [printed_line]

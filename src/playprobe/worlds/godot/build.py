@@ -84,7 +84,7 @@ class Build:
         try:
             self._copy.mkdir()
             self._version = self._check_engine(minor)
-            self._arguments = self._prepare()
+            self._arguments = self._prepare(minor)
         except BaseException:
             self.close()
             raise
@@ -137,7 +137,7 @@ class Build:
             )
         return output
 
-    def _prepare(self) -> list[str]:
+    def _prepare(self, minor: int) -> list[str]:
         headless = ["--headless", "--xr-mode", "off"] if self.major == 4 else ["--no-window"]
         autoload = _AUTOLOAD.format(json.dumps((PROBE / "hooks.gd").as_posix(), ensure_ascii=False))
         if self.target.is_dir():
@@ -148,6 +148,8 @@ class Build:
                 project.refuse_blender_files(self.target, self._copy)
             elif self.major == 3:
                 self._check_settings(arguments)
+            if (4, 0) <= (self.major, minor) < (4, 5):
+                project.clear_inherited_flags(self._copy)
             self.scripts.instrument(self._copy)
             project.prepend_settings(self._copy, autoload)
         else:

@@ -15,6 +15,7 @@ from playprobe.worlds.godot import ENGINES, PROJECT_FILE
 
 _PACK_HEADER = struct.Struct("<4s3I")
 _FIRST_ENTRY = 88
+_CONNECTION_FLAGS = re.compile(rb"^(\[connection .* flags=)(\d+)", re.MULTILINE)
 _NEVER_COPIED = {".git", ".hg", ".svn", ".venv", "node_modules", "playprobe-out"}
 _NOT_OWN = ".godot", "addons"
 # A project does not say which Godot 3 saved it, but later ones leave these behind.
@@ -79,6 +80,15 @@ def refuse_blender_files(project: Path, copy: Path) -> None:
                     f"{project / scene.relative_to(copy)} uses {name}, which only an editor with "
                     "Blender can import. Open the project in one first, or export it as glTF."
                 )
+
+
+def clear_inherited_flags(copy: Path) -> None:
+    """A connection's flag 16 was the editor's own until 4.5, where it came to add an argument."""
+    for scene in copy.rglob("*.tscn"):
+        text = scene.read_bytes()
+        cleared = _CONNECTION_FLAGS.sub(lambda m: b"%s%d" % (m[1], int(m[2]) & ~16), text)
+        if cleared != text:
+            scene.write_bytes(cleared)
 
 
 def prepend_settings(copy: Path, section: str) -> None:
