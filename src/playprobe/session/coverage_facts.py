@@ -120,6 +120,7 @@ class CoverageFacts:
         discoveries.count("entities", len(self.noticed))
         discoveries.count("uses", len(self.used))
         discoveries.count("places", len(self.places))
+        discoveries.count_states(session.now)
         for agent, view in session.views.items():
             blocks = view.screen.ran.keys() - self._blocks if view.screen else set()
             self._blocks |= blocks

@@ -2,6 +2,10 @@
 
 from collections import defaultdict
 
+from playprobe.agents.search.archive import MOST_ENTRIES, Feature
+from playprobe.agents.search.features import Signals
+from playprobe.core.observation import Observation
+
 _LAST_PART = 1 / 3
 _SHORTEST_SECONDS = 10.0
 _TRICKLE = 0.02
@@ -14,6 +18,8 @@ class Discoveries:
         """How long the run has played, in world time."""
         self._counts: dict[str, int] = defaultdict(int)
         self._rises: dict[str, list[tuple[float, int]]] = defaultdict(list)
+        self._signals = Signals()
+        self._states: set[Feature] = set()
 
     def add(self, kind: str, number: int) -> None:
         """What is there before the first step is no discovery."""
@@ -24,6 +30,12 @@ class Discoveries:
     def count(self, kind: str, total: int) -> None:
         if total > self._counts[kind]:
             self.add(kind, total - self._counts[kind])
+
+    def count_states(self, now: Observation) -> None:
+        """A world of axes and signals may have no entity, place or code to discover."""
+        if now.controls.axes and not now.screen and len(self._states) < MOST_ENTRIES:
+            self._states.update(self._signals.features(now))
+            self.count("states", len(self._states))
 
     def absorb(self, other: "Discoveries") -> None:
         """Of a worker that played at the same time."""

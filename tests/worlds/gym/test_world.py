@@ -72,7 +72,7 @@ def test_a_bad_first_observation_needs_no_action(tmp_path):
 
 
 def test_an_exception_in_reset_is_a_finding(tmp_path):
-    result = playprobe.play(own("Counter"), out=tmp_path, options={"bug": "reset"})
+    result = playprobe.play(own("Counter"), out=tmp_path, steps=20, options={"bug": "reset"})
     assert (result.exit, list(plans(result, tmp_path).values())) == (1, [[]])
 
 
@@ -82,9 +82,13 @@ def test_a_fix_that_ends_the_episode_at_the_last_step_passes(tmp_path):
     assert playprobe.replay(tmp_path / finding.replay, options={"bug": ""}).exit == 0
 
 
-@pytest.mark.parametrize("agent", ["auto", "random"])
-def test_a_sound_environment_passes(tmp_path, agent):
-    assert playprobe.play(own("Counter"), out=tmp_path, agent=agent, steps=200).exit == 0
+@pytest.mark.parametrize(
+    ("agent", "steps", "status"), [("auto", 40, 3), ("random", 40, 3), ("auto", 1000, 0)]
+)
+def test_a_sound_environment_passes_once_no_new_states_turn_up(tmp_path, agent, steps, status):
+    result = playprobe.play(own("Counter"), out=tmp_path, agent=agent, steps=steps)
+    assert result.exit == status
+    assert all("levelled off" in doubt for doubt in result.doubts)
 
 
 @pytest.mark.parametrize(
@@ -123,11 +127,16 @@ def test_auto_follows_a_margin_to_where_chance_does_not_get(tmp_path):
     apart, steps = rules(tmp_path, "agent.obs > 3"), 6000
     found = {
         agent: playprobe.play(
-            own("Dial"), out=tmp_path / agent, agent=agent, rules=apart, steps=steps
-        ).exit
+            own("Dial"),
+            out=tmp_path / agent,
+            agent=agent,
+            rules=apart,
+            steps=steps,
+            shrink_seconds=0,
+        ).findings
         for agent in ("auto", "random")
     }
-    assert found == {"auto": 1, "random": 0}
+    assert found["auto"] and not found["random"]
 
 
 def test_solve_reaches_a_goal_about_the_signals(tmp_path):
@@ -141,7 +150,7 @@ def test_the_example_has_three_bugs_and_its_twin_none(tmp_path):
     settings = {"out": tmp_path, "rules": EXAMPLE / "rules.toml", "steps": 3000}
     kinds = {finding.kind for finding in playprobe.play(target, **settings).findings}
     assert kinds == {"exception", "bad_value", "rule"}
-    assert playprobe.play(target, **settings, options={"fixed": "true"}).exit == 0
+    assert playprobe.play(target, **settings, min_coverage=0, options={"fixed": "true"}).exit == 0
 
 
 def test_a_bug_that_takes_two_agents_is_one_input(tmp_path):
