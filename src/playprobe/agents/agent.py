@@ -75,12 +75,24 @@ class FormsTeams(Protocol):
         """The tester that it returns is a `Team` too."""
 
 
+class Returns(Protocol):
+    """Returns by snapshot."""
+
+    def keep(self) -> None:
+        """Make the present state one that can be skipped to."""
+
+    def skip_along(self, way: Sequence[Action]) -> tuple[int, Observation]:
+        """From a fresh start: how many of these steps need not be played, and where they lead."""
+
+
 @runtime_checkable
 class Searches(Protocol):
     """A tester that plays with raw controls, wherever a world has them."""
 
     def resume(self, episodes: list[list[Action]]) -> None:
         """Start with these, which an earlier run has kept."""
+
+    def return_by(self, snapshots: Returns) -> None: ...
 
     def aim_at(self, scripts: Collection[str]) -> None:
         """Prefer what runs the code of these scripts."""

@@ -12,10 +12,11 @@ from playprobe.core.action import Step
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
 from playprobe.core.incident import Fault, finding_id
-from playprobe.core.world import HasCodeCoverage, World
+from playprobe.core.world import HasCodeCoverage, HasSnapshots, World
 from playprobe.session.coverage_facts import CoverageFacts
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
+from playprobe.session.snapshots import Snapshots
 from playprobe.session.targets import Target
 from playprobe.session.team_plan import TeamPlan
 from playprobe.session.worker_summary import WorkerSummary
@@ -122,6 +123,8 @@ class Exploration:
     ) -> Ended:
         session, facts = self.session, self.facts
         deadline, next_update = time.monotonic() + budget.seconds, 0.0
+        if isinstance(self.agent, Searches) and isinstance(session.world, HasSnapshots):
+            self.agent.return_by(Snapshots(session, session.world))
         for _ in session.drive(self.agent):
             self.take_note()
             if self._crashes >= _FRUITLESS_CRASHES and not session.interactions:

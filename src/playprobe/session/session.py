@@ -57,7 +57,7 @@ class Session:
         )
         self.least_detail = self.usual_detail
         """What the monitors need to know of each step with raw controls."""
-        self._listeners = [*listeners, *([self.rule_monitor.feed] if self.rule_monitor else [])]
+        self.listeners = [*listeners, *([self.rule_monitor.feed] if self.rule_monitor else [])]
         self._played_ns = 0
         self._last_truth: tuple[Entity, ...] | None = None
         self.enter(world)
@@ -160,7 +160,7 @@ class Session:
 
     def emit(self, topic: Topic, data: object) -> None:
         event = Event(self.time_ns, topic.value, data)
-        for listener in self._listeners:
+        for listener in self.listeners:
             listener(event)
 
     def _go_dark(self, actions: Mapping[str, Action]) -> None:
@@ -180,11 +180,11 @@ class Session:
         if current is not self._last_truth:
             self._last_truth = current
             self._compare(current)
-        if self._listeners:
+        if self.listeners:
             for before, after in self.changes:
                 self.emit(Topic.ENTITY, entity_data(before, after))
         for name, view in views.items():
-            if self._listeners:
+            if self.listeners:
                 self.emit(Topic.AGENT, agent_data(name, view, actions.get(name)))
             if not math.isfinite(sum(view.position)):
                 self.faults.append(_nan_position(name))

@@ -57,6 +57,20 @@ class Lock:
         pass
 
 
+class SavedLock(Lock):
+    """A `forgetful` one restores less than it should."""
+
+    def __init__(self, forgetful: bool = False):
+        super().__init__()
+        self.forgetful = forgetful
+
+    def snapshot(self):
+        return self.steps, self.pins
+
+    def restore(self, snapshot):
+        self.steps, self.pins = snapshot[0], 0 if self.forgetful else snapshot[1]
+
+
 class Arcade:
     """A menu, and a field with a far chest. The bug is a second use of that, or comes late."""
 

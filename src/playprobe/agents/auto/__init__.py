@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from pydantic import BaseModel
 
-from playprobe.agents.agent import Request, Script
+from playprobe.agents.agent import Request, Returns, Script
 from playprobe.agents.agent import Scripted as Scripted
 from playprobe.agents.auto.errands import spots_for as spots_for
 from playprobe.agents.auto.explorer import Explorer as Explorer
@@ -78,6 +78,9 @@ class Auto(Walker):
 
     def resume(self, episodes: list[list[Action]]) -> None:
         self._search.seeds = episodes
+
+    def return_by(self, snapshots: Returns) -> None:
+        self._search.episodes.snapshots = snapshots
 
     def aim_at(self, scripts: Collection[str]) -> None:
         self._search.episodes.play.contexts.aims = scripts

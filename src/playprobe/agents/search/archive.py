@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from playprobe.core.action import Action
 
@@ -19,6 +19,14 @@ class Feature(NamedTuple):
     """1 is a block of code that has not run before."""
     plenty: float = float("inf")
     """Once its group has so many, a new one is worth half. So noise soon counts for little."""
+
+
+class _Way(Protocol):
+    ticks: int
+    picks: int
+
+
+Way = TypeVar("Way", bound=_Way)
 
 
 @dataclass(slots=True, eq=False)
@@ -39,25 +47,25 @@ class Checkpoint:
 
 
 @dataclass(slots=True)
-class Entry:
-    checkpoint: Checkpoint
+class Entry(Generic[Way]):
+    checkpoint: Way
     weight: float
     visits: int = 1
 
 
-class Archive:
+class Archive(Generic[Way]):
     def __init__(self, rng: random.Random) -> None:
-        self.entries: dict[tuple[Hashable, Hashable], Entry] = {}
+        self.entries: dict[tuple[Hashable, Hashable], Entry[Way]] = {}
         self.worth = 0.0
         """Of all features together."""
         self._rng = rng
-        self._listed: list[Entry] = []
+        self._listed: list[Entry[Way]] = []
         self._sizes: Counter[Hashable] = Counter()
 
     def __len__(self) -> int:
         return len(self._listed)
 
-    def add(self, feature: Feature, checkpoint: Checkpoint) -> float:
+    def add(self, feature: Feature, checkpoint: Way) -> float:
         """What it is worth, which is nothing unless it is new."""
         group, value, weight, plenty = feature
         if entry := self.entries.get((group, value)):
@@ -75,10 +83,10 @@ class Archive:
         self.worth += (worth := weight / (1 + size / plenty))
         return worth
 
-    def choose(self, rivals: int, promise: Callable[[Checkpoint], float]) -> Checkpoint | None:
+    def choose(self, rivals: int, promise: Callable[[Way], float]) -> Way | None:
         """Of so many entries drawn at random, the way to the rarest and most promising."""
 
-        def score(entry: Entry) -> float:
+        def score(entry: Entry[Way]) -> float:
             rarity = entry.weight / entry.visits / (1 + entry.checkpoint.picks)
             return rarity * promise(entry.checkpoint) * (1 + self._rng.random())
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from itertools import groupby
 
-from playprobe.agents.agent import Script
+from playprobe.agents.agent import Returns, Script
 from playprobe.agents.search.archive import Archive, Checkpoint, Feature
-from playprobe.agents.search.features import CODE, MAJOR, Signals, cell_of, of_screen
+from playprobe.agents.search.features import CODE, MAJOR, Signals, digest_of, of_screen
 from playprobe.agents.search.play import Play
 from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold, Wait
 from playprobe.core.observation import Observation
@@ -23,7 +23,7 @@ class Episodes:
         self, player: Player, margins: Callable[[], Mapping[str, float]], rng: random.Random
     ) -> None:
         self.play = Play(rng)
-        self.archive = Archive(rng)
+        self.archive = Archive[Checkpoint](rng)
         self.trail: list[Action] = []
         """What was done in this episode."""
         self.effort = 0
@@ -33,6 +33,7 @@ class Episodes:
         self.lows: dict[str, tuple[float, Checkpoint]] = {}
         """The least margin of each rule."""
         self.returns = self.drifts = 0
+        self.snapshots: Returns | None = None
         self._player, self._margins = player, margins
         self._signals = Signals()
 
@@ -91,7 +92,7 @@ class Episodes:
 
     def return_to(self, actions: list[Action], digest: Hashable = None) -> Script:
         """From a fresh start, as quickly as the world can. Only the last step is looked at."""
-        for index, (action, run) in enumerate(runs := _runs(actions), 1):
+        for index, (action, run) in enumerate(runs := _runs(self._skip_along(actions)), 1):
             if isinstance(action, Hold):
                 detail = Detail.SCREEN if index == len(runs) else Detail.NONE
                 action = replace(action, detail=detail, way_to=None)
@@ -101,12 +102,25 @@ class Episodes:
                     return
                 yield action
                 self._advance(action)
+        # The walker, which learns from every use, would miss those that are skipped.
+        if self.snapshots and runs and not self._player.memory.causality.uses:
+            self.snapshots.keep()
         self.play.note(None, self.now)
         self.play.entered_at = -self.play.ticks
         self._file()
         if digest is not None:
             self.returns += 1
-            self.drifts += digest != self._digest()
+            self.drifts += digest != digest_of(self.now)
+
+    def _skip_along(self, actions: list[Action]) -> list[Action]:
+        """As far as a snapshot takes it. Returns what is left to play."""
+        if self.snapshots is None:
+            return actions
+        skipped, self._player.memory.now = self.snapshots.skip_along(actions)
+        self._player.plan += as_calls(actions[:skipped])
+        for action in actions[:skipped]:
+            self._advance(action)
+        return actions[skipped:]
 
     def _advance(self, action: Action) -> None:
         ticks = 1
@@ -120,17 +134,13 @@ class Episodes:
         if isinstance(action, Hold) and action.detail > Detail.NONE:
             self.play.context.barren_ticks += ticks
 
-    def _digest(self) -> Hashable:
-        screen = self.now.screen
-        return screen and (screen.scene, screen.is_paused, screen.pose and cell_of(screen.pose))
-
     def _file(self) -> None:
         """Nothing can follow a step that ends the episode, so its features lead to just before."""
         now, play = self.now, self.play
         if not (now.alive or now.screen):
             return
         length = len(self.trail) - (not now.alive and bool(self.trail))
-        digest = self._digest() if now.alive else None
+        digest = digest_of(now) if now.alive else None
         checkpoint = Checkpoint(self.trail, length, play.ticks, play.context, digest)
         for feature in of_screen(now.screen) if now.screen else self._signals.features(now):
             if gain := self.archive.add(feature, checkpoint):

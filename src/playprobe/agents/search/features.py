@@ -29,6 +29,13 @@ def cell_of(pose: Pose) -> tuple[int, ...]:
     )
 
 
+def digest_of(now: Observation) -> Hashable:
+    """What a return must find again."""
+    if screen := now.screen:
+        return screen.scene, screen.is_paused, screen.pose and cell_of(screen.pose)
+    return hash((now.position, now.holding, *now.properties.values()))
+
+
 def of_screen(screen: Screen) -> Iterator[Feature]:
     for block, count in screen.ran.items():
         yield Feature(CODE, block, 1)

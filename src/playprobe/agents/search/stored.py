@@ -19,7 +19,7 @@ class StoredArchive(BaseModel):
     plans: list[list[Call]]
 
     @classmethod
-    def of(cls, archive: Archive) -> "StoredArchive":
+    def of(cls, archive: Archive[Checkpoint]) -> "StoredArchive":
         """From each episode, as much as leads to the last block to which it is the cheapest way."""
         by_episode: dict[int, list[Checkpoint]] = defaultdict(list)
         for (group, _), entry in archive.entries.items():
