@@ -129,7 +129,7 @@ class GreedyExploration:
     def _is_trapped(self) -> bool:
         """In a pit, say. It is no place to go to again."""
         terrain, here = self._memory.terrain, self._memory.now.place
-        within_reach = reachable(self._graph(), here) if here in terrain.costs and here else []
+        within_reach = reachable(self._graph(), here)
         is_trapped = len(within_reach) < _LARGEST_TRAP * len(terrain.places)
         self._deadly.update(within_reach if is_trapped else ())
         return is_trapped

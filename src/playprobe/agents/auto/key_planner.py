@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Set
 
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Point
-from playprobe.navigation.paths import Graph, cheapest_path
+from playprobe.navigation.paths import Graph, cheapest_path, reachable
 from playprobe.skills.memory import Memory
 
 _AT_HAND = 0.6
@@ -168,9 +168,4 @@ class Keyring:
         return _DOOR_TOLL if self.has(name, Affordance.SELECTABLE) else math.inf
 
     def _reach(self, graph: Graph) -> set[Point]:
-        pending = [place for place in [self._memory.now.place] if place and place in graph]
-        reach = set(pending)
-        for place in pending:
-            pending += (fresh := graph[place].keys() - reach)
-            reach |= fresh
-        return reach
+        return set(reachable(graph, self._memory.now.place))

@@ -1,9 +1,10 @@
 """The map boiled down to regions that gates and drops separate."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from playprobe.core.geometry import Point
+from playprobe.core.graphs import breadth_first
 from playprobe.skills.memory import Memory
 from playprobe.skills.parity import bits
 from playprobe.skills.terrain import Edge
@@ -27,16 +28,17 @@ class Regions:
         }
         self.of: dict[Point, int] = {}
         crossings: list[Edge] = []
+
+        def within(start: Point) -> Iterator[Point]:
+            for end in exits.get(start, ()):
+                if (start, end) in gated or start not in exits.get(end, ()):
+                    crossings.append((start, end))
+                elif end not in self.of:
+                    yield end
+
         for number, seed in enumerate(place for place in terrain.costs if place not in self.of):
-            self.of[seed], pending = 1 << number, [seed]
-            while pending:
-                start = pending.pop()
-                for end in exits.get(start, ()):
-                    if (start, end) in gated or start not in exits.get(end, ()):
-                        crossings.append((start, end))
-                    elif end not in self.of:
-                        self.of[end] = 1 << number
-                        pending.append(end)
+            for place in breadth_first([seed], within):
+                self.of[place] = 1 << number
         self.portals: dict[int, set[tuple[int, int]]] = defaultdict(set)
         for start, end in crossings:
             self.portals[self.of[start]].add((self.of[end], gated.get((start, end), 0)))

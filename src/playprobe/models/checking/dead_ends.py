@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
+from playprobe.core.graphs import flood, shortest_path
 from playprobe.expressions import Expression, ExpressionError
 from playprobe.models.checking.automaton import Automaton, is_temporal
-from playprobe.models.checking.graph import DEPTH, Answer, BoundError, Bounds, Graph, shortest_path
+from playprobe.models.checking.graph import DEPTH, Answer, BoundError, Bounds, Graph
 from playprobe.models.checking.systems import System
 
 
@@ -24,18 +25,14 @@ def find_dead_end(system: System, goal: Expression, bounds: Bounds) -> tuple[Ans
             unfolded += 1
     except BoundError as error:
         cut_by = str(error)
-    pending = [
+    hopeful = [
         number
         for number, state in enumerate(graph.states)
         if number >= unfolded
         or number in graph.clipped
         or automaton.accepts_standstill(automaton.start, automaton.letter(state))
     ]
-    dead = set(range(unfolded)).difference(pending)
-    while pending:
-        saved = dead.intersection(sources[pending.pop()])
-        dead -= saved
-        pending += saved
+    dead = set(range(unfolded)) - flood(hopeful, sources.__getitem__)
     witness = None
     if dead:
         way = [] if 0 in dead else shortest_path(0, graph.successors, dead.__contains__)

@@ -2,19 +2,15 @@
 
 import math
 import time
-from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
 
+from playprobe.core.graphs import Path
 from playprobe.models.checking.systems import System
 
 DEFAULT_STATES = 1_000_000
 STATES, DEPTH, TIME, TOO_INTRICATE = "states", "depth", "time", "formula"
 """What may cut a search short."""
-
-Node = TypeVar("Node", bound=Hashable)
-Path = list[tuple[Any, Node]]
-"""Each step, with where it leads."""
 
 
 class Bounds(NamedTuple):
@@ -86,33 +82,3 @@ class Graph:
     def witness(self, path: Sequence[tuple[Any, int]], loop: int | None = None) -> Witness:
         states = [self.states[number] for number in (0, *(number for _, number in path))]
         return Witness([step for step, _ in path], states, loop)
-
-
-def shortest_path(
-    start: Node,
-    successors: Callable[[Node], Iterable[tuple[Any, Node]]],
-    is_end: Callable[[Node], bool],
-    longest: float = math.inf,
-) -> Path[Node] | None:
-    """It has at least one step, so it may lead back to the start."""
-    before: dict[Node, tuple[Any, Node]] = {}
-    pending = deque([(start, 1)])
-    while pending and pending[0][1] <= longest:
-        node, length = pending.popleft()
-        for step, target in successors(node):
-            if is_end(target):
-                return [*way_back(before, node), (step, target)]
-            if target not in before and target != start:
-                before[target] = step, node
-                pending.append((target, length + 1))
-    return None
-
-
-def way_back(before: dict[Node, tuple[Any, Node]], node: Node) -> Path[Node]:
-    """The path to a node, given the step into each and the node that it leaves."""
-    path = []
-    while node in before:
-        step, earlier = before[node]
-        path.append((step, node))
-        node = earlier
-    return path[::-1]

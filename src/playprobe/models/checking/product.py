@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from playprobe.core.graphs import Path
 from playprobe.models.checking.automaton import Automaton, Move
-from playprobe.models.checking.graph import Graph, Path, Witness
+from playprobe.models.checking.graph import Graph, Witness
 
 Pair = tuple[int, int]
 """The number of a state, and what is owed from it on."""

@@ -6,24 +6,15 @@ depth-first search, this is not lost on the first endless path, and it gives sho
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import partial, reduce
 from operator import and_
 from typing import Any
 
+from playprobe.core.graphs import Path, components, shortest_path
 from playprobe.expressions import Expression
 from playprobe.models.checking.automaton import Automaton
-from playprobe.models.checking.graph import (
-    DEPTH,
-    Answer,
-    BoundError,
-    Bounds,
-    Graph,
-    Node,
-    Path,
-    Witness,
-    shortest_path,
-)
+from playprobe.models.checking.graph import DEPTH, Answer, BoundError, Bounds, Graph, Witness
 from playprobe.models.checking.product import Pair, Product
 from playprobe.models.checking.shortest import shorter_witnesses
 from playprobe.models.checking.systems import System
@@ -84,7 +75,7 @@ class _Search:
         product, passing = self._product, ~self._product.automaton.lasting
         able = {pair: None for pair in self._unfolded if not pair[1] & passing}
         accepting: dict[Pair, set[Pair]] = {}
-        for group in _components(able, lambda p: [e for _, e, _ in product.edges(p) if e in able]):
+        for group in components(able, lambda p: [e for _, e, _ in product.edges(p) if e in able]):
             put_off = (off for pair in group for _, end, off in product.edges(pair) if end in group)
             if not reduce(and_, put_off, -1):
                 accepting |= dict.fromkeys(group, group)
@@ -131,30 +122,3 @@ class _Search:
             loop += [(step, pair) for step, (pair, _) in leg]
             node = leg[-1][1]
         return loop
-
-
-def _components(
-    nodes: Iterable[Node], successors: Callable[[Node], Iterable[Node]]
-) -> Iterator[set[Node]]:
-    """The strongly connected ones, by the path-based algorithm, without recursion."""
-    place: dict[Node, float] = {}
-    unassigned, roots = list[Node](), list[int]()
-    stack: list[tuple[int, Iterator[Node]]] = [(-1, iter(nodes))]
-    while stack:
-        index, ends = stack[-1]
-        for end in ends:
-            if end not in place:
-                place[end] = len(unassigned)
-                roots.append(len(unassigned))
-                stack.append((len(unassigned), iter(successors(end))))
-                unassigned.append(end)
-                break
-            while roots and roots[-1] > place[end]:
-                roots.pop()
-        else:
-            stack.pop()
-            if roots and roots[-1] == index:
-                group = set(unassigned[roots.pop() :])
-                del unassigned[index:]
-                place.update(dict.fromkeys(group, math.inf))
-                yield group

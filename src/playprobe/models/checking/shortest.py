@@ -9,7 +9,8 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from playprobe.models.checking.graph import Path, Witness, shortest_path, way_back
+from playprobe.core.graphs import Path, shortest_path, way_back
+from playprobe.models.checking.graph import Witness
 from playprobe.models.checking.product import Pair, Product
 
 _Leg = tuple[Pair, int]

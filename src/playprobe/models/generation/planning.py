@@ -102,7 +102,7 @@ class _Tour:
 
     def _nearby(self, is_wanted: Callable[[Edge], bool]) -> Path:
         view, found = self.view, Path()
-        for seen, node in enumerate(view.around(self._node, {})):
+        for seen, node in enumerate(view.around(self._node)):
             wanted = filter(is_wanted, view.graph.leaving[node])
             found += (edge for edge in wanted if view.moves[edge].is_enabled(self._values))
             if len(found) >= (_CHOICES if seen < _NEARBY else 1):

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 
 import networkx as nx
 
+from playprobe.core.graphs import euler_trail
 from playprobe.models.generation.graph import Edge, Path
 from playprobe.models.generation.regions import View
 
@@ -30,10 +31,10 @@ def complete(view: View, paths: list[Path], goals: set[int]) -> None:
             for edge in wanted + _repeats(inner, wanted, start):
                 unused[edge.source].append(edge)
     for path in last_in.values():
-        path += _trail(_end(path), unused)
+        path += euler_trail(_end(path), unused)
     for path in paths:
-        rounds = [(edge, *_trail(edge.target, unused)) for edge in path]
-        path[:] = _trail(0, unused) + [edge for each in rounds for edge in each]
+        rounds = [(edge, *euler_trail(edge.target, unused)) for edge in path]
+        path[:] = euler_trail(0, unused) + [edge for each in rounds for edge in each]
 
 
 def _end(path: Path) -> int:
@@ -72,15 +73,3 @@ def _solved(network: "nx.DiGraph[int]") -> dict[int, dict[int, int]]:
     for (source, target, _), amount in zip(edges, amounts, strict=True):
         flow[source][target] = round(amount)
     return flow
-
-
-def _trail(start: int, unused: dict[int, list[Edge]]) -> Path:
-    """Uses up all the edges that hang together with a node, by Hierholzer's method."""
-    trail: Path = []
-    stack: Path = []
-    while (leaving := unused.get(stack[-1].target if stack else start)) or stack:
-        if leaving:
-            stack.append(leaving.pop())
-        else:
-            trail.append(stack.pop())
-    return trail[::-1]

@@ -5,12 +5,12 @@ edge is free if no tracked variable has to do with it. Nodes that free edges joi
 region, like the places in a room, and a search need not tell them apart.
 """
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import networkx as nx
 
+from playprobe.core.graphs import breadth_first, shortest_path
 from playprobe.models.generation.graph import Edge, Graph, Path, Variables
 from playprobe.models.terms import Function, Values
 
@@ -58,25 +58,17 @@ class View:
         effects = ((v, effect.value) for v, effect in edge.effects.items() if v in self.tracked)
         return Move(edge, guard, tuple(effects))
 
-    def around(self, start: int, came_by: dict[int, Edge]) -> Iterator[int]:
-        """The nodes of a region, the nearest first. Fills in `came_by`."""
-        queue = deque([start])
-        while queue:
-            yield (node := queue.popleft())
-            for edge in self.graph.leaving[node]:
-                if edge in self.inner and edge.target not in came_by and edge.target != start:
-                    came_by[edge.target] = edge
-                    queue.append(edge.target)
+    def around(self, start: int) -> Iterator[int]:
+        """The nodes of a region, the nearest first."""
+        return breadth_first([start], lambda node: (end for _, end in self._inner_steps(node)))
 
     def stroll(self, start: int, end: int) -> Path:
         """A shortest way over free edges between two nodes of a region."""
-        came_by: dict[int, Edge] = {}
-        next(node for node in self.around(start, came_by) if node == end)
-        path: Path = []
-        while end != start:
-            path.append(came_by[end])
-            end = came_by[end].source
-        return path[::-1]
+        way = None if start == end else shortest_path(start, self._inner_steps, end.__eq__)
+        return [edge for edge, _ in way or ()]
+
+    def _inner_steps(self, node: int) -> list[tuple[Edge, int]]:
+        return [(edge, edge.target) for edge in self.graph.leaving[node] if edge in self.inner]
 
     def joined(self, start: int, edges: Iterable[Edge]) -> Path:
         """With a stroll to each edge from where the one before ends."""

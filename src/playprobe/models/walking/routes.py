@@ -1,9 +1,9 @@
 """Ways through a model for a walk. They heed effects, so they can plan to unlock an edge."""
 
-from collections import deque
 from collections.abc import Iterator, Set
 from itertools import pairwise
 
+from playprobe.core.graphs import breadth_first, euler_trail, shortest_path
 from playprobe.models.generation.criteria import transition_graph
 from playprobe.models.generation.ranges import dead_steps
 from playprobe.models.machine import Machine, Step
@@ -13,7 +13,8 @@ from playprobe.models.walking.marks import Mark, marks_of
 BOUND = 50_000
 """Of the states, with their values, that one search looks at."""
 
-Trail = tuple[Step, "Trail"] | None
+_State = tuple[str, Values] | None
+"""A node and the values that guards read, or None once a wanted mark is passed."""
 
 
 class Routes:
@@ -31,37 +32,29 @@ class Routes:
         """To the nearest step that passes a wanted mark."""
         if not self._leads_to(node, wanted):
             return None
-        seen = {(node, self._key(values))}
-        pending: deque[tuple[str, Values, Trail]] = deque([(node, values, None)])
-        while pending and len(seen) < BOUND:
-            node, values, trail = pending.popleft()
-            same = self._key(values)
-            for step in self._leaving[node]:
+        start: _State = node, self._key(values)
+        known: dict[_State, Values] = {start: values}
+
+        def successors(state: _State) -> Iterator[tuple[Step, _State]]:
+            assert state
+            (node, same), values = state, known[state]
+            for step in self._leaving[node] if len(known) < BOUND else ():
                 if step.is_enabled(values):
-                    if not wanted.isdisjoint(self.marks[step]):
-                        return list(_unwound((step, trail)))[::-1]
                     after = step.after(values)
-                    key = step.target, self._key(after) if step.effects else same
-                    if key not in seen:
-                        seen.add(key)
-                        pending.append((step.target, after, (step, trail)))
-        return None
+                    end = step.target, self._key(after) if step.effects else same
+                    known.setdefault(end, after)
+                    yield step, end if wanted.isdisjoint(self.marks[step]) else None
+
+        path = shortest_path(start, successors, lambda state: state is None)
+        return None if path is None else [step for step, _ in path]
 
     def euler_trail(self, node: str, values: Values, wanted: Set[Mark]) -> list[Step] | None:
-        """One that takes each wanted edge once and nothing else (Hierholzer), if guards allow."""
+        """One that takes each wanted edge once and nothing else, if guards allow."""
         unused = {
             source: [step for step in steps if Mark("edge", step.transition.id) in wanted]
             for source, steps in self._leaving.items()
         }
-        stack, trail = list[Step](), list[Step]()
-        while stack or unused[node]:
-            if unused[node]:
-                stack.append(unused[node].pop())
-                node = stack[-1].target
-            else:
-                trail.append(stack.pop())
-                node = trail[-1].source
-        trail.reverse()
+        trail = euler_trail(node, unused)
         if any(unused.values()) or any(a.target != b.source for a, b in pairwise(trail)):
             return None
         for step in trail:
@@ -77,18 +70,5 @@ class Routes:
         """Guards aside. Where there are any, this spares a search over values that must fail."""
         if not self._guarding:
             return True
-        seen, pending = {node}, [node]
-        while pending:
-            for step in self._leaving[pending.pop()]:
-                if not wanted.isdisjoint(self.marks[step]):
-                    return True
-                if step.target not in seen:
-                    seen.add(step.target)
-                    pending.append(step.target)
-        return False
-
-
-def _unwound(trail: Trail) -> Iterator[Step]:
-    while trail:
-        step, trail = trail
-        yield step
+        nodes = breadth_first([node], lambda at: (step.target for step in self._leaving[at]))
+        return any(wanted & self.marks[step] for at in nodes for step in self._leaving[at])

@@ -7,12 +7,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from playprobe.core.errors import InputError
 from playprobe.core.geometry import Point
+from playprobe.core.graphs import flood
 from playprobe.core.options import explain
 from playprobe.expressions import Name, parse
 from playprobe.models.efsm import AT_THE_START, Aspect, Model
 from playprobe.models.machine import Machine, Step
 from playprobe.models.terms import Values
-from playprobe.navigation.paths import flood
 from playprobe.skills.plan import Call, GoTo
 
 Response = tuple[bool, bool]

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from playprobe.core.graphs import shortest_path
 from playprobe.findings.shrink import shrink
-from playprobe.models.checking.graph import shortest_path
 from playprobe.models.machine import Step
 from playprobe.models.terms import Values
 from playprobe.run.suites.forecast import Forecast

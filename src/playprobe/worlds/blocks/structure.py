@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from playprobe.navigation.paths import flood
+from playprobe.core.graphs import flood
 
 FULL = 100
 STROKE = 20

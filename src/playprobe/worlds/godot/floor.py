@@ -9,9 +9,9 @@ from pydantic import BaseModel
 
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Box, Point, along, flat_distance, offset
+from playprobe.core.graphs import flood, shortest_path
 from playprobe.core.observation import Place
 from playprobe.core.world import Traits
-from playprobe.navigation.paths import flood
 from playprobe.worlds.godot.controls import Jump
 from playprobe.worlds.godot.engine import Engine
 from playprobe.worlds.godot.paint import Paint
@@ -104,16 +104,16 @@ class Floor:
 
     def way_out(self, start: Point | None, box: Box, margin: float) -> list[Point]:
         """The places up to the nearest that is clear of a box, with no jump on the way."""
-        ways = {start: [start]} if start else {}
-        pending = list(ways)
-        for place in pending:
-            if flat_distance(place, box.nearest(place)) > margin:
-                return ways[place][1:]
-            for end in self.by_position[place].exits:
-                if end not in ways and (place, end) not in self.jumps:
-                    ways[end] = [*ways[place], end]
-                    pending.append(end)
-        return []
+
+        def is_clear(place: Point) -> bool:
+            return flat_distance(place, box.nearest(place)) > margin
+
+        def walks(place: Point) -> Iterator[tuple[None, Point]]:
+            exits = self.by_position[place].exits
+            return ((None, end) for end in exits if (place, end) not in self.jumps)
+
+        way = shortest_path(start, walks, is_clear) if start and not is_clear(start) else None
+        return [place for _, place in way or ()]
 
     def _cell(self, point: Point) -> tuple[int, int]:
         return round(point[0] / self.spacing), round(point[2] / self.spacing)

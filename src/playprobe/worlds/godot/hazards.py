@@ -11,9 +11,9 @@ from scipy.spatial import KDTree
 from playprobe.core.action import Key
 from playprobe.core.entity import Entity
 from playprobe.core.geometry import Point, along, flat_distance, offset
+from playprobe.core.graphs import flood
 from playprobe.core.incident import Effect, Fault, Kind
 from playprobe.core.world import Traits
-from playprobe.navigation.paths import reachable
 from playprobe.worlds.godot.atlas import Atlas
 from playprobe.worlds.godot.controls import THEN, Controls
 from playprobe.worlds.godot.engine import Engine, GameOverError, Push
@@ -157,26 +157,20 @@ class Hazards:
         places = list(floor.by_position)
         tree = KDTree([(x, z) for x, _, z in places])
         reach = speed * (jump.rise_seconds + jump.fall_seconds)
-        reached, level = set(pit), pit
-        while level:
-            near = tree.query_ball_point([(x, z) for x, _, z in level], reach)
-            ledges = {
-                places[index]
-                for place, indices in zip(level, near, strict=True)
-                for index in indices
-                if 0.1 < (places[index][1] - place[1]) / jump.height < 1
-            }
-            level = list(ledges - reached)
-            reached |= ledges
-        return not reached <= floor.pits.keys()
+
+        def ledges(place: Point) -> Iterator[Point]:
+            near = (places[index] for index in tree.query_ball_point(place[::2], reach))
+            return (ledge for ledge in near if 0.1 < (ledge[1] - place[1]) / jump.height < 1)
+
+        return not flood(pit, ledges) <= floor.pits.keys()
 
     def _edge_at(self, start: Point) -> Point:
         """One place that stands for a whole open edge, wherever along it the player fell."""
         brink = {at: place for at, place in self._atlas.floor.by_position.items() if place.ledges}
         if not brink:
             return start
-        graph = {at: {to: 1.0 for to in place.exits if to in brink} for at, place in brink.items()}
-        return min(reachable(graph, min(brink, key=lambda at: math.dist(at, start))))
+        nearest = min(brink, key=lambda at: math.dist(at, start))
+        return min(flood([nearest], lambda at: brink.keys() & brink[at].exits))
 
     def _mash(self, seconds: float = _SECONDS_OF_MASHING) -> Iterator[Push]:
         """Inputs at random, but alike in each replay: a running jump, a dash, a reset."""

@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import product
 
 from playprobe.core.geometry import Point, flat_distance
+from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
-from playprobe.navigation.paths import Graph, cheapest_path, flood
+from playprobe.navigation.paths import Graph, cheapest_path
 from playprobe.worlds.lab.physics import STRIDE, Physics
 
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1))

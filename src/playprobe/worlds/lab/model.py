@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from playprobe.core.errors import InputError
 from playprobe.core.geometry import Point
+from playprobe.core.graphs import breadth_first, flood
 from playprobe.formats.level import Level, Thing
 from playprobe.models.efsm import Model
 from playprobe.models.maze import Maze, Site, model_of_maze
@@ -76,25 +77,21 @@ class _Survey:
                 yield end
 
     def _find_rooms(self) -> None:
-        places, one_way = self._floorplan.places, []
+        places = self._floorplan.places
+
+        def both_ways(place: Point) -> Iterator[Point]:
+            return (end for end in self._exits(place) if place in places[end].exits)
+
         for number, seed in enumerate(places):
-            pending = [seed]
-            while pending:
-                if (place := pending.pop()) not in self._room:
-                    self._room[place] = number
-                    for end in self._exits(place):
-                        if place in places[end].exits:
-                            pending.append(end)
-                        else:
-                            one_way.append((place, end))
-        for place, end in one_way:
-            self._drops[self._room[place]].add(self._room[end])
+            if seed not in self._room:
+                self._room |= dict.fromkeys(breadth_first([seed], both_ways), number)
+        for place, room in self._room.items():
+            for end in self._exits(place):
+                if place not in places[end].exits:
+                    self._drops[room].add(self._room[end])
 
     def _beyond(self, room: int) -> set[int]:
-        reached = [room]
-        for each in reached:
-            reached += self._drops[each].difference(reached)
-        return set(reached[1:])
+        return flood([room], self._drops.__getitem__) - {room}
 
     def _sites(self) -> Iterator[Site]:
         for thing in self._layout.fixtures:

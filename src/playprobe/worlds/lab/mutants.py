@@ -1,12 +1,12 @@
 """A level with one link removed or added, and whether any player could tell."""
 
 import time
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from playprobe.core.action import Action
 from playprobe.core.geometry import Point
+from playprobe.core.graphs import breadth_first
 from playprobe.core.incident import Incident
 from playprobe.core.observation import Observation
 from playprobe.formats.level import Level
@@ -98,19 +98,23 @@ class Wiring:
     ) -> Iterator[tuple[set[Room], frozenset[str], tuple[str, ...]]]:
         """Breadth first: the rooms in reach, the open doors, and the presses that lead there."""
         first = self._rooms.of[self._start], frozenset(self._layout.start().active), False
-        pending: deque[tuple[_State, tuple[str, ...]]] = deque([(first, ())])
-        seen, useful = {first}, sorted(b for b in buttons if self._flips[b] or b == counted)
-        while pending:
-            if len(seen) > MOST_STATES or time.monotonic() > deadline:
-                raise TooManyStatesError
-            (room, opened, odd), presses = pending.popleft()
-            yield (reach := self._rooms.reach(room, opened)), opened, presses
+        presses: dict[_State, tuple[str, ...]] = {first: ()}
+        useful = sorted(b for b in buttons if self._flips[b] or b == counted)
+        reach = lru_cache(1)(self._rooms.reach)
+
+        def onward(state: _State) -> Iterator[_State]:
+            room, opened, odd = state
             for button in useful:
-                for side in sorted(self._sides[button] & reach):
+                for side in sorted(self._sides[button] & reach(room, opened)):
                     after = side, opened ^ self._flips[button], odd ^ (button == counted)
-                    if after not in seen:
-                        seen.add(after)
-                        pending.append((after, (*presses, button)))
+                    if after not in presses:
+                        presses[after] = *presses[state], button
+                        yield after
+
+        for state in breadth_first([first], onward):
+            if len(presses) > MOST_STATES or time.monotonic() > deadline:
+                raise TooManyStatesError
+            yield reach(*state[:2]), state[1], presses[state]
 
     @cached_property
     def _start(self) -> Point:

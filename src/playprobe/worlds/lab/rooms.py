@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 from functools import cache
 
 from playprobe.core.geometry import Box, Point
-from playprobe.navigation.paths import flood
+from playprobe.core.graphs import flood
 from playprobe.worlds.lab.layout import Layout
 from playprobe.worlds.lab.shapes import HEIGHT
 from playprobe.worlds.lab.vision import Vision

@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import product
 
 from playprobe.core.geometry import Box, Point
+from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
 from playprobe.navigation.mesh import Mesh
-from playprobe.navigation.paths import flood
 from playprobe.worlds.lab.shapes import RADIUS
 from playprobe.worlds.lab.vision import EYE_HEIGHT
 from playprobe.worlds.labrecruits.messages import NavMesh

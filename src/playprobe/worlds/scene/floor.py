@@ -8,9 +8,9 @@ from itertools import product
 import numpy as np
 
 from playprobe.core.geometry import Point, flat_distance
+from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
 from playprobe.navigation.blocks import Blocks
-from playprobe.navigation.paths import flood
 from playprobe.navigation.sight import Floats, Indices
 from playprobe.worlds.scene.layout import Layout
 

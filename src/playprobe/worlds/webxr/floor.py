@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playprobe.core.geometry import Box, Point, flat_distance
+from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
 from playprobe.navigation.sight import in_sight
 
@@ -133,15 +134,12 @@ class Floor:
         return feet
 
     def reachable(self, start: Point, barriers: Sequence[Box] = ()) -> list[Point]:
-        reached, pending = {start}, [start]
-        while pending:
-            here = pending.pop()
+        def onward(here: Point) -> Iterator[Point]:
             walls = _widened(barriers, _STANDING_ROOM, here, 2 * SPACING)
-            for end in self.places[here].exits:
-                if end not in reached and not any(wall.crosses(here, end) for wall in walls):
-                    reached.add(end)
-                    pending.append(end)
-        return sorted(reached)
+            exits = self.places[here].exits
+            return (end for end in exits if not any(wall.crosses(here, end) for wall in walls))
+
+        return sorted(flood([start], onward))
 
     def _places_unchanged_by(self, solid: frozenset[Cell]) -> dict[Point, Place]:
         places = dict(self.places)

@@ -1,10 +1,10 @@
 """How far things are apart on foot, if every gate were open."""
 
-import heapq
 import math
 from collections.abc import Set
 
 from playprobe.core.geometry import Point
+from playprobe.navigation.paths import cheapest_first
 from playprobe.skills.terrain import Terrain
 
 _GROWTH_TO_MEASURE_AGAIN = 1.1
@@ -35,20 +35,9 @@ class Distances:
         if (size := len(self._terrain.places)) > self._size * _GROWTH_TO_MEASURE_AGAIN:
             self._from, self._steps, self._size = {}, Ungated(self._terrain), size
         # Taken out and put back, so that the longest unused is the first.
-        known = self._from[start] = self._from.pop(start, {}) or self._measure(start)
+        known = self._from.pop(start, {}) or dict(cheapest_first(self._steps, start, {}))
+        self._from[start] = known
         if len(self._from) > _MOST_SOURCES:
             del self._from[next(iter(self._from))]
         walks = [known[spot] for spot in spots if spot in known]
         return min(walks or [math.dist(start, spot) for spot in spots], default=0.0)
-
-    def _measure(self, start: Point) -> dict[Point, float]:
-        known: dict[Point, float] = {}
-        queue = [(0.0, start)]
-        while queue:
-            distance, place = heapq.heappop(queue)
-            if place not in known:
-                known[place] = distance
-                for end, length in self._steps[place].items():
-                    if end not in known:
-                        heapq.heappush(queue, (distance + length, end))
-        return known

@@ -8,9 +8,9 @@ import numpy as np
 
 from playprobe.core.entity import Affordance, Entity, Value
 from playprobe.core.geometry import Box, Point
+from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
 from playprobe.core.world import Blueprint
-from playprobe.navigation.paths import flood
 
 Cell = tuple[int, int]
 

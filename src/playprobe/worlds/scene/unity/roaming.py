@@ -1,10 +1,12 @@
 """Wherever a nimble player might get: one who jumps, crouches and drops off ledges."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from playprobe.core.geometry import Point
+from playprobe.core.graphs import flood
 from playprobe.navigation.blocks import Block
 from playprobe.navigation.sight import Floats
 from playprobe.worlds.scene.floor import SPACING, Floor
@@ -29,15 +31,16 @@ class Roaming:
 
     def eyes(self, starts: list[Point]) -> Floats:
         """All that such a player might look from, the starts themselves too."""
-        reached: set[Point] = set()
-        fresh = set(filter(None, map(self._floor.place_at, starts)))
-        while fresh:
-            gained = set(self._floor.reachable(*fresh)) - reached
-            reached |= gained
-            fresh = {landing for place in gained for landing in self._landings(place)} - reached
+        floor, border = self._floor, set(self._border)
+
+        def onward(place: Point) -> Iterator[Point]:
+            yield from floor.places[place].exits
+            yield from self._landings(place)
             # Beyond the area that was laid out, a way may lead round to any part of its border.
-            if not self._border.isdisjoint(gained):
-                fresh |= self._border - reached
+            while place in self._border and border:
+                yield border.pop()
+
+        reached = flood(filter(None, map(floor.place_at, starts)), onward)
         places = np.array(sorted(reached)).reshape(-1, 3)
         return np.vstack([starts, *(places + np.array([0, up, 0]) for up in _EYE_HEIGHTS)])
 

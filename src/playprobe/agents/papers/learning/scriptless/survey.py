@@ -110,8 +110,7 @@ class Survey:
                 yield replace(entity, properties={})
 
     def _reachable(self) -> set[Point]:
-        costs, start = self._memory.terrain.costs, self._memory.now.place
-        return set(paths.reachable(costs, start)) if start and start in costs else set()
+        return set(paths.reachable(self._memory.terrain.costs, self._memory.now.place))
 
     def _is_within(self, reachable: set[Point], entity: Entity) -> bool:
         """What cannot be acted on need not be walked to."""
