@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from playprobe.core.errors import InputError
 from playprobe.formats.unity.documents import RESTORE, Document
@@ -135,9 +136,10 @@ def _place(node: Node) -> None:
 
 
 def _rotation(quaternion: list[float]) -> Floats:
-    x, y, z, w = np.array(quaternion) / (np.linalg.norm(quaternion) or 1)
-    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-    return np.asarray(np.eye(3) + 2 * w * cross + 2 * cross @ cross)
+    """Unity takes four zeros for no rotation. One that is not finite places nothing."""
+    if not np.isfinite(length := np.linalg.norm(quaternion)):
+        return np.full((3, 3), np.nan)
+    return np.asarray(Rotation.from_quat(quaternion).as_matrix()) if length else np.eye(3)
 
 
 def _anchor(node: Node) -> None:

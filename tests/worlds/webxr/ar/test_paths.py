@@ -7,13 +7,19 @@ from hypothesis import strategies as st
 
 from playprobe.core.errors import InputError
 from playprobe.core.options import parse_options
+from playprobe.worlds.webxr.ar.directions import (
+    AHEAD,
+    RIGHT,
+    UP,
+    about,
+    level,
+)
 from playprobe.worlds.webxr.ar.measures import Part, overlap, stance
 from playprobe.worlds.webxr.ar.options import GALLERY, AROptions
 from playprobe.worlds.webxr.ar.paths import fitted, from_gallery
 from playprobe.worlds.webxr.ar.room import Room
 from playprobe.worlds.webxr.ar.screen import eccentricity, tappable
 from playprobe.worlds.webxr.ar.tracks import read_track
-from playprobe.worlds.webxr.ar.turns import AHEAD, RIGHT, UP, about, compose, inverse, level, rotate
 from playprobe.worlds.webxr.packages import Packages
 from tests.worlds.webxr.apps import ROOT
 from tests.worlds.webxr.ar.phones import ROOMS
@@ -22,6 +28,7 @@ RECORDINGS = ROOT.parent / "shared/recordings"
 SECONDS = np.linspace(0, 10, 41)
 WALK = np.column_stack([SECONDS / 2, np.sin(SECONDS) / 10, -SECONDS / 4])
 LOOKS = level(0.4 + SECONDS / 4, np.full(41, -0.5))
+QUATERNIONS = LOOKS.as_quat()
 CUBE = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], float)
 
 
@@ -30,14 +37,14 @@ def rooms():
     return {name: Room.load(name, Packages()) for name in ROOMS}
 
 
-def written(path, positions=WALK, turns=LOOKS, header="", delimiter=","):
+def written(path, positions=WALK, turns=QUATERNIONS, header="", delimiter=","):
     np.savetxt(path, np.column_stack([SECONDS, positions, turns]), "%.6f", delimiter, "\n", header)
     return path
 
 
 def assert_is_the_walk(track):
     assert track.positions == pytest.approx(WALK, abs=1e-3)
-    assert np.abs(np.sum(track.turns * LOOKS, axis=1)) == pytest.approx(1)
+    assert track.turns.approx_equal(LOOKS, atol=1e-4).all()
 
 
 def assert_stays_clear(path, room):
@@ -52,7 +59,7 @@ def test_the_gallery_stays_clear_of_every_room_and_shows_a_level_surface(rooms, 
         path = from_gallery(name, room)
         assert_stays_clear(path, room)
         assert {"floor", "table"} & tappable(room, path.at(0)).keys()
-        assert path.at(path.duration + 1).turn == pytest.approx(path.at(1).turn)
+        assert path.at(path.duration + 1).turn.approx_equal(path.at(1).turn)
 
 
 def test_panning_looks_away_from_all_that_it_shows(rooms):
@@ -69,14 +76,16 @@ def test_panning_looks_away_from_all_that_it_shows(rooms):
 )
 def test_the_axes_of_a_track_are_worked_out(tmp_path, camera, up, is_inverse):
     quarters = [about(axis, n * np.pi / 2) for axis in np.eye(3) for n in range(4)]
-    mounts = (compose(a, b) for a in quarters for b in quarters)
-    mount = next(turn for turn in mounts if np.allclose(rotate(turn, np.eye(3)), camera))
+    mounts = (a * b for a in quarters for b in quarters)
+    mount = next(turn for turn in mounts if np.allclose(turn.apply(np.eye(3)), camera))
     world = about(RIGHT, np.pi / 2 * (up == "z"))
-    positions, turns = rotate(world, WALK), compose(world, compose(LOOKS, mount))
+    positions, turns = world.apply(WALK), world * LOOKS * mount
     if is_inverse:
-        positions, turns = -rotate(inverse(turns), positions), inverse(turns)
+        positions, turns = -turns.inv().apply(positions), turns.inv()
 
-    assert_is_the_walk(read_track(written(tmp_path / "t.csv", positions, turns), AROptions()))
+    assert_is_the_walk(
+        read_track(written(tmp_path / "t.csv", positions, turns.as_quat()), AROptions())
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,7 +105,7 @@ def test_so_is_its_unit(tmp_path, scale, header, options):
 
 def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_path(tmp_path):
     names = "Time;Position.X;Position.Y;Position.Z;Rot W;Rot X;Rot Y;Rot Z"
-    file = written(tmp_path / "t.csv", turns=np.roll(LOOKS, 1, axis=1), delimiter=";")
+    file = written(tmp_path / "t.csv", turns=np.roll(QUATERNIONS, 1, axis=1), delimiter=";")
     rows = file.read_text().replace(".", ",")
     file.write_text(f"\ufeffMy walk\n{names}\n{rows}11;;;;;;;\n\n", newline="\r\n")
 
@@ -117,8 +126,8 @@ def test_a_track_that_is_too_large_is_shrunk_and_never_jumps(rooms, tmp_path):
 def test_real_tracks_are_held_level_look_down_and_fit(rooms, name):
     track = read_track(RECORDINGS / name, AROptions())
 
-    assert np.abs(rotate(track.turns, RIGHT)[:, 1]).mean() < 0.1
-    assert -0.8 < rotate(track.turns, AHEAD)[:, 1].mean() < -0.2
+    assert np.abs(track.turns.apply(RIGHT)[:, 1]).mean() < 0.1
+    assert -0.8 < track.turns.apply(AHEAD)[:, 1].mean() < -0.2
     assert np.ptp(track.positions[:, 1]) < 1.2
     assert_stays_clear(fitted(track, rooms["office_small"]), rooms["office_small"])
 
@@ -159,9 +168,9 @@ def triples(low, high):
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(triples(0.1, 1), triples(0.1, 1), triples(-1, 1), triples(-3, 3))
 def test_the_overlap_of_two_boxes_is_the_least_along_their_sides(first, second, offset, angles):
-    turn = compose(level(*angles[:2]), about(AHEAD, angles[2]))
+    turn = level(*angles[:2]) * about(AHEAD, angles[2])
     a, b = (
-        [Part(rotate(turn, corners), rotate(turn, np.eye(3)))]
+        [Part(turn.apply(corners), turn.apply(np.eye(3)))]
         for corners in (CUBE * first, CUBE * second + offset)
     )
 
@@ -170,7 +179,7 @@ def test_the_overlap_of_two_boxes_is_the_least_along_their_sides(first, second, 
 
 
 def test_round_objects_whose_boxes_meet_do_not_overlap():
-    rim = rotate(about(UP, np.linspace(0, 2 * np.pi, 33)), 0.1 * RIGHT)
+    rim = about(UP, np.linspace(0, 2 * np.pi, 33)).apply(0.1 * RIGHT)
     post = np.vstack([rim, rim + UP])
     near, touching = ([Part(post + gap * (1 - UP), np.eye(3))] for gap in (0.15, 0.1))
 
@@ -181,7 +190,7 @@ def test_round_objects_whose_boxes_meet_do_not_overlap():
 @pytest.mark.parametrize(("lift", "lean"), [(0, 0), (0.1, 0), (-0.04, 0), (0, 20), (0, 180)])
 def test_a_gap_and_a_tilt_are_measured_from_the_table(rooms, lift, lean):
     room, turn = rooms["meeting_room"], about(RIGHT, np.radians(lean))
-    points = rotate(turn, CUBE / 10)
+    points = turn.apply(CUBE / 10)
     points += room.focus + (lift - points[:, 1].min()) * UP
 
-    assert stance(room, points, rotate(turn, UP)) == pytest.approx((lift, lean), abs=0.01)
+    assert stance(room, points, turn.apply(UP)) == pytest.approx((lift, lean), abs=0.01)

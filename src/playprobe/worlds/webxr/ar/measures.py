@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playprobe.worlds.webxr.ar.directions import UP, Array, unit
 from playprobe.worlds.webxr.ar.room import Room
-from playprobe.worlds.webxr.ar.turns import UP, Array, unit
 
 _OVERHANG = 0.05
 _TOUCHING = 0.03

@@ -5,21 +5,20 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from playprobe.worlds.webxr.ar.room import Room
-from playprobe.worlds.webxr.ar.turns import (
+from playprobe.worlds.webxr.ar.directions import (
     AHEAD,
     UP,
     Array,
     about,
-    compose,
     facing,
     level,
     pitch_of,
-    rotate,
     unit,
     yaw_of,
 )
+from playprobe.worlds.webxr.ar.room import Room
 
 _SECONDS = 12.0
 _SAMPLES = 121
@@ -34,10 +33,10 @@ _HEADROOM = 0.9
 
 class Pose(NamedTuple):
     position: Array
-    turn: Array
+    turn: Rotation
 
     def for_page(self) -> list[list[float]]:
-        return [self.position.tolist(), self.turn.tolist()]
+        return [self.position.tolist(), self.turn.as_quat().tolist()]
 
 
 class Tap(NamedTuple):
@@ -51,7 +50,7 @@ class DevicePath:
     seconds: Array
     """Rising from 0."""
     positions: Array
-    turns: Array
+    turns: Rotation
     taps: list[Tap] = field(default_factory=list)
     room: str | None = None
     """The room whose coordinates it is in, if any."""
@@ -69,9 +68,10 @@ class DevicePath:
         index = max(1, int(self.seconds.searchsorted(now)))
         (start, end), pair = self.seconds[index - 1 : index + 1], slice(index - 1, index + 1)
         share = (now - start) / (end - start)
-        (here, there), (first, second) = self.positions[pair], self.turns[pair]
+        (here, there), (first, second) = self.positions[pair], self.turns[pair].as_quat()
         second = second * math.copysign(1, first @ second)
-        return Pose(here + share * (there - here), unit(first + share * (second - first)))
+        turn = Rotation.from_quat(first + share * (second - first))
+        return Pose(here + share * (there - here), turn)
 
 
 def from_gallery(name: str, room: Room) -> DevicePath:
@@ -84,7 +84,7 @@ def from_gallery(name: str, room: Room) -> DevicePath:
         swing = np.sin(phase)
         pitch = pitch_of(view) + (_LOOKING_DOWN - pitch_of(view)) * np.abs(swing)
         yaw = yaw_of(view) + _PAN * swing
-        arm = rotate(about(UP, yaw), _ARM * AHEAD)
+        arm = about(UP, yaw).apply(_ARM * AHEAD)
         return DevicePath(seconds, positions + arm, level(yaw, pitch), is_loop=True)
     target = room.focus
     if name == "approach":
@@ -92,7 +92,7 @@ def from_gallery(name: str, room: Room) -> DevicePath:
         positions += (1 - np.cos(phase))[:, None] / 2 * way
     if name == "circle":
         radius = min(_LARGEST_CIRCLE, room.clearance(stand[None])[0] - _MARGIN)
-        positions -= rotate(about(UP, yaw_of(view) + phase), radius * AHEAD)
+        positions -= about(UP, yaw_of(view) + phase).apply(radius * AHEAD)
         target = np.array([stand[0], room.floor, stand[2]])
     return DevicePath(seconds, positions, facing(target - positions), is_loop=True)
 
@@ -102,9 +102,9 @@ def fitted(track: DevicePath, room: Room) -> DevicePath:
     if track.room == room.name:
         return track
     # A device that points straight down faces the way that its top does.
-    heading = rotate(track.turns[0], AHEAD + UP / 10)
+    heading = track.turns[0].apply(AHEAD + UP / 10)
     turn = about(UP, yaw_of(room.focus - room.stand) - yaw_of(heading))
-    offsets = rotate(turn, track.positions)
+    offsets = turn.apply(track.positions)
     offsets -= (offsets.min(axis=0) + offsets.max(axis=0)) / 2
     space = np.array([room.clearance(room.stand[None])[0] - _MARGIN, _HEADROOM])
     extent = np.array([np.hypot(offsets[:, 0], offsets[:, 2]).max(), np.abs(offsets[:, 1]).max()])
@@ -113,7 +113,7 @@ def fitted(track: DevicePath, room: Room) -> DevicePath:
     return replace(
         track,
         positions=room.stand + scale * offsets,
-        turns=compose(turn, track.turns),
+        turns=turn * track.turns,
         room=room.name,
         notes=(*track.notes, *[shrunk] * bool(scale < 1)),
     )

@@ -7,11 +7,11 @@ import numpy as np
 
 from playprobe.core.entity import Entity, Value
 from playprobe.core.geometry import Box
+from playprobe.worlds.webxr.ar.directions import Array, unit
 from playprobe.worlds.webxr.ar.measures import Part, overlap, stance
 from playprobe.worlds.webxr.ar.paths import Pose
 from playprobe.worlds.webxr.ar.room import Room
 from playprobe.worlds.webxr.ar.screen import eccentricity
-from playprobe.worlds.webxr.ar.turns import Array, unit
 
 KIND = "placed"
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import orjson
+from scipy.spatial.transform import Rotation
 
 from playprobe.core.geometry import Box
-from playprobe.worlds.webxr.ar.turns import UP, Array, rotate, unit
+from playprobe.worlds.webxr.ar.directions import UP, Array, unit
 from playprobe.worlds.webxr.packages import ROOM_SCANS, Packages
 
 HAND_HEIGHT = 1.4
@@ -162,12 +163,12 @@ def _numbers(fields: Json, *names: str) -> Array:
 
 def _faces_of(item: Json) -> Iterator[Face]:
     position = _numbers(item["locatable_META"]["position"], *"xyz")
-    turn = unit(_numbers(item["locatable_META"]["orientation"], *"xyzw"))
+    turn = Rotation.from_quat(_numbers(item["locatable_META"]["orientation"], *"xyzw"))
     kind = _KINDS.get(_label(item), "furniture")
     for corner, across, along in _rectangles(item):
-        sides = rotate(turn, across), rotate(turn, along)
+        sides = turn.apply(across), turn.apply(along)
         is_side = kind in ("table", "couch") and unit(np.cross(*sides))[1] < _LEVEL
-        yield Face("furniture" if is_side else kind, position + rotate(turn, corner), *sides)
+        yield Face("furniture" if is_side else kind, position + turn.apply(corner), *sides)
 
 
 def _rectangles(item: Json) -> Iterator[tuple[Array, Array, Array]]:

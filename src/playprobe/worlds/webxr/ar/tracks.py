@@ -8,15 +8,21 @@ from typing import Annotated, Literal, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
+from scipy.spatial.transform import Rotation
 
 from playprobe.core.errors import InputError
 from playprobe.core.event import NS_PER_SECOND
 from playprobe.core.files import MEGABYTE, read_stored
 from playprobe.formats.recordings import open_recording
 from playprobe.formats.recordings.table import Table
+from playprobe.worlds.webxr.ar.directions import (
+    RIGHT,
+    UP,
+    Array,
+    about,
+)
 from playprobe.worlds.webxr.ar.options import AROptions, Camera, RoomName, Up
 from playprobe.worlds.webxr.ar.paths import DevicePath, Tap
-from playprobe.worlds.webxr.ar.turns import RIGHT, UP, Array, about, compose, inverse, rotate, unit
 
 MOST_POSES = 1_000_000
 LARGEST_FILE = 100 * MEGABYTE
@@ -29,7 +35,7 @@ _WORLD_TURNS = {"y": about(UP, 0), "z": about(RIGHT, -np.pi / 2)}
 _CAMERA_TURNS = {
     "opengl": about(UP, 0),
     "optical": about(RIGHT, np.pi),
-    "robot": np.array([0.5, -0.5, -0.5, 0.5]),
+    "robot": Rotation.from_quat([0.5, -0.5, -0.5, 0.5]),
 }
 _FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 _POSITION = re.compile(r"(?:.*(?:pos|position|translation)|[tp]|prsr)?([xyz])")
@@ -72,14 +78,14 @@ def read_track(file: Path, options: AROptions) -> DevicePath:
     seconds, positions, turns = _checked(file, _rows(table, columns))
     up, camera, is_inverse = _convention(turns, options)
     if is_inverse:
-        positions, turns = -rotate(inverse(turns), positions), inverse(turns)
+        positions, turns = -turns.inv().apply(positions), turns.inv()
     named = _UNIT.search(columns[0].lower())
     scale = options.path_scale or (_UNITS[named[1]] if named else _scale(seconds, positions))
     note = (
         f"{file.name} was read with path_up={up}, path_camera={camera}, path_scale={scale:g} "
         f"and path_inverse={str(is_inverse).lower()}. If that is wrong, say so with --set."
     )
-    positions = rotate(_WORLD_TURNS[up], scale * positions)
+    positions = _WORLD_TURNS[up].apply(scale * positions)
     return DevicePath(seconds, positions, _in_webxr_axes(turns, up, camera), notes=(note,))
 
 
@@ -117,7 +123,7 @@ def _rows(table: Table, columns: list[str]) -> Array:
     return np.array(rows)
 
 
-def _checked(file: Path, rows: Array) -> tuple[Array, Array, Array]:
+def _checked(file: Path, rows: Array) -> tuple[Array, Array, Rotation]:
     """Times, positions and turns. Of poses with one time, the last counts."""
     rows = rows.reshape(-1, 1 + len(_FIELDS))
     rows = rows[np.isfinite(rows).all(axis=1)][::-1]
@@ -135,7 +141,7 @@ def _checked(file: Path, rows: Array) -> tuple[Array, Array, Array]:
             f"{file}: at {seconds[is_odd][0]:g} s, qx, qy, qz and qw are no unit quaternion. "
             "Without a header, the columns must be the time, x, y, z, qx, qy, qz and qw."
         )
-    return seconds, rows[:, 1:4], unit(rows[:, 4:])
+    return seconds, rows[:, 1:4], Rotation.from_quat(rows[:, 4:])
 
 
 def _scale(seconds: Array, positions: Array) -> float:
@@ -146,17 +152,17 @@ def _scale(seconds: Array, positions: Array) -> float:
     return next((size for size in _UNITS.values() if speed * size < _FASTEST_WALK), _UNITS["mm"])
 
 
-def _in_webxr_axes(turns: Array, up: str, camera: str) -> Array:
-    return compose(_WORLD_TURNS[up], compose(turns, _CAMERA_TURNS[camera]))
+def _in_webxr_axes(turns: Rotation, up: str, camera: str) -> Rotation:
+    return _WORLD_TURNS[up] * turns * _CAMERA_TURNS[camera]
 
 
-def _convention(turns: Array, options: AROptions) -> tuple[str, str, bool]:
+def _convention(turns: Rotation, options: AROptions) -> tuple[str, str, bool]:
     """The one in which the device is held most as people do: level, and with its top up."""
 
     def uprightness(convention: tuple[str, str, bool]) -> float:
         up, camera, is_inverse = convention
-        held = _in_webxr_axes(inverse(turns) if is_inverse else turns, up, camera)
-        score = np.mean(rotate(held, UP)[:, 1] - 3 * np.abs(rotate(held, RIGHT)[:, 1]))
+        held = _in_webxr_axes(turns.inv() if is_inverse else turns, up, camera)
+        score = np.mean(held.apply(UP)[:, 1] - 3 * np.abs(held.apply(RIGHT)[:, 1]))
         return float(score) - _RARITY * is_inverse
 
     ups: Sequence[str] = [options.path_up] if options.path_up else get_args(Up)

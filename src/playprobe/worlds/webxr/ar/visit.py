@@ -6,9 +6,9 @@ from typing import Any
 
 from playprobe.core.entity import Entity, Value
 from playprobe.core.observation import Observation
+from playprobe.worlds.webxr.ar.directions import AHEAD, Array, unit
 from playprobe.worlds.webxr.ar.placements import Json, Placements
 from playprobe.worlds.webxr.ar.screen import eccentricity, tappable
-from playprobe.worlds.webxr.ar.turns import AHEAD, Array, rotate, unit
 from playprobe.worlds.webxr.ar.venue import TAPPABLE, Venue
 
 _ROOM = "room"
@@ -38,7 +38,7 @@ class Visit:
         if not used and self._taps and self._taps[0].seconds <= seconds:
             when, direction = self._taps.popleft()
             position, turn = self._venue.path.at(when)
-            ray = rotate(turn, unit(direction))
+            ray = turn.apply(unit(direction))
             away, kind = room.cast(position[None], ray[None])
             tap = position + ray * (away[0] if kind[0] else _FAR_TAP)
         self._move_to(seconds)
@@ -65,7 +65,7 @@ class Visit:
             listing=self._offered,
             ready=(*self._spots, *self._buttons),
             used=used,
-            facing=tuple(rotate(self._pose.turn, AHEAD).tolist()),
+            facing=tuple(self._pose.turn.apply(AHEAD).tolist()),
             cycle=self._venue.path.duration,
         )
 
