@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playprobe.worlds.webxr.floor import Area, Floor
+from playprobe.worlds.webxr.floor import Area, PageFloor
 
 AREA = Area(-3, -3, 3, 3)
 solids = st.frozensets(st.tuples(st.integers(-8, 8), st.integers(-8, 8)), max_size=25)
@@ -15,5 +15,5 @@ def exits(floor):
 def test_a_patched_floor_equals_one_laid_afresh(layouts):
     floor, known = None, {}
     for solid, level in layouts:
-        floor = Floor(AREA, level, solid, frozenset(), known, floor)
-        assert exits(floor) == exits(Floor(AREA, level, solid, frozenset(), {}, None))
+        floor = PageFloor(AREA, level, solid, frozenset(), known, floor)
+        assert exits(floor) == exits(PageFloor(AREA, level, solid, frozenset(), {}, None))

@@ -5,14 +5,14 @@ from playprobe.core.geometry import Box, Point
 from playprobe.core.world import Traits
 from playprobe.worlds.godot.controls import Jump
 from playprobe.worlds.godot.engine import Engine
-from playprobe.worlds.godot.floor import MOST_PLACES, Floor
+from playprobe.worlds.godot.floor import MOST_PLACES, SurveyedFloor
 
 _COARSENINGS = 2
 _MOST_SURVEYS = 40
 
 
 class Atlas:
-    floor: Floor
+    floor: SurveyedFloor
 
     def __init__(self, engine: Engine, traits: Traits, jump: Jump | None, spacing: float) -> None:
         self.doubts: dict[str, None] = {}
@@ -21,7 +21,7 @@ class Atlas:
         self._jump = jump
         self._spacing = spacing or max(0.05, round(1.25 * traits.radius * 20) / 20)
         self._coarsenings = 0 if spacing else _COARSENINGS
-        self._floors: dict[str, Floor] = {}
+        self._floors: dict[str, SurveyedFloor] = {}
         self._surveys = 0
         self._scene: tuple[Entity, ...] = ()
         self._barriers: list[Box] = []
@@ -48,7 +48,7 @@ class Atlas:
         return place or self.floor.place_at(now.position)
 
     def places(self) -> list[Point] | None:
-        return sorted({p for floor in self._floors.values() for p in floor.by_position}) or None
+        return sorted({p for floor in self._floors.values() for p in floor.places}) or None
 
     def _may_survey(self) -> bool:
         self._surveys += 1
@@ -57,10 +57,10 @@ class Atlas:
             self.doubts[doubt] = None
         return self._surveys <= _MOST_SURVEYS
 
-    def _survey(self) -> Floor:
+    def _survey(self) -> SurveyedFloor:
         """Only the first may be coarser, since places must keep their positions."""
         while True:
-            floor = Floor(self._traits, self._spacing, self._jump)
+            floor = SurveyedFloor(self._traits, self._spacing, self._jump)
             floor.extend(self._engine)
             if floor.is_whole or self._floors or not self._coarsenings:
                 break

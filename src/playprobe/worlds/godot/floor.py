@@ -1,7 +1,6 @@
 """Where the player can be: the probe's survey as places, with their jumps, ledges and pits."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from playprobe.core.geometry import Box, Point, along, flat_distance, offset
 from playprobe.core.graphs import flood, shortest_path
 from playprobe.core.observation import Place
 from playprobe.core.world import Traits
+from playprobe.navigation.floor import Floor
 from playprobe.worlds.godot.controls import Jump
 from playprobe.worlds.godot.engine import Engine
 from playprobe.worlds.godot.paint import Paint
@@ -24,7 +24,6 @@ _LARGEST_PIT = 6.0
 """In heights of the player, along each side. Anything larger is another part of the level."""
 # An open edge lies this far down, so that an agent does not take it and a hole beside it for one.
 _VOID = 2.0
-_AROUND = [(x, z) for x in range(-2, 3) for z in range(-2, 3)]
 
 
 class Spot(NamedTuple):
@@ -41,19 +40,17 @@ class Survey(BaseModel):
     is_whole: bool
 
 
-class Floor:
+class SurveyedFloor(Floor):
     def __init__(self, traits: Traits, spacing: float, jump: Jump | None) -> None:
-        self.places: tuple[Place, ...] = ()
-        self.by_position: dict[Point, Place] = {}
+        super().__init__(spacing)
+        self.all_places: tuple[Place, ...] = ()
         self.jumps: set[tuple[Point, Point]] = set()
         self.pits: dict[Point, Point] = {}
         """The places that seem to have no way out, each with the one that names its pit."""
         self.bottom = math.inf
-        self.spacing = spacing
         self.is_whole = True
         self._traits = traits
         self._jump = jump
-        self._columns: dict[tuple[int, int], list[Point]] = defaultdict(list)
 
     def extend(self, engine: Engine) -> None:
         """By all that can be reached from where the player stands."""
@@ -66,37 +63,28 @@ class Floor:
         pits = dict(self._pits(spots, engine.entities)) if survey.is_whole else {}
         self.pits |= {spots[index].position: name for index, name in pits.items()}
         for index, spot in enumerate(spots):
-            if spot.position not in self.by_position:
+            if spot.position not in self.places:
                 self._add(self._place(spot, spots, {} if index in pits else pits, paint))
-        self.places = tuple(self.by_position.values())
+        self.all_places = tuple(self.places.values())
 
     def place_at(self, feet: Point, barriers: Iterable[Box] = ()) -> Point | None:
         """The nearest that no barrier crowds. On top of a loose thing, the one below."""
         height, margin = self._traits.height, 0.55 * self._traits.radius
-        column, row = self._cell(feet)
         near = [
             box for box in barriers if flat_distance(feet, box.nearest(feet)) < 3 * self.spacing
         ]
-        for cells in ([(0, 0)], _AROUND):
-            places = [
-                place
-                for x, z in cells
-                for place in self._columns.get((column + x, row + z), ())
-                if -height / 2
-                < feet[1] - place[1]
-                < (height / 2 if len(cells) == 1 else 2 * height)
-                if not any(_crowds(box, place, feet, margin, height) for box in near)
-            ]
-            if places:
-                return min(places, key=lambda place: math.dist(place, feet))
+        for cells, deepest in ((0, height / 2), (2, 2 * height)):
+            for place in self.near(feet, cells):
+                is_level = -height / 2 < feet[1] - place[1] < deepest
+                if is_level and not any(_crowds(box, place, feet, margin, height) for box in near):
+                    return place
         return None
 
     def leads_straight(self, feet: Point, end: Point) -> bool:
         """Whether there is floor all the way, but for the last bit."""
         length, point = flat_distance(feet, end), feet
         for sample in range(1, int((length - self._traits.radius) / self.spacing)):
-            x, _, z = along(feet, offset(feet, end), sample * self.spacing / length)
-            places = self._columns.get(self._cell((x, 0, z)), ())
+            places = self.column_at(along(feet, offset(feet, end), sample * self.spacing / length))
             if not (level := [p for p in places if abs(p[1] - point[1]) < self.spacing]):
                 return False
             point = level[0]
@@ -109,18 +97,15 @@ class Floor:
             return flat_distance(place, box.nearest(place)) > margin
 
         def walks(place: Point) -> Iterator[tuple[None, Point]]:
-            exits = self.by_position[place].exits
+            exits = self.places[place].exits
             return ((None, end) for end in exits if (place, end) not in self.jumps)
 
         way = shortest_path(start, walks, is_clear) if start and not is_clear(start) else None
         return [place for _, place in way or ()]
 
-    def _cell(self, point: Point) -> tuple[int, int]:
-        return round(point[0] / self.spacing), round(point[2] / self.spacing)
-
     def _add(self, place: Place) -> None:
-        self.by_position[place.position] = place
-        self._columns[self._cell(place.position)].append(place.position)
+        self.places[place.position] = place
+        self.index([place.position])
         self.bottom = min(self.bottom, place.position[1])
 
     def _place(self, spot: Spot, spots: list[Spot], pits: dict[int, Point], paint: Paint) -> Place:

@@ -154,7 +154,7 @@ class Hazards:
         floor, jump, speed = self._atlas.floor, self._controls.jump, self._traits.speed
         if jump is None or jump.speed > speed / 2:
             return False
-        places = list(floor.by_position)
+        places = list(floor.places)
         tree = KDTree([(x, z) for x, _, z in places])
         reach = speed * (jump.rise_seconds + jump.fall_seconds)
 
@@ -166,7 +166,7 @@ class Hazards:
 
     def _edge_at(self, start: Point) -> Point:
         """One place that stands for a whole open edge, wherever along it the player fell."""
-        brink = {at: place for at, place in self._atlas.floor.by_position.items() if place.ledges}
+        brink = {at: place for at, place in self._atlas.floor.places.items() if place.ledges}
         if not brink:
             return start
         nearest = min(brink, key=lambda at: math.dist(at, start))

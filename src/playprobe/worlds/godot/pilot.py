@@ -94,7 +94,7 @@ class Pilot:
         if place and (takeoff := self._takeoff(place, towards)):
             self._jump(takeoff, towards)
         elif place and self._is_ledge(place, towards):
-            self._walk_to(towards, self._traits.radius / 4, floor.by_position[place].position[1])
+            self._walk_to(towards, self._traits.radius / 4, floor.places[place].position[1])
         else:
             self._stride(towards)
 
@@ -103,7 +103,7 @@ class Pilot:
         floor = self._atlas.floor
         if not floor.jumps or towards == place:
             return None
-        exits = floor.by_position[place].exits
+        exits = floor.places[place].exits
         if (place, towards) in floor.jumps:
             return place
         if towards in exits:
@@ -111,7 +111,7 @@ class Pilot:
         return next((other for other in exits if (other, towards) in floor.jumps), None)
 
     def _is_ledge(self, place: Point, towards: Point) -> bool:
-        places = self._atlas.floor.by_position
+        places = self._atlas.floor.places
         if towards in places and towards not in self._atlas.floor.pits:
             return False
         near = (place, *places[place].exits)

@@ -173,7 +173,7 @@ class GodotWorld:
             position=now.position,
             place=pilot.place,
             entities=now.entities,
-            places=self._atlas.floor.places,
+            places=self._atlas.floor.all_places,
             listing=now.listing,
             ready=pilot.ready,
             used=tuple(self.engine.used),

@@ -1,7 +1,6 @@
 """The places of a level: one in each cell that a character can walk to, doors aside."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import product
@@ -9,16 +8,19 @@ from itertools import product
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
+from playprobe.navigation.floor import Cell, Floor
 from playprobe.navigation.paths import Graph, cheapest_path
 from playprobe.worlds.lab.physics import STRIDE, Physics
 
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _STRIDES_ACROSS_A_CELL = math.ceil(1 / STRIDE) + 2
 _ARRIVED = 0.15
+_SAME_LEVEL = 0.7
 
 
-class Floorplan:
+class Floorplan(Floor):
     def __init__(self, physics: Physics, starts: Iterable[Point]) -> None:
+        super().__init__(1)
         self._physics = physics
         sides: dict[Point, list[Point]] = {}
         pending = [start for start in map(self._landing, starts) if start[1] > -math.inf]
@@ -29,28 +31,22 @@ class Floorplan:
         # One object for each point saves memory, and spares every search most comparisons.
         points = {place: place for place in sides}
         self.places = {place: _place(place, sides, points) for place in sides}
-        self._by_cell: dict[tuple[int, int], list[Point]] = defaultdict(list)
-        for place in sorted(self.places):
-            self._by_cell[round(place[0]), round(place[2])].append(place)
+        self.index(sorted(self.places))
         self._hops: dict[tuple[Point, Point], Point] = {}
 
     def place_at(self, feet: Point) -> Point | None:
-        x, y, z = feet
-        for place in self._by_cell.get((round(x), round(z)), ()):
-            if abs(place[1] - y) < 0.7:
+        for place in self.column_at(feet):
+            if abs(place[1] - feet[1]) < _SAME_LEVEL:
                 return place
         # A body can lean into a cell whose middle is taken by furniture.
-        cells = _around(round(x), round(z))
-        near = [p for cell in cells for p in self._by_cell.get(cell, ()) if abs(p[1] - y) < 0.7]
-        standing = self._physics.floor_below(feet) >= y
-        return min(near, key=lambda place: math.dist(place, feet)) if near and standing else None
+        near = (place for place in self.near(feet, 1) if abs(place[1] - feet[1]) < _SAME_LEVEL)
+        return next(near, None) if self._physics.floor_below(feet) >= feet[1] else None
 
     def has_floor_under(self, feet: Point) -> bool:
         return self._landing(feet) in self.places
 
-    def reachable(self, starts: Iterable[Point]) -> list[Point]:
-        landings = map(self._landing, filter(self.has_floor_under, starts))
-        return sorted(flood(landings, lambda place: self.places[place].exits))
+    def reachable_from_above(self, starts: Iterable[Point]) -> list[Point]:
+        return self.reachable(*map(self._landing, filter(self.has_floor_under, starts)))
 
     def next_hop(self, feet: Point, goal: Point) -> Point:
         """What a character heads for on its way to a goal; its own feet if there is no way."""
@@ -62,15 +58,15 @@ class Floorplan:
             self._hops[start, end] = path[1] if path else start
         return goal if start == end else self._hops[start, end]
 
-    def gap_at(self, feet: Point) -> tuple[int, int]:
+    def gap_at(self, feet: Point) -> Cell:
         """The first cell of the gap that someone falls through, to name it by."""
-        voids, here = self._voids, (round(feet[0]), round(feet[2]))
+        voids, here = self._voids, self.cell_of(feet)
         nearest = min(voids, key=lambda void: (math.dist(void, here), void), default=here)
         return min(flood([nearest], lambda void: voids.intersection(_around(*void))))
 
     @cached_property
-    def _voids(self) -> set[tuple[int, int]]:
-        return {(round(x), round(z)) for p in self.places.values() for x, _, z in p.ledges}
+    def _voids(self) -> set[Cell]:
+        return {self.cell_of(ledge) for place in self.places.values() for ledge in place.ledges}
 
     @cached_property
     def _graph(self) -> Graph:
@@ -96,7 +92,7 @@ class Floorplan:
         return None
 
 
-def _around(x: int, z: int) -> Iterable[tuple[int, int]]:
+def _around(x: int, z: int) -> Iterable[Cell]:
     return product((x - 1, x, x + 1), (z - 1, z, z + 1))
 
 

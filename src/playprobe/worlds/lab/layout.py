@@ -89,7 +89,7 @@ class Layout:
     def blueprint(self) -> Blueprint:
         wires = Counter(self._wires())
         return Blueprint(
-            places=self.floorplan.reachable(self._starts("agent").values()),
+            places=self.floorplan.reachable_from_above(self._starts("agent").values()),
             walls=self.walls,
             links=frozenset(
                 (button.id, target.id)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import product
 
 from playprobe.core.geometry import Box, Point
 from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
+from playprobe.navigation.floor import AROUND
 from playprobe.navigation.mesh import Mesh
 from playprobe.worlds.lab.shapes import RADIUS
 from playprobe.worlds.lab.vision import EYE_HEIGHT
@@ -16,7 +16,6 @@ from playprobe.worlds.labrecruits.messages import NavMesh
 _MESH_RADIUS = 0.24
 _MESH_CLIMB = 0.4
 _SAME_LEVEL = 0.7
-_AROUND = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
 _REMEMBERED_VIEWS = 10_000
 
 Boxes = tuple[Box, ...]
@@ -38,7 +37,7 @@ class Ground:
             return None
         x, y, z = round(feet[0]), feet[1], round(feet[2])
         # A body can lean into a cell whose middle is taken by furniture.
-        for steps in ([(0, 0)], _AROUND):
+        for steps in ([(0, 0)], AROUND):
             spots = [spot for dx, dz in steps for spot in self._spots(x + dx, z + dz)]
             if level := [spot for spot in spots if abs(spot[1] - y) < _SAME_LEVEL]:
                 place = min(level, key=lambda spot: math.dist(spot, feet))
@@ -76,7 +75,7 @@ class Ground:
         """Its exits, if they were not known yet."""
         if place in self._exits:
             return ()
-        ends = (self._walk(place, *step) or self._drop(place, *step) for step in _AROUND)
+        ends = (self._walk(place, *step) or self._drop(place, *step) for step in AROUND)
         return self._exits.setdefault(place, tuple(filter(None, ends)))
 
     def _walk(self, start: Point, dx: int, dz: int) -> Point | None:

@@ -1,16 +1,15 @@
 """Where the player can walk: a grid of places on the ground and on top of what is solid."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
-from playprobe.core.geometry import Point, flat_distance
-from playprobe.core.graphs import flood
+from playprobe.core.geometry import Point
 from playprobe.core.observation import Place
 from playprobe.navigation.blocks import Blocks
+from playprobe.navigation.floor import Floor, strides
 from playprobe.navigation.sight import Floats, Indices
 from playprobe.worlds.scene.layout import Layout
 
@@ -28,20 +27,17 @@ _DOWN = 0.0, -1.0, 0.0
 _TILE = 16 * SPACING
 _ONWARD = (1, 0), (1, 1), (0, 1), (-1, 1)
 
-Cell = tuple[int, int]
 
-
-class Floor:
+class SceneFloor(Floor):
     def __init__(self, layout: Layout) -> None:
+        super().__init__(SPACING)
         solids = Blocks.of([t.block for t in layout.things if t.is_fixed and t.is_solid])
         self._ground, self._body, self._solids = layout.ground, layout.body, solids
         self._is_bottomless = layout.is_bottomless
         self._waist = np.array([0, (layout.body.height + layout.body.climb) / 2, 0])
         self._barriers, self._supports = self.barriers(solids), solids.swollen(_FOOT)
-        self._cells: dict[Cell, list[Point]] = defaultdict(list)
-        for point in self._standing_room():
-            self._cells[_cell(point)].append(point)
-        exits: dict[Point, list[Point]] = {p: [] for points in self._cells.values() for p in points}
+        self.index(self._standing_room())
+        exits: dict[Point, list[Point]] = {p: [] for each in self.columns.values() for p in each}
         for start, end in self._open_steps():
             exits[start].append(end)
             exits[end].append(start)
@@ -53,36 +49,23 @@ class Floor:
 
     def beside(self, place: Point) -> Iterator[list[Point]]:
         """The places at all heights in each of the four neighbouring cells."""
-        column, row = _cell(place)
+        column, row = self.cell_of(place)
         cells = (column - 1, row), (column + 1, row), (column, row - 1), (column, row + 1)
-        return (self._cells.get(cell, []) for cell in cells)
-
-    def reachable(self, *starts: Point) -> list[Point]:
-        return sorted(flood(starts, lambda place: self.places[place].exits))
+        return (self.columns.get(cell, []) for cell in cells)
 
     def place_at(self, feet: Point) -> Point | None:
         """The nearest place on the player's side of any wall."""
-        column, row = _cell(feet)
-        for place in self._cells.get((column, row), ()):
+        for place in self.column_at(feet):
             if math.dist(place, feet) < self._body.room + _CLEARANCE:
                 return place
-        cells = product(range(column - 2, column + 3), range(row - 2, row + 3))
-        near = [place for cell in cells for place in self._cells.get(cell, ())]
-        near.sort(key=lambda place: math.dist(place, feet))
+        near = self.near(feet, 2)
         free = (place for place in near if not self._is_barred(self._barriers, feet, place))
         return next(free, near[0] if near else None)
 
     def stride(self, feet: Point, goal: Point, length: float, movers: Blocks | None) -> Point:
         """Where a stride towards a goal ends, sliding along what is in the way."""
-        x, y, z = feet
-        share = min(1.0, length / (flat_distance(feet, goal) or length))
-        dx, dz = (goal[0] - x) * share, (goal[2] - z) * share
-        slides = [(dx, 0.0), (0.0, dz)] if abs(dx) > abs(dz) else [(0.0, dz), (dx, 0.0)]
-        for east, south in [(dx, dz), *slides, (dx / 2, dz / 2)]:
-            end = (east or south) and self._footing((x + east, y, z + south))
-            if end and not any(
-                self._is_barred(b, feet, end) for b in (self._barriers, movers) if b
-            ):
+        for end in filter(None, map(self._footing, strides(feet, goal, length))):
+            if not any(self._is_barred(b, feet, end) for b in (self._barriers, movers) if b):
                 return end
         return feet
 
@@ -124,9 +107,9 @@ class Floor:
     def _open_steps(self) -> Iterator[tuple[Point, Point]]:
         steps = [
             (start, end)
-            for (column, row), starts in self._cells.items()
+            for (column, row), starts in self.columns.items()
             for east, south in _ONWARD
-            for start, end in product(starts, self._cells.get((column + east, row + south), ()))
+            for start, end in product(starts, self.columns.get((column + east, row + south), ()))
             if abs(start[1] - end[1]) <= self._body.climb
         ]
         margin = min(_PASSING_ROOM, 0.9 * self._body.room)
@@ -145,7 +128,3 @@ class Floor:
         for which in np.split(order, firsts)[1:]:
             away = np.abs(self._solids.centres[:, ::2] - (tiles[which[0]] + 0.5) * _TILE)
             yield which, self._solids[(away <= ranges).all(axis=1)]
-
-
-def _cell(point: Point) -> Cell:
-    return round(point[0] / SPACING), round(point[2] / SPACING)

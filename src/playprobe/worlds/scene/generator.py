@@ -16,7 +16,7 @@ from playprobe.core.errors import InputError
 from playprobe.core.geometry import Box, Point
 from playprobe.navigation.blocks import Block, Blocks
 from playprobe.worlds.scene.camera import showing
-from playprobe.worlds.scene.floor import EYE_HEIGHT, Floor
+from playprobe.worlds.scene.floor import EYE_HEIGHT, SceneFloor
 from playprobe.worlds.scene.layout import Layout, Patrol, Thing
 
 SIDE = 24.0
@@ -71,7 +71,7 @@ class _Draft:
 
     def choose_start(self) -> None:
         """Anywhere on the largest stretch of floor."""
-        floor = Floor(self.layout())
+        floor = SceneFloor(self.layout())
         left = {point for point in floor.places if point[1] == 0}
         walkable: list[Point] = []
         while len(left) > len(walkable):

@@ -16,7 +16,7 @@ from playprobe.core.world import Blueprint, Traits
 from playprobe.navigation.blocks import UPRIGHT, Block, Blocks
 from playprobe.worlds.scene import SceneOptions
 from playprobe.worlds.scene.camera import FLUSH, best_mark, in_view
-from playprobe.worlds.scene.floor import EYE_HEIGHT, RADIUS, Floor
+from playprobe.worlds.scene.floor import EYE_HEIGHT, RADIUS, SceneFloor
 from playprobe.worlds.scene.layout import Layout, Thing
 
 PLAYER = "camera"
@@ -29,7 +29,9 @@ _NEAREST_TARGETS = 20
 class SceneWorld:
     _seen_from: Point | None
 
-    def __init__(self, layout: Layout, options: SceneOptions, floor: Floor | None = None) -> None:
+    def __init__(
+        self, layout: Layout, options: SceneOptions, floor: SceneFloor | None = None
+    ) -> None:
         self.traits = Traits(
             (PLAYER,),
             STEP_SECONDS,
@@ -42,7 +44,7 @@ class SceneWorld:
             inert=True,
         )
         self.layout = layout
-        self._floor = floor or Floor(layout)
+        self._floor = floor or SceneFloor(layout)
         start = self._floor.place_at(layout.start)
         self._walkable = self._floor.reachable(start) if start else []
         self._places = tuple(self._floor.places[point] for point in self._walkable)

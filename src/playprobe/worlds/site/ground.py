@@ -6,11 +6,11 @@ from itertools import product
 
 from playprobe.core.observation import Place
 from playprobe.formats.site import Pair, Rectangle, Site, crosses
+from playprobe.navigation.floor import AROUND
 
 RADIUS = 0.25
 _PLACES_ACROSS = 100
 _FINEST_PITCH = 1.0
-_AROUND = [offset for offset in product((-1, 0, 1), repeat=2) if any(offset)]
 
 Node = tuple[int, int]
 
@@ -76,7 +76,7 @@ class Ground:
 
     def _beside(self, node: Node) -> list[Node]:
         columns, rows = self._last
-        nodes = ((node[0] + dx, node[1] + dy) for dx, dy in _AROUND)
+        nodes = ((node[0] + dx, node[1] + dy) for dx, dy in AROUND)
         return [(x, y) for x, y in nodes if 0 <= x <= columns and 0 <= y <= rows]
 
     def _is_clear(self, node: Node, start: Pair, end: Pair) -> bool:

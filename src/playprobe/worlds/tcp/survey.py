@@ -14,7 +14,7 @@ from playprobe.core.world import Blueprint, Traits
 from playprobe.navigation.blocks import Block, Blocks, as_point
 from playprobe.navigation.sight import Floats
 from playprobe.worlds.scene.camera import FLUSH, marks
-from playprobe.worlds.scene.floor import Floor
+from playprobe.worlds.scene.floor import SceneFloor
 from playprobe.worlds.scene.layout import Body, Layout, Thing
 
 _LARGEST_AREA = 200.0**2
@@ -37,18 +37,18 @@ class Survey:
         self._blocks = Blocks.of(solids)
         self._walls = [solid.bounds for solid in solids]
         self._bottom = min((box.low[1] for box in self._walls), default=-math.inf)
-        self._floor: Floor | None = None
+        self._floor: SceneFloor | None = None
         self._regions: dict[Point, tuple[Place, ...]] = {}
         self._eye: Point | None = None
         self._clear: dict[Box, tuple[Floats, Floats]] = {}
 
     @property
-    def floor(self) -> Floor:
+    def floor(self) -> SceneFloor:
         if self._floor is None:
             things = tuple(Thing("", "", solid, is_terrain=True) for solid in self.solids)
             body = Body(self._traits.radius, self._climb, self._traits.height)
             layout = Layout(things, self._area(), (0, 0, 0), (0, 0, -1), (), body, True)
-            self._floor = Floor(layout)
+            self._floor = SceneFloor(layout)
         return self._floor
 
     def place_at(self, feet: Point) -> Point | None:

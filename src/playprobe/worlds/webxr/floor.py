@@ -15,6 +15,7 @@ import numpy as np
 from playprobe.core.geometry import Box, Point, flat_distance
 from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
+from playprobe.navigation.floor import AROUND, Cell, Floor, strides
 from playprobe.navigation.sight import in_sight
 
 SPACING = 0.5
@@ -26,9 +27,6 @@ EYE_HEIGHT = 1.6
 _CLEARANCE = 0.4 * RADIUS
 _STANDING_ROOM = 0.5 * RADIUS + 0.001
 _REMEMBERED_VIEWS = 4096
-_NEIGHBOURS = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
-
-Cell = tuple[int, int]
 
 
 class Area(NamedTuple):
@@ -71,7 +69,7 @@ def _widened(boxes: Iterable[Box], margin: float, near: Point, reach: float) -> 
     ]
 
 
-class Floor:
+class PageFloor(Floor):
     def __init__(
         self,
         area: Area,
@@ -79,9 +77,10 @@ class Floor:
         solid: frozenset[Cell],
         screening: frozenset[Cell],
         known: dict[Point, Place],
-        last: "Floor | None",
+        last: "PageFloor | None",
     ) -> None:
         """Places are taken from `known` where their exits are the same, and put there if not."""
+        super().__init__(SPACING)
         self.area = area
         self.level = level
         self._solid = solid
@@ -92,7 +91,7 @@ class Floor:
             for cell in product(columns, rows)
             if cell not in solid
         }
-        self.places: dict[Point, Place] = {}
+        self.index(self._points.values())
         # A thing that turns changes a few cells at every step.
         kept = last._places_unchanged_by(solid) if last and last.area == area else {}
         for cell, point in self._points.items():
@@ -110,30 +109,20 @@ class Floor:
 
     def place_at(self, feet: Point, barriers: Sequence[Box]) -> Point | None:
         """The nearest place with room to stand, on the player's side of any wall."""
-        column, row = round(feet[0] / SPACING), round(feet[2] / SPACING)
-        cells = product(range(column - 3, column + 4), range(row - 3, row + 4))
-        near = [point for x, z in cells if (point := self._points.get((2 * x, 2 * z)))]
+        near = self.near(feet, 3)
         crowded = _widened(barriers, _STANDING_ROOM, feet, 4 * SPACING)
         walls = self._walls(feet, barriers, 4 * SPACING)
-        near.sort(key=lambda point: flat_distance(point, feet))
         roomy = (point for point in near if not any(box.contains(point) for box in crowded))
         reachable = (point for point in roomy if self._is_free(feet, point, walls))
         return next(reachable, near[0] if near else None)
 
     def stride(self, feet: Point, goal: Point, length: float, barriers: Sequence[Box]) -> Point:
         """Where a stride towards a goal ends, sliding along what is in the way."""
-        x, y, z = feet
-        share = min(1.0, length / (flat_distance(feet, goal) or length))
-        dx, dz = (goal[0] - x) * share, (goal[2] - z) * share
         walls = self._walls(feet, barriers, length + RADIUS)
-        slides = [(dx, 0.0), (0.0, dz)] if abs(dx) > abs(dz) else [(0.0, dz), (dx, 0.0)]
-        for east, south in [(dx, dz), *slides, (dx / 2, dz / 2)]:
-            end = x + east, y, z + south
-            if (east or south) and self.area.holds(end) and self._is_free(feet, end, walls):
-                return end
-        return feet
+        ends = filter(self.area.holds, strides(feet, goal, length))
+        return next((end for end in ends if self._is_free(feet, end, walls)), feet)
 
-    def reachable(self, start: Point, barriers: Sequence[Box] = ()) -> list[Point]:
+    def reachable_past(self, start: Point, barriers: Sequence[Box]) -> list[Point]:
         def onward(here: Point) -> Iterator[Point]:
             walls = _widened(barriers, _STANDING_ROOM, here, 2 * SPACING)
             exits = self.places[here].exits
@@ -170,7 +159,7 @@ class Floor:
 
     def _exits(self, cell: Cell) -> Iterator[Point]:
         column, row = cell
-        for east, south in _NEIGHBOURS:
+        for east, south in AROUND:
             if end := self._points.get((column + 2 * east, row + 2 * south)):
                 swept = ((column + i * east, row + j * south) for i in range(3) for j in range(3))
                 if not self._solid or self._solid.isdisjoint(swept):

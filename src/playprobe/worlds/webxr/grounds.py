@@ -8,7 +8,8 @@ from typing import Any
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Box, Point, flat_distance
 from playprobe.core.observation import Place
-from playprobe.worlds.webxr.floor import CELL, EYE_HEIGHT, SPACING, Area, Cell, Floor
+from playprobe.navigation.floor import Cell
+from playprobe.worlds.webxr.floor import CELL, EYE_HEIGHT, SPACING, Area, PageFloor
 
 RANGE = 30.0
 """How many metres the floor extends at most from where the player is put."""
@@ -19,11 +20,11 @@ _REMEMBERED_FLOORS = 16
 
 
 class Grounds:
-    floor: Floor
+    floor: PageFloor
 
     def __init__(self) -> None:
         self._places: dict[Point, Place] = {}
-        self._last_built: Floor | None = None
+        self._last_built: PageFloor | None = None
         self._build = lru_cache(_REMEMBERED_FLOORS)(self._lay_floor)
         self._enclosure = lru_cache(_REMEMBERED_FLOORS)(self._find_enclosure)
         self.restart()
@@ -79,8 +80,8 @@ class Grounds:
 
     def _lay_floor(
         self, area: Area, level: float, solid: frozenset[Cell], screening: frozenset[Cell]
-    ) -> Floor:
-        self._last_built = Floor(area, level, solid, screening, self._places, self._last_built)
+    ) -> PageFloor:
+        self._last_built = PageFloor(area, level, solid, screening, self._places, self._last_built)
         return self._last_built
 
     def _first_area(
@@ -94,10 +95,10 @@ class Grounds:
             return Area.around([feet, *corners], 0).clipped(self._range)
         return area
 
-    def _find_enclosure(self, floor: Floor, feet: Point, walls: tuple[Box, ...]) -> bool:
+    def _find_enclosure(self, floor: PageFloor, feet: Point, walls: tuple[Box, ...]) -> bool:
         """Whether walls keep the player in, so that no margin is needed to walk round things."""
         start = floor.place_at(feet, walls)
-        inside = Area.around(floor.reachable(start, walls) if start else [feet], SPACING)
+        inside = Area.around(floor.reachable_past(start, walls) if start else [feet], SPACING)
         return inside.clipped(floor.area) == inside
 
     def _grown(self, area: Area, listing: Sequence[Entity]) -> Area:

@@ -18,7 +18,7 @@ from playprobe.formats.unity.shapes import Shape
 from playprobe.navigation.blocks import Blocks
 from playprobe.worlds.scene import SceneOptions
 from playprobe.worlds.scene.camera import marks
-from playprobe.worlds.scene.floor import EYE_HEIGHT, Floor
+from playprobe.worlds.scene.floor import EYE_HEIGHT, SceneFloor
 from playprobe.worlds.scene.layout import Thing
 from playprobe.worlds.scene.unity.notes import grouped, notes
 from playprobe.worlds.scene.unity.staging import bare_layout, marked, obstacles, scenery, usable
@@ -39,7 +39,7 @@ def open_scene(path: Path, options: SceneOptions) -> SceneWorld:
     solids = obstacles(contents)
     layout = bare_layout(contents, solids, is_all_known=not (contents.unshaped or contents.unread))
     things = dict(scenery(contents, solids))
-    floor = Floor(replace(layout, things=tuple(things.values())))
+    floor = SceneFloor(replace(layout, things=tuple(things.values())))
     start = floor.place_at(layout.start)
     walkable = floor.reachable(start) if start else []
     in_play = [each for each in contents.interactables if not each.off]

@@ -9,7 +9,7 @@ from playprobe.core.geometry import Point
 from playprobe.core.graphs import flood
 from playprobe.navigation.blocks import Block
 from playprobe.navigation.sight import Floats
-from playprobe.worlds.scene.floor import SPACING, Floor
+from playprobe.worlds.scene.floor import SPACING, SceneFloor
 from playprobe.worlds.scene.layout import Body, Layout, Thing
 
 HIGHEST_EYE = 2.2
@@ -21,7 +21,7 @@ _EYE_HEIGHTS = 0.3, 1.0, 1.6, HIGHEST_EYE
 class Roaming:
     def __init__(self, layout: Layout, solids: list[Block]) -> None:
         things = tuple(Thing("", "", block, is_terrain=True) for block in solids)
-        self._floor = Floor(replace(layout, things=things, body=_NIMBLE))
+        self._floor = SceneFloor(replace(layout, things=things, body=_NIMBLE))
         (x0, _, z0), (x1, _, z1) = layout.ground
         self._border = {
             (x, y, z)
