@@ -68,7 +68,7 @@ def test_sa2_unlocks_a_way_that_it_has_shut(solve):
 def test_sa1_undoes_nothing(solve):
     level = drawn(ROOMS, "b1,dA", "b2,dA", "b3,dB")
     result = solve(level, "dB.open", agent="sa1")
-    assert (result.exit, "SA1 has nothing left to try" in result.reason) == (1, True)
+    assert (result.exit, "SA1 has nothing left to try" in result.reason) == (3, True)
     assert solve(level, "dB.open").outcome == "met"
 
 

@@ -51,7 +51,7 @@ def solve(
     try:
         while not condition.holds(memory):
             if not (memory.now.alive or resets):
-                return Solution(Outcome.UNREACHABLE, "The agent died, and may not start afresh.")
+                return Solution(Outcome.BUDGET, "The agent died, and may not start afresh.")
             yield next(search)
     except StopIteration as end:
         ending: Solution = end.value

@@ -22,5 +22,5 @@ def wander(task: Task) -> Search:
             if not task.resets:
                 continue
         if not (task.resets and player.memory.causality.uses):
-            return Solution(Outcome.UNREACHABLE, "There is nothing within reach to use.")
+            return Solution(Outcome.BUDGET, "There is nothing within reach to use.")
         yield Request.RESET

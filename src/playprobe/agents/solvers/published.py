@@ -37,7 +37,7 @@ class _Published:
     def give_up(self) -> Solution:
         name = type(self).__name__.upper()
         reason = f"{name} has nothing left to try. It is incomplete, so auto may still find a way."
-        return Solution(Outcome.UNREACHABLE, reason)
+        return Solution(Outcome.BUDGET, reason)
 
 
 class Sa1(_Published):
