@@ -32,6 +32,7 @@ TOKEN = "Zm9vYmFy0aB1cD2eF3gH4iJ5kL6mN7oP8qR9"
         ("at f (/?accessToken=abc:12:3)", "at f (/?accessToken=***:12:3)"),
         ("/#id_token=a.b.c&x=1", "/#id_token=***&x=1"),
         (f"/?t={TOKEN}&key=Ab12", "/?t=***&key=***"),
+        ("/?pw=hunter&pin=123", "/?pw=***&pin=***"),
         ("/?next=%2F%3Ftoken%3Dabc", "/?next=***"),
         ("/?session=immersive-ar&key=3&spin=1000&secret=true&map=warehouse_level_02b", None),
         ("https://unpkg.com/three@0.177.0/three.js", None),
@@ -52,6 +53,12 @@ def test_so_is_the_start_of_a_long_one_but_no_part_of_a_word():
     assert Secrets([TOKEN, "test"]).hide(f"latest test {TOKEN[:20]}") == "latest *** ***"
 
 
+def test_a_short_one_is_masked_as_a_word_and_keeps_things_apart():
+    hide = Secrets(["123", "2", ""]).hide
+    assert hide("pin:123 of 1234 in MTIz") == "pin:*** of 1234 in ***"
+    assert len({*map(hide, ["box_2", "box_123", "box_3"])}) == 3
+
+
 class Talkative(Corridor):
     """It repeats its secrets in an id, a property, a note and an error."""
 
@@ -63,21 +70,32 @@ class Talkative(Corridor):
         super().reset(seed)
         self.things = {self.name: replace(thing(self.name, 1), properties={"text": self.url})}
 
+    def screenshot(self, agent):
+        return self.url.encode()
+
+    def code_coverage(self):
+        return {"lines": {"app.js:42": True, "MadeUpLogin.js:1": True}}
+
     def use(self, name):
         self.used = (name,)
-        message = f"{name} is MadeUpLogin at {self.url} or /api?api_key=MadeUpKey"
+        message = f"{name} is MadeUpLogin, pin 42, at {self.url} or /api?api_key=MadeUpKey"
         return [Note(message), Fault(Kind.EXCEPTION, message, message, detail=message)]
 
 
 @pytest.fixture
 def out(tmp_path, monkeypatch):
-    kind = WorldKind("", lambda _: True, Options, Talkative, secrets=lambda _: ["MadeUpLogin"])
+    values = ["MadeUpLogin", "42"]
+    kind = WorldKind("", lambda _: True, Options, Talkative, secrets=lambda _: values)
     monkeypatch.setattr(targets, "world_kinds", lambda: [kind])
     return tmp_path
 
 
 def test_no_file_holds_them_and_a_replay_asks_for_them(out, monkeypatch):
-    (finding,) = playprobe.play(URL, out=out, steps=40).findings
+    result = playprobe.play(URL, out=out, steps=40)
+    (finding,) = result.findings
+    assert "pin ***," in finding.message
+    assert "DA:42,1" in (out / "coverage.lcov").read_text()
+    assert "no screenshots" in str(result.notes)
     file = out / finding.replay
     CliRunner().invoke(cli, ["export", str(file), "--target", URL, "--out", str(out / "test_x.py")])
     texts = [f.read_text(errors="replace") for f in [out / "test_x.py", *out.rglob("*.*")]]

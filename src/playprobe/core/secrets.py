@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 MASK = "***"
 
 _SHORTEST = 4
-"""A shorter value is masked where it stands in a URL. Elsewhere it would match by chance."""
+"""A shorter value of a parameter with a doubtful name is a setting."""
 _SHORTEST_WITHIN_A_WORD = 6
 _PIECE = 12
 """So much of a token is masked too, since long messages are cut short."""
@@ -18,7 +18,9 @@ _IN_A_URL = re.compile(
     r"|[?&#](?P<name>[\w.%\[\]-]{1,100})=(?P<value>[^\s?&#\"'<>()]+)"
 )
 _AFTER_A_URL = re.compile(r"(?::\d+){0,2}[.,:;]?$")
-_SECRET_NAME = re.compile(r"(pass(word|wd|phrase)|pwd|secret|token|(api|access|secret)_?key|jwt)$")
+_SECRET_NAME = re.compile(
+    r"(pass(word|wd|phrase)|pwd|secret|token|(api|access|secret)_?key|jwt|^(pass|pw|pin|otp))$"
+)
 _DOUBTFUL_NAME = re.compile(
     r"(^|_)(auth|authorization|bearer|code|credentials?|hmac|key|otp|pass|pin|pw|sid|sig|signature"
     r"|ticket)$|sess(ion)?(_?id)?$"
@@ -47,7 +49,13 @@ class Secrets:
     """
 
     def __init__(self, values: Iterable[str] = ()) -> None:
-        known = {value for value in values if len(value) >= _SHORTEST}
+        self._values = [*dict.fromkeys(value for value in values if value.strip(" *"))]
+        known = {value for value in self._values if len(value) >= _SHORTEST}
+        self._short = [
+            re.compile(f"{_expression(value)}|{_expression(_base64(value))}", re.IGNORECASE)
+            for value in self._values
+            if value not in known
+        ]
         known |= {*map(_base64, known)}
         self._patterns = [re.compile(_expression(value), re.IGNORECASE) for value in known]
         tokens = [token for value in known for token in re.findall(r"[\w-]{20,}", value)]
@@ -64,13 +72,21 @@ class Secrets:
         return cls([*found, *map(unquote, found), *values])
 
     def __bool__(self) -> bool:
-        return bool(self._patterns)
+        return bool(self._values)
+
+    def only_long(self) -> "Secrets":
+        """Without those that may match by chance, as a line's number would."""
+        return Secrets(value for value in self._values if len(value) >= _SHORTEST_WITHIN_A_WORD)
 
     def hide(self, text: str) -> str:
         spans = [match.span() for pattern in self._patterns for match in pattern.finditer(text)]
         starts = range(len(text) if self._pieces else 0)
         spans += [(i, i + _PIECE) for i in starts if text[i : i + _PIECE] in self._pieces]
-        return _masked(text, [*spans, *_spans_in_urls(text)])
+        text = _masked(text, [*spans, *_spans_in_urls(text)])
+        # Each has a mask of its own, so that `box_2` and `box_3` stay two things.
+        for number, pattern in enumerate(self._short):
+            text = pattern.sub(MASK + "*" * number, text)
+        return text
 
 
 def _spans_in_urls(text: str) -> Iterator[tuple[int, int]]:

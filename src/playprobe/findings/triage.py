@@ -55,7 +55,7 @@ class Mismatch(Candidate):
 
 class Triage:
     def __init__(self, run: Exploration, setup: Setup, folder: Path, seconds_each: float) -> None:
-        self.replays = Replays(run.world, setup)
+        self.world, self.replays = run.world, Replays(run.world, setup)
         self.doubts: list[str] = []
         self.undecided: list[str] = []
         """On the absences that there was no time to confirm."""

@@ -73,7 +73,7 @@ def claim(
         finally:
             undo.pop_all()
         if latest := _latest_run(folder):
-            _discard(shelf_for(folder, latest.command, latest.target))
+            discard(shelf_for(folder, latest.command, latest.target))
 
 
 def shelf_for(folder: Folder, command: Command, target: str, variant: object = None) -> Folder:
@@ -129,7 +129,7 @@ def _set_aside(folder: Folder, undo: ExitStack) -> Folder | None:
         if (folder.path / name).exists():
             shutil.copyfile(folder.path / name, shelf.path / name)
     _move_run(folder, shelf)
-    undo.callback(_discard, shelf)
+    undo.callback(discard, shelf)
     undo.callback(_move_run, shelf, folder)
     return shelf
 
@@ -209,7 +209,7 @@ def _swap_what_was_learned(folder: Folder, own: Folder, undo: ExitStack) -> None
             undo.callback(file.unlink, missing_ok=True)
 
 
-def _discard(shelf: Folder) -> None:
+def discard(shelf: Folder) -> None:
     _remove_run(shelf)
     shelf.remove(name for names in _PRODUCTS.values() for name in names)
     for file in shelf.finding_files():

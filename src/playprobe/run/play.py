@@ -34,6 +34,7 @@ from playprobe.session.exploration import (
     Progress,
     Watcher,
 )
+from playprobe.session.masking import Masked
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
 from playprobe.session.setup import Setup
@@ -110,7 +111,7 @@ def explore(
     started = time.monotonic()
     with traced(world, job, folder) as run:
         budget = job.budget._replace(seconds=job.budget.seconds - (time.monotonic() - started))
-        with saving_artifacts(run, folder), job.helpers(run, watcher):
+        with saving_artifacts(run, folder, job.setup.target), job.helpers(run, watcher):
             play_through(run, job.make_agent, budget, watcher, job.until)
         seconds = time.monotonic() - started
         blueprint = draw_map(run)
@@ -192,6 +193,12 @@ def add_findings(
         if finding:
             result.findings.append(finding.write(folder.findings))
     result.doubts += triage.doubts
+    if (
+        result.findings
+        and isinstance(world := triage.world, Masked)
+        and world.withholds_screenshots
+    ):
+        result.notes.append("There are no screenshots, since one might show a password or a token.")
     (result.doubts if result.fail_on == "warning" else result.notes).extend(triage.undecided)
     result.findings.sort(key=lambda finding: finding.severity)
     result.shrink_cost = triage.replays.cost

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
+from enum import Enum
 from functools import lru_cache, partial
 from operator import is_
 from typing import Any
@@ -12,7 +13,7 @@ from playprobe.core.errors import PlayprobeError
 from playprobe.core.incident import Fault
 from playprobe.core.observation import Place
 from playprobe.core.secrets import Secrets
-from playprobe.core.world import Traits, World
+from playprobe.core.world import HasCodeCoverage, HasScreenshots, Traits, World
 
 _REMEMBERED = 50_000
 _OPAQUE = "snapshot", "restore"
@@ -21,7 +22,7 @@ _OPAQUE = "snapshot", "restore"
 class Masked:
     """Has the methods of its world. An id that was masked works in actions as the real one does."""
 
-    def __init__(self, world: World, secrets: Secrets) -> None:
+    def __init__(self, world: World, secrets: Secrets, *, shoots: bool) -> None:
         self._world, self._secrets = world, secrets
         self._originals: dict[str, str] = {}
         self._hidden = _Rewriter(lru_cache(_REMEMBERED)(self._hide))
@@ -30,6 +31,12 @@ class Masked:
             is_property = isinstance(getattr(type(world), name, None), property)
             if not (name.startswith("_") or is_property) and callable(each := getattr(world, name)):
                 setattr(self, name, each if name in _OPAQUE else partial(self._call, each))
+        if isinstance(world, HasCodeCoverage):
+            in_code = _Rewriter(secrets.only_long().hide)
+            self.code_coverage = partial(self._code_coverage, world, in_code)
+        self.withholds_screenshots = isinstance(world, HasScreenshots) and not shoots
+        if self.withholds_screenshots:
+            delattr(self, "screenshot")
 
     @property
     def traits(self) -> Traits:
@@ -38,6 +45,10 @@ class Masked:
     def _call(self, method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
         with masking_errors(self._secrets):
             return self._hidden(method(*self._restored(arguments), **keywords))
+
+    def _code_coverage(self, world: HasCodeCoverage, hidden: "_Rewriter") -> Any:
+        with masking_errors(self._secrets):
+            return hidden(world.code_coverage())
 
     def _hide(self, text: str) -> str:
         if (hidden := self._secrets.hide(text)) != text:
@@ -66,10 +77,10 @@ class _Rewriter:
 
     def __call__(self, value: Any) -> Any:
         match value:
+            case Enum() | float() | int() | Place() | None:
+                return value
             case str():
                 return value if (changed := self._change(value)) == value else changed
-            case float() | int() | Place() | None:
-                return value
             case Entity():
                 return self._entity(value)
             case Fault():

@@ -37,7 +37,8 @@ class Setup:
         secrets, make = self._secrets(), (raw and self.kind.open_raw) or self.kind.open
         with masking_errors(secrets):
             world = make(self.address, self.options)
-        return cast(World, Masked(world, secrets)) if secrets else world
+        shoots = self._given.get("screenshots") is True
+        return cast(World, Masked(world, secrets, shoots=shoots)) if secrets else world
 
     @property
     def _given(self) -> dict[str, Any]:

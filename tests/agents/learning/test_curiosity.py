@@ -109,6 +109,14 @@ def test_one_seed_gives_one_table(tmp_path):
     assert tables[0] == tables[1] != tables[2]
 
 
+def test_a_short_run_keeps_the_table_of_a_longer_one(tmp_path):
+    play(level(tmp_path), tmp_path, **SHORT)
+    trained = (tmp_path / "q-table.json").read_bytes()
+    for _ in range(2):
+        play(level(tmp_path), tmp_path, episodes=1, actions=1)
+    assert [file.read_bytes() for file in tmp_path.glob("earlier/*/*")] == [trained]
+
+
 def test_it_solves_and_keeps_what_the_goal_earned(tmp_path):
     result = playprobe.solve(level(tmp_path), "dB.open", out=tmp_path, agent="curiosity")
     assert [call.entity for call in result.plan if call.skill == "use"] == ["b1", "b3"]

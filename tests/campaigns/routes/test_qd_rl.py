@@ -43,6 +43,9 @@ def test_it_learns_a_route_and_a_checkpoint_brings_it_back(tmp_path):
     options = QUICK | {"resume": tmp_path / "a" / "checkpoint.npz"}
     resumed = playprobe.play(target, out=tmp_path / "b", agent="qd-rl", options=options, steps=40)
     assert [route.plan for route in resumed.routes] == [route.plan for route in first.routes]
+    trained = options["resume"].read_bytes()
+    playprobe.play(target, out=tmp_path / "a", agent="qd-rl", options=QUICK, steps=5500)
+    assert [file.read_bytes() for file in tmp_path.glob("a/earlier/*/*.npz")] == [trained]
     with pytest.raises(playprobe.InputError, match="options that it was made with"):
         playprobe.play(target, out=tmp_path, agent="qd-rl", options=options | {"layers": "8"})
 

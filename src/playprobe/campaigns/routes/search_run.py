@@ -8,6 +8,7 @@ from playprobe.campaigns.routes.book import Book, Entry
 from playprobe.campaigns.routes.field import diversity
 from playprobe.campaigns.routes.likeness import name_of
 from playprobe.campaigns.routes.polish import Polisher
+from playprobe.campaigns.routes.qd_rl import checkpoint
 from playprobe.campaigns.routes.runner import BudgetSpentError, Runner
 from playprobe.campaigns.routes.search import Search, SearchOptions
 from playprobe.core.errors import TargetError
@@ -19,6 +20,7 @@ from playprobe.findings.triage import Claim
 from playprobe.run.folder import Folder
 from playprobe.run.play import Job, traced
 from playprobe.run.solving import refuse_misspelt
+from playprobe.run.trained import sparing
 from playprobe.session.exploration import Budget, Candidate, Progress, Watcher
 from playprobe.session.measures import Cost, Ended
 from playprobe.skills.plan import as_calls
@@ -50,7 +52,9 @@ class SearchRun:
             book = Book(runner, blueprint.walls, options.routes)
             self.entries: list[Entry] = book.entries
             search = self.kind(runner, book, setup.seed, options, folder.path)
-            self.cost = self._search(search, runner, book)
+            file = folder.path / checkpoint.FILE
+            with sparing(file, setup.target, checkpoint.experience, self.notes.append):
+                self.cost = self._search(search, runner, book)
             self._trace_finds(runner)
             self._polish(runner, book)
         self.diversity = diversity(search, runner, book, blueprint.places, outlines)

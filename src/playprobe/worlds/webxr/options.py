@@ -23,11 +23,13 @@ class WebXROptions(Options):
     """A JavaScript file that gets past a login or a menu."""
     flat: bool = False
     """Play with keyboard and mouse, although the page has an XR mode."""
+    screenshots: bool = False
+    """Take them although the run has a password or a token, which the page might show."""
     self_signed: bool = False
     browser: str | None = None
     load_timeout: float = Field(default=60.0, gt=0, le=3600)
     hang_timeout: float = Field(default=30.0, gt=0, le=3600)
-    """The seconds of wall time after which a step counts as a hang."""
+    """The seconds of CPU time after which a frame counts as a hang."""
 
     @field_validator("map")
     @classmethod

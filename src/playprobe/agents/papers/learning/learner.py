@@ -77,12 +77,13 @@ class Learner:
         self._options = options
         stored = options.table and StoredTable.read(options.table)
         self._table = Table(stored.rows if stored else ())
+        self._updates = (stored.updates or 0) if stored else 0
         self._abstraction = Abstraction.chosen(options, stored.abstraction if stored else None)
 
     def keepsakes(self) -> dict[str, BaseModel]:
         """A run that learns nothing leaves an earlier table alone."""
         rows = [row for row in self._table.rows if row.values]
-        stored = StoredTable(abstraction=self._abstraction, rows=rows)
+        stored = StoredTable(abstraction=self._abstraction, rows=rows, updates=self._updates)
         return {FILE: stored} if self._learns() else {}
 
     def play(self, *, resets: bool = True) -> Script:
@@ -189,3 +190,4 @@ class Learner:
             best = max((later.get(each, _INITIAL_VALUE) for each in actions), default=0.0)
             old = values.get(action, _INITIAL_VALUE)
             values[action] = old + options.alpha * (reward + options.gamma * best - old)
+            self._updates += 1

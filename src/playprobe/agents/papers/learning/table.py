@@ -1,5 +1,6 @@
 """A Q-table in which similar states share a row, and its file."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
@@ -25,11 +26,18 @@ class StoredTable(BaseModel):
     format: Literal[1] = 1
     abstraction: Abstraction
     rows: list[Row]
+    updates: int | None = None
+    """How many actions it was learned from, if that is known."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
         advice = f"Give the {FILE} of a run with --agent curiosity or cmarl."
         return read_stored(path, cls, limit=_MAX_BYTES, advice=advice)
+
+
+def experience(path: Path) -> float:
+    updates = StoredTable.read(path).updates
+    return math.inf if updates is None else updates
 
 
 class States:

@@ -41,5 +41,10 @@ def read(path: Path) -> Arrays:
         raise InputError(f"{path}: not a checkpoint ({error}). {ADVICE}") from error
 
 
+def experience(path: Path) -> float:
+    """How many actors were tried."""
+    return len(read(path).get("novelties", ()))
+
+
 def under(prefix: str, arrays: Arrays) -> Arrays:
     return {key.removeprefix(prefix): a for key, a in arrays.items() if key.startswith(prefix)}

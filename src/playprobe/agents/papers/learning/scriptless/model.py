@@ -113,3 +113,9 @@ class StateModel(BaseModel):
                         if target not in met and (source, action, target) not in avoided:
                             met.add(target)
                             layer[target] = [*way, Hop(source, action, target)]
+
+
+def experience(path: Path) -> float:
+    """How many actions a stored model was learned from."""
+    states = StateModel.read(path).states.values()
+    return sum(state.visits(action) for state in states for action in state.actions)
