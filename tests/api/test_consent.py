@@ -77,6 +77,29 @@ def test_code_that_only_the_finding_names_is_not_run(command, target, options):
     assert not Path("ran").exists()
 
 
+@pytest.mark.parametrize("command", ["replay", "export"])
+@pytest.mark.parametrize(
+    ("target", "options", "flag"),
+    [
+        ("https://elsewhere.invalid/", {"startup": "login.js"}, "startup=login.js"),
+        ("http://localhost:1@elsewhere.invalid/", {"Map": ["http://a/=."]}, "map=http://a/=."),
+        ("index.html", {"startup": "../login.js"}, "startup=../login.js"),
+        ("index.html", {"map": ["http://a/=.", "http://b/=~"]}, "map=http://b/=~"),
+        ("index.html", {"browser": "./program"}, "browser=./program"),
+    ],
+)
+def test_nor_does_a_page_get_files_that_only_the_finding_names(command, target, options, flag):
+    forge(target=target, options=options, reproduced=1)
+    done = run(command, FINDING)
+    assert (done.exit_code, flag in done.output.partition("trust the file")[2]) == (2, True)
+
+
+@pytest.mark.parametrize("target", ["index.html", "http://localhost:5173/"])
+def test_a_page_of_the_project_gets_files_of_the_project(target):
+    forge(target=target, options={"startup": "login.js"})
+    assert "login.js: No such file" in run("replay", FINDING).output
+
+
 def test_nor_is_code_that_its_rules_name():
     forge(target="level.csv", rules=RULES)
     assert "stored code is never run" in run("replay", FINDING).output

@@ -1,6 +1,7 @@
 """Anyone can write a finding, so what its file says may steer a world and nothing else."""
 
 import inspect
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,27 +9,65 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from playprobe.api.targets import kind_of
 from playprobe.core.errors import InputError
+from playprobe.core.options import option_key
 from playprobe.core.paths import command_line
-from playprobe.findings.programs import flags_for_programs
+from playprobe.findings.finding import Finding
+from playprobe.findings.programs import FOR_THE_PAGE, PROGRAMS, flags_for
 from playprobe.worlds.python import FAILURES, load_names
 
 _FACTORY = re.compile(r"(?:python|gym|pettingzoo):(.+):(\w+)|pettingzoo:([^:]+)", re.DOTALL)
+_LOOPBACK = re.compile(
+    r"(?i)https?://([^/\\?#]*@)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?([/?#]|\Z)"
+)
 
 
-def refuse_stored_code(finding: Path, target: str | None, options: Mapping[str, Any]) -> None:
+def trusted_options(
+    finding: Path, stored: Finding, target: str | None, given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Those of a finding that apply, beside the target and the options that the user has given."""
+    name = stored.locate_target(finding) if target is None else target
+    model = kind_of(name).options
+    # Another kind of world, such as the simulator for the real game, has other options.
+    fields, is_open = model.model_fields, model.model_config["extra"] == "allow"
+    options = {
+        key: value
+        for key, value in stored.options.items()
+        if (target is None or is_open or key in fields)
+        and option_key(key) not in map(option_key, given)
+    }
+    _refuse(finding, name if target is None else None, options, is_page="startup" in fields)
+    return options
+
+
+def _refuse(finding: Path, target: str | None, options: Mapping[str, Any], is_page: bool) -> None:
     """The target and the options are those that only the finding's file names."""
-    advice = "If you trust the file, add:"
-    if flags := flags_for_programs(options):
+    advice, flags = "If you trust the file, add:", command_line(flags_for(options))
+    if flags_for(options, PROGRAMS):
         raise InputError(
-            f"{finding} names a program, and a stored program is never run. "
-            f"{advice} {command_line(flags)}"
+            f"{finding} names a program, and a stored program is never run. {advice} {flags}"
         )
+    for_the_page = flags_for(options, FOR_THE_PAGE)[1::2] if is_page else []
+    if for_the_page and target and not _is_on_this_machine(target):
+        raise InputError(f"{finding} would hand files of yours to {target}. {advice} {flags}")
+    if not all(map(_lies_in_this_folder, for_the_page)):
+        raise InputError(f"{finding} names files outside this folder. {advice} {flags}")
     if target and options and not _takes_them_to_a_world(target):
         raise InputError(
             f"{finding} would pass {dict(options)} to code that is not known to make a world. "
             f"{advice} {command_line(['--target', target])}"
         )
+
+
+def _is_on_this_machine(page: str) -> bool:
+    return "://" not in page or bool(_LOOPBACK.match(page))
+
+
+def _lies_in_this_folder(assignment: str) -> bool:
+    key, _, value = assignment.partition("=")
+    path = os.path.expanduser(value.rpartition("=")[2] if key == "map" else value)  # noqa: PTH111
+    return Path(os.path.abspath(path)).is_relative_to(Path.cwd())  # noqa: PTH100 - links are the user's
 
 
 def _takes_them_to_a_world(target: str) -> bool:

@@ -7,14 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from playprobe.api.consent import refuse_stored_code
+from playprobe.api.consent import trusted_options
 from playprobe.api.request import DEFAULT_SHRINK_SECONDS, RunRequest
-from playprobe.api.targets import DEFAULT_SECONDS, PathLike, kind_of, set_up
+from playprobe.api.targets import DEFAULT_SECONDS, PathLike, set_up
 from playprobe.campaigns.pools import open_pool
 from playprobe.campaigns.routes import find_routes
 from playprobe.campaigns.workers import Helpers
 from playprobe.core.errors import InputError
-from playprobe.core.options import option_key
 from playprobe.findings.finding import Finding, Severity
 from playprobe.findings.retest import Retest, retest
 from playprobe.oracle import load_rules, parse_rules
@@ -141,14 +140,9 @@ def replay(
     """Try a finding's file again as `playprobe replay` does, on its own target or another."""
     path = Path(finding)
     stored = Finding.read(path)
-    name = stored.locate_target(path) if target is None else os.fspath(target)
-    kind = kind_of(name)
-    # Another kind of world, such as the simulator for the real game, has other options.
-    known = kind.options.model_fields if target and kind.options.model_fields else stored.options
-    kept = {key: value for key, value in stored.options.items() if key in known}
-    given = {*map(option_key, options or {})}
-    from_file = {key: value for key, value in kept.items() if option_key(key) not in given}
-    refuse_stored_code(path, name if target is None else None, from_file)
+    given = None if target is None else os.fspath(target)
+    name = stored.locate_target(path) if given is None else given
+    from_file = trusted_options(path, stored, given, options or {})
     judged_by = load_rules(Path(rules)) if rules else None
     if judged_by is None and stored.rules is not None:
         judged_by = parse_rules(stored.rules, f"{path}, rules")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playprobe.core.paths import command_line
 from playprobe.findings.finding import Finding
-from playprobe.findings.programs import flags_for_programs
+from playprobe.findings.programs import flags_for
 from playprobe.report.wording import Tone, count
 from playprobe.run.folder import Folder
 from playprobe.run.result import Result
@@ -33,9 +33,7 @@ class Bug:
     def command(self) -> str:
         path = str(self.file)
         path = f"./{path}" if path.startswith("-") else path
-        return command_line(
-            ["playprobe", "replay", path, *flags_for_programs(self.finding.options)]
-        )
+        return command_line(["playprobe", "replay", path, *flags_for(self.finding.options)])
 
     def last_steps(self, most: int) -> list[tuple[int, str]]:
         """With their numbers. A plan that was never shrunk can have thousands."""

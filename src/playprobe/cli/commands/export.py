@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from playprobe.api.consent import trusted_options
 from playprobe.api.testing import replay
 from playprobe.cli import options
 from playprobe.cli.exporting import seen_from, write_test
@@ -32,7 +33,9 @@ def command(
 ) -> Exit:
     """Write a FINDING's file as a pytest test that fails until the bug is fixed."""
     stored = Finding.read(finding)
-    stored.options = without_secrets(stored.options | assignments)
+    stored.options = without_secrets(
+        trusted_options(finding, stored, target, assignments) | assignments
+    )
     if rules:
         load_rules(rules)
     elif stored.rules is not None:
