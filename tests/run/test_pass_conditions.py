@@ -57,7 +57,7 @@ def test_the_budget_must_last_until_all_is_tried_and_discovery_levels_off(play):
     assert "levelled off" in complaint(play(steps=80))
     result = play(steps=300)
     assert (result.exit, result.ended) == (Exit.PASSED, "budget")
-    assert "whether anything is unusable" in result.scope
+    assert "whether anything is unusable" in result.scope and "open edges" in result.scope
 
 
 @pytest.mark.parametrize("noisy", [False, True])

@@ -54,14 +54,15 @@ def test_a_world_as_people_write_it(old, new, status, said, playprobe, tmp_path)
     assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done
 
 
-def play(tmp_path, *edits, **options):
+def play(tmp_path, *edits, steps=None, **options):
     code = f"from playprobe.core.incident import Fault\n{CODE}"
     for old, new in zip(edits[::2], edits[1::2], strict=True):
         assert old in code
         code = code.replace(old, new)
     (tmp_path / "lamp.py").write_text(code)
     target = f"python:{tmp_path / 'lamp.py'}:Lamp"
-    return playprobe.play(target, out=tmp_path / "out", options=options, shrink_seconds=0)
+    out = tmp_path / "out"
+    return playprobe.play(target, out=out, steps=steps, options=options, shrink_seconds=0)
 
 
 @pytest.mark.parametrize(
@@ -136,3 +137,16 @@ def test_two_bugs_in_one_helper_have_two_ids_that_survive_an_edit(tmp_path):
 def test_an_id_that_was_sound_is_as_it_was(tmp_path):
     (finding,) = play(tmp_path, wattage=99).findings
     assert finding.id == finding_id(Fault(Kind.CRASH, "RuntimeError in step", ""))
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["while True: spin()", "__import__('threading').Event().wait()"],
+)
+def test_a_step_that_never_returns_is_a_hang_that_replays(tmp_path, statement):
+    spin = "def spin():\n    try: sum(range(99))\n    except Exception: pass\nclass Lamp"
+    edits = 'raise RuntimeError("the fuse blew")', statement, "class Lamp", spin
+    (finding,) = play(tmp_path, *edits, wattage=99, hang_timeout=0.1, steps=5).findings
+    assert finding.id == finding_id(Fault(Kind.HANG, "step", ""))
+    file = tmp_path / "out" / finding.replay
+    assert playprobe.replay(file).exit is Exit.FAILED

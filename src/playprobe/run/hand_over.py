@@ -16,8 +16,7 @@ from playprobe.session.session import Session
 
 _LEAST_SECONDS_TO_SHARE = 120
 _SHARE_OF_THE_SEARCH = 0.75
-_HAZARDS = "holes, pits and open edges"
-_UNCHECKED = f"{_HAZARDS.capitalize()} were not checked"
+_UNCHECKED = "Holes, pits and open edges were not checked"
 
 MakeAgent = Callable[[Traits], Tester]
 
@@ -51,7 +50,6 @@ def play_through(
     run.run(budget, watcher, has_had_its_share)
     if run.ended is Ended.BUDGET and search.has_walked:
         run.session.notes[f"{_UNCHECKED}, since the search needed all of the budget."] = None
-        run.unchecked.append(_HAZARDS)
     elif run.ended in (Ended.SATURATED, Ended.GOAL) and search.has_walked:
         run.ended = Ended.BUDGET if run.ended is Ended.GOAL else run.ended
         watcher(Progress("Learning to walk", 0, 1, len(run.candidates)))
@@ -70,14 +68,15 @@ def _walk(
         return run.interrupt()
     except PlayprobeError as error:
         notes[f"{_UNCHECKED}. {error}"] = None
-        run.unchecked.append(_HAZARDS)
         run.ended = Ended.BUDGET if time.monotonic() > until.seconds else run.ended
         return None
     run.hand_over(walker, make_agent(walker.traits))
     run.run(until._replace(seconds=until.seconds - time.monotonic()), watcher)
+    run.is_surveyed = run.ended is Ended.SATURATED
     run.ended = searched if run.ended is Ended.SATURATED else run.ended
     if run.is_responsive and isinstance(walker, HasCodeCoverage):
         walker.code_coverage()  # It takes in the counters of its last episode.
-    if isinstance(walker, HasDoubts):
+    if isinstance(walker, HasDoubts) and walker.doubts():
+        run.is_surveyed = False
         notes |= dict.fromkeys(f"{_UNCHECKED} everywhere. {doubt}" for doubt in walker.doubts())
     return None

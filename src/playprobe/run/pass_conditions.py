@@ -6,6 +6,7 @@ from typing import NamedTuple
 from playprobe.core.entity import Affordance
 from playprobe.core.errors import Exit
 from playprobe.core.text import listed
+from playprobe.core.world import HasWalker
 from playprobe.oracle import Verdict
 from playprobe.run.result import Result
 from playprobe.session.exploration import Exploration
@@ -156,7 +157,7 @@ def _scope(run: Exploration, result: Result) -> Iterator[str]:
     parts += [f"ran {code}"] if code else []
     played = " and ".join(parts) or f"gave {run.session.interactions:,} inputs"
     yield f"Play {played}."
-    unchecked = [*run.unchecked]
+    unchecked = ["whether there are holes, pits or open edges"] * _may_hide_hazards(run)
     if run.session.traits.inert:
         yield "Only geometry and wiring were checked, since no script ran."
     elif not code:
@@ -167,6 +168,16 @@ def _scope(run: Exploration, result: Result) -> Iterator[str]:
         unchecked.append("whether the other interactables can be used")
     if unchecked:
         yield f"Not checked: {', and '.join(unchecked)}."
+
+
+def _may_hide_hazards(run: Exploration) -> bool:
+    """Only the walker looks for them, and it steps off ledges last of all."""
+    is_short, session = run.ended is not Ended.SATURATED, run.session
+    if session.world is not run.world:
+        return not run.is_surveyed
+    if isinstance(run.world, HasWalker):
+        return is_short or bool(run.facts.roamed)
+    return is_short and len(run.facts.places) > 1 and not session.traits.inert
 
 
 def _has_touched(result: Result) -> bool:

@@ -74,8 +74,8 @@ class Exploration:
         """By target: the plan that met it, and a shortcut to its scene."""
         self.ended = Ended.SATURATED
         self.doubts: list[str] = []
-        self.unchecked: list[str] = []
-        """What the verdict's line must say was not checked."""
+        self.is_surveyed = False
+        """Whether the walker has been over the whole floor, after a search."""
         self.summaries: list[WorkerSummary] = []
         """Of the other workers."""
         self.code: Mapping[str, Mapping[str, bool]] = {}

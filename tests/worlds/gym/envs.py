@@ -28,6 +28,8 @@ class Counter(gymnasium.Env):
         bug = self.bug if self.count == self.at else ""
         if bug == "raise":
             raise ValueError("too many")
+        while bug == "loop":
+            pass
         if bug == "exit":
             raise SystemExit(0)
         first = np.array([self.count, {"nan": np.nan, "high": 10}.get(bug, 0)], np.float32)

@@ -91,6 +91,12 @@ def test_a_sound_environment_passes_once_no_new_states_turn_up(tmp_path, agent, 
     assert all("levelled off" in doubt for doubt in result.doubts)
 
 
+def test_a_step_that_never_returns_is_a_hang(tmp_path):
+    options = {"bug": "loop", "at": 1, "hang_timeout": 0.05}
+    result = playprobe.play(own("Counter"), out=tmp_path, steps=30, options=options)
+    assert [finding.kind for finding in result.findings] == ["hang"]
+
+
 @pytest.mark.parametrize(
     ("target", "options"), [(own("Masked"), {"bug": "raise"}), (own("Relay", "pettingzoo"), {})]
 )

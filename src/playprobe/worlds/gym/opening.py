@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -13,6 +13,7 @@ import orjson
 
 from playprobe.core.errors import InputError, PlayprobeError, TargetError, require, suggest
 from playprobe.core.world import World
+from playprobe.worlds.gym import GymOptions
 from playprobe.worlds.gym.games import Game, Parallel, Solo, TurnBased
 from playprobe.worlds.gym.world import EnvWorld
 from playprobe.worlds.python import FAILURES, load_names
@@ -21,10 +22,11 @@ _GRID_FAMILIES = "MiniGrid-", "BabyAI-"
 _USUAL_STEP_SECONDS = 1.0
 
 
-def open_world(target: str, arguments: Mapping[str, Any], step_seconds: float | None) -> World:
+def open_world(target: str, options: GymOptions) -> World:
     # Pygame, which draws most environments, would look for a screen and loudspeakers.
     for driver in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"):
         os.environ.setdefault(driver, "dummy")
+    arguments = options.model_extra or {}
     try:
         env = _make(target, {name: _typed(value) for name, value in arguments.items()})
         game = _game(target, env)
@@ -34,7 +36,7 @@ def open_world(target: str, arguments: Mapping[str, Any], step_seconds: float | 
         is_misnamed = isinstance(error, TypeError) and "keyword argument" in str(error)
         problem = InputError if is_misnamed else TargetError
         raise problem(f"{target} would not start: {type(error).__name__}: {error}") from error
-    world = EnvWorld(game, step_seconds or _step_seconds(env))
+    world = EnvWorld(game, options.step_seconds or _step_seconds(env), options.hang_timeout)
     if _is_instance(env.unwrapped, "minigrid.minigrid_env", "MiniGridEnv"):
         from playprobe.worlds.gym.minigrid.world import GridWorld
 

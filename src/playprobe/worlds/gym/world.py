@@ -18,8 +18,9 @@ from playprobe.core.world import Traits
 from playprobe.worlds.gym.games import Game, Turn
 from playprobe.worlds.gym.spaces import action_in, axes_of, misfits, name_in, signals_of
 from playprobe.worlds.python import FAILURES
-from playprobe.worlds.python.exceptions import fault_from
+from playprobe.worlds.python.exceptions import fault_from, fault_from_hang
 from playprobe.worlds.python.guard import close
+from playprobe.worlds.python.watchdog import Hang, Watchdog
 
 PLAYER = "agent"
 _NOWHERE = Place((0.0, 0.0, 0.0), exits=())
@@ -30,9 +31,9 @@ _MASK = "action_mask"
 class EnvWorld:
     """One player holds the controls of all seats, so that a plan has every move in it."""
 
-    def __init__(self, game: Game, step_seconds: float) -> None:
+    def __init__(self, game: Game, step_seconds: float, hang_timeout: float) -> None:
         self.traits = Traits((PLAYER,), step_seconds, speed=0, radius=0, height=0, reach=0)
-        self._game = game
+        self._game, self._watchdog = game, Watchdog(hang_timeout)
         self._axes = {
             seat: axes_of(actions, name_in(seat, "action"))
             for seat, (actions, _) in game.seats.items()
@@ -51,8 +52,10 @@ class EnvWorld:
         self._turns, self._signals, self._steps = {}, {}, 0
         self.has_started = self._is_over = False
         try:
-            self._pending += self._take_in(self._game.reset(seed))
+            self._pending += self._take_in(self._watchdog.call(self._game.reset, seed))
             self.has_started = True
+        except Hang as hang:
+            self._pending.append(fault_from_hang(hang))
         except PlayprobeError:
             raise
         except FAILURES as error:
@@ -83,7 +86,11 @@ class EnvWorld:
         if values is None or self._is_over or not self.has_started:
             return incidents
         try:
-            return incidents + self._take_in(self._game.step(dict(self._actions(values))))
+            turns = self._watchdog.call(self._game.step, dict(self._actions(values)))
+            return incidents + self._take_in(turns)
+        except Hang as hang:
+            self._is_over = True
+            return [*incidents, fault_from_hang(hang)]
         except FAILURES as error:
             self._is_over = True
             return [*incidents, fault_from(error, Kind.EXCEPTION)]
@@ -100,7 +107,7 @@ class EnvWorld:
         return file.getvalue()
 
     def close(self) -> None:
-        close(self._game.env)
+        close(self._game.env, self._watchdog)
 
     def _actions(self, values: Sequence[float]) -> Iterator[tuple[str, Any]]:
         rest, movers = iter(values), self._game.movers()

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from playprobe.core.errors import InputError, PlayprobeError, TargetError, suggest
 from playprobe.core.options import Options, explain, option_key
@@ -23,9 +23,12 @@ _CONVERTING = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
 
 class FactoryOptions(Options):
-    """All go to the factory, as keyword arguments."""
+    """All others go to the factory, as keyword arguments."""
 
     model_config = ConfigDict(extra="allow")
+
+    hang_timeout: float = Field(default=30.0, ge=0.01, le=86_400)
+    """The seconds that one call may compute or wait."""
 
 
 def _open(target: str, options: FactoryOptions) -> World:
@@ -39,14 +42,14 @@ def _open(target: str, options: FactoryOptions) -> World:
         if not callable(make := names.get(factory)):
             hint = suggest(factory, [name for name in names if callable(names[name])])
             raise InputError(f"{module} has no factory '{factory}'.{hint}")
-        world: World = make(**_arguments(make, options.model_dump()))
+        world: World = make(**_arguments(make, options.model_extra or {}))
     except PlayprobeError:
         raise
     except FAILURES as error:
         raise TargetError(f"{target} would not start: {type(error).__name__}: {error}") from error
     if missing := [name for name in _CONTRACT if not hasattr(world, name)]:
         raise InputError(f"{target} made a world without {', '.join(missing)}. See docs/worlds.md.")
-    return Guarded(world)
+    return Guarded(world, options.hang_timeout)
 
 
 def _arguments(make: Callable[..., object], values: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,8 @@ from playprobe.core.options import explain
 from playprobe.core.world import Blueprint, Traits, World
 from playprobe.protocol.probe.messages import FAULTS, AnyEntity, AnyTraits, Properties, read_as
 from playprobe.worlds.python import FAILURES
-from playprobe.worlds.python.exceptions import fault_from
+from playprobe.worlds.python.exceptions import fault_from, fault_from_hang
+from playprobe.worlds.python.watchdog import Hang, Watchdog
 
 _PLACES_KEPT = 100_000
 _KINDS = *FAULTS, Kind.INTRUSION
@@ -67,9 +68,9 @@ class _Form:
 class Guarded:
     """Turns exceptions into faults, and NumPy values and shared dicts into plain snapshots."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, hang_timeout: float) -> None:
         self.traits: Traits = _Form("traits", AnyTraits)(world.traits)
-        self._world = world
+        self._world, self._watchdog = world, Watchdog(hang_timeout)
         self._copies: dict[tuple[str, str], Entity] = {}
         self._seen, self._incidents = _Form("observe()", _SEEN), _Form("step()", list[Incident])
         self._entity = _Form("Entity", AnyEntity)
@@ -90,7 +91,9 @@ class Guarded:
     def reset(self, seed: int) -> None:
         self._failed_start = None
         try:
-            self._world.reset(seed)
+            self._watchdog.call(self._world.reset, seed)
+        except Hang as hang:
+            self._failed_start = fault_from_hang(hang)
         except PlayprobeError:
             raise
         except FAILURES as error:
@@ -99,7 +102,7 @@ class Guarded:
     def observe(self, agent: str) -> Observation:
         if self._failed_start:
             return self._start.get(agent) or Observation(0, _ORIGIN, _ORIGIN, (), (_NOWHERE,))
-        given = ask(self._world.observe, agent)
+        given = ask(self._watchdog.call, self._world.observe, agent)
         if not isinstance(given, Observation):
             raise _misfit(f"observe() gave {given!r:.60}, not an Observation.")
         now: Observation = ask(self._seen, given)
@@ -116,8 +119,9 @@ class Guarded:
         if self._failed_start:
             return [self._failed_start]
         try:
-            given: object = self._world.step(actions) or ()
-            incidents = list(given) if isinstance(given, Iterable) else [given]
+            incidents = self._watchdog.call(self._step, actions)
+        except Hang as hang:
+            return [fault_from_hang(hang)]
         except PlayprobeError:
             raise
         except FAILURES as error:
@@ -131,14 +135,18 @@ class Guarded:
         return checked
 
     def close(self) -> None:
-        close(self._world)
+        close(self._world, self._watchdog)
+
+    def _step(self, actions: Mapping[str, Action]) -> list[object]:
+        given: object = self._world.step(actions) or ()
+        return list(given) if isinstance(given, Iterable) else [given]
 
     def _optional(
         self, name: str, form: _Form, method: Callable[..., object], *given: object
     ) -> Any:
         if self._failed_start:
             return _WITHOUT_A_START.get(name, ())
-        return ask(lambda: form(method(*given)))
+        return ask(lambda: form(self._watchdog.call(method, *given)))
 
     def _plain_places(self, places: Iterable[Place]) -> tuple[Place, ...]:
         if (given := tuple(places)) != self._places[0]:
@@ -159,16 +167,20 @@ class Guarded:
         return self._copies[view, entity.id]
 
 
-def close(world: Any) -> None:
+def close(world: Any, watchdog: Watchdog) -> None:
     try:
-        ask(world.close)
+        ask(watchdog.call, world.close)
     except TargetError as error:
         logging.getLogger("playprobe").warning("The world did not close: %s", error)
+    finally:
+        watchdog.close()
 
 
 def ask(method: Callable[..., Any], *arguments: object) -> Any:
     try:
         return method(*arguments)
+    except Hang as hang:
+        raise TargetError(fault_from_hang(hang).message) from None
     except PlayprobeError:
         raise
     except FAILURES as error:
