@@ -98,7 +98,7 @@ class Avatar:
         handling, pose = self.handling, self.pose
         assert pose
         self._is_steering = self.has_steered = True
-        self.has_walked |= not pose.is_flat
+        self.has_walked |= not (pose.is_flat or self.screen.headset)
         way = over_ground(point, is_flat=pose.is_flat) - over_ground(
             pose.position, is_flat=pose.is_flat
         )

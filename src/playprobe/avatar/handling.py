@@ -101,7 +101,8 @@ class Observations:
         ticks, self._is_flat = hold.ticks + hold.rest, after.is_flat
         ends = [over_ground(pose.position, is_flat=after.is_flat) for pose in (before, after)]
         velocity = (ends[1] - ends[0]) / after.size / ticks
-        if not abs(velocity) < FASTEST:
+        # In a headset, limbs may take steps of their own.
+        if hold.limbs or not abs(velocity) < FASTEST:
             return
         turns = [wrapped(angle_of(after, frame) - angle_of(before, frame)) for frame in _FRAMES]
         middles = (angle_of(before, f) + turn / 2 for f, turn in zip(_FRAMES, turns, strict=True))

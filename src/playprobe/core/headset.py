@@ -5,6 +5,7 @@ A controller's buttons are among `Screen.controls`: `left:trigger`, `right:grip`
 hand pinches with its trigger.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,8 @@ from playprobe.core.geometry import Point
 
 Hand = Literal["left", "right"]
 HANDS: tuple[Hand, Hand] = "right", "left"
+Sense = Literal["grasp", "poke", "ray", "body"]
+"""How a thing is noticed: by an area of the hand, by touching it, by its ray, or by walking in."""
 TRIGGER, GRIP = "trigger", "grip"
 
 # These last for as long as they are held.
@@ -53,3 +56,5 @@ class Headset:
     """Whether the app is in XR now. If not, limbs do nothing."""
     events: tuple[str, ...] = ()
     """What can befall the app now, such as `xr:menu`. A `Hold` takes them among its controls."""
+    senses: Mapping[str, tuple[Sense, ...]] | None = None
+    """By id, for the things that heed a touch. None from a world that cannot tell."""

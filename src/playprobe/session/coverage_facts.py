@@ -103,7 +103,12 @@ class CoverageFacts:
         session, screen = self._session, self._session.now.screen
         assert screen
         # The page around an app for a headset is no part of what there is to use in it.
-        for widget in () if screen.headset else screen.widgets:
+        senses = screen.headset.senses if screen.headset else {}
+        for name in (type_of(thing) for thing, own in (senses or {}).items() if {*own} - {"body"}):
+            self.interactables.setdefault(
+                name, Entity(name, "thing", _NO_BOX, _GUESSED, breed=name)
+            )
+        for widget in () if senses is None else screen.widgets:
             if widget.kind != "area" and (name := type_of(widget.id)) not in self.interactables:
                 self.interactables[name] = Entity(name, widget.kind, _NO_BOX, _GUESSED, breed=name)
         if not (session.actions and isinstance(session.actions[-1], Hold)):

@@ -128,11 +128,12 @@ class RawGodotWorld:
             key = f"{self._scene}\n{cause_of_crash(output) or hold.at}"
             self._incidents.append(Fault(lost.kind, key, str(lost), detail=connection.tail()))
         screen = self._reader.screen(report)
+        self._ticks += report.get("extra_ticks", 0)
         self._scene = report.get("scene", self._scene)
         clicked = hold.at and not screen.missed and any(c in POINTER_BUTTONS for c in hold.controls)
         entities = self._reader.entities(report)
         self._now = self._observation(screen, entities, is_over="over" in report)
-        self._now.used = (hold.at,) if clicked else ()
+        self._now.used = tuple(report.get("used", [hold.at] if clicked else ()))
         self._now.novelty = self._build.coverage.novelty if screen.ran else 0
 
     def _observation(

@@ -7,6 +7,7 @@ from playprobe.core.entity import Entity, Value
 from playprobe.core.geometry import Box, Point
 from playprobe.core.screen import Pose, Screen, Thing, Widget
 from playprobe.worlds.godot.coverage import CodeCoverage
+from playprobe.worlds.godot.openxr import read_headset
 from playprobe.worlds.godot.options import GodotOptions
 
 _RESET_TICKS = 3000
@@ -28,6 +29,7 @@ class Reader:
         if "controls" in report:
             self._controls = tuple(c for c in report["controls"] if not self._options.avoids(c))
         screen = Screen(self._controls, _RESET_TICKS, "missed" in report)
+        read_headset(screen, report)
         if "hits" in report:
             screen.ran = self._coverage.read(report["hits"])
         if "scene" in report:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from playprobe.worlds.godot.gdscript import Edit, end_of_call
+from playprobe.worlds.godot.openxr import retyped
 
 _HOOKS = 'Engine.get_meta("playprobe")'
 _RECEIVER = r"""(?<![)\]"'$%/])((?:[$%][\w/]+|\w+)(?:\.\w+)*)"""
@@ -70,5 +71,6 @@ def substitutions(code: bytes, major: int, *, owns_randomize: bool) -> Iterator[
             if end is not None:
                 yield Edit(*match.span(), match.expand(rule.head.replace("@", _HOOKS).encode()))
                 yield Edit(end, end, rule.tail.encode())
+    yield from retyped(code) if major == 4 else ()
     for match in () if owns_randomize else _RANDOMIZE.finditer(code):
         yield Edit(*match.span(), b".set_seed(randi())" if match[1] else b"seed(randi())")

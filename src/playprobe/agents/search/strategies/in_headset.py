@@ -1,13 +1,13 @@
 """What the strategies for a head and two hands have in common."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from playprobe.agents.search.play import Play
 from playprobe.agents.search.strategies.strategy import Strategy
 from playprobe.core.action import Detail, Hold
 from playprobe.core.geometry import Point
-from playprobe.core.headset import HANDS, TRIGGER, Hand, Limb
+from playprobe.core.headset import HANDS, TRIGGER, Hand, Limb, Sense
 from playprobe.core.screen import Thing, type_of
 
 
@@ -31,6 +31,13 @@ class InHeadset(Strategy):
     @property
     def things(self) -> Sequence[Thing]:
         return self.play.screen.things if self.is_worn else ()
+
+    @property
+    def senses(self) -> Mapping[str, tuple[Sense, ...]] | None:
+        return self.play.screen.headset.senses if self.play.screen.headset else None
+
+    def sensed_by(self, sense: Sense) -> list[Thing]:
+        return [thing for thing in self.things if sense in (self.senses or {}).get(thing.id, ())]
 
     def button(self, hand: Hand, name: str) -> str:
         """A tracked hand has only its trigger."""

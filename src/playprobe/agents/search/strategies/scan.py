@@ -19,7 +19,7 @@ class Scan(InHeadset):
     def offer(self) -> float:
         if not self.is_worn:
             return 0
-        if self.things:
+        if self.things or self.senses is not None:
             return 0.1
         return 100 if self.tries[self.play.screen.scene] < _ROWS_AHEAD else 4
 

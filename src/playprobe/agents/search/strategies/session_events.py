@@ -28,7 +28,9 @@ class SessionEvents(InHeadset):
         headset, courses = self.play.screen.headset, self._courses()
         if headset is None or not courses:
             return 0
-        if not headset.is_worn or not min(self.tries[course] for course in courses):
+        # The second time, a hand is busy.
+        due = 2 if self.sensed_by("grasp") else 1
+        if not headset.is_worn or min(self.tries[course] for course in courses) < due:
             return 16
         return 2 if self.play.is_expendable or USE_CONTROLLERS in headset.events else 0.5
 
@@ -37,7 +39,8 @@ class SessionEvents(InHeadset):
             yield tap(ENTER, rest=10)
             return
         course = min(self._courses(), key=lambda each: self.tries[each] + self.rng.random())
-        busy = (yield from self._get_busy()) if self.tries[course] else ()
+        tries = self.tries[course]
+        busy = (yield from self._get_busy(is_first=tries == 1)) if tries else ()
         self.tries[course] += 1
         for events in course:
             yield Hold((*busy, *events), ticks=self.rng.choice((3, 20)))
@@ -48,10 +51,14 @@ class SessionEvents(InHeadset):
         can_put_down = set(_PUTTING_ALL_DOWN[-1]) <= set(events)
         return [((event,),) for event in events] + [_PUTTING_ALL_DOWN] * can_put_down
 
-    def _get_busy(self) -> Generator[Hold, None, tuple[str, ...]]:
+    def _get_busy(self, *, is_first: bool) -> Generator[Hold, None, tuple[str, ...]]:
         """Many apps lose track of what a hand was in the middle of. Returns what it holds."""
         hand, rng = self.any_hand(), self.rng
         button = self.button(hand, rng.choice((TRIGGER, GRIP)))
+        if (graspable := self.sensed_by("grasp")) and (is_first or rng.random() < 0.5):
+            button, name = self.button(hand, GRIP), rng.choice(graspable).id
+            yield pose(Limb(hand, name, touches=True), holding=[button], ticks=6)
+            return (button,)
         name = self.next_thing(1)[0].id if self.things else ""
         yield pose(Limb(hand, name, touches=rng.random() < 0.5), holding=[button], ticks=6)
         return (button,)

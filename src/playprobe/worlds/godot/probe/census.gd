@@ -134,6 +134,8 @@ func _place(entry, facts, is_solid):
 	entry.is_body = is_solid and not node.has_signal("area_entered")
 	entry.is_thing = entry.scripts.size() > 0 and node != _tree.current_scene
 	entry.is_thing = entry.is_thing and not node.get_class().begins_with("Camera")
+	# A hand may pick up what has no script.
+	entry.is_thing = entry.is_thing or (_hooks.xr_runtime != null and _engine.is_a(node, "RigidBody"))
 	for child in node.get_children() if is_solid else []:
 		if entry.anchor == null and child.get_class().begins_with("Collision"):
 			entry.anchor = child

@@ -12,6 +12,7 @@ var engine
 var folder
 var mouse_mode = 0
 var run_seed
+var xr_runtime = null
 
 var _hits = []
 var _media = null
@@ -27,6 +28,8 @@ func _init():
 		_hits.append(0)
 	Engine.set_meta("playprobe", self)
 	Engine.set_meta("playprobe_hits", _hits)
+	if Engine.get_version_info().major > 3 and not engine.is_packed():
+		xr_runtime = load(folder + "/xr/interface.gd").new().install()
 
 
 func _enter_tree():
@@ -37,7 +40,8 @@ func _enter_tree():
 
 
 func _ready():
-	add_child(load(folder + "/" + OS.get_environment("PLAYPROBE_DRIVER")).new())
+	var driver = OS.get_environment("PLAYPROBE_DRIVER")
+	add_child(load(folder + ("/xr/" if xr_runtime and driver == "raw.gd" else "/") + driver).new())
 
 
 func counters():

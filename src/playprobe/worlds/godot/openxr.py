@@ -1,0 +1,32 @@
+"""What a game's scripts and reports need for the emulated headset in `probe/xr`."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from playprobe.core.headset import Headset
+from playprobe.core.screen import Screen
+from playprobe.worlds.godot import PROBE
+from playprobe.worlds.godot.gdscript import Edit
+
+_TYPE = re.compile(rb"(?<![\w.])OpenXRInterface\b(?!\.)")
+_STAND_IN = json.dumps((PROBE / "xr" / "interface.gd").as_posix(), ensure_ascii=False)
+
+
+def retyped(code: bytes) -> Iterator[Edit]:
+    """Make `OpenXRInterface`, as a type, mean our stand-in. `code` is masked."""
+    if uses := list(_TYPE.finditer(code)):
+        # A script may not declare a name that the one it extends has.
+        name = f"_OpenXR_{hashlib.sha256(code).hexdigest()[:8]}"
+        yield from (Edit(*use.span(), name.encode()) for use in uses)
+        yield Edit(len(code), len(code), f"\nconst {name} = preload({_STAND_IN})\n".encode())
+
+
+def read_headset(screen: Screen, report: Mapping[str, Any]) -> None:
+    """While the game draws to the headset, the controllers are its only controls."""
+    if "headset" in report:
+        is_worn, events, controls = report["headset"]
+        senses = {name: tuple(each) for name, each in report.get("senses", {}).items()}
+        screen.headset, screen.controls = Headset(is_worn, tuple(events), senses), tuple(controls)
