@@ -32,7 +32,7 @@ from playprobe.skills.plan import (
     rounded,
 )
 from playprobe.skills.riding import steer_to, teleport_to
-from playprobe.skills.walking import Skill, land, path_to, travel, walk
+from playprobe.skills.walking import Skill, explore_along, land, path_to, travel, walk
 
 PATIENCE_SECONDS = 30.0
 """How long to wait for something that comes and goes."""
@@ -79,6 +79,11 @@ class Player:
 
     def follow(self, path: list[Point]) -> Skill:
         return self.perform(GoTo(position=path[-1]), walk(self.memory, path))
+
+    def explore(self, path: list[Point]) -> Skill:
+        """Walk towards a place on the frontier. Succeeds if it is known afterwards."""
+        yield from self.perform(GoTo(position=path[-1]), explore_along(self.memory, path))
+        return path[-1] not in self.memory.terrain.frontier
 
     def wait(self, seconds: float) -> Skill:
         return (yield from self.perform(Pause(seconds=round(seconds, 6)))) if seconds else True

@@ -9,10 +9,10 @@ from playprobe.core.action import Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
 from playprobe.core.observation import Place
-from playprobe.skills.plan import GoTo, StepOff
+from playprobe.skills.plan import StepOff
 from playprobe.skills.player import Player
 from playprobe.skills.variables import Subject
-from playprobe.skills.walking import Skill, explore_along
+from playprobe.skills.walking import Skill
 from playprobe.skills.witness import BLOCKS
 
 # Odd, so that a switch is left on, and more than two, for what breaks on a later use.
@@ -60,7 +60,7 @@ class Discovery:
 
     def news(self) -> Iterator[Errand]:
         memory = self._memory
-        yield Errand("explore", memory.terrain.frontier, self._explore, each_spot=True)
+        yield Errand("explore", memory.terrain.frontier, self._player.explore, each_spot=True)
         yield from (self._first_use(name) for name in self.untried() if name not in memory.absent)
 
     def first_use_of(self, name: str) -> Iterator[Errand]:
@@ -168,10 +168,6 @@ class Discovery:
         while not memory.settled:
             yield Wait()
         return memory.causality.is_current(memory.causality.subjects[name, False])
-
-    def _explore(self, path: list[Point]) -> Skill:
-        yield from self._player.perform(GoTo(position=path[-1]), explore_along(self._memory, path))
-        return path[-1] not in self._memory.terrain.frontier
 
     def _go(self, path: list[Point]) -> Skill:
         yield from self._player.follow(path)

@@ -35,6 +35,23 @@ class Errand:
 Source = Callable[[], Iterable[Errand]]
 
 
+def nearest(
+    errands: Sequence[Errand], route: Callable[[set[Point]], list[Point] | None]
+) -> tuple[Errand, list[Point]] | None:
+    """The one that `route` leads to, given the spots of all, with the path there."""
+    spots = set[Point]().union(*(errand.spots for errand in errands))
+    path = route(spots) if spots else None
+    return (next(each for each in errands if path[-1] in each.spots), path) if path else None
+
+
+def taking_time(memory: Memory, script: Script | Skill) -> Script:
+    """At least a step, for effects to settle and for the run's budget to be heeded."""
+    steps = memory.steps
+    yield from script
+    if steps == memory.steps:
+        yield Wait()
+
+
 def spots_for(call: Call, memory: Memory) -> Set[Point]:
     """Where a call can be made from."""
     match call:
@@ -118,8 +135,8 @@ class Runner:
             errands = self._open(source())
             pending += errands
             due = [errand for errand in errands if self._is_due(errand)]
-            if path := self._nearest(due):
-                errand = next(errand for errand in due if path[-1] in errand.spots)
+            if found := nearest(due, self._path_to):
+                errand, path = found
                 done = yield from errand.run(path)
                 self._account(errand, path[-1], done or memory.knowledge > known)
                 return True
@@ -147,9 +164,9 @@ class Runner:
             if not (yield from self._player.perform(call)):
                 self.is_stranded |= isinstance(call, Use) and bool(memory.misses.get(call.entity))
                 break
-        path = self._nearest([errand]) if memory.now.alive and self._is_due(errand) else None
+        path = self._path_to(errand.spots) if memory.now.alive and self._is_due(errand) else None
         done = bool(path and (yield from errand.run(path)))
-        spot = path[-1] if path else self._any_spot(errand)
+        spot = path[-1] if path else min(errand.spots, default=None)
         self._account(errand, spot, done or memory.knowledge > known)
         return True
 
@@ -196,12 +213,8 @@ class Runner:
             return errand.wish.parities(vector) in errand.wish.patterns
         return errand.subject is None or bool(errand.subject.span.reduce(vector)[0])
 
-    def _nearest(self, errands: list[Errand]) -> list[Point] | None:
-        spots: set[Point] = set().union(*(errand.spots for errand in errands))
+    def _path_to(self, spots: Set[Point]) -> list[Point] | None:
         return path_to(self._memory, spots) if spots and self.planner.may_reach(spots) else None
-
-    def _any_spot(self, errand: Errand) -> Point | None:
-        return min(errand.spots, default=None)
 
     def _account(self, errand: Errand, spot: Point | None, fruitful: bool) -> None:
         job = errand.name, spot if errand.each_spot else None

@@ -1,15 +1,13 @@
 """Explores a world with a pocket: fetches keys for locks, and lifts things out of the way."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Set, Sized
+from collections.abc import Callable, Hashable, Iterator, Set, Sized
 from functools import partial
 from itertools import pairwise, takewhile
-from typing import NamedTuple
 
 from playprobe.agents.agent import Request, Script
-from playprobe.agents.auto.errands import Runner
+from playprobe.agents.auto.errands import Errand, Runner, nearest, taking_time
 from playprobe.agents.auto.key_planner import Keyring
-from playprobe.core.action import Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
 from playprobe.skills.plan import GoTo, PutDown, Take
@@ -19,12 +17,6 @@ from playprobe.skills.walking import Skill, walk
 _TRIES = 2
 _MOST_LEGS = 60
 """Of one way, each ended by something in it."""
-
-
-class _Job(NamedTuple):
-    name: object
-    spots: Set[Point]
-    run: Callable[[], Skill]
 
 
 class Fetching:
@@ -49,12 +41,9 @@ class Fetching:
         """Only a job that fails from a fresh start, and teaches nothing, is given up."""
         memory, ring, is_fresh = self._memory, self._ring, True
         while True:
-            if job := self._nearest_job() if memory.now.alive else None:
-                known, steps = self._knowledge(), memory.steps
-                yield from job.run()
-                # Time must pass, for the run's budget to be heeded.
-                if memory.steps == steps:
-                    yield Wait()
+            if found := self._nearest_job() if memory.now.alive else None:
+                (job, path), known = found, self._knowledge()
+                yield from taking_time(memory, job.run(path))
                 if self._knowledge() == known:
                     self._put_off.add(job.name)
                     self._failures[job.name] += is_fresh
@@ -75,31 +64,30 @@ class Fetching:
         facts += ring.held, ring.locks, ring.keys
         return *map(len, facts), sum(map(len, ring.locks.values()))
 
-    def _nearest_job(self) -> _Job | None:
+    def _nearest_job(self) -> tuple[Errand, list[Point]] | None:
         ring, fitting = self._ring, self._ring.fitting()
         jobs = [
             job
             for job in self._unfinished()
             if job.name not in self._put_off and (job.name not in ring.locks or job.name in fitting)
         ]
-        path = ring.route(set().union(*(job.spots for job in jobs)), fitting.keys())
-        return next(job for job in jobs if path[-1] in job.spots) if path else None
+        return nearest(jobs, partial(ring.route, unlocked=fitting.keys()))
 
-    def _unfinished(self) -> Iterator[_Job]:
+    def _unfinished(self) -> Iterator[Errand]:
         return (job for job in self._jobs() if self._failures[job.name] < _TRIES)
 
-    def _jobs(self) -> Iterator[_Job]:
+    def _jobs(self) -> Iterator[Errand]:
         memory, ring = self._memory, self._ring
         for name in ring.offers(Affordance.SELECTABLE):
             if name not in memory.uses:
-                yield _Job(name, ring.spots_by(name), partial(self._use, name))
+                yield _job(name, ring.spots_by(name), partial(self._use, name))
         for name in ring.offers(Affordance.GRABBABLE):
             if name not in ring.held:
-                yield _Job(("take", name), ring.spots_by(name), partial(self._take, name))
+                yield _job(("take", name), ring.spots_by(name), partial(self._take, name))
         for spot in sorted(self._triggers() - memory.visited):
-            yield _Job(spot, {spot}, partial(self._go, {spot}))
+            yield _job(spot, {spot}, partial(self._go, {spot}))
         for spot in sorted(memory.terrain.frontier):
-            yield _Job(spot, {spot}, partial(self._explore, spot))
+            yield _job(spot, {spot}, partial(self._explore, spot))
 
     def _triggers(self) -> set[Point]:
         ring = self._ring
@@ -209,3 +197,8 @@ class Fetching:
         if (yield from self._player.perform(GoTo(position=clear[-1]), hops())) and memory.now.place:
             plan[-1] = GoTo(position=memory.now.place)
         return True
+
+
+def _job(name: Hashable, spots: Set[Point], run: Callable[[], Skill]) -> Errand:
+    """It finds its own way, which it may have to clear."""
+    return Errand(name, spots, lambda _: run())

@@ -6,15 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from playprobe.agents.agent import Script
-from playprobe.agents.auto.errands import Errand, Runner, Source
+from playprobe.agents.auto.errands import Errand, Runner, Source, nearest, taking_time
 from playprobe.agents.auto.tracks import FOOTPRINT, Tracks
-from playprobe.core.action import Wait
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.navigation.paths import Graph, cheapest_path, reachable
 from playprobe.skills.plan import GoTo, StepOff, rounded
 from playprobe.skills.player import Player
-from playprobe.skills.walking import Skill, explore_along, land, walk
+from playprobe.skills.walking import Skill, land, walk
 
 _TRIES = 4
 _DEATHS = 2
@@ -81,10 +80,7 @@ class GreedyExploration:
     def _exhaust(self, sources: Sequence[Source]) -> Script:
         memory = self._memory
         while memory.now.alive and (yield from land(memory)) and (job := self._choose(sources)):
-            steps = memory.steps
-            yield from self._carry_out(*job)
-            if steps == memory.steps:
-                yield Wait()
+            yield from taking_time(memory, self._carry_out(*job))
 
     def _graph(self) -> Graph:
         costs = self._memory.terrain.costs
@@ -101,12 +97,17 @@ class GreedyExploration:
                 for errand in source()
                 if self._failures[errand.name] < _TRIES
             ]
-            spots = set[Point]().union(*(errand.spots for errand in errands)) - self._deadly
-            # A search that fails goes over the whole map, so it is not made twice.
-            if spots and self._out_of_reach.get(source) != (terrain.growth, spots):
-                if path := cheapest_path(self._graph(), start, spots):
-                    return next(errand for errand in errands if path[-1] in errand.spots), path
-                self._out_of_reach[source] = terrain.growth, spots
+            if found := nearest(errands, partial(self._path_from, start, source)):
+                return found
+        return None
+
+    def _path_from(self, start: Point, source: Source, spots: set[Point]) -> list[Point] | None:
+        """A search that fails goes over the whole map, so it is not made twice."""
+        question = self._memory.terrain.growth, (spots := spots - self._deadly)
+        if spots and self._out_of_reach.get(source) != question:
+            if path := cheapest_path(self._graph(), start, spots):
+                return path
+            self._out_of_reach[source] = question
         return None
 
     def _carry_out(self, errand: Errand, path: list[Point]) -> Script:
@@ -138,7 +139,7 @@ class GreedyExploration:
         terrain, tracks, harmful = self._memory.terrain, self._tracks, self._tracks.harmful()
         for errand in self._things(lambda entity: entity.id not in tracks.handled):
             yield replace(errand, spots=errand.spots - harmful)
-        yield Errand("explore", terrain.frontier, self._explore, each_spot=True)
+        yield Errand("explore", terrain.frontier, self._player.explore, each_spot=True)
         untrodden = terrain.places.keys() - tracks.trodden - harmful
         yield Errand("tread", untrodden, self._go, each_spot=True)
 
@@ -232,10 +233,6 @@ class GreedyExploration:
             self._out_of_reach.clear()
             return True
         return not memory.now.alive
-
-    def _explore(self, path: list[Point]) -> Skill:
-        yield from self._player.perform(GoTo(position=path[-1]), explore_along(self._memory, path))
-        return path[-1] not in self._memory.terrain.frontier
 
     def _go(self, path: list[Point]) -> Skill:
         if arrived := (yield from self._player.follow(path)):

@@ -3,9 +3,8 @@
 from collections import Counter
 
 from playprobe.core.geometry import Point
-from playprobe.skills.plan import GoTo
 from playprobe.skills.player import Player
-from playprobe.skills.walking import Skill, explore_along, land, path_to
+from playprobe.skills.walking import Skill, land, path_to
 
 _TRIES = 3
 
@@ -26,7 +25,7 @@ class Moves:
         ):
             return False
         known = memory.knowledge
-        yield from self._player.perform(GoTo(position=path[-1]), explore_along(memory, path))
+        yield from self._player.explore(path)
         self._tries[path[-1]] += memory.knowledge == known
         if self._tries[path[-1]] >= _TRIES:
             self._hopeless.add(path[-1])

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from playprobe.agents.agent import Script
-from playprobe.agents.auto.errands import Errand, Runner, Source
+from playprobe.agents.auto.errands import Errand, Runner, Source, nearest
 from playprobe.agents.auto.planner import Aim
 from playprobe.agents.auto.team.claims import Claim, Clerk, unclaimed
 from playprobe.agents.auto.team.collision_avoidance import Manners
@@ -163,8 +163,8 @@ class Dispatcher(Runner):
         """The nearest errand that no mate has, or that a mate is much farther from."""
         claims: dict[str, Claim] = {}
         with self._bodies.acting_as(name):
-            while path := self._nearest(left := unclaimed(due, claims.values())):
-                errand = next(errand for errand in left if path[-1] in errand.spots)
+            while found := nearest(unclaimed(due, claims.values()), self._path_to):
+                errand, path = found
                 rivals = {n: c for n, c in self._claims.items() if c.covers(errand, path[-1])}
                 if all(self._is_outrun(rival, path) for rival in rivals):
                     return _Offer(name, errand, path)
