@@ -5,21 +5,11 @@ from collections.abc import Collection, Mapping
 from pydantic import BaseModel
 
 from playprobe.agents.agent import Request, Returns, Script
-from playprobe.agents.agent import Scripted as Scripted
-from playprobe.agents.auto.errands import spots_for as spots_for
-from playprobe.agents.auto.explorer import Explorer as Explorer
-from playprobe.agents.auto.export import Learned as Learned
-from playprobe.agents.auto.export import export as export
-from playprobe.agents.auto.planner import Aim as Aim
-from playprobe.agents.auto.team import AutoTeam as AutoTeam
 from playprobe.agents.auto.walker import Walker
-from playprobe.agents.colleagues import Colleagues as Colleagues
 from playprobe.agents.search import stored
 from playprobe.core.action import Action
 from playprobe.core.entity import Affordance
 from playprobe.core.observation import Observation
-from playprobe.core.options import Options as Options
-from playprobe.core.world import Traits as Traits
 from playprobe.skills.plan import Call, Steering
 
 _FIRST_PATIENCE = 2400
@@ -73,7 +63,7 @@ class Auto(Walker):
             else:
                 episodes.follow(decision)
             if episodes.effort - effort > patience and not search.is_saturated:
-                # It starts afresh before its next errand, and is left twice as long the next time.
+                # It starts afresh before its next task, and is left twice as long the next time.
                 self._explorer.runner.is_stranded, patience = True, 2 * patience
 
     def resume(self, episodes: list[list[Action]]) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from playprobe.agents.agent import Script
-from playprobe.agents.auto.errands import Runner
+from playprobe.agents.auto.tasks import TaskRunner
 from playprobe.core.action import Steer, Teleport
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point, flat_distance
@@ -24,7 +24,7 @@ _SECONDS_AFTER_A_KEY = 0.5
 
 
 class AppControls:
-    def __init__(self, player: Player, runner: Runner, explore: Callable[[], Script]) -> None:
+    def __init__(self, player: Player, runner: TaskRunner, explore: Callable[[], Script]) -> None:
         """`explore` sees to whatever has turned up, with no reset."""
         self._player = player
         self._memory = player.memory

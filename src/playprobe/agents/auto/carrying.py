@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from functools import partial
 
 from playprobe.agents.agent import Request, Script
-from playprobe.agents.auto.errands import Errand, Runner
+from playprobe.agents.auto.tasks import Task, TaskRunner
 from playprobe.core.action import Action
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
@@ -28,7 +28,7 @@ _Effort = Generator[Action | Request, None, bool]
 
 
 class Carrying:
-    def __init__(self, player: Player, runner: Runner, explore: Callable[[], Script]) -> None:
+    def __init__(self, player: Player, runner: TaskRunner, explore: Callable[[], Script]) -> None:
         """`explore` sees to whatever has turned up, with no reset."""
         self.has_moved_things = False
         """If so, some way of placing them that was not tried might open more."""
@@ -154,9 +154,9 @@ class Carrying:
     def _open_the_way_to(self, name: str) -> Script:
         spots = self._memory.spots_to_use(name)
         if not path_to(self._memory, spots):
-            errand = Errand(object(), spots, self._player.follow)
+            task = Task(object(), spots, self._player.follow)
             yield from self._runner.run(
-                lambda: () if path_to(self._memory, spots) else [errand], resets=False
+                lambda: () if path_to(self._memory, spots) else [task], resets=False
             )
 
     def _watch(self, call: Call) -> Skill:

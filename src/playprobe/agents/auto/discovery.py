@@ -1,10 +1,10 @@
-"""The errands that turn up new things: places, interactables, and what they do."""
+"""The tasks that turn up new things: places, interactables, and what they do."""
 
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from playprobe.agents.auto.errands import Errand, Runner
+from playprobe.agents.auto.tasks import Task, TaskRunner
 from playprobe.core.action import Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
@@ -25,7 +25,7 @@ _UNWATCHED = frozenset({Affordance.CONTROL, Affordance.MOVES})
 
 
 class Discovery:
-    def __init__(self, player: Player, runner: Runner) -> None:
+    def __init__(self, player: Player, runner: TaskRunner) -> None:
         self.tried: set[str] = set()
         self.repeats = 1 if player.memory.traits.inert else _REPEATS
         self._player = player
@@ -50,33 +50,33 @@ class Discovery:
             for name in (self.untried() if memory.now.listing else ())
             if name not in memory.absent
             and memory.comes_and_goes(name)
-            and not self._runner.has_given_up(self._errand_name(name))
+            and not self._runner.has_given_up(self._task_name(name))
             and name not in memory.misses
             and memory.sees(name)
         ]
 
-    def chases(self) -> Iterator[Errand]:
+    def chases(self) -> Iterator[Task]:
         return map(self._first_use, self.fleeting())
 
-    def news(self) -> Iterator[Errand]:
+    def news(self) -> Iterator[Task]:
         memory = self._memory
-        yield Errand("explore", memory.terrain.frontier, self._player.explore, each_spot=True)
+        yield Task("explore", memory.terrain.frontier, self._player.explore, each_spot=True)
         yield from (self._first_use(name) for name in self.untried() if name not in memory.absent)
 
-    def first_use_of(self, name: str) -> Iterator[Errand]:
+    def first_use_of(self, name: str) -> Iterator[Task]:
         if name in self.untried() and name not in self._memory.absent:
             yield self._first_use(name)
 
-    def ambushes(self) -> Iterator[Errand]:
+    def ambushes(self) -> Iterator[Task]:
         return map(self._first_use, filter(self._memory.comes_and_goes, self.untried()))
 
-    def looks(self) -> Iterator[Errand]:
+    def looks(self) -> Iterator[Task]:
         """At what may have changed out of sight."""
         for subject in self.watched():
             name = subject.entity
             run = partial(self._look_at, name)
             teaches = None if self._needs_a_second_look(subject) else subject
-            yield Errand(_look(subject), self._memory.lookouts(name), run, subject=teaches)
+            yield Task(_look(subject), self._memory.lookouts(name), run, subject=teaches)
 
     def _needs_a_second_look(self, subject: Subject) -> bool:
         """An explanation counts only once it has foretold a sighting."""
@@ -104,20 +104,20 @@ class Discovery:
             and (name in memory.gates or subject.variables.keys() - {BLOCKS})
         ]
 
-    def corners(self) -> Iterator[Errand]:
+    def corners(self) -> Iterator[Task]:
         """To triggers, and to corners that were only seen from afar."""
         memory, terrain = self._memory, self._memory.terrain
         for name, entity in memory.entities.items():
             if Affordance.TRIGGER in entity.affordances:
                 spots = set(terrain.near(entity.box.centre, _ON_TOP))
                 if not any(spot in memory.visited for spot in spots):
-                    yield Errand(("touch", name), spots, self._go)
-        yield Errand("sweep", terrain.places.keys() - memory.inspected, self._go, each_spot=True)
+                    yield Task(("touch", name), spots, self._go)
+        yield Task("sweep", terrain.places.keys() - memory.inspected, self._go, each_spot=True)
 
-    def ledges(self) -> Iterator[Errand]:
+    def ledges(self) -> Iterator[Task]:
         places = self._memory.terrain.places.values()
         spots = {place.position for place in places if place.ledges and self._ledges_of(place)}
-        yield Errand("ledge", spots, self._step_off, each_spot=True)
+        yield Task("ledge", spots, self._step_off, each_spot=True)
 
     def _ledges_of(self, place: Place) -> list[Point]:
         return [
@@ -128,18 +128,16 @@ class Discovery:
 
     def second_chances(self) -> None:
         for name in self.untried():
-            self._runner.forgive(self._errand_name(name))
+            self._runner.forgive(self._task_name(name))
 
-    def _errand_name(self, name: str) -> tuple[str, str, bool]:
+    def _task_name(self, name: str) -> tuple[str, str, bool]:
         # What comes into sight deserves new tries, however often it was tried unseen.
         return "use", name, bool(self._memory.vantages[name])
 
-    def _first_use(self, name: str) -> Errand:
+    def _first_use(self, name: str) -> Task:
         self._memory.misses.pop(name, None)
         spots = self._memory.spots_to_use(name)
-        return Errand(
-            self._errand_name(name), spots, lambda _: self._try_out(name, self._player.use)
-        )
+        return Task(self._task_name(name), spots, lambda _: self._try_out(name, self._player.use))
 
     def try_from_here(self, name: str) -> Skill:
         return self._try_out(name, self._player.use_from_here)

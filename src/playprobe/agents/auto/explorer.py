@@ -10,10 +10,10 @@ from playprobe.agents.agent import Script
 from playprobe.agents.auto.app_controls import AppControls
 from playprobe.agents.auto.carrying import Carrying
 from playprobe.agents.auto.discovery import Discovery
-from playprobe.agents.auto.errands import Errand, Runner, Source
 from playprobe.agents.auto.falsification import Falsification
 from playprobe.agents.auto.fetching import Fetching
 from playprobe.agents.auto.greedy_exploration import GreedyExploration
+from playprobe.agents.auto.tasks import Source, Task, TaskRunner
 from playprobe.agents.search import Search
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import Mystery
@@ -29,15 +29,19 @@ _LEAST_STEPS_FOR_CERTAINTY = 2000
 
 class Explorer:
     def __init__(
-        self, player: Player, seed: int, start: Point | None = None, runner: Runner | None = None
+        self,
+        player: Player,
+        seed: int,
+        start: Point | None = None,
+        runner: TaskRunner | None = None,
     ) -> None:
-        self.runner = runner or Runner(player)
+        self.runner = runner or TaskRunner(player)
         self.discovery = Discovery(player, self.runner)
         self.runner.start = start
         self.has_certain_model = False
         """Whether every cause was ruled in or out for everything that it watches."""
         self.foremost: Source = tuple
-        """Errands that go before all others."""
+        """Tasks that go before all others."""
         self._has_idled = False
         self._player = player
         self._memory = player.memory
@@ -125,7 +129,7 @@ class Explorer:
             or (self._memory.now.listing is None and self.discovery.has_lost_a_gate())
         ):
             return False
-        if all(runner.planner.is_walled_off(errand.spots, start) for errand in runner.left):
+        if all(runner.planner.is_walled_off(task.spots, start) for task in runner.left):
             return True
         return (
             self.has_certain_model
@@ -137,13 +141,13 @@ class Explorer:
         return len(self.discovery.tried), len(self._memory.gates)
 
     def _run(self, *sources: Source, resets: bool = True) -> Script:
-        """Whatever is new goes before the errands asked for."""
+        """Whatever is new goes before the tasks asked for."""
         return self.runner.run(
             self.foremost, self.discovery.chases, self.discovery.news, *sources, resets=resets
         )
 
     def run_with(self, levers: Callable[[], Iterable[str]], *sources: Source) -> Script:
-        """Run errands, with more than the suspects to choose from."""
+        """Run tasks, with more than the suspects to choose from."""
         self.runner.levers = lambda: [*self._suspects(), *levers()]
         yield from self._run(*sources)
         self.runner.levers = self._suspects
@@ -206,8 +210,8 @@ class Explorer:
                 for earlier in memory.interactables[name]:
                     yield from self._use(earlier)
                 yield from self._player.wait(memory.traits.latency)
-                errand = partial(self.discovery.first_use_of, name)
-                yield from self.runner.run(errand, resets=False)
+                task = partial(self.discovery.first_use_of, name)
+                yield from self.runner.run(task, resets=False)
 
     def _singles(self) -> Script:
         """Use each thing alone, and leave the world to go through its cycle undisturbed."""
@@ -259,12 +263,12 @@ class Explorer:
                     break
             return True
 
-        def errands() -> Iterator[Errand]:
+        def tasks() -> Iterator[Task]:
             for name in filter(pending.get, pending):
                 if self._is_at_hand(name):
-                    yield Errand(("pair", name), memory.spots_to_use(name), partial(chain, name))
+                    yield Task(("pair", name), memory.spots_to_use(name), partial(chain, name))
 
-        return self._run(errands)
+        return self._run(tasks)
 
     def _reverse(self) -> Script:
         """From a fresh start, use everything in the opposite order to the first time."""
@@ -345,8 +349,8 @@ class Explorer:
                 pending.remove(name)
             return done
 
-        def errands() -> Iterator[Errand]:
+        def tasks() -> Iterator[Task]:
             for name in filter(self._is_at_hand, pending):
-                yield Errand((token, name), self._memory.spots_to_use(name), partial(use, name))
+                yield Task((token, name), self._memory.spots_to_use(name), partial(use, name))
 
-        return self.runner.run(self.discovery.chases, errands, resets=False)
+        return self.runner.run(self.discovery.chases, tasks, resets=False)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence, Set
 from functools import partial
 
 from playprobe.agents.agent import Request, Script
-from playprobe.agents.auto.errands import Errand, Runner
+from playprobe.agents.auto.tasks import Task, TaskRunner
 from playprobe.core.action import Action
 from playprobe.core.geometry import Point
 from playprobe.core.observation import Observation
@@ -38,7 +38,7 @@ class Lows(dict[str, float]):
 
 
 class Falsification:
-    def __init__(self, player: Player, runner: Runner, rng: random.Random) -> None:
+    def __init__(self, player: Player, runner: TaskRunner, rng: random.Random) -> None:
         self._player = player
         self._memory = player.memory
         self._runner = runner
@@ -80,11 +80,11 @@ class Falsification:
         """Go to one of the spots, opening the way if need be."""
 
         def run_and_end(path: list[Point]) -> Skill:
-            errands.clear()
+            tasks.clear()
             return run(path)
 
-        errands = [Errand(object(), spots, run_and_end)]
-        return self._runner.run(lambda: errands)
+        tasks = [Task(object(), spots, run_and_end)]
+        return self._runner.run(lambda: tasks)
 
     def _repeat(self, name: str, _: list[Point]) -> Skill:
         return self._persist(partial(self._player.use, name))

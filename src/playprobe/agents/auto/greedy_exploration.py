@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from playprobe.agents.agent import Script
-from playprobe.agents.auto.errands import Errand, Runner, Source, nearest, taking_time
+from playprobe.agents.auto.tasks import Source, Task, TaskRunner, nearest, taking_time
 from playprobe.agents.auto.tracks import FOOTPRINT, Tracks
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Point, flat_distance
@@ -32,7 +32,7 @@ class GreedyExploration:
     A round of that lasts an episode, and rounds go on for as long as they find something.
     """
 
-    def __init__(self, player: Player, runner: Runner) -> None:
+    def __init__(self, player: Player, runner: TaskRunner) -> None:
         self._player = player
         self._memory = player.memory
         self._runner = runner
@@ -87,17 +87,17 @@ class GreedyExploration:
         leaps = {at: {**costs[at], to: _RUN_UP} for at, (_, to) in self._leaps.items()}
         return ChainMap[Point, dict[Point, float]](leaps, costs) if leaps else costs
 
-    def _choose(self, sources: Sequence[Source]) -> tuple[Errand, list[Point]] | None:
+    def _choose(self, sources: Sequence[Source]) -> tuple[Task, list[Point]] | None:
         terrain, start = self._memory.terrain, self._memory.now.place
         if start is None or start not in terrain.costs:
             return None
         for source in sources:
-            errands = [
-                replace(errand, spots=errand.spots - self._given_up[errand.name])
-                for errand in source()
-                if self._failures[errand.name] < _TRIES
+            tasks = [
+                replace(task, spots=task.spots - self._given_up[task.name])
+                for task in source()
+                if self._failures[task.name] < _TRIES
             ]
-            if found := nearest(errands, partial(self._path_from, start, source)):
+            if found := nearest(tasks, partial(self._path_from, start, source)):
                 return found
         return None
 
@@ -110,22 +110,22 @@ class GreedyExploration:
             self._out_of_reach[source] = question
         return None
 
-    def _carry_out(self, errand: Errand, path: list[Point]) -> Script:
+    def _carry_out(self, task: Task, path: list[Point]) -> Script:
         memory, terrain, goal = self._memory, self._memory.terrain, path[-1]
         closures = terrain.closures
-        done = yield from self._leap_along(path) or errand.run(path)
+        done = yield from self._leap_along(path) or task.run(path)
         if not memory.now.alive:
             # Harm adds up, so a thing may be worth another try.
-            self._deaths[errand.name] += 1
-            if errand.each_spot or self._deaths[errand.name] >= _DEATHS:
+            self._deaths[task.name] += 1
+            if task.each_spot or self._deaths[task.name] >= _DEATHS:
                 self._deadly.update(terrain.near(goal, FOOTPRINT))
         elif not done:
             # A way that turned out to be shut is hardly the spot's fault.
             is_there = flat_distance(memory.now.position, goal) <= _RUN_UP
             self._failures[goal] += _TRIES if is_there or closures == terrain.closures else 1
             if self._failures[goal] >= _TRIES:
-                self._given_up[errand.name].update(terrain.near(goal, _BESIDE))
-                self._failures[errand.name] += not errand.each_spot
+                self._given_up[task.name].update(terrain.near(goal, _BESIDE))
+                self._failures[task.name] += not task.each_spot
 
     def _is_trapped(self) -> bool:
         """In a pit, say. It is no place to go to again."""
@@ -135,15 +135,15 @@ class GreedyExploration:
         self._deadly.update(within_reach if is_trapped else ())
         return is_trapped
 
-    def _news(self) -> Iterator[Errand]:
+    def _news(self) -> Iterator[Task]:
         terrain, tracks, harmful = self._memory.terrain, self._tracks, self._tracks.harmful()
-        for errand in self._things(lambda entity: entity.id not in tracks.handled):
-            yield replace(errand, spots=errand.spots - harmful)
-        yield Errand("explore", terrain.frontier, self._player.explore, each_spot=True)
+        for task in self._things(lambda entity: entity.id not in tracks.handled):
+            yield replace(task, spots=task.spots - harmful)
+        yield Task("explore", terrain.frontier, self._player.explore, each_spot=True)
         untrodden = terrain.places.keys() - tracks.trodden - harmful
-        yield Errand("tread", untrodden, self._go, each_spot=True)
+        yield Task("tread", untrodden, self._go, each_spot=True)
 
-    def _repeats(self, times: int) -> Iterator[Errand]:
+    def _repeats(self, times: int) -> Iterator[Task]:
         """A reset undoes them, and some open a way only for a while."""
         tracks = self._tracks
 
@@ -155,7 +155,7 @@ class GreedyExploration:
 
         return self._things(is_due)
 
-    def _barriers(self) -> Iterator[Errand]:
+    def _barriers(self) -> Iterator[Task]:
         """Those that it has never been through may have opened."""
         memory, tracks = self._memory, self._tracks
         needless = tracks.checked | tracks.harmful()
@@ -164,23 +164,21 @@ class GreedyExploration:
                 tracks.spots(entity, 0)
             ):
                 spots = tracks.spots(entity, 2 * _BESIDE) - needless
-                yield Errand("check", spots, self._go, each_spot=True)
+                yield Task("check", spots, self._go, each_spot=True)
 
-    def _survey(self) -> Iterator[Errand]:
+    def _survey(self) -> Iterator[Task]:
         spots = self._memory.terrain.places.keys() - self._tracks.checked - self._tracks.harmful()
-        yield Errand("survey", spots, self._go, each_spot=True)
+        yield Task("survey", spots, self._go, each_spot=True)
 
-    def _risks(self) -> Iterator[Errand]:
+    def _risks(self) -> Iterator[Task]:
         tracks = self._tracks
         yield from self._things(lambda entity: entity.id not in tracks.handled)
-        yield Errand("wade", tracks.harmful() - tracks.trodden, self._go, each_spot=True)
+        yield Task("wade", tracks.harmful() - tracks.trodden, self._go, each_spot=True)
 
-    def _ends(self) -> Iterator[Errand]:
+    def _ends(self) -> Iterator[Task]:
         return self._things(lambda entity: entity.id not in self._tracks.handled, ending=True)
 
-    def _things(
-        self, is_due: Callable[[Entity], bool], *, ending: bool = False
-    ) -> Iterator[Errand]:
+    def _things(self, is_due: Callable[[Entity], bool], *, ending: bool = False) -> Iterator[Task]:
         for entity in self._memory.entities.values():
             offers = entity.affordances
             if offers & _OF_USE and (Affordance.ENDS in offers) == ending and is_due(entity):
@@ -188,7 +186,7 @@ class GreedyExploration:
                     entity, _RUN_UP if Affordance.PORTAL in offers else _BESIDE
                 )
                 run = self._use if Affordance.SELECTABLE in offers else self._walk_into
-                yield Errand(entity.id, spots, partial(run, entity))
+                yield Task(entity.id, spots, partial(run, entity))
 
     def _use(self, entity: Entity, path: list[Point]) -> Skill:
         memory, name = self._memory, entity.id

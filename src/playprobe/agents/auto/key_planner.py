@@ -16,7 +16,7 @@ _OBSTACLE_TOLL = 8.0
 _BOTTLENECK_TOLL = 20.0
 
 
-class Keyring:
+class KeyPlanner:
     def __init__(self, memory: Memory) -> None:
         self.things: dict[str, Entity] = {}
         """As last seen in this episode or else, if they are there from the start, as at first."""

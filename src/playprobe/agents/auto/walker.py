@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from playprobe.agents.agent import Script, Scripted
-from playprobe.agents.auto.errands import spots_for
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.export import Learned, export
 from playprobe.agents.auto.planner import Aim
+from playprobe.agents.auto.tasks import spots_for
 from playprobe.agents.auto.team import AutoTeam
 from playprobe.agents.colleagues import Colleagues
 from playprobe.core.observation import Observation

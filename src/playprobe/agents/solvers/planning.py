@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import product
 
 from playprobe.agents.agent import Script
-from playprobe.agents.auto.errands import Errand
+from playprobe.agents.auto import tasks
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.planner import Wish
 from playprobe.agents.solvers.task import Outcome, Search, Solution, Task
@@ -28,7 +28,7 @@ class Planning:
         self._explorer.runner.may_reset = task.resets
         self._explorer.discovery.repeats = 1
         self._explorer.discovery.tried.update(self._memory.uses)
-        self._explorer.foremost = self._errands
+        self._explorer.foremost = self._tasks
         self._patterns: dict[tuple[tuple[Reading, Reading], ...], frozenset[int]] = {}
 
     def search(self) -> Search:
@@ -49,7 +49,7 @@ class Planning:
         """Before anything else is studied: the goal, and the gates that hide something."""
         return self._explorer.run_with(self._levers_near_by, self._looks)
 
-    def _looks(self) -> Iterator[Errand]:
+    def _looks(self) -> Iterator[tasks.Task]:
         wanted = self._of_interest()
         for look in self._explorer.discovery.looks():
             if look.subject and look.subject.entity in wanted:
@@ -96,7 +96,7 @@ class Planning:
             and variable.flips
         }
 
-    def _errands(self) -> Iterator[Errand]:
+    def _tasks(self) -> Iterator[tasks.Task]:
         memory, goal = self._memory, self._goal
         if not goal.entities or any(name not in memory.seen for name in goal.entities):
             return
@@ -111,7 +111,7 @@ class Planning:
             masks = tuple(self._mask(*pair) for pair in changing.values())
             lookouts = [memory.lookouts(name) for name in goal.entities]
             wish = Wish(masks, patterns, lookouts)
-            yield Errand(("goal", masks), lookouts[0], self._look, wish=wish)
+            yield tasks.Task(("goal", masks), lookouts[0], self._look, wish=wish)
 
     def _mask(self, subject: Subject, variable: Variable) -> int:
         """The causes whose parity says whether a variable is in its other state."""

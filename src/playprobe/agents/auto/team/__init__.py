@@ -1,11 +1,11 @@
-"""The default agent as a team: one mind that hands its errands to several of a world's agents."""
+"""The default agent as a team: one mind that hands its tasks to several of a world's agents."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from playprobe.agents.agent import Script
-from playprobe.agents.auto.errands import spots_for
 from playprobe.agents.auto.explorer import Explorer
+from playprobe.agents.auto.tasks import spots_for
 from playprobe.agents.auto.team.dispatch import Dispatcher
 from playprobe.agents.auto.team.relay import Relay
 from playprobe.agents.auto.team.unison import Unison
@@ -49,15 +49,15 @@ class _TeamExplorer(Explorer):
     def _phases(self, *, thorough: bool) -> Iterator[Callable[[], Script]]:
         """What takes one pair of hands, or goes by one agent's margins, is left to the first."""
         for phase in super()._phases(thorough=thorough):
-            is_errands = getattr(phase, "__self__", None) is self
-            yield phase if is_errands else partial(self.dispatcher.alone, phase)
+            is_tasks = getattr(phase, "__self__", None) is self
+            yield phase if is_tasks else partial(self.dispatcher.alone, phase)
             if phase == self._pairs:
                 yield self._unison.play
 
     def _pairs(self) -> Script:
         pending = self._unpaired()
         self._paired.update((first, second) for first in pending for second in pending[first])
-        return self._run(Relay(self._player, self.dispatcher, pending, self._is_at_hand).errands)
+        return self._run(Relay(self._player, self.dispatcher, pending, self._is_at_hand).tasks)
 
     def _reverse(self) -> Script:
         """Each sets out for its next thing while the one before is still to be used."""

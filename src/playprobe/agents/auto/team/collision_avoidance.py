@@ -17,7 +17,7 @@ _KNEE = 0.5
 _SECONDS_TO_CLEAR_A_GATE = 3.0
 
 
-class Manners:
+class CollisionAvoidance:
     def __init__(self, memory: Memory, bodies: Bodies) -> None:
         self._memory = memory
         self._bodies = bodies

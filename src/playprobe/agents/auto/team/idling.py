@@ -1,9 +1,9 @@
-"""What one does who has no errand: make room, go to where it will be needed, or keep watch."""
+"""What one does who has no task: make room, go to where it will be needed, or keep watch."""
 
 from collections.abc import Sequence, Set
 
-from playprobe.agents.auto.errands import Runner, Source
-from playprobe.agents.auto.team.collision_avoidance import Manners, near_gates
+from playprobe.agents.auto.tasks import Source, TaskRunner
+from playprobe.agents.auto.team.collision_avoidance import CollisionAvoidance, near_gates
 from playprobe.agents.auto.team.mission import way_towards
 from playprobe.core.geometry import Point
 from playprobe.skills.bodies import Bodies
@@ -12,20 +12,22 @@ from playprobe.skills.walking import path_to
 
 
 class Idling:
-    def __init__(self, player: Player, bodies: Bodies, manners: Manners, runner: Runner) -> None:
+    def __init__(
+        self, player: Player, bodies: Bodies, avoidance: CollisionAvoidance, runner: TaskRunner
+    ) -> None:
         self.looks: Source = tuple
         self.upcoming: Sequence[str] = ()
-        """What will be used after the errands of this run, in that order."""
+        """What will be used after the tasks of this run, in that order."""
         self._player = player
         self._memory = player.memory
         self._bodies = bodies
-        self._manners = manners
+        self._avoidance = avoidance
         self._runner = runner
         self._considered: dict[str, object] = {}
 
     def occupy(self, name: str) -> None:
         with self._bodies.acting_as(name):
-            path = self._manners.way_aside(name) or self._way_to_a_post(name)
+            path = self._avoidance.way_aside(name) or self._way_to_a_post(name)
         if path and path[1:]:
             self._bodies.start(name, self._player.follow(path))
 
@@ -45,7 +47,7 @@ class Idling:
         causality, runner = self._memory.causality, self._runner
         bits = [causality.bits[name] for name in runner.usable(runner.levers())]
         spots: set[Point] = set()
-        for errand in self.looks():
-            if errand.subject and any(errand.subject.span.reduce(bit)[0] for bit in bits):
-                spots |= errand.spots
+        for task in self.looks():
+            if task.subject and any(task.subject.span.reduce(bit)[0] for bit in bits):
+                spots |= task.spots
         return spots - near_gates(self._memory)

@@ -6,7 +6,7 @@ from functools import partial
 
 from playprobe.agents.auto.regions import Regions
 from playprobe.agents.auto.team.claims import Claim
-from playprobe.agents.auto.team.collision_avoidance import Manners, is_clear, near_gates
+from playprobe.agents.auto.team.collision_avoidance import CollisionAvoidance, is_clear, near_gates
 from playprobe.agents.auto.team.distances import Ungated
 from playprobe.agents.auto.team.planner import Scheme, Turn
 from playprobe.core.geometry import Point
@@ -22,7 +22,12 @@ _TRIES = 4
 
 class Mission:
     def __init__(
-        self, player: Player, bodies: Bodies, manners: Manners, scheme: Scheme, claim: Claim
+        self,
+        player: Player,
+        bodies: Bodies,
+        avoidance: CollisionAvoidance,
+        scheme: Scheme,
+        claim: Claim,
     ) -> None:
         self.claim = claim
         self.planned_with: set[str] = set()
@@ -34,7 +39,7 @@ class Mission:
         self._player = player
         self._memory = player.memory
         self._bodies = bodies
-        self._manners = manners
+        self._avoidance = avoidance
         self._under_way: set[str] = set()
         """Who has set out for the next turn."""
 
@@ -71,7 +76,7 @@ class Mission:
     def _may_press(self, turn: Turn, entity: str) -> bool:
         others = (name for name in turn.stands if name != turn.agent)
         in_place = all(self._is_in_place(name, turn) for name in others)
-        return in_place and self._manners.may_press(turn.agent, entity)
+        return in_place and self._avoidance.may_press(turn.agent, entity)
 
     def _is_in_place(self, name: str, turn: Turn) -> bool:
         view = self._bodies.views[name]
@@ -84,7 +89,7 @@ class Mission:
         memory, regions = self._memory, self._regions
         allowed = _places_in(memory, regions, turn.stands[name])
         next_use = next((each for each in self.turns if each.agent == name), None)
-        target = memory.spots_to_use(next_use.lever) if next_use else self.claim.errand.spots
+        target = memory.spots_to_use(next_use.lever) if next_use else self.claim.task.spots
         ahead = [place for place in way_towards(memory, target) if place in allowed]
         if ahead and (yield from self._go({ahead[-1]})):
             return True

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from playprobe.agents.auto.errands import Errand
+from playprobe.agents.auto.tasks import Task
 from playprobe.agents.auto.team.dispatch import Dispatcher
 from playprobe.core.geometry import Point
 from playprobe.skills.player import Player
@@ -11,7 +11,7 @@ from playprobe.skills.walking import Skill
 
 
 class Relay:
-    """One errand at a time, so that no other use comes between two. It saves time all the same,
+    """One task at a time, so that no other use comes between two. It saves time all the same,
     since one who waits at its thing answers a mate's use without a walk.
     """
 
@@ -28,7 +28,7 @@ class Relay:
         self._pending = pending
         self._is_at_hand = is_at_hand
 
-    def errands(self) -> Iterator[Errand]:
+    def tasks(self) -> Iterator[Task]:
         if self._dispatcher.is_at_work:
             return
         memory, pending = self._memory, self._pending
@@ -38,11 +38,11 @@ class Relay:
             }
             if self._dispatcher.can_walk_to(set().union(*spots.values())):
                 for second, at in spots.items():
-                    yield Errand(("pair", first, second), at, partial(self._answer, first, second))
+                    yield Task(("pair", first, second), at, partial(self._answer, first, second))
                 return
             pending[first] = []
         for first in filter(self._is_at_hand, filter(pending.get, pending)):
-            yield Errand(("pair", first), memory.spots_to_use(first), partial(self._open, first))
+            yield Task(("pair", first), memory.spots_to_use(first), partial(self._open, first))
 
     def _open(self, first: str, _: list[Point]) -> Skill:
         return self._player.use(first)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations_with_replacement, permutations
 
 from playprobe.agents.agent import Script
-from playprobe.agents.auto.errands import Runner
+from playprobe.agents.auto.tasks import TaskRunner
 from playprobe.skills.bodies import SIDE_BY_SIDE, Bodies
 from playprobe.skills.player import Player
 from playprobe.skills.walking import path_to
@@ -17,7 +17,7 @@ class Unison:
     """It opens no ways. A pair is tried if two can walk to it now, or from a fresh start."""
 
     def __init__(
-        self, player: Player, bodies: Bodies, runner: Runner, usable: Callable[[], list[str]]
+        self, player: Player, bodies: Bodies, runner: TaskRunner, usable: Callable[[], list[str]]
     ) -> None:
         self._player = player
         self._memory = player.memory

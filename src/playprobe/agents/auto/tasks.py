@@ -1,4 +1,4 @@
-"""Runs errands: the nearest first, opening the way where none can be walked to."""
+"""Runs tasks: the nearest first, opening the way where none can be walked to."""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence, Set
@@ -19,7 +19,7 @@ _TRIES = 3
 
 
 @dataclass(frozen=True)
-class Errand:
+class Task:
     name: Hashable
     spots: Set[Point]
     run: Callable[[list[Point]], Skill]
@@ -27,21 +27,21 @@ class Errand:
     each_spot: bool = False
     """Whether every spot is a job of its own, to be given up by itself."""
     subject: Subject | None = None
-    """If given, the errand is due only while seeing this subject would teach something."""
+    """If given, the task is due only while seeing this subject would teach something."""
     wish: Wish | None = None
     """If given, it is due only while this is believed to be fulfilled."""
 
 
-Source = Callable[[], Iterable[Errand]]
+Source = Callable[[], Iterable[Task]]
 
 
 def nearest(
-    errands: Sequence[Errand], route: Callable[[set[Point]], list[Point] | None]
-) -> tuple[Errand, list[Point]] | None:
+    tasks: Sequence[Task], route: Callable[[set[Point]], list[Point] | None]
+) -> tuple[Task, list[Point]] | None:
     """The one that `route` leads to, given the spots of all, with the path there."""
-    spots = set[Point]().union(*(errand.spots for errand in errands))
+    spots = set[Point]().union(*(task.spots for task in tasks))
     path = route(spots) if spots else None
-    return (next(each for each in errands if path[-1] in each.spots), path) if path else None
+    return (next(each for each in tasks if path[-1] in each.spots), path) if path else None
 
 
 def taking_time(memory: Memory, script: Script | Skill) -> Script:
@@ -64,21 +64,21 @@ def spots_for(call: Call, memory: Memory) -> Set[Point]:
     return set()
 
 
-class Runner:
+class TaskRunner:
     def __init__(self, player: Player) -> None:
         self.planner = Planner(player)
         self.start: Point | None = None
         self.may_reset = True
         self.colleagues = Colleagues()
         self.levers: Callable[[], Iterable[str]] = self.known_levers
-        self.left: list[Errand] = []
+        self.left: list[Task] = []
         """What the last run found no way to."""
         self.is_stranded = False
         """Whether a use that should have worked did not, as from the wrong side of a door."""
         self._set_out_afresh = True
         self._model: object = None
         self._hopeless: dict[Hashable, bool] = {}
-        """Errands that no search of this model found a way to, and whether it tried all ways."""
+        """Tasks that no search of this model found a way to, and whether it tried all ways."""
         self._player = player
         self._memory = player.memory
         self._failures: Counter[tuple[Hashable, Point | None]] = Counter()
@@ -113,7 +113,7 @@ class Runner:
         yield from land(self._memory)
 
     def run(self, *sources: Source, resets: bool = True) -> Script:
-        """Until no errand can be done. Earlier sources go first, where they can be walked to."""
+        """Until no task can be done. Earlier sources go first, where they can be walked to."""
         steps = self._memory.steps
         while (yield from self._run_one(sources, resets and self.may_reset)):
             # Time must pass: for effects to settle, and for the run's budget to be heeded.
@@ -132,13 +132,13 @@ class Runner:
         self._set_out_afresh = not self._player.plan
         known, pending = memory.knowledge, []
         for source in sources:
-            errands = self._open(source())
-            pending += errands
-            due = [errand for errand in errands if self._is_due(errand)]
+            tasks = self._open(source())
+            pending += tasks
+            due = [task for task in tasks if self._is_due(task)]
             if found := nearest(due, self._path_to):
-                errand, path = found
-                done = yield from errand.run(path)
-                self._account(errand, path[-1], done or memory.knowledge > known)
+                task, path = found
+                done = yield from task.run(path)
+                self._account(task, path[-1], done or memory.knowledge > known)
                 return True
         return (yield from self._open_a_way(pending, resets))
 
@@ -151,76 +151,76 @@ class Runner:
             yield from self.restart()
 
     def _open_a_way(
-        self, errands: list[Errand], resets: bool
+        self, tasks: list[Task], resets: bool
     ) -> Generator[Action | Request, None, bool]:
         memory, known = self._memory, self._memory.knowledge
-        found = self._find_a_way(errands, resets)
+        found = self._find_a_way(tasks, resets)
         if found is None:
             return False
-        errand, route, afresh = found
+        task, route, afresh = found
         if afresh:
             yield from self.restart()
         for call in route.calls:
             if not (yield from self._player.perform(call)):
                 self.is_stranded |= isinstance(call, Use) and bool(memory.misses.get(call.entity))
                 break
-        path = self._path_to(errand.spots) if memory.now.alive and self._is_due(errand) else None
-        done = bool(path and (yield from errand.run(path)))
-        spot = path[-1] if path else min(errand.spots, default=None)
-        self._account(errand, spot, done or memory.knowledge > known)
+        path = self._path_to(task.spots) if memory.now.alive and self._is_due(task) else None
+        done = bool(path and (yield from task.run(path)))
+        spot = path[-1] if path else min(task.spots, default=None)
+        self._account(task, spot, done or memory.knowledge > known)
         return True
 
-    def _find_a_way(self, errands: list[Errand], resets: bool) -> tuple[Errand, Route, bool] | None:
-        """An errand, the way to it, and whether that starts with a reset."""
+    def _find_a_way(self, tasks: list[Task], resets: bool) -> tuple[Task, Route, bool] | None:
+        """A task, the way to it, and whether that starts with a reset."""
         planner, levers = self.planner, self.usable(self.levers())
-        fresh = self._not_hopeless(errands, levers)
-        aims = [Aim(errand.spots, errand.subject, errand.wish) for errand in fresh]
+        fresh = self._not_hopeless(tasks, levers)
+        aims = [Aim(task.spots, task.subject, task.wish) for task in fresh]
         for start in (None, self.start) if resets else (None,):
             if fresh and (route := planner.route(aims, levers, start)):
                 return fresh[route.aim], route, start is not None
         if resets or not self.may_reset:
             self._hopeless |= dict.fromkeys(map(self._state, fresh), planner.complete)
-        self.left = errands
+        self.left = tasks
         return None
 
-    def _not_hopeless(self, errands: list[Errand], levers: Iterable[str]) -> list[Errand]:
-        if errands and (model := (self.planner.model(), set(levers))) != self._model:
+    def _not_hopeless(self, tasks: list[Task], levers: Iterable[str]) -> list[Task]:
+        if tasks and (model := (self.planner.model(), set(levers))) != self._model:
             self._model, self._hopeless = model, {}
-        return [errand for errand in errands if self._state(errand) not in self._hopeless]
+        return [task for task in tasks if self._state(task) not in self._hopeless]
 
     def has_proved_the_rest_impossible(self) -> bool:
-        """Whether the model allows none of the errands that the last run left."""
-        return all(self._hopeless.get(self._state(errand)) for errand in self.left)
+        """Whether the model allows none of the tasks that the last run left."""
+        return all(self._hopeless.get(self._state(task)) for task in self.left)
 
-    def _state(self, errand: Errand) -> Hashable:
-        regions = self.planner.regions.holding(errand.spots)
-        return errand.name, regions, errand.subject and errand.subject.span.rank
+    def _state(self, task: Task) -> Hashable:
+        regions = self.planner.regions.holding(task.spots)
+        return task.name, regions, task.subject and task.subject.span.rank
 
-    def _open(self, errands: Iterable[Errand]) -> list[Errand]:
+    def _open(self, tasks: Iterable[Task]) -> list[Task]:
         """Without those that were given up."""
         kept = []
-        for errand in errands:
-            if dropped := self._given_up.get(errand.name):
-                spots = errand.spots - dropped if errand.each_spot else set()
-                errand = Errand(errand.name, spots, errand.run, errand.each_spot)
-            if errand.spots:
-                kept.append(errand)
+        for task in tasks:
+            if dropped := self._given_up.get(task.name):
+                spots = task.spots - dropped if task.each_spot else set()
+                task = Task(task.name, spots, task.run, task.each_spot)
+            if task.spots:
+                kept.append(task)
         return kept
 
-    def _is_due(self, errand: Errand) -> bool:
+    def _is_due(self, task: Task) -> bool:
         vector = self._memory.causality.vector
-        if errand.wish:
-            return errand.wish.parities(vector) in errand.wish.patterns
-        return errand.subject is None or bool(errand.subject.span.reduce(vector)[0])
+        if task.wish:
+            return task.wish.parities(vector) in task.wish.patterns
+        return task.subject is None or bool(task.subject.span.reduce(vector)[0])
 
     def _path_to(self, spots: Set[Point]) -> list[Point] | None:
         return path_to(self._memory, spots) if spots and self.planner.may_reach(spots) else None
 
-    def _account(self, errand: Errand, spot: Point | None, fruitful: bool) -> None:
-        job = errand.name, spot if errand.each_spot else None
-        # Harm from earlier errands adds up, so a death counts only after a fresh start.
+    def _account(self, task: Task, spot: Point | None, fruitful: bool) -> None:
+        job = task.name, spot if task.each_spot else None
+        # Harm from earlier tasks adds up, so a death counts only after a fresh start.
         worn_out = not (self._memory.now.alive or self._set_out_afresh)
         if not (fruitful or worn_out or self._player.distracted()):
             self._failures[job] += 1
             if self._failures[job] >= _TRIES:
-                self._given_up.setdefault(errand.name, set()).add(job[1])
+                self._given_up.setdefault(task.name, set()).add(job[1])
