@@ -1,18 +1,15 @@
 """Gives each target of `--reach` that was met a short plan, and doubts a run that missed one."""
 
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from playprobe.agents.replayer import Replayer
 from playprobe.core.errors import TargetError, suggest
 from playprobe.core.world import walker_of
 from playprobe.findings.anchoring import anchored
-from playprobe.findings.holds import simplify_inputs
+from playprobe.findings.goal_plans import GoalPlans
 from playprobe.findings.raw_shrink import shrink_raw
-from playprobe.findings.shrink import shrink
 from playprobe.run.play import Job
 from playprobe.run.result import Result
 from playprobe.run.result_parts import Reach
@@ -49,36 +46,20 @@ def add_reach(
 def _shortened(
     target: Target, plan: list[Call], shortcut: list[Call], run: Exploration, job: Job
 ) -> list[Call]:
-    best, deadline = plan, time.monotonic() + job.shrink_seconds
-
-    def attempt(calls: list[Call]) -> list[Call] | None:
-        nonlocal best
-        session = Session(run.world if is_raw(plan) else walker_of(run.world), job.setup)
-        session.least_detail = max(session.least_detail, target.detail)
-        replayer = Replayer(session.traits, calls, job.setup.seed, pursues=False)
-        for _ in session.drive(replayer):
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            if target.is_met(session):
-                best = calls[: replayer.done + 1]
-                return best
-        return None
-
-    def works(calls: list[Call]) -> bool:
-        return attempt(calls) is not None
-
+    world = run.world if is_raw(plan) else walker_of(run.world)
+    plans = GoalPlans(world, job.setup, lambda now, *_: target.is_met(now), job.shrink_seconds)
+    plans.least_detail = target.detail
     with suppress(TimeoutError, KeyboardInterrupt, TargetError):
-        if run.ended is not Ended.INTERRUPTED and works(plan):
-            if is_raw(best):
-                session, steering = (
-                    Session(run.world, replace(job.setup, rules=None)),
-                    run.steering(),
+        if run.ended is not Ended.INTERRUPTED and (needed := plans.attempt(plan)):
+            if is_raw(needed):
+                session = Session(world, replace(job.setup, rules=None))
+                anchor = partial(
+                    anchored, session=session, steering=run.steering(), deadline=plans.deadline
                 )
-                anchor = partial(anchored, session=session, steering=steering, deadline=deadline)
-                shrink_raw(best, attempt, shortcut, anchor)
+                shrink_raw(needed, plans.attempt, shortcut, anchor)
             else:
-                simplify_inputs(shrink(best, works), works)
-    return best
+                plans.cut()
+    return plan if plans.best is None else plans.best
 
 
 def _hint(target: Target, run: Exploration, functions: Mapping[str, bool]) -> str:

@@ -1,18 +1,15 @@
 """A run towards a goal: the search, and a short plan that meets the goal from a fresh start."""
 
-import time
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 from playprobe.agents.replayer import Replayer
 from playprobe.agents.solvers.agent import Solver
 from playprobe.agents.solvers.task import Outcome
 from playprobe.core.errors import InputError
 from playprobe.core.world import HasTruth, World
-from playprobe.findings.holds import simplify_inputs
-from playprobe.findings.shrink import shrink
+from playprobe.findings.goal_plans import GoalPlans
 from playprobe.run.folder import Folder
 from playprobe.run.play import Job, play_in
 from playprobe.run.result import Result
@@ -69,34 +66,24 @@ def refuse_misspelt(goal: Condition, world: World, setup: Setup) -> None:
 
 
 def _add_plan(result: Result, job: Job, goal: Condition, world: World, agent: Solver) -> None:
-    memory, deadline = agent.player.memory, time.monotonic() + job.shrink_seconds
+    memory = agent.player.memory
     looks = [
         LookAt(entity=name, near=rounded(memory.seen[name].box.centre))
         for name in goal.entities
         if name in memory.seen
     ]
-    best: list[Call] | None = None
 
-    def works(plan: list[Call]) -> bool:
-        nonlocal best
-        session = Session(world, job.setup)
-        replayer = Replayer(session.traits, plan, job.setup.seed, pursues=False)
-        met = False
-        # Once more at the end, since the last step may end the game before the agent looks again.
-        for _ in chain(session.drive(replayer), [None]):
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            if session.actions and replayer.done >= len(plan) - 1:
-                seen = replayer.player.memory
-                met = met or goal.holds(seen) or _holds_unseen(goal, seen, session)
-        best = plan if met else best
-        return met
+    def is_met(session: Session, replayer: Replayer, plan: list[Call]) -> bool:
+        seen, is_at_the_end = replayer.player.memory, replayer.done >= len(plan) - 1
+        is_due = bool(session.actions) and is_at_the_end
+        return is_due and (goal.holds(seen) or _holds_unseen(goal, seen, session))
 
+    plans = GoalPlans(world, job.setup, is_met, job.shrink_seconds)
     played = list(agent.plan)
     pressed = [call for call in played if isinstance(call, Use)]
     with suppress(TimeoutError, KeyboardInterrupt):
-        if works([*pressed, *looks]) or works([*played, *looks]):
-            simplify_inputs(shrink(best or [], works), works)
-    result.plan = played if best is None else best
-    if best is None:
+        if plans.works([*pressed, *looks]) or plans.works([*played, *looks]):
+            plans.cut()
+    result.plan = played if plans.best is None else plans.best
+    if plans.best is None:
         result.notes.append("The plan is what the agent did. No replay has confirmed it.")
