@@ -78,11 +78,14 @@ class FormsTeams(Protocol):
 class Returns(Protocol):
     """Returns by snapshot."""
 
-    def keep(self) -> None:
-        """Make the present state one that can be skipped to."""
+    def keep(self, label: object) -> bool:
+        """Take a snapshot of the present state, if there can be one."""
 
-    def skip_along(self, way: Sequence[Action]) -> tuple[int, Observation]:
-        """From a fresh start: how many of these steps need not be played, and where they lead."""
+    def head_for(self, way: Sequence[Action]) -> None:
+        """Let the next reset go to the latest snapshot on this way."""
+
+    def resumed(self) -> object:
+        """After a reset, once: the label of the snapshot to which it went, or None."""
 
 
 @runtime_checkable

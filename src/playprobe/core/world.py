@@ -80,7 +80,8 @@ class HasTruth(Protocol):
 
 @runtime_checkable
 class HasSnapshots(Protocol):
-    def snapshot(self) -> object: ...
+    def snapshot(self) -> object:
+        """None if there can be none just now."""
 
     def restore(self, snapshot: object) -> None: ...
 

@@ -2,19 +2,21 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from playprobe.agents.replayer import Replayer, TeamReplayer
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
-from playprobe.core.world import HasScreenshots, World, walker_of
+from playprobe.core.world import HasScreenshots, HasSnapshots, World, walker_of
 from playprobe.findings.checks import ABSENCES, Answer, Ending, checker_for
 from playprobe.findings.finding import Check
 from playprobe.session.coverage_facts import CoverageFacts
 from playprobe.session.measures import Cost
 from playprobe.session.session import Session
 from playprobe.session.setup import Setup
+from playprobe.session.snapshots import Snapshot, Snapshots
 from playprobe.skills.plan import Call, is_raw
 
 _SCREENSHOTS = 6
@@ -40,6 +42,8 @@ class Replays:
         self.seed = setup.seed
         self._world = world
         self._setup = setup
+        self._starts: dict[int, list[Snapshot]] = defaultdict(list)
+        """By seed."""
 
     def run(
         self,
@@ -50,7 +54,7 @@ class Replays:
         shoots: bool = False,
         narrowly: bool = False,
     ) -> Outcome:
-        """`narrowly`, no other rule is judged, which is quicker."""
+        """`narrowly`, it is quicker: no other rule is judged, and a snapshot may be the start."""
         checker, sessions = checker_for(check), list[Session]()
         setup = checker.set_up(replace(self._setup, seed=self.seed), narrowly=narrowly)
         world = self._world if is_raw(plan) else walker_of(self._world)
@@ -61,7 +65,12 @@ class Replays:
 
         session, replayer = another_session(), self._replayer(world, plan, check, pursues)
         outcome = Outcome(CoverageFacts(session))
+        starts, snapshots = self._starts[self.seed], None
+        if narrowly and is_raw(plan) and isinstance(world, HasSnapshots):
+            (snapshots := Snapshots(session, world, starts)).head_for([])
         for _ in session.drive(replayer):
+            if snapshots and not (starts or session.actions):
+                snapshots.keep()
             outcome.facts.update()
             checker.watch(session)
             _note(outcome, session, replayer)

@@ -124,7 +124,7 @@ class Exploration:
         session, facts = self.session, self.facts
         deadline, next_update = time.monotonic() + budget.seconds, 0.0
         if isinstance(self.agent, Searches) and isinstance(session.world, HasSnapshots):
-            self.agent.return_by(Snapshots(session, session.world))
+            self.agent.return_by(Snapshots(session, session.world, []))
         for _ in session.drive(self.agent):
             self.take_note()
             if self._crashes >= _FRUITLESS_CRASHES and not session.interactions:
@@ -186,14 +186,15 @@ class Exploration:
     def _watch_the_targets(self) -> dict[str, float]:
         """Notes those that are met, aims the search at the rest, and gives their shortfalls."""
         session, world = self.session, self.world
+        met = len(self.reached)
         for target in self.targets:
             if target.text not in self.reached and not session.broken and target.is_met(session):
                 self.reached[target.text] = list(self.plan), self._shortcut()
         left = [target for target in self.targets if target.text not in self.reached]
         details = (target.detail for target in left if target.condition)
         session.least_detail = max([session.usual_detail, *details])
-        is_fresh = not session.actions
-        if is_fresh and isinstance(self.agent, Searches) and isinstance(world, HasCodeCoverage):
+        is_due = not session.actions or len(self.reached) > met
+        if is_due and isinstance(self.agent, Searches) and isinstance(world, HasCodeCoverage):
             functions = world.code_coverage().get("functions", {})
             self.agent.aim_at({script for each in left for script in each.scripts_among(functions)})
         gaps = {f"reach {target.text}": target.shortfall(session) for target in left}

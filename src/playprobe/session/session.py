@@ -58,6 +58,8 @@ class Session:
         self.least_detail = self.usual_detail
         """What the monitors need to know of each step with raw controls."""
         self.listeners = [*listeners, *([self.rule_monitor.feed] if self.rule_monitor else [])]
+        self.resume: Callable[[], bool] = lambda: False
+        """May begin an episode from a snapshot, in place of a reset."""
         self._played_ns = 0
         self._last_truth: tuple[Entity, ...] | None = None
         self.enter(world)
@@ -112,14 +114,19 @@ class Session:
 
     def reset(self) -> None:
         self.text_monitor.restart()
-        self.world.reset(self._setup.seed)
+        if not self.resume():
+            self.world.reset(self._setup.seed)
+            self.begin()
+
+    def begin(self, *, looks: bool = True) -> None:
         self.entities, self._last_truth, self.broken = {}, None, False
         self.changes, self.faults, self.effects, self.actions = [], [], [], []
         self.used = ()
         # An episode starts just after the last one, so that no instant belongs to both.
         self.time_ns += bool(self.steps)
         self.emit(Topic.RESET, {"seed": self._setup.seed})
-        self._look({})
+        if looks:
+            self._look({})
 
     def take(self, step: Step) -> None:
         if isinstance(step, dict):

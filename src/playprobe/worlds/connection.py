@@ -4,7 +4,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Protocol, TypeVar
 from urllib.parse import urlsplit
 
 import psutil
@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from playprobe.core.errors import TargetError
 from playprobe.core.incident import Kind
 from playprobe.protocol.probe.lines import Lines, TooLongError
-from playprobe.worlds.child import Child, ending
+from playprobe.worlds.child import ending
 
 Address = tuple[str, int]
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -25,6 +25,21 @@ SECONDS_BETWEEN_KNOCKS = 0.02
 _SECONDS_TO_EXIT = 1.0
 _MOST_EXTENSIONS = 20
 _FAIR_SHARE = 0.8
+
+
+class Process(Protocol):
+    """As much of a `Child` as a connection needs."""
+
+    @property
+    def pid(self) -> int: ...
+
+    def wait(self, seconds: float | None = None) -> int | None: ...
+
+    def output(self) -> str: ...
+
+    def tail(self) -> str: ...
+
+    def stop(self) -> None: ...
 
 
 class LostError(TargetError):
@@ -54,11 +69,11 @@ class Connection:
     """For when nothing listens."""
 
     def __init__(
-        self, address: Address, timeout: float, launch: Callable[[], Child] | None = None
+        self, address: Address, timeout: float, launch: Callable[[], Process] | None = None
     ) -> None:
         self.name = "{}:{}".format(*address)
         self.timeout = timeout
-        self.child: Child | None = None
+        self.child: Process | None = None
         """The latest, also after it has ended."""
         self._address = address
         self._launch = launch

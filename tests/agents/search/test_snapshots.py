@@ -22,14 +22,16 @@ def until_it_jams(name, **options):
         run.run(Budget(6000), lambda progress: None, until=lambda session: session.faults)
     (candidate,) = run.candidates.values()
     assert "jammed" in candidate.fault.message
-    return session, candidate, [event for event in events if event.topic == Topic.AGENT]
+    start = max(index for index, event in enumerate(events) if event.topic == Topic.RESET)
+    return session, candidate, [event for event in events[start:] if event.topic == Topic.AGENT]
 
 
-def test_snapshots_save_steps_and_change_neither_the_trace_nor_the_finding():
-    replayed, found, trace = until_it_jams("Lock")
-    restored, found_again, same_trace = until_it_jams("SavedLock")
+def test_snapshots_save_steps_and_leave_the_trace_and_the_finding_whole():
+    replayed, found, episode = until_it_jams("Lock")
+    restored, found_again, same_episode = until_it_jams("SavedLock")
     assert restored.steps < replayed.steps
-    assert (found_again.actions, same_trace) == (found.actions, trace)
+    assert found_again.actions == found.actions
+    assert [event.data for event in same_episode] == [event.data for event in episode]
 
 
 def test_a_snapshot_that_leads_elsewhere_is_not_trusted():

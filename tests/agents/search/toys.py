@@ -69,6 +69,7 @@ class SavedLock(Lock):
 
     def restore(self, snapshot):
         self.steps, self.pins = snapshot[0], 0 if self.forgetful else snapshot[1]
+        self.alive, self.new = True, 0
 
 
 class Arcade:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from playprobe.agents.agent import Request, Script
+from playprobe.agents.agent import Script
 from playprobe.agents.colleagues import Colleagues
 from playprobe.agents.search.archive import Checkpoint
 from playprobe.agents.search.contexts import Context
@@ -28,7 +28,6 @@ _LEAST_TICKS = 300
 _LONGEST_TICKS = 72_000
 _LAST_TRIES = 4
 _TICKS_TO_LAND = 20
-_EPISODE_OF_THE_LONG_WAIT = 5
 _RESETS_OF_THE_LONG_WAIT = 8
 
 
@@ -67,19 +66,20 @@ class Search:
         """One return and the play that follows it. Without `resets`, it plays on where it is."""
         self.is_playing = True
         self._count += not (self.seeds or self._retry)
+        episodes, effort = self.episodes, self.episodes.effort
         if resets:
-            yield Request.RESET
-        self.episodes.begin()
-        if not self.episodes.now.alive:
-            yield from self.episodes.collect_faults()
-        elif resets:
             yield from self._return()
-        elif self.seeds and self.episodes.now.screen:
-            yield from self.episodes.play_again(self.seeds.pop(0))
-        if self._count >= _EPISODE_OF_THE_LONG_WAIT and not (self._retry or self._has_lingered):
+        else:
+            episodes.begin()
+            if self.seeds and episodes.now.screen:
+                yield from episodes.play_again(self.seeds.pop(0))
+        if not (episodes.now.alive or episodes.trail):
+            yield from episodes.collect_faults()
+        paid = episodes.effort - effort
+        if not (self._retry or self._has_lingered):
             yield from self._linger()
         if not self.seeds:
-            yield from self._venture()
+            yield from self._venture(paid)
         self.confer()
         self._take_stock()
         self.is_playing = False
@@ -107,6 +107,7 @@ class Search:
     def _return(self) -> Script:
         episodes, rng, now = self.episodes, self._rng, self.episodes.now
         if self.seeds:
+            yield from episodes.return_to([])
             return (yield from episodes.play_again(self.seeds.pop(0)))
         if self._retry:
             (actions, strategy), self._retry = self._retry, None
@@ -122,7 +123,7 @@ class Search:
         checkpoint = rng.choice(lows) if lows and rng.random() < 0.5 else None
         checkpoint = checkpoint or episodes.archive.choose(rivals, self._promise)
         if checkpoint is None:
-            return
+            return (yield from episodes.return_to([]))
         actions = checkpoint.actions
         if now.screen is None and rng.random() < 0.5:
             same, rest = varied(actions, now.controls.axes, rng)
@@ -140,23 +141,25 @@ class Search:
             return 1.0
         context = checkpoint.context if isinstance(checkpoint.context, Context) else None
         cost = 1 + checkpoint.ticks / (3 * self._play.screen.reset_ticks + _LEAST_TICKS)
+        cost = cost**0.3 if self.episodes.returns_quickly else cost
         return (context.value if context else 30) / cost
 
     def _linger(self) -> Script:
         """Minutes of doing nothing, once, if there is code that a timer might still run."""
-        play, self._has_lingered = self._play, True
-        is_due = play.screen.blocks_left or not play.contexts.unreached
-        for _ in range(_RESETS_OF_THE_LONG_WAIT * play.screen.reset_ticks // _LEAST_TICKS):
-            if is_due and self.episodes.now.alive and not play.screen.is_paused:
+        play, ticks = self._play, _RESETS_OF_THE_LONG_WAIT * self._play.screen.reset_ticks
+        self._has_lingered = self.episodes.effort - self._progress_at > ticks
+        is_due = self._has_lingered and (play.screen.blocks_left or not play.contexts.unreached)
+        for _ in range(ticks // _LEAST_TICKS if is_due else 0):
+            if self.episodes.now.alive and not play.screen.is_paused:
                 yield from self.episodes.perform(Hold(ticks=_LEAST_TICKS))
 
-    def _venture(self) -> Script:
+    def _venture(self, paid: int) -> Script:
         """For twice as long as the way here took, and on while that brings news."""
         play, episodes = self._play, self.episodes
         if screen := episodes.now.screen:
             # 1, 2, 1, 4, 1, 2, 1, 8 times as long, since some things take minutes to happen.
-            patience = max(_LEAST_TICKS, 2 * screen.reset_ticks + 2 * play.ticks)
-            patience += 2 * screen.reset_ticks * (min(8, self._count & -self._count) - 1)
+            longer = 2 * play.reset_ticks * (max(1, self._count & -self._count) - 1)
+            patience = max(_LEAST_TICKS, 2 * paid) + min(longer, 14 * screen.reset_ticks)
             worth, last = patience / 2, play.ticks + _LONGEST_TICKS
         else:
             patience = max(_LEAST_STEPS, play.ticks // 2)
@@ -169,7 +172,8 @@ class Search:
             end = min(end + (play.gain - gain) * worth, max(end, play.ticks + patience))
         play.is_expendable = True
         for _ in range(_LAST_TRIES if screen else 0):
-            if episodes.now.alive and not self._retry:
+            is_due = self._rng.random() * play.screen.reset_ticks < patience / 2
+            if episodes.now.alive and is_due and not self._retry:
                 yield from self._turn()
 
     def _turn(self, strategy: Strategy | None = None) -> Script:
@@ -187,13 +191,15 @@ class Search:
             screen = episodes.now.screen
             if not episodes.now.alive or (screen and (screen.scene, screen.is_paused) != scene):
                 break
+        if play.gain > gain and episodes.returns_quickly:
+            episodes.save(is_urgent=play.screen.scene != scene[0])
         if strategy.retry is Retry.FROM_THE_SAME_PLACE:
             self._retry = episodes.trail[:start], strategy
         elif strategy.retry:
             self._retry = self._way_in() or [], strategy
         if episodes.effort == effort and episodes.now.screen:
             yield from episodes.perform(Hold())
-        lost = 0 if episodes.now.alive or play.is_expendable else play.screen.reset_ticks
+        lost = 0 if episodes.now.alive or play.is_expendable else play.reset_ticks
         self._scheduler.credit(
             situation, strategy, play.gain - gain, episodes.effort - effort + lost
         )

@@ -62,7 +62,9 @@ class Contexts:
         context = self._known.get(key) or self._known.setdefault(key, Context(key))
         context.scripts.update(screen.unreached)
         context.widgets.update(type_of(widget.id) for widget in screen.widgets)
-        self.unreached |= screen.unreached
+        for script, left in screen.unreached.items():
+            # A snapshot has the count of its own time.
+            self.unreached[script] = min(left, self.unreached.get(script, left))
         return context
 
     def interest(self, scripts: Iterable[str]) -> float:

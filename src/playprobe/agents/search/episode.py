@@ -4,18 +4,29 @@ import random
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
-from playprobe.agents.agent import Returns, Script
+from playprobe.agents.agent import Request, Returns, Script
 from playprobe.agents.search.archive import Archive, Checkpoint, Feature
 from playprobe.agents.search.features import CODE, MAJOR, Signals, digest_of, of_screen
 from playprobe.agents.search.play import Play
 from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold, Wait
 from playprobe.core.observation import Observation
-from playprobe.skills.plan import as_calls
+from playprobe.skills.plan import Call, as_calls
 from playprobe.skills.player import Player
 
 _TICKS_BETWEEN_LOOKS = 75
 _TICKS_A_STEP_COSTS = 2
+_TICKS_A_RESTORE_COSTS = 200
+_TICKS_BETWEEN_SNAPSHOTS = 300
+
+
+class _Past(NamedTuple):
+    """What led to a snapshot."""
+
+    trail: list[Action]
+    plan: list[Call]
+    ticks: int
 
 
 class Episodes:
@@ -34,6 +45,9 @@ class Episodes:
         """The least margin of each rule."""
         self.returns = self.drifts = 0
         self.snapshots: Returns | None = None
+        self.returns_quickly = False
+        """Whether there are snapshots."""
+        self._saved_at = 0
         self._player, self._margins = player, margins
         self._signals = Signals()
 
@@ -43,11 +57,29 @@ class Episodes:
 
     def begin(self) -> None:
         """After a reset."""
-        self.trail = []
-        self.effort += self.now.screen.reset_ticks if self.now.screen else 0
-        self.play.restart()
-        self.play.note(None, self.now)
-        self._file()
+        play, screen = self.play, self.now.screen
+        resumed = self.snapshots and self.snapshots.resumed()
+        past = resumed if isinstance(resumed, _Past) else _Past([], [], 0)
+        self.trail, self._saved_at = past.trail[:], past.ticks
+        self._player.plan += past.plan
+        play.restart(past.ticks)
+        if screen:
+            play.reset_ticks = _TICKS_A_RESTORE_COSTS if resumed else screen.reset_ticks
+            self.effort += play.reset_ticks
+        if screen and self.snapshots and not self.returns_quickly:
+            self.returns_quickly = self.snapshots.keep(past)
+        if not self.trail:
+            play.note(None, self.now)
+            self._file()
+
+    def save(self, *, is_urgent: bool = False) -> None:
+        """Take a snapshot, unless the last one is quickly played on from."""
+        ticks, player = self.play.ticks, self._player
+        gap = _TICKS_BETWEEN_SNAPSHOTS if self.now.screen and not is_urgent else 0
+        # The walker, which learns from every use, would miss those that are skipped.
+        if self.snapshots and ticks > self._saved_at + gap and not player.memory.causality.uses:
+            self.snapshots.keep(_Past(self.trail[:], player.plan[:], ticks))
+            self._saved_at = ticks
 
     def collect_faults(self) -> Script:
         """Those of a start that failed come with the first step."""
@@ -91,8 +123,16 @@ class Episodes:
                 yield from self.perform(action, steps)
 
     def return_to(self, actions: list[Action], digest: Hashable = None) -> Script:
-        """From a fresh start, as quickly as the world can. Only the last step is looked at."""
-        for index, (action, run) in enumerate(runs := _runs(self._skip_along(actions)), 1):
+        """Start an episode, as quickly as the world can. Only the last step is looked at."""
+        if self.snapshots:
+            self.snapshots.head_for(actions[:-1])
+        yield Request.RESET
+        self.begin()
+        if not (actions and self.now.alive):
+            return
+        for index, (action, run) in enumerate(runs := _runs(actions[len(self.trail) :]), 1):
+            if index == len(runs):
+                self.save()
             if isinstance(action, Hold):
                 detail = Detail.SCREEN if index == len(runs) else Detail.NONE
                 action = replace(action, detail=detail, way_to=None)
@@ -102,25 +142,12 @@ class Episodes:
                     return
                 yield action
                 self._advance(action)
-        # The walker, which learns from every use, would miss those that are skipped.
-        if self.snapshots and runs and not self._player.memory.causality.uses:
-            self.snapshots.keep()
         self.play.note(None, self.now)
         self.play.entered_at = -self.play.ticks
         self._file()
         if digest is not None:
             self.returns += 1
             self.drifts += digest != digest_of(self.now)
-
-    def _skip_along(self, actions: list[Action]) -> list[Action]:
-        """As far as a snapshot takes it. Returns what is left to play."""
-        if self.snapshots is None:
-            return actions
-        skipped, self._player.memory.now = self.snapshots.skip_along(actions)
-        self._player.plan += as_calls(actions[:skipped])
-        for action in actions[:skipped]:
-            self._advance(action)
-        return actions[skipped:]
 
     def _advance(self, action: Action) -> None:
         ticks = 1

@@ -33,7 +33,7 @@ def digest_of(now: Observation) -> Hashable:
     """What a return must find again."""
     if screen := now.screen:
         return screen.scene, screen.is_paused, screen.pose and cell_of(screen.pose)
-    return hash((now.position, now.holding, *now.properties.values()))
+    return hash((now.alive, now.position, now.holding, *now.properties.values()))
 
 
 def of_screen(screen: Screen) -> Iterator[Feature]:

@@ -30,6 +30,10 @@ class Play:
         self.context = self.contexts.enter(self.screen)
         self.ticks = self.looked_at = self.entered_at = 0
         """In this episode: now, at the last full look, and when the scene began."""
+        self.resumed_at = 0
+        """When the snapshot was taken from which it started."""
+        self.reset_ticks = 0
+        """What it costs to start another."""
         self.episodes = 0
         self.gain = 0.0
         """The worth of all features found so far."""
@@ -38,9 +42,10 @@ class Play:
         """Whether the episode is about to be given up, so that nothing is lost by a risk."""
         self._press: tuple[Press, Context, int] | None = None
 
-    def restart(self) -> None:
+    def restart(self, ticks: int) -> None:
         self.episodes += 1
-        self.ticks = self.looked_at = self.entered_at = 0
+        self.ticks = self.resumed_at = ticks
+        self.looked_at = self.entered_at = 0
         self._press, self.is_expendable = None, False
 
     def note(self, hold: Hold | None, now: Observation) -> None:
@@ -109,7 +114,7 @@ class Play:
 
     def _is_too_risky(self, widget: Widget) -> bool:
         """A button that may quit is tried once, early in a later episode, when little is lost."""
-        is_cheap = self.episodes > 2 and self.ticks < self.screen.reset_ticks / 2
+        is_cheap = self.episodes > 2 and self.ticks - self.resumed_at < self.screen.reset_ticks / 2
         return self.risks.may_quit(widget) and (
             type_of(widget.id) in self.contexts.tries or not is_cheap
         )

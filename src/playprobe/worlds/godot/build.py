@@ -12,6 +12,7 @@ from playprobe.core.errors import InputError, TargetError
 from playprobe.worlds.child import Child
 from playprobe.worlds.godot import PROBE, PROJECT_FILE, REMEDIES, find_engine, project
 from playprobe.worlds.godot.coverage import CodeCoverage
+from playprobe.worlds.godot.forks import build_extension
 from playprobe.worlds.godot.import_cache import import_once
 from playprobe.worlds.godot.instrumenting import Scripts
 from playprobe.worlds.godot.log import Log
@@ -85,6 +86,8 @@ class Build:
             self._copy.mkdir()
             self._version = self._check_engine(minor)
             self._arguments = self._prepare(minor)
+            may_fork = self.major == 4 and options.snapshots
+            self._fork_extension = build_extension(self._copy.parent) if may_fork else None
         except BaseException:
             self.close()
             raise
@@ -104,7 +107,20 @@ class Build:
             PLAYPROBE_PORT=str(port),
             PLAYPROBE_SEED=str(seed % 2**31),
             PLAYPROBE_BLOCKS=str(len(self.scripts.blocks)),
+            PLAYPROBE_FORK=str(self._fork_extension or ""),
         )
+
+    def saved_files(self) -> dict[Path, bytes | None]:
+        """What the game has written to `user://`, with None for a folder."""
+        paths = self._home.rglob("*")
+        return {path: path.read_bytes() if path.is_file() else None for path in sorted(paths)}
+
+    def restore(self, files: dict[Path, bytes | None]) -> None:
+        self.coverage.restart()
+        if files != self.saved_files():
+            shutil.rmtree(self._home, ignore_errors=True)
+            for path, content in files.items():
+                path.mkdir(parents=True) if content is None else path.write_bytes(content)
 
     def close(self) -> None:
         self._scratch.cleanup()
@@ -195,9 +211,10 @@ class Build:
     def _run(self, *arguments: str, **variables: str) -> Child:
         self._home.mkdir(exist_ok=True)
         # A pack's scripts cannot be changed, so its links find a browser that does nothing.
-        (self._home / "xdg-open").write_text("#!/bin/sh\n")
-        (self._home / "xdg-open").chmod(0o700)
-        variables["PATH"] = os.pathsep.join([str(self._home), os.environ.get("PATH", "")])
+        browser = self._home.with_name("xdg-open")
+        browser.write_text("#!/bin/sh\n")
+        browser.chmod(0o700)
+        variables["PATH"] = os.pathsep.join([str(browser.parent), os.environ.get("PATH", "")])
         homes = "HOME", "APPDATA", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"
         # Godot logs errors about any locale that it does not know, such as C.
         variables |= dict.fromkeys(homes, str(self._home)) | {"LANG": "en_US.UTF-8"}

@@ -34,6 +34,7 @@ class GodotOptions(Options):
     """The seconds of play that a game has to bring the player back, or to let it move again."""
     timeout: float = Field(default=20.0, gt=0, le=3600)
     """For one step, in wall-clock seconds."""
+    snapshots: bool = True
 
     @property
     def avoided(self) -> str:

@@ -2,9 +2,11 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakSet
 
 import orjson
 
@@ -18,6 +20,7 @@ from playprobe.core.world import Traits, World
 from playprobe.worlds.child import free_port
 from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, Connection, LostError
 from playprobe.worlds.godot.build import Build
+from playprobe.worlds.godot.forks import Fork, Frozen, freeze
 from playprobe.worlds.godot.log import cause_of_crash, remarks_in
 from playprobe.worlds.godot.options import GodotOptions
 from playprobe.worlds.godot.reports import Reader
@@ -28,6 +31,20 @@ PLAYER = "player"
 _WAIT = Hold(ticks=15, detail=Detail.POSE)
 _SLOWEST_TICKS_A_SECOND = 30
 _MOST_REMARKS = 1000
+_FORK_FAILED = (
+    "A snapshot of the game crashed or hung, and a new engine did not on the same inputs. "
+    "Test with --set snapshots=false to see whether the game does so by itself."
+)
+
+
+class _Snapshot(NamedTuple):
+    engine: Frozen
+    files: dict[Path, bytes | None]
+    seed: int
+    holds: list[Hold]
+    reader: Reader
+    incidents: list[Incident]
+    now: Observation
 
 
 class RawGodotWorld:
@@ -40,12 +57,17 @@ class RawGodotWorld:
         self._build = Build(target, options)
         self._cleanup = ExitStack()
         self._cleanup.callback(self._build.close)
+        self._cleanup.callback(self._drop_snapshots)
         self._cleanup.callback(self._stop)
         self._connection: Connection | None = None
         self._walker: GodotWorld | None = None
         self._reader = Reader(self._build.coverage, options)
         self._incidents: list[Incident] = []
         self._remarks: deque[str] = deque(maxlen=_MOST_REMARKS)
+        self._frozen: WeakSet[Frozen] = WeakSet()
+        self._seed, self._holds = 0, list[Hold]()
+        self._real_losses: set[str] = set()
+        self._distrusts_forks = False
         self._ticks, self._scene = 0, ""
         self._now = self._observation(Screen(), (), is_over=True)
 
@@ -58,6 +80,7 @@ class RawGodotWorld:
         )
         self._reader = Reader(build.coverage, self._options)
         self._incidents, self._ticks, self._scene = [], 0, ""
+        self._seed, self._holds = seed, []
         try:
             connection.open()
         except TargetError as error:
@@ -67,6 +90,7 @@ class RawGodotWorld:
         settings = {
             "controls": sorted(build.scripts.controls, reverse=True),
             "avoid": self._options.avoided,
+            "pid": connection.child and connection.child.pid,
         }
         self._exchange(settings, Hold(), self._options.timeout * TIMEOUTS_TO_LOAD)
 
@@ -75,14 +99,36 @@ class RawGodotWorld:
 
     def step(self, actions: Mapping[str, Action]) -> Sequence[Incident]:
         hold = action if isinstance(action := actions.get(PLAYER), Hold) else _WAIT
-        self._ticks += (ticks := hold.ticks + hold.rest)
-        if self._now.over:
-            self._now = self._observation(Screen(), (), is_over=True)
-        else:
-            request = {name: getattr(hold, name) for name in Hold.__slots__}
-            self._exchange(request, hold, self._options.timeout + ticks / _SLOWEST_TICKS_A_SECOND)
+        self._play(hold)
         incidents, self._incidents = self._incidents, []
         return incidents
+
+    def snapshot(self) -> object:
+        """The engine stays as it is, and play goes on in a fork of it."""
+        if not (self._connection and self._now.alive) or self._distrusts_forks:
+            return None
+        engine, self._connection = freeze(self._connection)
+        if engine is None:
+            return None
+        self._frozen.add(engine)
+        now = replace(self._now, used=(), novelty=0)
+        state = self._holds[:], self._reader.copy(), self._incidents[:], now
+        return _Snapshot(engine, self._build.saved_files(), self._seed, *state)
+
+    def restore(self, snapshot: object) -> None:
+        assert isinstance(snapshot, _Snapshot)
+        self._stop()
+        with suppress(TargetError, ProcessLookupError):
+            self._connection = None if self._distrusts_forks else snapshot.engine.fork()
+        if self._connection is None:
+            return self._play_afresh(snapshot.seed, snapshot.holds)
+        self._build.restore(snapshot.files)
+        snapshot.engine.process.output()
+        self._seed, self._holds, self._now = snapshot.seed, snapshot.holds[:], snapshot.now
+        self._reader, self._incidents = snapshot.reader.copy(), snapshot.incidents[:]
+        self._ticks = round(self._now.seconds * TICKS_PER_SECOND)
+        self._scene = self._now.screen.scene if self._now.screen else ""
+        return None
 
     def walker(self, deadline: float) -> World:
         self._stop()
@@ -93,7 +139,7 @@ class RawGodotWorld:
         return self._build.coverage.measures()
 
     def doubts(self) -> Sequence[str]:
-        return list(self._build.log.doubts)
+        return [*self._build.log.doubts, *[_FORK_FAILED] * self._distrusts_forks]
 
     def logged(self) -> Sequence[str]:
         lines = [line for output in self._remarks for line in remarks_in(output)]
@@ -106,8 +152,35 @@ class RawGodotWorld:
     def _stop(self) -> None:
         if self._connection:
             self._connection.close()
+            self._connection = None
         if self._walker:
             self._walker.engine.stop()
+
+    def _drop_snapshots(self) -> None:
+        for engine in list(self._frozen):
+            engine.close()
+
+    def _play(self, hold: Hold) -> None:
+        self._ticks += (ticks := hold.ticks + hold.rest)
+        if self._now.over:
+            self._now = self._observation(Screen(), (), is_over=True)
+        else:
+            self._holds.append(hold)
+            request = {name: getattr(hold, name) for name in Hold.__slots__}
+            self._exchange(request, hold, self._options.timeout + ticks / _SLOWEST_TICKS_A_SECOND)
+
+    def _play_afresh(self, seed: int, holds: list[Hold]) -> None:
+        self.reset(seed)
+        for hold in holds:
+            self._play(hold)
+
+    def _check_loss(self, key: str) -> None:
+        """The fork itself may have been the cause, so a new engine gets the same inputs."""
+        self._play_afresh(self._seed, self._holds)
+        if any(isinstance(each, Fault) and each.fatal for each in self._incidents):
+            self._real_losses.add(key)
+        else:
+            self._distrusts_forks = True
 
     def _exchange(self, request: Mapping[str, object], hold: Hold, timeout: float) -> None:
         connection, lost = self._connection, None
@@ -126,6 +199,8 @@ class RawGodotWorld:
             self._incidents += self._build.log.faults(output) if "ERROR" in output else ()
         if lost:
             key = f"{self._scene}\n{cause_of_crash(output) or hold.at}"
+            if isinstance(connection.child, Fork) and key not in self._real_losses:
+                return self._check_loss(key)
             self._incidents.append(Fault(lost.kind, key, str(lost), detail=connection.tail()))
         screen = self._reader.screen(report)
         self._ticks += report.get("extra_ticks", 0)
@@ -135,6 +210,7 @@ class RawGodotWorld:
         self._now = self._observation(screen, entities, is_over="over" in report)
         self._now.used = tuple(report.get("used", [hold.at] if clicked else ()))
         self._now.novelty = self._build.coverage.novelty if screen.ran else 0
+        return None
 
     def _observation(
         self, screen: Screen, entities: tuple[Entity, ...], *, is_over: bool

@@ -1,6 +1,7 @@
 """Reads what `probe/raw.gd` reports after a step."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 
 from playprobe.core.entity import Entity, Value
@@ -24,6 +25,11 @@ class Reader:
         self._coverage, self._options = coverage, options
         self._controls: tuple[str, ...] = ()
         self._entities: dict[str, Entity] = {}
+
+    def copy(self) -> "Reader":
+        other = copy(self)
+        other._entities = dict(self._entities)
+        return other
 
     def screen(self, report: Mapping[str, Any]) -> Screen:
         if "controls" in report:

@@ -37,7 +37,7 @@ class Approach(Strategy):
                 return
         if avatar.screen.focus is None:
             return
-        has_paid_off = play.ticks > 2 * play.screen.reset_ticks
+        has_paid_off = play.ticks - play.resumed_at > 2 * play.reset_ticks
         if has_paid_off and self._is_below(travel) and self._may_retry(thing):
             self.retry = Retry.FROM_THE_ENTRANCE
             return

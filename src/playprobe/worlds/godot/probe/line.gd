@@ -9,11 +9,15 @@ func _init(engine):
 	_engine = engine
 	var server = engine.new_server()
 	if server.listen(int(OS.get_environment("PLAYPROBE_PORT")), "127.0.0.1") == OK:
-		while not server.is_connection_available():
-			OS.delay_msec(1)
-		_peer = server.take_connection()
-		_peer.set_no_delay(true)
-		server.stop()
+		accept(server)
+
+
+func accept(server):
+	while not server.is_connection_available():
+		OS.delay_usec(200)
+	_peer = server.take_connection()
+	_peer.set_no_delay(true)
+	server.stop()
 
 
 # Null once the connection has ended.

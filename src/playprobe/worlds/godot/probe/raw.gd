@@ -13,6 +13,7 @@ const ENTITIES = 3
 
 var _hooks
 var _line
+var _forker = null
 var _devices
 var _census
 var _sight
@@ -31,6 +32,9 @@ func _ready():
 	if settings == null:
 		get_tree().quit(1)
 		return
+	# Under a launcher, a fork would be out of Playprobe's reach.
+	if OS.get_environment("PLAYPROBE_FORK") != "" and OS.get_process_id() == settings.pid:
+		_forker = load(_hooks.folder + "/fork.gd").new()
 	_devices = Devices.new(_hooks, settings.controls)
 	_census = Census.new(_hooks, settings.avoid)
 	_sight = Sight.new(_hooks, _census)
@@ -43,7 +47,7 @@ func _process(_delta):
 	if _tick >= _hold.ticks + _hold.rest:
 		_census.admit_arrivals()
 		_line.send(_report())
-		_begin(_line.receive())
+		_begin(_next_hold())
 	if _hold == null:
 		get_tree().quit()
 	elif _tick < _hold.ticks:
@@ -57,6 +61,17 @@ func _process(_delta):
 func _exit_tree():
 	if _hold != null:
 		_line.send({"over": true, "hits": _hooks.counters()})
+
+
+func _next_hold():
+	var request = _line.receive()
+	while request != null and request.has("freeze"):
+		if _forker:
+			_forker.freeze(_line)
+		else:
+			_line.send({})
+		request = _line.receive()
+	return request
 
 
 func _begin(hold):
