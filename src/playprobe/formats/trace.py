@@ -12,18 +12,19 @@ from typing import Self
 import orjson
 from mcap.exceptions import McapError
 from mcap.reader import NonSeekingReader
-from mcap.writer import MCAP0_MAGIC, Writer
+from mcap.writer import MCAP0_MAGIC
 from zstandard import ZstdError
 
 from playprobe.core.event import Event, Topic
 from playprobe.core.interrupts import uninterrupted
 from playprobe.formats.chunks import Chunks
 from playprobe.formats.damage import damage_reported
+from playprobe.formats.mcap_writer import McapWriter, Message
 
 FORMAT = 1
 METADATA = "playprobe"
 _SECONDS_BETWEEN_FLUSHES = 1.0
-_MOST_WAITING, _CHUNK_BYTES = 128, 2**18
+_CHUNK_BYTES, _RECORD_BYTES = 2**18, 64
 """Small steps, since a live watch judges nothing while it writes."""
 _HEADER_BYTES = 64
 _CUT_OFF = McapError, ZstdError, struct.error, ValueError
@@ -35,36 +36,31 @@ class TraceWriter:
 
     def __init__(self, path: Path, about: Mapping[str, str] | None = None) -> None:
         self._file = path.open("wb")
-        self._writer = Writer(self._file, chunk_size=_CHUNK_BYTES)
-        self._writer.start(library=METADATA)
-        self._writer.add_metadata(METADATA, {"format": str(FORMAT), **(about or {})})
-        self._channels: dict[str, int] = {}
-        self._waiting: list[tuple[int, str, bytes]] = []
+        self._writer = McapWriter(self._file, METADATA, {"format": str(FORMAT), **(about or {})})
+        self._waiting: list[Message] = []
         self._flush()
 
     def write(self, event: Event) -> None:
         time_ns, topic, data = event
-        self._waiting.append((time_ns, topic, orjson.dumps(data)))
-        if topic == Topic.FAULT or time.monotonic() > self._flush_at:
+        self.write_json(time_ns, topic, orjson.dumps(data))
+        if topic == Topic.FAULT:
             self._flush()
-        elif len(self._waiting) >= _MOST_WAITING:
-            self._hand_over()
 
-    @uninterrupted()
-    def _hand_over(self) -> None:
-        """Half a record would spoil the rest."""
-        waiting, self._waiting = self._waiting, []
-        for time_ns, topic, data in waiting:
-            if (channel := self._channels.get(topic)) is None:
-                channel = self._channels[topic] = self._writer.register_channel(topic, "json", 0)
-            self._writer.add_message(channel, time_ns, data, time_ns)
+    def write_json(self, time_ns: int, topic: str, data: bytes) -> None:
+        self._waiting.append((time_ns, topic, data))
+        self._room -= len(data) + _RECORD_BYTES
+        if self._room < 0 or time.monotonic() > self._flush_at:
+            self._flush()
 
     @uninterrupted()
     def _flush(self) -> None:
-        """So that little is lost if the process is killed."""
-        self._hand_over()
-        self._writer.flush()  # type: ignore[no-untyped-call]
-        self._flush_at = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
+        """So that little is lost if the process is killed. Half a record would spoil the rest."""
+        waiting, self._waiting = self._waiting, []
+        if waiting:
+            self._writer.write_chunk(waiting)
+        self._file.flush()
+        self._room: int = _CHUNK_BYTES
+        self._flush_at: float = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
 
     def __enter__(self) -> Self:
         return self
@@ -77,7 +73,7 @@ class TraceWriter:
     ) -> None:
         with uninterrupted(), self._file:
             self._flush()
-            self._writer.finish()  # type: ignore[no-untyped-call]
+            self._writer.finish()
 
 
 def is_unfinished(path: Path) -> bool:

@@ -79,6 +79,11 @@ class Episode:
         self._countdown = int(self._block * manner.stagger)
         """Instants until the next step of an account."""
 
+    @property
+    def due(self) -> int:
+        """Until the next message, there is nothing to `advance` for before this time."""
+        return self.now if self._touched or self._repeating or self._countdown < 0 else self._due
+
     def receive(self, time: int, topic: str, data: Any) -> Sequence[Alarm]:
         route = self._routes.get(topic)
         alarms: Sequence[Alarm] = ()

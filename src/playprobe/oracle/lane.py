@@ -7,6 +7,7 @@ from playprobe.core.event import NS_PER_SECOND, Event, Topic
 from playprobe.oracle.clock import HeaderClock, TopicClock
 from playprobe.oracle.episode import LEAD_IN_NS, Episode, Manner
 from playprobe.oracle.near_misses import NearMiss
+from playprobe.oracle.observing.cells import NEVER
 from playprobe.oracle.observing.tracks import LOOKAHEAD_NS, Lookahead
 from playprobe.oracle.rules import Rules
 from playprobe.oracle.tally import Record, Tally
@@ -41,6 +42,15 @@ class Lane:
         self._received_ns = 0
         self.direct = self._clock is None and self._lookahead is None
         """Whether messages may go straight to the episode."""
+
+    @property
+    def due(self) -> int:
+        """Until the next message, there is nothing to `advance` for before this time."""
+        if self._clock is not None:
+            return NEVER
+        if self.episode is None and not self._held and self._begin_ns is None:
+            return NEVER
+        return self.episode.due if self.direct and self.episode else -NEVER
 
     def feed(self, event: Event) -> Sequence[Alarm]:
         if self.direct and self.episode and event.topic not in CONTROL:

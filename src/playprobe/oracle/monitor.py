@@ -11,6 +11,7 @@ from playprobe.core.event import Event
 from playprobe.oracle.episode import Episode, Manner
 from playprobe.oracle.judgement import judgement
 from playprobe.oracle.lane import CONTROL, END, GAP, Lane
+from playprobe.oracle.observing.cells import NEVER
 from playprobe.oracle.rules import Rules
 from playprobe.oracle.tally import reported
 from playprobe.oracle.verdicts import Alarm, Judgement
@@ -37,6 +38,11 @@ class Monitor:
         self._lanes: list[Lane] = []
         self._readers: dict[str, list[Lane]] | None = None
         """The lanes of each topic, if they are apart."""
+        self._fed: dict[Lane, None] = {}
+        """Those that had a message since the last `advance`."""
+        self._calm_until = -NEVER
+        """The others have nothing to do before this time."""
+        self._advanced_ns: int | None = None
         self._direct: Episode | None = None
         """Takes the messages, if there is nothing else to do with them."""
         self._watching = False
@@ -58,7 +64,10 @@ class Monitor:
         self._now_ns, lanes = time, self._lanes
         if self._readers is not None and topic not in CONTROL:
             lanes = self._readers.get(topic, [])
-        alarms = [alarm for lane in lanes for alarm in lane.feed(event)]
+        alarms: list[Alarm] = []
+        for lane in lanes:
+            alarms += lane.feed(event)
+            self._fed[lane] = None
         if len(self._lanes) == 1 and self._lanes[0].direct:
             self._direct, self._now_ns = self._lanes[0].episode, None
         return alarms
@@ -67,7 +76,20 @@ class Monitor:
         """All events up to and including this time are in. Other clocks pay it no heed."""
         if not self._lanes and self._begin_ns is not None:
             self._divide()
-        return [alarm for lane in self._lanes for alarm in lane.advance(time_ns)]
+        if self._readers is None:
+            return [alarm for lane in self._lanes for alarm in lane.advance(time_ns)]
+        fed, self._fed, self._advanced_ns = self._fed, {}, time_ns
+        lanes = fed if time_ns < self._calm_until else self._lanes
+        calm_until = self._calm_until if lanes is fed else NEVER
+        alarms: list[Alarm] = []
+        for lane in lanes:
+            if (due := lane.due) <= time_ns:
+                alarms += lane.advance(time_ns)
+                due = lane.due
+            if due < calm_until:
+                calm_until = due
+        self._calm_until = calm_until
+        return alarms
 
     def gap(self, time_ns: int) -> Sequence[Alarm]:
         """Messages may be lost from here on, so each signal is unknown until its next one."""
@@ -88,6 +110,8 @@ class Monitor:
             self._divide()
         self._direct = None
         for lane in self._lanes:
+            if self._advanced_ns is not None:
+                lane.advance(self._advanced_ns)
             lane.finish(self._now_ns if time_ns is None else time_ns, doubt)
         return judgement(self.rules, [lane.record for lane in self._lanes])
 

@@ -38,7 +38,7 @@ def from_json(payload: bytes | str) -> Any:
         except (json.JSONDecodeError, UnicodeError) as error:
             raise ValueError(f"not JSON: {error}") from error
     raw = payload.encode() if isinstance(payload, str) else payload
-    may_be_deep = raw.count(b"{") + raw.count(b"[") > DEEPEST
+    may_be_deep = len(raw) > 2 * DEEPEST and raw.count(b"{") + raw.count(b"[") > DEEPEST
     return _storable(data) if may_be_deep or _LARGEST_DIGITS in raw else data
 
 

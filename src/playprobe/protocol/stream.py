@@ -40,7 +40,8 @@ class Inbox:
     def __init__(self, capacity: int = LARGEST_BACKLOG) -> None:
         self.received = self.received_bytes = 0
         self._capacity = capacity
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
         self._events: list[Event] = []
         self._size = 0
         # Wall time that a clock adjustment cannot move.
@@ -49,7 +50,7 @@ class Inbox:
 
     def put(self, topic: str, data: Any, size: int = 0) -> None:
         """A message, which is dropped if the backlog is full."""
-        with self._changed:
+        with self._lock:
             self.received += 1
             self.received_bytes += size
             if self._size > self._capacity:
@@ -58,15 +59,14 @@ class Inbox:
             if self._size > self._capacity:
                 self.gap("Messages came faster than they could be judged, and some were dropped.")
             else:
-                self.stamp(topic, data)
+                self._append(topic, data, time.monotonic_ns())
 
     def stamp(self, topic: str, data: Any = None) -> None:
-        with self._changed:
-            self._last_ns = max(self._last_ns, self._origin_ns + time.monotonic_ns() - 1)
-            self._append(topic, data)
+        with self._lock:
+            self._append(topic, data, time.monotonic_ns())
 
     def gap(self, reason: str) -> None:
-        with self._changed:
+        with self._lock:
             self._append(Mark.GAP, {})
             self._append(Mark.DOUBT, {"text": reason})
 
@@ -75,16 +75,19 @@ class Inbox:
 
     def take(self, timeout: float) -> list[Event]:
         """All that waits, then a tick that is earlier than anything still to come."""
-        with self._changed:
+        with self._lock:
             if self._events or self._changed.wait(timeout):
                 self._append(Live.TICK, None)
             events, self._events, self._size = self._events, [], 0
             return events
 
-    def _append(self, topic: str, data: Any) -> None:
-        self._last_ns += 1
+    def _append(self, topic: str, data: Any, clock_ns: int = 0) -> None:
+        """Without a reading of the clock, it follows the last event at once."""
+        now, after = clock_ns and self._origin_ns + clock_ns, self._last_ns + 1
+        self._last_ns = now if now > after else after
+        if not self._events:
+            self._changed.notify()
         self._events.append(Event(self._last_ns, topic, data))
-        self._changed.notify()
 
 
 class Drained(NamedTuple):

@@ -1,5 +1,6 @@
 """`playprobe watch`."""
 
+import gc
 import math
 import signal
 import time
@@ -159,6 +160,9 @@ def command(
         if control and not isinstance(stream, MqttStream):
             stack.enter_context(control)
         stack.enter_context(until.armed(seconds))
+        # A collection that visits all the loaded modules would hold verdicts up for 70 ms.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
         say(ready)
         result = judge()
         stack.close()

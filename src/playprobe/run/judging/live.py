@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
-import orjson
-
 from playprobe.core.event import NS_PER_SECOND, Event
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Alarm, Monitor, Rules
@@ -105,7 +103,7 @@ class Watch:
         return self._record(event)
 
     def _record(self, event: Event) -> Sequence[Alarm]:
-        self._trace.write(event._replace(data=orjson.Fragment(to_json(event.data))))
+        self._trace.write_json(event.time_ns, event.topic, to_json(event.data))
         return self._monitor.feed(event) if self.intake.admit(event) else []
 
 
