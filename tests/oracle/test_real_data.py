@@ -2,13 +2,15 @@
 
 import base64
 import math
+from decimal import Decimal
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playprobe.oracle import field_paths, judge, parse_rules
+from playprobe.oracle import field_paths, judge, judge_columns, parse_rules
+from playprobe.oracle.language.ambiguity import NOT_FINITE
 from playprobe.oracle.monitor import BEGIN, END, START
 from playprobe.report.wording import tally
 from playprobe.run.result import Result
@@ -144,6 +146,36 @@ def test_invalid_beams_are_passed_over(rng, invalid):
     assert_violations(outcome("min(x) > 1", events, head), expected)
 
 
+SCAN_RULES = (
+    *("min(x) > 1", "max(x) < 3.9", "min(r for r in x if r >= 0.1) > 1", "exists r in x: r > 3.9"),
+    *("known(x[1])", "known(x[1]) -> x[1] < 3.9", "for all r in x[2:]: r > 0.2", "len(x) == 4"),
+)
+
+
+@settings(max_examples=40)
+@given(rngs, st.sampled_from(SCAN_RULES))
+def test_a_bridges_null_gives_the_bags_verdict_or_none(rng, require):
+    times, scans = jittered(rng, 10, 0, 0.5), rng.uniform(0.8, 4, (9, 4))
+    odd = rng.random(scans.shape) < 0.2
+    scans[odd] = rng.choice([np.nan, np.inf, -np.inf], odd.sum())
+    scans = scans[: len(times)].tolist()
+    nulled = [[r if math.isfinite(r) else NOT_FINITE for r in scan] for scan in scans]
+    bag, bridged = (outcome(require, topic("x", times, each), X) for each in (scans, nulled))
+    assert bridged.verdict in (bag.verdict, "inconclusive")
+    for start, end in stretches(bridged):
+        assert any(since <= start and end <= until for since, until in stretches(bag))
+
+
+def test_a_bridges_null_blanks_only_what_depends_on_it():
+    times = np.arange(30) / 10
+    clear, near = (topic("x", times, [[beam, NOT_FINITE]] * 30) for beam in (2, 0.2))
+    valid = "min(r for r in x if r >= 0.1) > 1"
+    assert "min(x), x depended on a null" in outcome("min(x) > 1", clear, X).reason
+    assert outcome("min(x) > 1", near, X).violations[0].values["min(x)"] == 0.2
+    assert [outcome(valid, each, X).verdict for each in (clear, near)] == ["passed", "failed"]
+    assert "fallen silent" in outcome(valid, [*clear, message(9, END)], X).reason
+
+
 def test_a_scan_with_no_valid_beam_is_unknown_and_an_empty_list_has_no_objection():
     assert outcome("min(x) > 1", rows(x=[[2, 3], [None, None]])).verdict == "inconclusive"
     assert outcome("min(x) > 1", rows(x=[[2, 3], []])).verdict == "passed"
@@ -177,6 +209,30 @@ def test_a_32_bit_number_is_compared_as_numpy_compares_it(rng, op, limit):
     events = in_order(topic("x", times, values.tolist()), topic("y", [times[0]], [limit]))
     for other in (limit, "y"):
         assert_violations(outcome(f"x {op} {other}", events, f'{X}\ny = "y:data"'), expected)
+
+
+@settings(max_examples=25)
+@given(st.integers(1, 9999), st.integers(1, 99), st.sampled_from(["*", "+", "-"]))
+def test_a_32_bit_number_is_computed_with_as_its_decimal(digits, other, op):
+    limit = eval(f"a {op} b", {"a": Decimal(digits) / 1000, "b": Decimal(other) / 100})
+    single = np.float32(digits / 1000)
+    values = [*np.nextafter(single, np.float32([-99, 99])).tolist(), float(single)]
+    for test, holds in {"<=": [1, 0, 1], ">=": [0, 1, 1], "==": [0, 0, 1]}.items() if limit else ():
+        rules = rules_for(f"x {op} {other / 100} {test} {float(limit)}")
+        expected = false_stretches(np.arange(3), np.array(holds, bool), 2)
+        assert_violations(judged(rules, rows(x=values)).rules[0], expected)
+        by_columns = judge_columns(rules, np.arange(3) * 10**9, {"x": values})
+        assert_violations(by_columns.rules[0], expected)
+
+
+def test_scales_lists_and_points_of_32_bits_meet_their_limits_and_counts_stay_exact():
+    point = np.float32([0.3, 0.4]).tolist()
+    head = '[signals]\ncm = { column = "p", scale = 100 }'
+    for require in ("norm(p) <= 0.5", "max(cm) <= 40", "sum(p) <= 0.7", "min(p) * 3 <= 0.9"):
+        assert outcome(require, rows(p=[point]), head).margin == 0
+    assert (
+        outcome("x * 4096 % 1 == 0", rows(x=(np.arange(999) / 4096).tolist())).verdict == "passed"
+    )
 
 
 def test_a_64_bit_number_near_its_limit_is_compared_exactly():

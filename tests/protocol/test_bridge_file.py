@@ -20,7 +20,7 @@ def read(tmp_path, text):
 def test_the_mapping_of_the_ulises_use_case(shared):
     bridge = read_bridge(shared / "ulises/demo_params.yaml")
     assert (bridge.broker.url, len(bridge.routes)) == ("mqtt://127.0.0.1:1883", 21)
-    assert bridge.route("/fridge_00/joint_states") == ("fridge_00_joint_states", "json")
+    assert bridge.route("/fridge_00/joint_states") == ("fridge_00_joint_states", "json", True)
     assert bridge.route("iiwa_joint_states") == ("iiwa_joint_states", "json")
     assert bridge.route("/private/back") == ("device/001/echo", "json")
     with pytest.raises(InputError, match="does not bridge /human_dist_lefthand2gripper"):
@@ -29,7 +29,7 @@ def test_the_mapping_of_the_ulises_use_case(shared):
 
 def test_payloads_are_messagepack_unless_stated(tmp_path):
     bridge = read(tmp_path, ENTRY)
-    assert (bridge.broker, bridge.route("/arm/state")) == (None, ("arm_state", "msgpack"))
+    assert (bridge.broker, bridge.route("/arm/state")) == (None, ("arm_state", "msgpack", True))
 
 
 def test_the_account_and_tls(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playprobe.oracle.language.ambiguity import NOT_FINITE
 from playprobe.protocol.payloads import LARGEST, decoder, from_json, to_json
 
 LEAVES = st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.text(max_size=4)
@@ -43,6 +44,12 @@ def test_noise_is_a_value_error_or_storable(noise, encoding):
 def test_a_laser_that_sees_nothing_reads_as_far_away():
     ranges = decoder("json")(b"[Infinity, -Infinity, NaN]")
     assert ranges == [math.inf, -math.inf, None]
+
+
+@pytest.mark.parametrize(("encoding", "pack"), [("json", json.dumps), ("msgpack", msgpack.packb)])
+def test_a_bridges_null_stays_apart_from_nan_in_a_trace(encoding, pack):
+    decoded = decoder(encoding, NOT_FINITE)(pack({"ranges": [None, math.nan, math.inf]}))
+    assert from_json(to_json(decoded)) == decoded == {"ranges": [NOT_FINITE, None, math.inf]}
 
 
 def test_limits():

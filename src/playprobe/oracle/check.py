@@ -3,6 +3,7 @@
 import numpy as np
 
 from playprobe.oracle.evidence import Evidence
+from playprobe.oracle.language.ambiguity import Ambiguous
 from playprobe.oracle.language.formulas import EARLY, FALSE, LEVELS, OPEN, TRUE, UNKNOWN
 from playprobe.oracle.language.functions import is_known
 from playprobe.oracle.logic.bulk import changed
@@ -114,6 +115,7 @@ class Check:
     def _blame(self, time: int) -> None:
         self.tally.unknown = self.evidence.unknown(time)
         self.tally.lacking = [s for s, cell in self._sources.items() if not is_known(cell.at(time))]
+        self.tally.ambiguous = any(type(cell.at(time)) is Ambiguous for cell in self.explaining)
 
     def _alarm(self, start: int, now: int) -> Alarm:
         margins = map(reported, map(self.margins.glance, (start, None))) if self.margins else ()

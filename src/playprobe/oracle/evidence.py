@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from playprobe.oracle.language.ambiguity import Ambiguous
 from playprobe.oracle.language.terms import Bound, Undeclared
 from playprobe.oracle.observing.cells import LONGEST_KEPT_VECTOR, Cell
 from playprobe.oracle.observing.observer import Binding, Observer
@@ -69,6 +70,8 @@ def _parts(label: str, value: Any) -> dict[str, Any]:
 
 def _storable(value: Any) -> Any:
     """JSON has no NaN and no infinity."""
+    if type(value) is Ambiguous and type(value.readings[0]) is float:
+        value = value.readings[0]
     if isinstance(value, float) and not math.isfinite(value):
         return None if value != value else str(value)
     return value

@@ -35,6 +35,8 @@ class Tally:
     """The signals to blame for the first unknown instant."""
     lacking: list[Source] = field(default_factory=list)
     """The sources that were unknown then."""
+    ambiguous: bool = False
+    """Whether one of them had a bridge's null."""
     unknown_until: int = 0
     """The end of the last unknown stretch."""
     kept: set[Promise] = field(default_factory=set)
@@ -137,6 +139,12 @@ class Record:
 
     def _why_unknown(self, tally: Tally) -> str:
         time = tally.first[UNKNOWN]
+        if tally.ambiguous:
+            return (
+                f"At {self._when(time)}, {listed(tally.unknown)} depended on a null, which the "
+                "bridge sends for NaN and for both infinities. Leave those out of a list, as in "
+                "min(r for r in ranges if r >= 0.05), or use --foxglove."
+            )
         for source in tally.lacking if not self.played else ():
             if (came := self.heard.get(source, time)) > time:
                 return (

@@ -74,7 +74,7 @@ def read_bridge(path: Path) -> Bridge:
     file = _parse(path)
     routes: dict[str, Route] = {}
     for number, entry in enumerate(file.bridge, 1):
-        if entry.factory.endswith("RosToMqttBridge"):
+        if leaves_ros := entry.factory.endswith("RosToMqttBridge"):
             ros, mqtt, coder = entry.topic_from, entry.topic_to, file.serializer
         elif entry.factory.endswith("MqttToRosBridge"):
             ros, mqtt, coder = entry.topic_to, entry.topic_from, file.deserializer
@@ -87,8 +87,8 @@ def read_bridge(path: Path) -> Bridge:
             mqtt = file.mqtt.private_path + mqtt[1:]
         ros = "/" + ros.removeprefix("/")
         # What leaves ROS has all of a topic's messages; what enters it has only the bridge's own.
-        if ros not in routes or entry.factory.endswith("RosToMqttBridge"):
-            routes[ros] = Route(mqtt, _encoding(path, coder))
+        if ros not in routes or leaves_ros:
+            routes[ros] = Route(mqtt, _encoding(path, coder), leaves_ros)
     return Bridge(path, _broker(file.mqtt), routes, _encoding(path, file.serializer))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from playprobe.oracle.language.ambiguity import NOT_FINITE
 from playprobe.protocol.broker import Broker
 from playprobe.protocol.marks import Live
 from playprobe.protocol.mqtt import Connection
@@ -16,6 +17,8 @@ class Route(NamedTuple):
 
     mqtt_topic: str
     encoding: str = "json"
+    bridged: bool = False
+    """Whether they come out of ROS, with null for each number that is not finite."""
 
 
 class MqttStream(Stream):
@@ -26,8 +29,9 @@ class MqttStream(Stream):
         self.connection = Connection(broker, on_lost=self._lost, on_back=self._back)
         self._routes = routes
         self.from_ros = from_ros
-        for topic, (mqtt_topic, encoding) in routes.items():
-            self.connection.listen(mqtt_topic, partial(self._receive, topic, decoder(encoding)))
+        for topic, (mqtt_topic, encoding, bridged) in routes.items():
+            decode = decoder(encoding, NOT_FINITE if bridged else None)
+            self.connection.listen(mqtt_topic, partial(self._receive, topic, decode))
 
     def ask_retained(self, topics: Collection[str]) -> None:
         self.connection.ask_retained({self._routes[topic].mqtt_topic for topic in topics})

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from playprobe.core.errors import require
+from playprobe.oracle.language.ambiguity import NOT_FINITE
 from playprobe.protocol.broker import Tls
 from playprobe.protocol.payloads import DEEPEST, LONGEST_LIST, from_json
 from playprobe.protocol.rosbridge_scout import Scout, subscription
@@ -90,7 +91,7 @@ class RosbridgeStream(WebSocketStream):
         if isinstance(frame, bytes) and not frame.startswith(b"{"):
             with suppress(self._cbor.CBORDecodeError):
                 return _from_cbor(self._cbor.loads(frame))
-        return from_json(frame)
+        return from_json(frame, NOT_FINITE)
 
 
 def _from_cbor(value: Any, depth: int = 0) -> Any:

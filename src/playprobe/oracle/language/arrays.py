@@ -22,6 +22,7 @@ Form = Callable[..., Column | None]
 """Takes numbers and points, and gives None for shapes that it does not know."""
 
 _MANY = 64
+_COMPUTING = frozenset(each.call for each in ARITHMETIC.values() if each.computes)
 
 
 def column(values: Sequence[Any]) -> Column:
@@ -76,7 +77,7 @@ def applied(function: Callable[..., Any], args: Sequence[Any]) -> Column:
     result = None
     if (form := _FORMS.get(function)) and not any(each is None for each in operands):
         with np.errstate(all="ignore"):
-            result = form(*operands)
+            result = form(*(map(_decimals, operands) if function in _COMPUTING else operands))
     if result is None:
         return _by_runs(function, args)
     if result.dtype == float and len(result) and np.isnan(result.min()):
@@ -93,6 +94,20 @@ def _operand(arg: Any) -> NDArray[np.float64] | None:
     if isinstance(arg, np.ndarray):
         return None if arg.dtype == object else arg.astype(float, copy=False)
     return np.array([arg], float) if isinstance(arg, float | int | tuple) else None
+
+
+def _decimals(values: Any) -> Any:
+    """`functions.as_decimal`."""
+    if not (single := values.astype(np.float32) == values).any():
+        return values
+    chosen, (least, most) = values[single], functions.DECIMALS
+    sizes = np.abs(chosen)
+    scale = 10.0 ** (functions.FLOAT32_DIGITS - 1 - np.floor(np.log10(sizes)))
+    decimals = np.rint(chosen * scale) / scale
+    meant = (decimals.astype(np.float32) == chosen) & (least < sizes) & (sizes < most)
+    values = values.copy()
+    values[single] = np.where(meant & ~functions.fits(chosen, 16), decimals, chosen)
+    return values
 
 
 def _by_runs(function: Callable[..., Any], args: Sequence[Any]) -> Column:

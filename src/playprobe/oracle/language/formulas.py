@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
+from playprobe.oracle.language.functions import as_float32, rounding
 from playprobe.oracle.language.terms import Source, Term
 
 FALSE, UNKNOWN, OPEN, EARLY, TRUE, MOOT, IDLE = LEVELS = range(7)
@@ -14,6 +16,21 @@ and IDLE did not apply.
 """
 
 Shown = dict[str, Term]
+
+
+class Ties(NamedTuple):
+    """The values that count as equal to a limit: a range around it, and its 32-bit form or NaN."""
+
+    low: float
+    high: float
+    twin: float
+
+    @property
+    def inexact(self) -> bool:
+        return self.low < self.high or self.twin == self.twin
+
+    def among(self, values: Any) -> Any:
+        return (values == self.twin) | ((self.low <= values) & (values <= self.high))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +102,11 @@ class Atom(Formula):
     measured: bool = True
     text: str = ""
     """As it was written, which may be its negation."""
+
+    @cached_property
+    def ties(self) -> "Ties":
+        slack = rounding(self.threshold) if self.term.computed else 0.0
+        return Ties(self.threshold - slack, self.threshold + slack, as_float32(self.threshold))
 
     @cached_property
     def free(self) -> frozenset[str]:

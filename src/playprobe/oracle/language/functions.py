@@ -19,6 +19,10 @@ UNKNOWN = math.nan
 LEAST = math.ulp(0.0)
 """The lead of `1 <= 1`."""
 FLOAT32_ERROR = 2.0**-23
+FLOAT32_DIGITS = 6
+DECIMALS = 1e-9, 1e6
+"""The sizes between which a 32-bit number is taken for a decimal."""
+_ROUNDING, _MOST_ROUNDING = 1e-12, 1e-9
 _STRAIGHT = 1e-6
 """A bend below this, for each unit of speed, is an error of rounding."""
 
@@ -29,6 +33,7 @@ class Function(NamedTuple):
     call: Callable[..., Any]
     fewest: int
     most: int
+    computes: bool = False
 
 
 def is_known(value: Any) -> bool:
@@ -87,8 +92,32 @@ def as_float32(number: float) -> float:
     return float(single) if float(single) != number == float(str(single)) else UNKNOWN
 
 
+def fits(number: Any, bits: int) -> Any:
+    """Whether it has no more significant bits than that, by Veltkamp's splitting."""
+    scaled = number * (2.0 ** (53 - bits) + 1)
+    return scaled - (scaled - number) == number
+
+
+def as_decimal(value: Any) -> Any:
+    """The short decimal that a 32-bit number stands for, to compute with.
+
+    One that fits in 16 bits is more likely a count of a converter's steps, and is exact.
+    """
+    if type(value) is not float:
+        return tuple(map(as_decimal, value)) if type(value) is tuple else value
+    if fits(value, 24) and not fits(value, 16) and DECIMALS[0] < abs(value) < DECIMALS[1]:
+        decimal = float(f"{value:.{FLOAT32_DIGITS}g}")
+        return decimal if float(np.float32(decimal)) == value else value
+    return value
+
+
+def rounding(limit: float) -> float:
+    """How far 64-bit arithmetic may miss a limit that decimals meet, as 0.1 * 3 misses 0.3."""
+    return min(_ROUNDING * abs(limit), _MOST_ROUNDING)
+
+
 def _same(left: float, right: float) -> bool:
-    if left == right:
+    if left == right or abs(left - right) <= rounding(right):
         return True
     near = abs(left - right) < FLOAT32_ERROR * abs(right)
     return near and (as_float32(left) == right or as_float32(right) == left)
@@ -204,41 +233,47 @@ def _function(call: Callable[..., Any], fewest: int = 1, most: int = 0) -> Funct
     return Function(strict(call), fewest, most or fewest)
 
 
+def _computing(call: Callable[..., Any], fewest: int = 1, most: int = 0) -> Function:
+    """For what makes a new number, in which the error of a 32-bit one would show."""
+    function = _function(lambda *values: call(*map(as_decimal, values)), fewest, most)
+    return function._replace(computes=True)
+
+
 subtract = _by_part(operator.sub)
 divide = _by_part(operator.truediv)
 multiply = _by_part(operator.mul)
 
 ARITHMETIC = {
-    "+": _function(_by_part(operator.add), 2),
-    "-": _function(subtract, 2),
-    "*": _function(multiply, 2),
-    "/": _function(divide, 2),
-    "%": _function(_by_part(operator.mod), 2),
-    "^": _function(math.pow, 2),
+    "+": _computing(_by_part(operator.add), 2),
+    "-": _computing(subtract, 2),
+    "*": _computing(multiply, 2),
+    "/": _computing(divide, 2),
+    "%": _computing(_by_part(operator.mod), 2),
+    "^": _computing(math.pow, 2),
     "negative": _function(lambda value: multiply(value, -1.0)),
     "abs": _function(abs),
-    "sqrt": _function(math.sqrt),
+    "sqrt": _computing(math.sqrt),
     "exp": _function(math.exp),
     "log": _function(math.log),
     "sin": _function(math.sin),
     "cos": _function(math.cos),
     "tan": _function(math.tan),
     "atan2": _function(math.atan2, 2),
-    "degrees": _function(math.degrees),
-    "radians": _function(math.radians),
+    "degrees": _computing(math.degrees),
+    "radians": _computing(math.radians),
     "wrap": _function(lambda angle: math.remainder(angle, math.tau)),
     "floor": _function(lambda value: float(math.floor(value))),
     "min": _function(lambda *values: min(_numbers(values), default=math.inf), 1, 1000),
     "max": _function(lambda *values: max(_numbers(values), default=-math.inf), 1, 1000),
-    "sum": _function(lambda *values: sum(_numbers(values), 0.0), 1, 1000),
-    "mean": _function(_mean, 1, 1000),
+    "sum": _computing(lambda *values: sum(_numbers(values), 0.0), 1, 1000),
+    "mean": _computing(_mean, 1, 1000),
     "len": _function(lambda items: float(len(as_list(items)))),
     "bit": _function(lambda number, place: bool(_bits(number) >> _bits(place) & 1), 2),
     "bitand": _function(lambda number, mask: float(_bits(number) & _bits(mask)), 2),
     "vector": _function(lambda *values: whole(values), 2, 1000),
-    "norm": _function(_norm),
-    "distance": _function(lambda left, right: _norm(subtract(left, right)), 2),
-    "dot": _function(_dot, 2),
+    "norm": _computing(_norm),
+    "distance": _computing(lambda left, right: _norm(subtract(left, right)), 2),
+    "dot": _computing(_dot, 2),
     "angle": _function(_angle, 2),
     "yaw": _function(rotations.yaw),
     "pitch": _function(rotations.pitch),

@@ -34,6 +34,11 @@ class Term:
         return tuple({source: None for term in self.inputs for source in term.sources})
 
     @cached_property
+    def computed(self) -> bool:
+        """Whether its values went through any arithmetic."""
+        return isinstance(self, Call | Rate | Summary) or any(t.computed for t in self.inputs)
+
+    @cached_property
     def interpolated(self) -> frozenset["Rate"]:
         """The derivatives in it whose sources do not come together."""
         own = [self] if isinstance(self, Rate) and self.spans_topics else []

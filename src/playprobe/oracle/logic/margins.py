@@ -13,7 +13,6 @@ import numpy as np
 
 from playprobe.oracle.language import formulas
 from playprobe.oracle.language.formulas import Formula
-from playprobe.oracle.language.functions import as_float32
 from playprobe.oracle.logic.bulk import Changes
 from playprobe.oracle.logic.network import Network
 from playprobe.oracle.logic.nodes import Node
@@ -64,7 +63,7 @@ class _Distance(_Margin):
     def __init__(self, start: int, atom: formulas.Atom, cell: Cell) -> None:
         super().__init__(start)
         self._cell, self._threshold, self._above = cell, atom.threshold, atom.op[0] == ">"
-        self._twin = as_float32(atom.threshold)
+        self._ties = atom.ties
 
     def pieces(self, block: Block, end: int, final: bool) -> Pieces:
         times, values = block[self._cell]
@@ -73,13 +72,13 @@ class _Distance(_Margin):
         times, values, _ = Pieces(times, values, end).since(self.frontier)
         with np.errstate(all="ignore"):
             margins = values - self._threshold if self._above else self._threshold - values
-        if self._twin == self._twin:
-            margins[values == self._twin] = 0
+        if self._ties.inexact:
+            margins[self._ties.among(values)] = 0
         return Pieces(times, margins, end)
 
     def glance(self, time: int | None) -> float:
         value = as_number(self._cell.value if time is None else self._cell.at(time))
-        if value == self._twin:
+        if self._ties.among(value):
             return 0.0
         return value - self._threshold if self._above else self._threshold - value
 

@@ -12,14 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from playprobe.oracle.language.ambiguity import Ambiguous
 from playprobe.oracle.language.formulas import EARLY, FALSE, TRUE, UNKNOWN, Atom, Chain, Window
-from playprobe.oracle.language.functions import as_float32
 from playprobe.oracle.logic import bulk
 from playprobe.oracle.logic.bulk import Changes, changed
 from playprobe.oracle.logic.tables import PAIR, Table
-from playprobe.oracle.observing.cells import NEVER, Cell, Numbers, Times, as_number
+from playprobe.oracle.observing.cells import NEVER, NO_VALUE, Cell, Numbers, Times, as_number
 
 UNSET = -1
+_CODES = FALSE, TRUE, UNKNOWN
 
 TESTS: dict[str, Callable[[Any, float], Any]] = {
     "<": operator.lt,
@@ -84,19 +85,20 @@ class Comparison(Node):
         self.cell = cell
         self.on_change: list[Callable[[], None]] = []
         self._test, self._threshold = TESTS[atom.op], atom.threshold
-        self._twin = as_float32(atom.threshold)
-        self._below = -math.inf, math.nextafter(min(atom.threshold, self._twin), -math.inf)
-        self._above = math.nextafter(max(atom.threshold, self._twin), math.inf), math.inf
+        self._ties = ties = atom.ties
+        self._below = -math.inf, math.nextafter(min(ties.low, ties.twin), -math.inf)
+        self._above = math.nextafter(max(ties.high, ties.twin), math.inf), math.inf
 
     def watch(self, time: int) -> tuple[float, float]:
-        value, threshold = as_number(self.cell.value), self._threshold
+        value = as_number(self.cell.value)
         if value != value:
-            level, calm = UNKNOWN if self.cell.times else EARLY, (math.inf, -math.inf)
+            level, calm = self._agreed(value) if self.cell.times else EARLY, NO_VALUE
         else:
-            holds = self._test(threshold if value == self._twin else value, threshold)
-            level = TRUE if holds else FALSE
-            side = self._below if value < threshold else self._above
-            calm = side if side[0] <= value <= side[1] else (value, value)
+            side = self._below if value < self._threshold else self._above
+            if side[0] <= value <= side[1]:
+                level, calm = TRUE if self._test(value, self._threshold) else FALSE, side
+            else:
+                level, calm = self._level_of(value), (value, value)
         if level != self.level:
             self.emit(time, level)
             for call in self.on_change:
@@ -111,14 +113,28 @@ class Comparison(Node):
         if not len(times):
             return
         codes = self._test(values, self._threshold).view(np.uint8)
-        if self._twin == self._twin:
-            codes[values == self._twin] = self._test(self._threshold, self._threshold)
+        if self._ties.inexact:
+            codes[self._ties.among(values)] = self._test(self._threshold, self._threshold)
         if math.isnan(values.max()):
-            codes[np.isnan(values)] = 2
+            codes[lacking := np.isnan(values)] = _CODES.index(UNKNOWN)
+            if isinstance(self.cell.values, list):  # An array holds nothing ambiguous.
+                found = self.cell.at_each(times[lacking].tolist())
+                codes[lacking] = [_CODES.index(self._agreed(value)) for value in found]
         at = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
-        self.emit_all(
-            np.maximum(times[at], self.frontier), np.take((FALSE, TRUE, UNKNOWN), codes[at])
-        )
+        self.emit_all(np.maximum(times[at], self.frontier), np.take(_CODES, codes[at]))
+
+    def _level_of(self, value: float) -> int:
+        if value != value:
+            return UNKNOWN
+        holds = self._test(self._threshold if self._ties.among(value) else value, self._threshold)
+        return TRUE if holds else FALSE
+
+    def _agreed(self, value: Any) -> int:
+        """Of a value that is no number: the level that all its readings have."""
+        if type(value) is not Ambiguous:
+            return UNKNOWN
+        first, *others = {self._level_of(as_number(each)) for each in value.readings}
+        return UNKNOWN if others else first
 
 
 class Combination(Node):

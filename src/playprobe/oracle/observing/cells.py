@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from playprobe.oracle.language.ambiguity import NOT_FINITE, Ambiguous
 from playprobe.oracle.language.functions import UNKNOWN
 
 NEVER = 2**63
@@ -19,6 +20,7 @@ LATE, SILENT, LOST = (float("nan") for _ in range(3))
 """Unknown values that no message brought: the first has not come, the last is stale, or the
 connection broke. They are told apart by identity."""
 _ORDERED = float, bool
+_BULKY = tuple, list, Ambiguous
 NO_VALUE, ANY_VALUE = (math.inf, -math.inf), (-math.inf, math.inf)
 
 Times = NDArray[np.int64]
@@ -73,8 +75,8 @@ class Cell:
             low, high = max(low, least), min(high, most)
         self.low, self.high = low, high
         values = self.values
-        if len(values) > 1 and type(old := values[-2]) in (tuple, list):
-            values[-2] = old if type(old) is tuple and len(old) <= LONGEST_KEPT_VECTOR else ()
+        if len(values) > 1 and type(old := values[-2]) in _BULKY:
+            values[-2] = _shrunk(old)
 
     def at(self, time: int) -> Any:
         index = bisect_right(self.times, time)
@@ -85,7 +87,7 @@ class Cell:
 
     def first_known(self) -> int | None:
         samples = zip(self.times, self.values, strict=True)
-        return next((time for time, value in samples if value == value), None)
+        return next((t for t, value in samples if value == value or type(value) is Ambiguous), None)
 
     def texts(self, since: int) -> list[str]:
         values = self.values[max(bisect_right(self.times, since) - 1, 0) :]
@@ -179,6 +181,13 @@ class Board:
             derived = heapq.heappop(queue)[2]
             derived.queued = False
             derived.update(time)
+
+
+def _shrunk(value: Any) -> Any:
+    """What is kept of a past sample: no list."""
+    if type(value) is Ambiguous:
+        return NOT_FINITE if type(value.readings[-1]) in _BULKY else value
+    return value if type(value) is tuple and len(value) <= LONGEST_KEPT_VECTOR else ()
 
 
 def as_number(value: Any) -> float:

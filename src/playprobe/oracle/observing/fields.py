@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from playprobe.core.event import NS_PER_SECOND
+from playprobe.oracle.language.ambiguity import NOT_FINITE, one_of, readings
 from playprobe.oracle.language.functions import UNKNOWN, decoded, partly, whole
 
 MISSING: Any = object()
@@ -109,7 +110,7 @@ def _names(items: Any, above: Any) -> Sequence[Any]:
 
 def plain(value: Any) -> Any:
     """A value as `functions` has them, or MISSING. A time is a number of seconds."""
-    if type(value) in (float, bool, str) or value is MISSING:
+    if type(value) in (float, bool, str) or value is MISSING or value is NOT_FINITE:
         return value
     if isinstance(value, np.ndarray | np.generic):
         return plain(value.tolist())
@@ -121,16 +122,24 @@ def plain(value: Any) -> Any:
         return UNKNOWN
     if "x" in value and "y" in value:
         parts = _plain_list([value[axis] for axis in "xyzw" if axis in value])
-        return whole(parts) if type(parts) is tuple else UNKNOWN
+        if type(parts) is tuple:
+            return whole(parts)
+        return one_of(whole(each) if type(each) is tuple else UNKNOWN for each in readings(parts))
     return UNKNOWN if (time := nanoseconds(value)) is None else time / NS_PER_SECOND
 
 
 def _plain_list(items: list[Any]) -> Any:
     try:
-        return partly(array("d", items))
+        numbers = array("d", items)
     except (TypeError, OverflowError):
-        numbers = all(item is None or isinstance(item, _NUMBERS) for item in items)
-        return partly(map(plain, items)) if numbers else items
+        numeric = all(item is None or isinstance(item, _NUMBERS) for item in items)
+        return _plain_list(list(map(plain, items))) if numeric else items
+    if NOT_FINITE not in items:
+        return partly(numbers)
+    return one_of(
+        partly(null if item is NOT_FINITE else float(item) for item in items)
+        for null in NOT_FINITE.readings
+    )
 
 
 def nanoseconds(time: Any) -> int | None:

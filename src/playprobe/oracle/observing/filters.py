@@ -1,9 +1,12 @@
 """The kinds of derived signal."""
 
+import math
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 from playprobe.oracle.language import functions
+from playprobe.oracle.language.ambiguity import MOST_READINGS, Ambiguous, one_of
 from playprobe.oracle.language.functions import UNKNOWN, is_known
 from playprobe.oracle.observing.cells import LATE, NEVER, Board, Cell, Derived
 from playprobe.oracle.observing.extremes import Extremes
@@ -29,7 +32,23 @@ class Computed(Derived):
     def update(self, time: int) -> None:
         self._ready = self._ready or all(cell.times for cell in self.inputs)
         if self._ready:
-            self.set(time, self._compute())
+            open_inputs = [c for c in self.inputs if c.values and type(c.values[-1]) is Ambiguous]
+            self.set(time, self._by_readings(open_inputs) if open_inputs else self._compute())
+
+    def _by_readings(self, inputs: list[Cell]) -> Any:
+        """Try each reading in the place of each ambiguous value."""
+        held = {cell: cell.value for cell in inputs}
+        choices = [value.readings for value in held.values()]
+        if math.prod(map(len, choices)) > MOST_READINGS:
+            return UNKNOWN
+        results = []
+        for choice in product(*choices):
+            for cell, reading in zip(held, choice, strict=True):
+                cell.values[-1] = reading
+            results.append(self._compute())
+        for cell, value in held.items():
+            cell.values[-1] = value
+        return one_of(results)
 
 
 class Expiring(Derived):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from playprobe.core.event import NS_PER_SECOND
+from playprobe.oracle.language.ambiguity import readings
 from playprobe.oracle.observing.cells import (
     ANY_VALUE,
     NEVER,
@@ -119,7 +120,7 @@ class Watchdog(Derived):
             return ANY_VALUE
         if not source.heard:
             return NO_VALUE
-        cadence.hear(source.times[-1], source.value)
+        cadence.hear(source.times[-1], readings(source.value)[-1])
         self._remind(time)
         return NO_VALUE if cadence.learning else ANY_VALUE
 
