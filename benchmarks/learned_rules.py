@@ -35,13 +35,13 @@ def recorded(folder: Path, fault: str, seed: int):
     return open_recording(path)
 
 
-def measure(folder: Path, first: int, fault_seeds: int) -> None:
-    learned = learn_rules([recorded(folder, "none", first + seed) for seed in range(10)])
+def measure(folder: Path, first: int, runs: int, fault_seeds: int) -> None:
+    learned = learn_rules([recorded(folder, "none", first + seed) for seed in range(runs)])
     (folder / "learned.toml").write_text(learned.text)
     rules = parse_rules(learned.text)
     print(f"{len(rules.rules)} rules in {len(learned.text.splitlines())} lines")
     for fault in BROKEN_RULES:
-        seeds = range(first + 10, first + 10 + (20 if fault == "none" else fault_seeds))
+        seeds = range(first + runs, first + runs + (20 if fault == "none" else fault_seeds))
         results = [judge_recording(rules, recorded(folder, fault, seed), False) for seed in seeds]
         right = sum(result.exit == (fault != "none") for result in results)
         failed = Counter(r.name for each in results for r in each.rules if r.verdict == "failed")
@@ -53,8 +53,9 @@ def measure(folder: Path, first: int, fault_seeds: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=10, help="how many to learn from")
     parser.add_argument("--fault-seeds", type=int, default=4)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the runs and the rules")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(args.keep or Path(scratch), args.first_seed, args.fault_seeds)
+        measure(args.keep or Path(scratch), args.first_seed, args.runs, args.fault_seeds)

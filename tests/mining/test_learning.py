@@ -88,6 +88,15 @@ def test_a_limit_is_beyond_every_run_by_its_margin(highs, margin):
         assert max(highs) > max(highs[: len(highs) - len(highs) // 3]) + margin - 1e-6
 
 
+@pytest.mark.parametrize("runs", [3, 4, 10])
+def test_a_limit_from_few_runs_raises_no_more_false_alarms(runs):
+    *seen, further = np.random.default_rng(runs).normal(size=(runs + 1, 1000))
+    limits = [upper_limit(highs, 0.01) for highs in np.transpose(seen)]
+    crossed = [high > limit.value for high, limit in zip(further, limits, strict=True) if limit]
+    assert len(crossed) > 600
+    assert sum(crossed) <= 2
+
+
 def played(path, seed, wired=True):
     """A player who flips a switch at random times, in two episodes."""
     rng = Random(seed)

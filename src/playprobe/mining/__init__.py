@@ -18,6 +18,7 @@ from playprobe.oracle import Verdict, parse_rules
 from playprobe.run.judging.recording import judge_recording
 
 FEWEST_RUNS = 3
+ENOUGH_RUNS = 10
 DEFAULT_MOST = 30
 
 Sections = Mapping[str, list[Proposal]]
@@ -36,7 +37,7 @@ def learn_rules(
     if len(recordings) < FEWEST_RUNS:
         raise InputError(
             f"Learning needs at least {FEWEST_RUNS} runs, since some are held out to try the rules "
-            f"on, and got {len(recordings)}. Ten or more give better limits."
+            f"on, and got {len(recordings)}. {ENOUGH_RUNS} or more give better limits."
         )
     samples = Samples()
     # Every third run is held out, so that a drift over the series is on both sides.
@@ -53,6 +54,16 @@ def learn_rules(
             "`playprobe signals RECORDING` lists those."
         )
     return Learned(_text(head, sections), {title: len(each) for title, each in sections.items()})
+
+
+def caution(runs: int) -> str:
+    """No margin covers a way of doing the task that none of the runs took."""
+    if runs >= ENOUGH_RUNS:
+        return ""
+    return (
+        f"With {runs} runs the limits are wide, and a good run that goes another way than these "
+        f"may still fail. Learn again from {ENOUGH_RUNS} or more."
+    )
 
 
 def _proposals(samples: Samples) -> Sections:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from playprobe.mining.samples import Floats
 
@@ -14,6 +15,9 @@ DEVIATIONS = 4
 """A limit lies this many standard deviations of the runs' extremes beyond the worst of them."""
 SHARE = 0.1
 """And at least this share of the quantity's own size."""
+FALSE_ALARMS = 3e-4
+"""And so far that at most this share of further runs would cross it, if they are normal."""
+CHANCE_ORDER = 0.01
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,21 @@ class Proposal:
 def fitted_count(runs: int) -> int:
     """The first runs are fitted on. The last third is held out."""
     return runs - runs // 3
+
+
+def reach(seen: Floats, chance: float = FALSE_ALARMS) -> float:
+    """How far beyond their mean one more of these may lie, by Student's prediction interval.
+
+    Few runs say little about the spread, so this is 47 standard deviations for three and 5.5 for
+    ten.
+    """
+    count = len(seen)
+    return float(stdtrit(count - 1, 1 - chance) * math.sqrt(1 + 1 / count) * seen.std(ddof=1))
+
+
+def stays_positive(seen: Floats) -> bool:
+    """Whether a lead, or a distance from a threshold, is too great to be chance."""
+    return bool(seen.mean() > reach(seen, CHANCE_ORDER))
 
 
 class Limit(NamedTuple):
@@ -54,7 +73,7 @@ def upper_limit(highs: Floats, least_margin: float) -> Limit | None:
     fitted = _beyond(highs[: fitted_count(len(highs))], least_margin)
     if (seen := float(highs.max())) > fitted:
         return None
-    limit = max(fitted, _beyond(highs, least_margin))
+    limit = max(fitted, _beyond(highs, least_margin), float(highs.mean()) + reach(highs))
     if limit > seen:
         step = 10.0 ** math.floor(math.log10((limit - seen) / 3))
         limit = float(math.ceil(limit / step) * Decimal(f"{step:.0e}"))

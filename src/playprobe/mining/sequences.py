@@ -8,7 +8,16 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from playprobe.mining.limits import SHARE, Proposal, exact, fitted_count, rough, spread, upper_limit
+from playprobe.mining.limits import (
+    SHARE,
+    Proposal,
+    exact,
+    fitted_count,
+    rough,
+    spread,
+    stays_positive,
+    upper_limit,
+)
 from playprobe.mining.samples import Floats
 from playprobe.mining.steps import Moments, Step
 
@@ -71,6 +80,8 @@ def _deadline(cause: _Edge, effect: _Edge) -> Proposal | None:
     longest, every = np.array([run.max() for run in runs]), np.concatenate(runs)
     if played and np.ptp(every) > _PLAYED_SLACK:
         return None
+    if not (played or stays_positive(np.array([run.min() for run in runs]))):
+        return None  # In another run the effect may come first.
     sampled = [s.signal.period for s in involved if len(s.signal.runs[0][0].times) > 20]
     slack = _PLAYED_SLACK if played else max([0.01, *(2 * period for period in sampled)])
     usual = float(longest[: fitted_count(len(longest))].max())
@@ -146,5 +157,4 @@ def _leads(first: Step, second: Step) -> Floats | None:
         runs.append([b[0] - a[0] if len(a) else -1.0 for a, b in pairs if len(b)])
         if min(runs[-1]) <= 0:
             return None
-    fitted = np.concatenate(runs[: fitted_count(len(runs))])
-    return np.concatenate(runs) if fitted.mean() > 3 * fitted.std(ddof=1) else None
+    return leads if stays_positive(leads := np.concatenate(runs)) else None

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from playprobe.mining.limits import exact, fitted_count
+from playprobe.mining.limits import exact, fitted_count, stays_positive
 from playprobe.mining.ranges import condition
 from playprobe.mining.samples import Floats, Series
 from playprobe.mining.signals import Signal
@@ -79,6 +79,8 @@ def _switch(signal: Signal, firsts: Floats) -> Step | None:
         return None
     span, unit = high - low, 10.0 ** math.floor(math.log10((high - low) / 10))
     threshold = float(round((low + high) / 2 / unit) * Decimal(f"{unit:.0e}"))
+    if not (stays_positive(signal.highs - threshold) and stays_positive(threshold - signal.lows)):
+        return None
     episodes = [each for run in signal.runs for each in run if len(each.values)]
     if not all(_crosses_cleanly(each, threshold, _BAND * span) for each in episodes):
         return None

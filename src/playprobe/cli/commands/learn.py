@@ -9,7 +9,7 @@ from playprobe.cli.commands.check import reads_recording, recordings
 from playprobe.cli.saying import say
 from playprobe.core.errors import NO_ROOM, Exit, InputError
 from playprobe.formats.recordings import find_recordings, open_recording
-from playprobe.mining import DEFAULT_MOST, learn_rules
+from playprobe.mining import DEFAULT_MOST, caution, learn_rules
 
 
 @click.command()
@@ -50,4 +50,6 @@ def command(
         raise InputError(f"{out}: {error.strerror}. Give another --out.") from error
     kinds = ", ".join(f"{title.lower()}: {count}" for title, count in learned.counts.items())
     say(f"Wrote {out}: {sum(learned.counts.values())} rule(s) from {len(runs)} runs ({kinds}).")
+    if advice := caution(len(runs)):
+        say(advice)
     return Exit.PASSED
