@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from playprobe.core.event import Event
@@ -16,6 +16,13 @@ HEAD = """
 brief = { from = "x", stale = "40ms", scale = 2 }
 preset = { column = "y", initial = 0 }
 gap = { value = "distance(p, vector(x, 1))" }
+calm = { value = "x < 0.5", debounce = "45ms" }
+smooth = { column = "y", debounce = "45ms" }
+settled = { column = "mode", debounce = "50ms" }
+recent = { value = "x + y", stale = "50ms" }
+slope = { value = "derivative(x, 500ms)", initial = 9, stale = "50ms" }
+held = { column = "p.x", stale = "0s" }
+tally = { python = "own.py:tally", of = ["on"] }
 [steps.Auto]
 start = "on"
 while = "mode == 'auto'"
@@ -26,8 +33,22 @@ DEMANDS = (
     *("derivative(derivative(x)) < 5000", "curvature(p) < 3", "derivative(atan2(x, y)) < 99"),
     *("Auto -> eventually[0s, 50ms] x > 1", "mode == 'Auto' -> x > 9", "x + derivative(y) < 90"),
     *("x > 9 -> on", "on -> x / y < 2", "mode > 1", "norm(p * 2 - p) < 2"),
+    *("calm", "smooth < 0.1", "settled == 'auto'", "known(recent)", "known(slope) and slope < 1"),
+    *("mean(x, 100ms) < 0.1", "mean(held, 2s) < 0", "integral(y, 300ms) < 0", "integral(x) < 0"),
+    *("min_over(x, 70ms) < -1", "max_over(held, 1s) < 2", "max_over(y) < 1", "mean(on, 1s) < 0.5"),
+    *("rising(mean(held, 90ms))", "derivative(max_over(x, 90ms)) < 1", "tally % 2 < 1"),
+    *("rate(x) > 43", "rate(x, 30ms) > 40", "age(x) < 50ms", "2 * age(y) < 0.03", "count(x) < 99"),
+    *("count(x, 100ms) > 4", "arrival(x) % 1 < 0.5", "integral(known(held)) < 4.00001"),
 )
-RULES = parse_rules(HEAD + "".join(f'[[rules]]\nname = "{d}"\nrequire = "{d}"\n' for d in DEMANDS))
+RULES = HEAD + "".join(f'[[rules]]\nname = "{d}"\nrequire = "{d}"\n' for d in DEMANDS)
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    """The function counts its calls, so each judgement loads its own."""
+    folder = tmp_path_factory.mktemp("code")
+    (folder / "own.py").write_text("calls = iter(range(999))\ntally = lambda on: next(calls)")
+    return lambda: parse_rules(RULES, code=folder)
 
 
 def in_blocks(size, times, **columns):
@@ -43,9 +64,9 @@ def approximately(data):
     return pytest.approx(data, rel=1e-6, abs=1e-9) if isinstance(data, float) else data
 
 
-@settings(max_examples=7)
+@settings(max_examples=4, phases=[Phase.generate])
 @given(rngs, st.sampled_from([17, 60, 500]))
-def test_blocks_are_judged_as_their_rows_are(rng, size):
+def test_blocks_are_judged_as_their_rows_are(load, rng, size):
     count = 150
     pauses = rng.integers(15, 30, count) * 10**6
     pauses[rng.integers(0, count, 4)] = 60 * 10**6
@@ -60,11 +81,11 @@ def test_blocks_are_judged_as_their_rows_are(rng, size):
         Event(time, "", dict(zip(columns, row, strict=True)))
         for time, *row in zip(times.tolist(), *(c.tolist() for c in columns.values()), strict=True)
     ]
-    expected = judge(RULES, events).model_dump()
+    expected = judge(load(), events).model_dump()
     with patch.object(Monitor, "feed", side_effect=AssertionError("It went row by row.")):
-        found = judge_blocks(RULES, in_blocks(size, times, **columns)).model_dump()
+        found = judge_blocks(load(), in_blocks(size, times, **columns)).model_dump()
     for ours, theirs in zip(found["rules"], expected["rules"], strict=True):
-        assert ours == approximately(theirs)
+        assert ours == approximately(theirs), ours["name"]
     assert found["notes"] == expected["notes"]
     assert found["timeline"]["steps"] == expected["timeline"]["steps"]
 

@@ -21,8 +21,8 @@ def test_the_mapping_of_the_ulises_use_case(shared):
     bridge = read_bridge(shared / "ulises/demo_params.yaml")
     assert (bridge.broker.url, len(bridge.routes)) == ("mqtt://127.0.0.1:1883", 21)
     assert bridge.route("/fridge_00/joint_states") == ("fridge_00_joint_states", "json", True)
-    assert bridge.route("iiwa_joint_states") == ("iiwa_joint_states", "json")
-    assert bridge.route("/private/back") == ("device/001/echo", "json")
+    assert bridge.route("iiwa_joint_states") == ("iiwa_joint_states", "json", True)
+    assert bridge.route("/private/back") == ("device/001/echo", "json", False)
     with pytest.raises(InputError, match="does not bridge /human_dist_lefthand2gripper"):
         bridge.route("/human_dist_lefthand2gripper")
 

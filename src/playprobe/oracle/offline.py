@@ -35,17 +35,24 @@ def judge(
 def judge_blocks(
     rules: Rules, blocks: Iterable[Block], fail_fast: bool = False, *, margins: bool = True
 ) -> Judgement:
-    """Judge a table that comes in blocks, as `judge` would judge its rows."""
+    """Judge a table that comes in blocks, as `judge` would judge its rows.
+
+    But `fail_fast` may stop some blocks after the first violation.
+    """
     blocks = (block for block in blocks if len(block[0]))
     first = next(blocks, None)
     blocks = chain([first] if first else [], blocks)
-    if first is None or fail_fast or not _is_columnar(rules, first[1]):
+    if first is None or not _is_columnar(rules, first[1]):
         return judge(rules, _rows(blocks), fail_fast, margins=margins)
     lane = Lane(rules, Manner(alarms=False, margins=margins, observer=Sheet), None)
     episode = lane.start(int(first[0][0]))
     for times, columns in blocks:
         episode.load(times, columns)
-    lane.finish(None, "")
+        if fail_fast and any(tally.violations for tally in lane.record.tallies):
+            lane.finish(None, "Judging stopped when a rule failed.")
+            break
+    else:
+        lane.finish(None, "")
     return judgement(rules, [lane.record])
 
 

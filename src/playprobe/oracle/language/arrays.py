@@ -117,9 +117,20 @@ def _by_runs(function: Callable[..., Any], args: Sequence[Any]) -> Column:
     starts = np.arange(size)
     with suppress(ValueError):  # Items that hold arrays cannot be compared.
         if size > _MANY:
-            starts = np.flatnonzero(np.append(True, reduce(np.logical_or, map(_moves, columns))))
-    each = [listed(arg[starts]) if isinstance(arg, np.ndarray) else repeat(arg) for arg in args]
-    return column(list(map(function, *each))).repeat(np.diff(starts, append=size))
+            starts = np.flatnonzero(starts_of_runs(columns))
+    firsts = [arg[starts] if isinstance(arg, np.ndarray) else arg for arg in args]
+    return for_each(function, firsts).repeat(np.diff(starts, append=size))
+
+
+def starts_of_runs(columns: Sequence[Column]) -> NDArray[np.bool_]:
+    """Whether each row differs from the one before."""
+    return np.append(True, reduce(np.logical_or, map(_moves, columns)))[: len(columns[0])]
+
+
+def for_each(function: Callable[..., Any], args: Sequence[Any]) -> Column:
+    """One call for each row."""
+    each = [listed(arg) if isinstance(arg, np.ndarray) else repeat(arg) for arg in args]
+    return column(list(map(function, *each)))
 
 
 def _moves(values: Column) -> NDArray[np.bool_]:

@@ -1,7 +1,7 @@
 """Observes a table a block of rows at a time, with the same outcome as row by row."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,52 +12,44 @@ from playprobe.oracle.language.functions import ARITHMETIC, UNKNOWN
 from playprobe.oracle.language.terms import Term
 from playprobe.oracle.logic.pieces import union
 from playprobe.oracle.observing.cells import Board, Cell, Numbers, Times
+from playprobe.oracle.observing.column_filters import ColumnFilter, column_filter
 from playprobe.oracle.observing.fields import plain
 from playprobe.oracle.observing.observer import Binding, Observer
+from playprobe.oracle.observing.series import EMPTY, Series
 from playprobe.oracle.observing.silence import SAME_TIME_NS, Cadence
 
 _LEARNT_AT_ONCE = 128
-
-
-class Series(NamedTuple):
-    times: Times
-    values: Column
-
-    def then(self, later: "Series") -> "Series":
-        if not len(self.times):
-            return later
-        return Series(np.append(self.times, later.times), arrays.joined(self.values, later.values))
-
-    def since(self, index: int) -> "Series":
-        return Series(self.times[index:], self.values[index:])
-
-
-_EMPTY = Series(np.empty(0, np.int64), np.empty(0))
+_SELF_TIMED = terms.Summary | terms.Timing | terms.Debounced
+"""Terms that have samples between the rows."""
 
 
 def is_columnar(wanted: Iterable[Term], names: Collection[str]) -> bool:
     """Whether a `Sheet` can work out these terms from columns with these names."""
+    return all(_is_possible(term, names) for term in _below(wanted))
+
+
+def _is_possible(term: Term, names: Collection[str]) -> bool:
+    match term:
+        case terms.Field(topic="") | terms.Undeclared():
+            return bool(_columns_of(term, names))
+        case terms.Rate(leaves=(_, _, *_)):
+            plain = (leaf.of if isinstance(leaf, terms.Preset) else leaf for leaf in term.leaves)
+            return all(isinstance(each, terms.Source) for each in plain)
+        case terms.Fresh() if any(isinstance(each, _SELF_TIMED) for each in _below([term.of])):
+            return False
+        case terms.Call() | terms.Filter():
+            return bool(term.sources)
+    return isinstance(term, terms.Literal)
+
+
+def _below(wanted: Iterable[Term]) -> set[Term]:
+    """With themselves."""
     stack, seen = list(wanted), set()
     while stack:
-        if (term := stack.pop()) in seen:
-            continue
-        seen.add(term)
-        stack += term.inputs
-        match term:
-            case terms.Field(topic="") | terms.Undeclared():
-                possible = bool(_columns_of(term, names))
-            case terms.Call():
-                possible = not term.foreign and bool(term.sources)
-            case terms.Preset(of):
-                possible = isinstance(of, terms.Source)
-            case terms.Rate(leaves=leaves):
-                one_clock = len(leaves) == 1 or not any(isinstance(t, terms.Rate) for t in leaves)
-                possible = one_clock and bool(leaves)
-            case _:
-                possible = isinstance(term, terms.Literal | terms.Named)
-        if not possible:
-            return False
-    return True
+        if (term := stack.pop()) not in seen:
+            seen.add(term)
+            stack += term.inputs
+    return seen
 
 
 def _columns_of(source: terms.Source, names: Collection[str]) -> list[str]:
@@ -73,7 +65,7 @@ class ColumnCell(Cell):
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)
-        self.times, self.values = _EMPTY
+        self.times, self.values = EMPTY
 
     def extend(self, series: Series) -> None:
         self.times, self.values = Series(self.times, self.values).then(series)
@@ -107,8 +99,9 @@ class Sheet(Observer):
         self._latest: dict[Term, Series] = {}
         """The last sample of each term before this block."""
         self._slopes: dict[Term, _Slopes] = {}
+        self._filters: dict[Term, ColumnFilter] = {}
         self._block: dict[Term, Series] = {}
-        self._times, self._columns = _EMPTY.times, dict[str, Column]()
+        self._times, self._columns = EMPTY.times, dict[str, Column]()
         self._longest_pause = 0
 
     def load(self, times: Times, columns: Mapping[str, Column]) -> int:
@@ -127,7 +120,7 @@ class Sheet(Observer):
         return int(times[-1])
 
     def _build(self, term: Term, binding: Binding) -> Cell:
-        if isinstance(term, terms.Named | terms.Preset):
+        if isinstance(term, terms.Named):
             return self.cell(term.of, binding)
         for source in term.sources:
             if source is not term:
@@ -144,8 +137,14 @@ class Sheet(Observer):
                     self._block[term] = self._called(term)
                 case terms.Rate():
                     self._block[term] = self._rate(term)
-                case terms.Filter():
+                case terms.Named():
                     self._block[term] = self._series(term.of)
+                case terms.Preset():
+                    self._block[term] = self._preset(term)
+                case terms.Filter():
+                    own = self._filters.get(term) or column_filter(term)
+                    self._filters[term] = own
+                    self._block[term] = own.of(self._series(term.of), self._times)
         return self._block[term]
 
     def _read(self, source: terms.Source) -> Series:
@@ -171,19 +170,23 @@ class Sheet(Observer):
         times = next(iter(given.values())).times
         if any(each.times is not times for each in given.values()):
             times = union([np.append(each.times, self._times[-1]) for each in given.values()])
-            given = {arg: self._latest.get(arg, _EMPTY).then(each) for arg, each in given.items()}
+            given = {arg: self._latest.get(arg, EMPTY).then(each) for arg, each in given.items()}
             first = max(
                 each.times[0] if len(each.times) else times[-1] + 1 for each in given.values()
             )
             times = times[times >= first]
-            given = {
-                arg: Series(times, each.values[each.times.searchsorted(times, "right") - 1])
-                for arg, each in given.items()
-            }
+            given = {arg: each.at(times) for arg, each in given.items()}
         if not len(times):
-            return _EMPTY
+            return EMPTY
         args = [a.value if isinstance(a, terms.Literal) else given[a].values for a in call.args]
-        return Series(times, arrays.applied(self._function(call), args))
+        apply = arrays.for_each if call.foreign else arrays.applied
+        return Series(times, apply(self._function(call), args))
+
+    def _preset(self, term: terms.Preset) -> Series:
+        series, start = self._series(term.of), self._times[:1]
+        if term in self._latest or np.array_equal(series.times[:1], start):
+            return series
+        return Series(start, arrays.column([term.initial])).then(series)
 
     def _rate(self, rate: terms.Rate) -> Series:
         series, inner = self._series(rate.of), self._slopes.get(rate.leaves[0])
@@ -195,16 +198,16 @@ class _Slopes:
     """What `Derivative` does, for a block."""
 
     def __init__(self, rate: terms.Rate) -> None:
-        self.middles = _EMPTY.times
+        self.middles = EMPTY.times
         """For each sample of the last block, the middle of the time that it covers."""
         self._over, self._full_turn = max(rate.over_ns, SAME_TIME_NS), rate.full_turn
-        self._past = _EMPTY
+        self._past = EMPTY
         """The samples since the last unknown one that may yet be measured from."""
 
     def of(self, series: Series, clock: Times) -> Series:
         if not len(clock):
             self.middles = clock
-            return _EMPTY
+            return EMPTY
         old = len(self._past.times)
         clock, values = self._past.then(Series(clock, series.values))
         lacking = arrays.unknown(values)
@@ -221,7 +224,7 @@ class _Slopes:
         base = ends.times - clock[first]
         self.middles = ends.times - base // 2
         if not len(base):
-            return _EMPTY
+            return EMPTY
         change = arrays.applied(ARITHMETIC["-"].call, [ends.values, values[first]])
         if self._full_turn and change.ndim == 1 and change.dtype == float:
             with np.errstate(invalid="ignore"):

@@ -14,6 +14,11 @@ STEPS = 50
 FINEST_STEP_NS = NS_PER_SECOND // 50
 
 
+def step(span_ns: int, since_sample: int) -> int:
+    """How long after that a mean or an integral is next worked out."""
+    return span_ns // STEPS + 1 if span_ns < NEVER else max(since_sample // STEPS, FINEST_STEP_NS)
+
+
 class Summarised(Derived):
     """Each value counts for as long as it holds. One unknown instant makes a window unknown."""
 
@@ -24,23 +29,25 @@ class Summarised(Derived):
         self._extremes = Extremes(self._span)
         self._pieces: deque[tuple[int, float, float]] = deque()
         """The start of each value, the value, and the integral up to that start."""
-        self._blind_until = -NEVER
+        self._blind_until = self._due = -NEVER
 
     def update(self, time: int) -> None:
         (of,) = self.inputs
         if not of.times:
             return
-        if of.times[-1] == time or not self._pieces:
+        if sampled := of.times[-1] == time or not self._pieces:
             self._admit(time, float(as_number(of.value)))
         if self._lacking() or time < self._blind_until:
-            self.wake(time, NEVER if self._lacking() else self._blind_until)
+            self._due = NEVER if self._lacking() else self._blind_until
             self.set(time, UNKNOWN)
-        elif self._sums:
+        elif not self._sums:
+            value = self._extremes.at(time)[self._op == "max_over"]
+            self._due = self._extremes.next_change
+            if sampled or value != self.value:
+                self.set(time, value)
+        elif sampled or time >= self._due:
             self._sum_up(time)
-        else:
-            least, greatest = self._extremes.at(time)
-            self.wake(time, self._extremes.next_change)
-            self.set(time, least if self._op == "min_over" else greatest)
+        self.wake(time, self._due)
 
     def _lacking(self) -> bool:
         value = self._pieces[-1][1]
@@ -61,24 +68,26 @@ class Summarised(Derived):
     def _sum_up(self, time: int) -> None:
         pieces, start = self._pieces, time - self._span
         total = _area(pieces[-1], time)
+        last, value, _ = pieces[-1]
         if self._span == NEVER:
-            step = max((time - pieces[-1][0]) // STEPS, FINEST_STEP_NS)
-            self.wake(time, time + step if pieces[-1][1] else NEVER)
+            self._due = time + step(NEVER, time - last) if value else NEVER
             self.set(time, total)
             return
         while len(pieces) > 1 and pieces[1][0] <= start:
             pieces.popleft()
         least, greatest = self._extremes.at(time)
-        full = pieces[0][0] <= start
-        if least != greatest or not full:
-            step = time + self._span // STEPS + 1
-            self.wake(time, step if full else min(step, pieces[0][0] + self._span))
-        if full:
+        stride = step(self._span, 0)
+        self._due = time + stride - (time - last) % stride
+        if self._due - stride - last >= self._span:
+            self._due = NEVER
+        if pieces[0][0] <= start:
             # Rounding must not take the mean of 0.1 above 0.1.
             seconds = self._span / NS_PER_SECOND
             mean = min(max((total - _area(pieces[0], start)) / seconds, least), greatest)
             self.set(time, mean if self._op == "mean" else mean * seconds)
-        elif self._op == "integral":
+            return
+        self._due = min(self._due, pieces[0][0] + self._span)
+        if self._op == "integral":
             self.set(time, total - pieces[0][2])
 
 

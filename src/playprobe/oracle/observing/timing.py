@@ -61,15 +61,23 @@ class _Arrival(_Timer):
 class _Age(_Timer):
     """Its span is the limit that it is compared with, if there is one."""
 
+    _due = -NEVER
+
     def _at(self, time: int) -> float | None:
         if self._last is None and not self._late:
             return None
+        if time != self._last and time < self._due:
+            self.wake(time, self._due)
+            return None
         age = time - (self._start if self._last is None else self._last)
-        step = max(max(age, self._span) // STEPS, 1 if self._span else FINEST_AGE_NS)
-        if self._span and age <= self._span:
-            step = min(step, max(self._span - age, 1))
-        self.wake(time, time + step)
+        self._due = time + age_step(self._span, age)
+        self.wake(time, self._due)
         return age / NS_PER_SECOND
+
+
+def age_step(limit_ns: int, age: int) -> int:
+    step = max(max(age, limit_ns) // STEPS, 1 if limit_ns else FINEST_AGE_NS)
+    return min(step, max(limit_ns - age, 1)) if limit_ns and age <= limit_ns else step
 
 
 class _Count(_Timer):

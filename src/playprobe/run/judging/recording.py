@@ -7,7 +7,7 @@ from playprobe.core.errors import InputError
 from playprobe.core.event import Event, Topic
 from playprobe.formats.recordings import Recording
 from playprobe.formats.recordings.base import LATEST_NS
-from playprobe.formats.recordings.blocks import Tabular
+from playprobe.formats.recordings.blocks import Tabular, as_events
 from playprobe.oracle import Judgement, Rules, Verdict, judge, judge_blocks
 from playprobe.run.judging.intake import Intake
 from playprobe.run.result import Result
@@ -21,7 +21,7 @@ def judge_recording(rules: Rules, recording: Recording, fail_fast: bool) -> Resu
         judgement, whole = _judge_table(rules, recording, fail_fast), False
     else:
         judgement = judge(rules, _events(recording, intake), fail_fast=fail_fast)
-        whole = not (fail_fast and any(rule.verdict is Verdict.FAILED for rule in judgement.rules))
+        whole = not (fail_fast and _failed(judgement))
     result = intake.result(str(recording.path), judgement, whole=whole)
     result.notes[:0] = recording.notes.values()
     return result
@@ -31,7 +31,16 @@ def _judge_table(rules: Rules, table: Tabular, fail_fast: bool) -> Judgement:
     if not (columns := table.columns()):
         raise InputError(f"{table.path}: it holds no rows.")
     rules.check_signals({"": columns})
-    return judge_blocks(rules, table.blocks(rules.columns(columns)), fail_fast)
+    names = rules.columns(columns)
+    judgement = judge_blocks(rules, table.blocks(names), fail_fast)
+    if fail_fast and _failed(judgement):
+        # Only the rows themselves show at which of them it became certain.
+        return judge(rules, as_events(table.blocks(names)), fail_fast)
+    return judgement
+
+
+def _failed(judgement: Judgement) -> bool:
+    return any(rule.verdict is Verdict.FAILED for rule in judgement.rules)
 
 
 def _events(recording: Recording, intake: Intake) -> Iterator[Event]:
