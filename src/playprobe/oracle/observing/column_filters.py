@@ -59,7 +59,8 @@ def _after_each(starts: Times, ends: Times, offsets: Times) -> Times:
     long = ends - starts > offsets[0]
     counts = offsets.searchsorted(ends[long] - starts[long])
     places = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
-    return starts[long].repeat(counts) + offsets[places]
+    found: Times = starts[long].repeat(counts) + offsets[places]
+    return found
 
 
 class _Fresh(ColumnFilter):
