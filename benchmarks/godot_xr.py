@@ -4,8 +4,8 @@
 
 A copy of each game, beside it, gets an autoload that listens to the toolkit's own signals, so the
 count does not rest on what Playprobe believes. A thing is a pickable, a handle, an area button or
-a pointer's target that is visible and enabled, and that the player does not wear. It is used once
-a hand has grabbed or pressed it. Rooms count from when the player is put into them.
+a pointer's target that is visible and enabled, and is neither worn nor a panel with no button. It
+is used once a hand has grabbed or pressed it. Where the hands cannot grab, pickables do not count.
 """
 
 import argparse
@@ -20,11 +20,14 @@ extends Node
 
 var _things = {}
 var _told = {}
+var _grabber = null
 
 func _enter_tree():
     get_tree().node_added.connect(_admit)
 
 func _admit(node):
+    if node.has_method("get_controller") and "grab_distance" in node:
+        _grabber = node
     if not node is CollisionObject3D:
         return
     if node.has_signal("grabbed"):
@@ -48,7 +51,9 @@ func _process(_delta):
         if node == null:
             _things.erase(id)
         elif node.is_inside_tree() and node.is_visible_in_tree() and node.get("enabled") != false:
-            if node.can_process():
+            var buttons = node.get_parent().find_children("*", "BaseButton", true, false)
+            var can_be_held = is_instance_valid(_grabber) or not node.has_signal("grabbed")
+            if node.can_process() and can_be_held and (buttons or not "screen_size" in node):
                 _tell("seen", node)
 
 func _tell(what, node):

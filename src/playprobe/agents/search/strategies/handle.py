@@ -1,9 +1,14 @@
 """Goes round the things that heed the player, the nearest first, and uses each as it is meant."""
 
+import math
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
 from playprobe.agents.search.play import Play
-from playprobe.agents.search.strategies.in_headset import InHeadset, pose
+from playprobe.agents.search.strategies.in_headset import InHeadset, other, pose
 from playprobe.agents.search.strategies.strategy import Moves
 from playprobe.avatar.travel import Travel
+from playprobe.core.action import Hold
 from playprobe.core.headset import GRIP, HANDS, TRIGGER, Hand, Limb, Sense
 from playprobe.core.screen import Thing
 
@@ -11,6 +16,10 @@ _MOST_TRIES = 3
 _THINGS_A_TURN = 8
 _TICKS_OF_A_FADE = 200
 _LIFT = 0.0, 0.15, 0.1
+_STIR = 0.01
+
+Use = Generator[Hold, None, bool]
+"""It returns whether the thing was used."""
 
 
 class Handle(InHeadset):
@@ -19,49 +28,83 @@ class Handle(InHeadset):
         self._done: set[tuple[str, str]] = set()
 
     def offer(self) -> float:
-        least = min(map(self._tries_of, self._left()), default=None)
-        return 0 if least is None or self.play.screen.is_paused else 300 / 5**least
+        least = min((self._rank(thing)[0] for thing in self._left()), default=None)
+        return 0 if least is None or self.play.screen.is_paused else 400 / 3**least
 
     def moves(self) -> Moves:
-        for _ in range(_THINGS_A_TURN):
-            if not (left := self._left()):
+        for count in range(_THINGS_A_TURN):
+            thing = min(self._left(), key=self._rank, default=None)
+            if thing is None or (count and "body" in self._senses_of(thing)):
                 return
-            thing = min(left, key=self._rank)
-            key, senses = (self.play.screen.scene, thing.id), self._senses_of(thing)
+            key = self.play.screen.scene, thing.id
             tries = self.tries[key]
             self.tries[key] += 1
             if tries and self.play.avatar.can_walk:
                 # The stick takes a body up slopes and stairs that a step in the room does not.
                 yield from Travel(self.play.avatar, self.rng, thing.position, thing.id).go(0.8)
-            for hold in self._use(thing.id, senses, HANDS[tries % 2]):
-                yield hold
-                if thing.id in self.play.now.used:
+            for sense in self._senses_of(thing):
+                hand = HANDS[tries % 2]
+                use = {"grasp": self._lift, "poke": self._poke, "ray": self._shoot}.get(sense)
+                if (yield from use(thing.id, hand) if use else self._walk_into(thing.id, key)):
                     self._done.add(key)
 
-    def _use(self, name: str, senses: tuple[Sense, ...], hand: Hand) -> Moves:
-        trigger = self.button(hand, TRIGGER)
-        if "grasp" in senses:
-            grip = self.button(hand, GRIP)
-            yield pose(Limb("head", name), Limb(hand, name, touches=True), holding=[grip], ticks=6)
-            yield pose(Limb(hand, offset=_LIFT, glides=True), holding=[grip], ticks=8)
-            yield pose(holding=list(dict.fromkeys([grip, trigger])), ticks=4, rest=3)
-        elif "poke" in senses:
-            yield pose(Limb("head", name), Limb(hand, name, touches=True), ticks=6)
-        if "ray" in senses:
-            for side in HANDS:
-                yield pose(Limb(side, name), holding=[self.button(side, TRIGGER)], rest=3)
+    def _lift(self, name: str, hand: Hand) -> Use:
+        """The hand may have closed on a neighbour, so only a thing that comes along is done."""
+        avatar, grip, trigger = (
+            self.play.avatar,
+            self.button(hand, GRIP),
+            self.button(hand, TRIGGER),
+        )
+        reach = pose(Limb("head", name), Limb(hand, name, touches=True), holding=[grip], ticks=6)
+        yield replace(reach, watching=name)
+        before, is_reached = avatar.screen.focus, name in self.play.now.used
+        lift = pose(Limb(hand, offset=_LIFT, glides=True), holding=[grip], ticks=8)
+        yield replace(lift, watching=name)
+        after = avatar.screen.focus
+        yield pose(holding=list(dict.fromkeys([grip, trigger])), ticks=4, rest=3)
+        if before and after and math.dist(before, after) > _STIR:
+            yield from self._put_down(name, hand)
         yield pose(Limb(hand))
-        if "body" in senses:
-            yield from self._walk_into(name)
+        return is_reached and not (before and after and math.dist(before, after) < _STIR)
 
-    def _walk_into(self, name: str) -> Moves:
-        """A game may take a body over a threshold only by the stick."""
-        yield pose(Limb("head", name, touches=True))
-        for stick in [f"{side}:stick_up" for side in reversed(HANDS)] * 2:
-            if name not in self.play.now.used and stick in self.play.screen.controls:
-                yield pose(Limb("head", name), holding=[stick], ticks=15)
-                yield pose(Limb("head", name, touches=True))
-        yield pose(ticks=_TICKS_OF_A_FADE)
+    def _put_down(self, name: str, hand: Hand) -> Iterator[Hold]:
+        """Some things stay in the hand until the grip is pressed again."""
+        avatar = self.play.avatar
+        yield replace(pose(ticks=1), watching=name)
+        before = avatar.screen.focus
+        yield replace(pose(Limb(hand, offset=(0, 0.3, 0), glides=True), ticks=4), watching=name)
+        if before and (after := avatar.screen.focus) and after[1] - before[1] > 0.1:
+            yield pose(holding=[self.button(hand, GRIP)], rest=3)
+
+    def _poke(self, name: str, hand: Hand) -> Use:
+        yield pose(Limb("head", name), Limb(hand, name, touches=True), ticks=6)
+        is_reached = name in self.play.now.used
+        yield pose(Limb(hand))
+        return is_reached
+
+    def _shoot(self, name: str, first: Hand) -> Use:
+        yield pose(Limb("head", name))
+        for hand in (first, other(first)):
+            yield pose(Limb(hand, name), holding=[self.button(hand, TRIGGER)], rest=3)
+            if name in self.play.now.used:
+                return True
+        return False
+
+    def _walk_into(self, name: str, key: tuple[str, str]) -> Use:
+        """A game may take a body over a threshold only by the stick, and with a run-up."""
+        play, step_in = self.play, replace(pose(Limb("head", name, touches=True)), watching=name)
+        yield step_in
+        for stick in (f"{side}:stick_up" for side in reversed(HANDS)):
+            focus = play.avatar.screen.focus
+            if name not in play.now.used and focus and play.avatar.gap_to(focus) < 2:
+                yield pose(Limb("head", offset=(self.rng.uniform(-0.5, 0.5), 0, 0.4)))
+                yield pose(Limb("head", name), holding=[stick], ticks=24)
+                yield step_in
+        if name in play.now.used:
+            # The turn ends with the scene.
+            self._done.add(key)
+            yield pose(ticks=_TICKS_OF_A_FADE)
+        return False
 
     def _left(self) -> list[Thing]:
         scene = self.play.screen.scene
@@ -75,7 +118,9 @@ class Handle(InHeadset):
     def _rank(self, thing: Thing) -> tuple[int, float]:
         """What is walked into may be the way out, so it comes last."""
         is_late = "body" in self._senses_of(thing)
-        return self._tries_of(thing) + is_late, self.play.avatar.gap_to(thing.position)
+        return self._tries_of(thing) + _MOST_TRIES * is_late, self.play.avatar.gap_to(
+            thing.position
+        )
 
     def _senses_of(self, thing: Thing) -> tuple[Sense, ...]:
         return (self.senses or {}).get(thing.id, ())

@@ -46,7 +46,7 @@ func gap_to(point):
 
 # Until the goal is `within` so many metres, something is in the way, or the level is another.
 func walk(goal, within):
-	var origin = _rig.origin
+	var level = _rig.levels
 	if gap_to(goal) <= within:
 		return
 	var way = _way_to(goal, within)
@@ -57,7 +57,7 @@ func walk(goal, within):
 		if gap_to(goal) <= within or not _step(way[0] if way else goal, way.is_empty()):
 			return
 		await _ticked
-		if not (is_instance_valid(origin) and origin.is_inside_tree() and origin == _rig.origin):
+		if level != _rig.levels or not _rig.is_there():
 			return
 		if tick % TICKS_OF_A_STALL == TICKS_OF_A_STALL - 1:
 			# The game pushes the play area back.

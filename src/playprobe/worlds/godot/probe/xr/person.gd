@@ -37,9 +37,13 @@ var _shown = {}
 func _init(rig):
 	_rig = rig
 	legs = Legs.new(rig, ticked)
+
+
+func stand_at(spot):
+	legs.stand = Transform3D(Basis(), spot)
+	_orders = []
 	for name in RESTS:
 		_limbs[name] = Transform3D(Basis(), RESTS[name])
-	poses()
 
 
 # In the play area.
@@ -89,6 +93,15 @@ func advance(share):
 		elif order.target and not (order.touches or order.offset or order.turn) and _can(order):
 			# Any other pose would chase what the hand has taken hold of.
 			_limbs[order.name] = _goal(order)
+
+
+# The collider of the hand that its target would notice, or null.
+func part_for(order):
+	var node = order.target.node
+	var part = _rig.grasp(order.name, node)
+	if part == null and (node is Control or node is CollisionObject3D):
+		part = _rig.finger(order.name, node if node is Area3D else null, in_the_world(order.name))
+	return part
 
 
 func _can(order):
@@ -143,13 +156,9 @@ func _aiming(order):
 	return goal
 
 
-# With the part of the hand that the thing would notice.
 func _touching(order, stand_off):
 	var target = order.target
-	var aim = in_the_world(order.name)
-	var part = _rig.grasp(order.name, target.node)
-	if part == null and (target.is_a_widget() or target.node is CollisionObject3D):
-		part = _rig.finger(order.name, target.node if target.node is Area3D else null, aim)
+	var part = part_for(order)
 	var tip = _from_the_hand(order.name, part.global_transform).origin if part else Vector3()
 	var point = _local(target.point(legs.frame() * CHEST)) + order.offset
 	var along = (point - CHEST).normalized()

@@ -8,6 +8,7 @@ const SightInXR = preload("sight.gd")
 
 # On a widget, this is the trigger of a hand that points at it, or else a poke.
 const CLICK = "mouse:left"
+const TOUCHING = 0.15
 
 var _runtime
 var _rig
@@ -16,6 +17,8 @@ var _is_in_xr = false
 var _is_getting_ready = false
 var _extra_ticks = 0
 var _used = []
+# By widget, what listens for a press of it during this hold.
+var _heard = {}
 
 
 func _ready():
@@ -25,7 +28,8 @@ func _ready():
 	_runtime = _hooks.xr_runtime
 	_rig = Rig.new(get_tree())
 	_person = Person.new(_rig)
-	_person.legs.stand.origin = _runtime.start
+	_rig.replaced.connect(_start_in_the_middle)
+	_start_in_the_middle()
 	_sight = SightInXR.new(_hooks, _census)
 	_sight.rig = _rig
 	_sight.person = _person
@@ -44,6 +48,12 @@ func _process(delta):
 	if _hold != null and _tick > _hold.ticks:
 		_runtime.hold([])
 	_runtime.update(_person.poses())
+
+
+# A walk may have led far out of any real room, and the next level must not start out there.
+func _start_in_the_middle():
+	_person.stand_at(_runtime.start)
+	_runtime.move_the_head(_person.poses().head)
 
 
 func _begin(hold):
@@ -65,6 +75,10 @@ func _get_ready():
 		_runtime.hold(_runtime.still_held(_hold.controls))
 		if orders.any(func(order): return not order.glides):
 			await _person.ticked
+	for order in orders:
+		if order.target and order.target.is_a_widget() and not _heard.has(order.target.node):
+			_heard[order.target.node] = _hear.bind(order.at)
+			order.target.node.gui_input.connect(_heard[order.target.node])
 	await _person.take_up(orders)
 	for order in orders:
 		if order.target and (order.touches or _hold.controls) and _has_reached(order):
@@ -109,12 +123,14 @@ func _orders():
 func _pointing():
 	var entry = _census.find(_hold.at)
 	var is_a_widget = entry != null and entry.is_there() and entry.node is Control
-	var wrist = _rig.side_of(entry.node) if is_a_widget else ""
+	var panel = Target.panel_of(entry.node) if is_a_widget else null
+	var wrist = _rig.side_of(panel) if panel else ""
 	var has_only_a_left_ray = _rig.pointer("left") and not _rig.pointer("right")
 	var side = "left" if wrist == "right" or (has_only_a_left_ray and wrist == "") else "right"
 	var pokes = is_a_widget and CLICK in _hold.controls and _rig.pointer(side) == null
 	if CLICK in _hold.controls and is_a_widget:
-		_hold.controls = _hold.controls.map(func(each): return side + ":trigger" if each == CLICK else each)
+		_hold.controls.erase(CLICK)
+		_hold.controls += [] if pokes else [side + ":trigger"]
 	var spot = _hold.pointer + [0.5] if _hold.pointer else null
 	var none = [0, 0, 0]
 	return {"name": side, "at": _hold.at, "spot": spot, "touches": pokes, "offset": none, "turn": none, "glides": false}
@@ -122,18 +138,29 @@ func _pointing():
 
 # Whether the game's own colliders and rays say so.
 func _has_reached(order):
-	if not (_rig.is_there() and order.target.is_there()) or order.glides:
+	if not (_rig.is_there() and order.target.is_there()) or order.glides or order.target.is_a_widget():
 		return false
 	var node = order.target.node
-	if order.target.is_a_widget():
-		return true
 	if order.name == "head":
-		return order.touches and node is Area3D and is_instance_valid(_rig.body) and node.overlaps_body(_rig.body)
+		return order.touches and node is Area3D and is_instance_valid(_rig.body) and _overlap(node, _rig.body)
 	if not order.touches:
 		var pointer = _rig.pointer(order.name)
 		return pointer != null and pointer.get_collider() == node
-	var hand = _person.in_the_world(order.name).origin
-	return hand.distance_to(order.target.point(hand)) < _rig.HAND_SPAN * XRServer.world_scale
+	var part = _person.part_for(order)
+	var area = part if part is Area3D and part == _rig.grasp(order.name, node) else node
+	if part and area is Area3D:
+		return _overlap(area, node if area == part else part)
+	var tip = part.global_position if part else _person.in_the_world(order.name).origin
+	return tip.distance_to(order.target.point(tip)) < TOUCHING * XRServer.world_scale
+
+
+func _overlap(area, other):
+	return area.monitoring and (area.overlaps_area(other) if other is Area3D else area.overlaps_body(other))
+
+
+func _hear(event, id):
+	if (event is InputEventMouseButton or event is InputEventScreenTouch) and id not in _used:
+		_used.append(id)
 
 
 func _report():
@@ -144,6 +171,10 @@ func _report():
 	if _is_in_xr:
 		report.used = _used
 	report.extra_ticks = _extra_ticks
+	for widget in _heard:
+		if is_instance_valid(widget):
+			widget.gui_input.disconnect(_heard[widget])
+	_heard = {}
 	_used = []
 	_extra_ticks = 0
 	return report

@@ -1,11 +1,15 @@
 # The game's own player: its origin, its body, and the colliders and rays that its hands carry.
 
+signal replaced
+
 # Further from a controller, a collider is not on the hand but held back or left behind.
 const HAND_SPAN = 0.35
 const SHORTEST_POINTER = 1.0
 
 var origin = null
 var body = null
+# How many origins have come since the start.
+var levels = 0
 
 var _origins = []
 # By side, each node under its controllers that collides or casts a ray.
@@ -16,7 +20,7 @@ var _own = []
 
 func _init(tree):
 	_origins = tree.root.find_children("*", "XROrigin3D", true, false)
-	tree.node_added.connect(func(node): if node is XROrigin3D: _origins.append(node))
+	tree.node_added.connect(_admit)
 
 
 func is_there():
@@ -54,12 +58,19 @@ func holds(node):
 	return node == _whole() or _whole().is_ancestor_of(node)
 
 
-# The side of the controller that a node is under, or "".
+# The side of the controller that a node is under or follows, or "".
 func side_of(node):
-	for side in _controllers:
-		if is_instance_valid(_controllers[side]) and _controllers[side].is_ancestor_of(node):
-			return side
-	return ""
+	var found = ""
+	var least = HAND_SPAN * XRServer.world_scale
+	for side in _controllers if holds(node) else []:
+		if is_instance_valid(_controllers[side]) and _controllers[side].is_inside_tree():
+			var gap = _controllers[side].global_position.distance_to(node.global_position)
+			if _controllers[side].is_ancestor_of(node):
+				return side
+			if gap < least and not (is_instance_valid(body) and body.is_ancestor_of(node)):
+				found = side
+				least = gap
+	return found
 
 
 # From the play area, in metres, to the game's world.
@@ -131,6 +142,13 @@ func senses(thing):
 	if thing is Area3D and is_instance_valid(body) and thing.collision_mask & body.collision_layer:
 		found.body = true
 	return found.keys()
+
+
+func _admit(node):
+	if node is XROrigin3D and node not in _origins:
+		_origins.append(node)
+		levels += 1
+		replaced.emit()
 
 
 func _living(side):

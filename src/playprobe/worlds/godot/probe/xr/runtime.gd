@@ -36,7 +36,7 @@ func _init(interface):
 	XRServer.add_tracker(_head)
 	if interface.get_play_area_mode() == XRInterface.XR_PLAY_AREA_SITTING:
 		start = -EYES
-	_move_the_head(Transform3D(Basis(), start + EYES))
+	move_the_head(Transform3D(Basis(), start + EYES))
 	for side in ["right", "left"]:
 		hands[side] = Hand.new(side)
 		hands[side].take_up(_map, false)
@@ -77,7 +77,7 @@ func hold(controls):
 # Once in each frame, with poses in the play area.
 func update(poses):
 	_change_state()
-	_move_the_head(poses.head)
+	move_the_head(poses.head)
 	for side in hands:
 		var hand = hands[side]
 		if _interface.state != State.FOCUSED or "xr:%s_off" % side in _held:
@@ -122,7 +122,7 @@ func _change_state():
 		_interface.emit_signal(SIGNALS[state])
 
 
-func _move_the_head(pose):
+func move_the_head(pose):
 	if pose != _interface.head:
 		_interface.head = pose
 		_head.set_pose("default", pose, Vector3(), Vector3(), XRPose.XR_TRACKING_CONFIDENCE_HIGH)
