@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from playprobe.core.errors import InputError, TargetError
 from playprobe.worlds.child import Child
-from playprobe.worlds.godot import PROBE, PROJECT_FILE, REMEDIES, find_engine, project
+from playprobe.worlds.godot import PROBE, PROJECT_FILE, REMEDIES, find_engine, openxr, project
 from playprobe.worlds.godot.coverage import CodeCoverage
 from playprobe.worlds.godot.forks import build_extension
 from playprobe.worlds.godot.import_cache import import_once
@@ -93,6 +93,7 @@ class Build:
             raise
         self.coverage = CodeCoverage(self.scripts)
         self.log = Log(self.scripts.sources, self._copy, self.major)
+        self.log.doubts |= dict.fromkeys(() if options.flat else openxr.doubts_about(self.target))
 
     def launch(self, driver: str, port: int, seed: int) -> Child:
         """With nothing left of what the game saved in `user://`. `driver` is a probe's script."""
@@ -173,7 +174,7 @@ class Build:
             pack = shutil.copyfile(self.target, self._copy / "game.pck")
             arguments = [*headless, "--main-pack", str(pack)]
         with (self._copy / "override.cfg").open("a", encoding="utf-8") as overrides:
-            overrides.write(autoload + _OVERRIDES)
+            overrides.write(autoload + _OVERRIDES + openxr.OFF * self._options.flat)
         return arguments
 
     def _check_settings(self, arguments: list[str]) -> None:

@@ -4,12 +4,17 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
 from typing import Any
 
 from playprobe.core.headset import Headset
 from playprobe.core.screen import Screen
 from playprobe.worlds.godot import PROBE
 from playprobe.worlds.godot.gdscript import Edit
+
+OFF = "\n[xr]\nopenxr/enabled=false\n"
+"""A project's setting."""
 
 _TYPE = re.compile(rb"(?<![\w.])OpenXRInterface\b(?!\.)")
 _STAND_IN = json.dumps((PROBE / "xr" / "interface.gd").as_posix(), ensure_ascii=False)
@@ -22,6 +27,16 @@ def retyped(code: bytes) -> Iterator[Edit]:
         name = f"_OpenXR_{hashlib.sha256(code).hexdigest()[:8]}"
         yield from (Edit(*use.span(), name.encode()) for use in uses)
         yield Edit(len(code), len(code), f"\nconst {name} = preload({_STAND_IN})\n".encode())
+
+
+def doubts_about(target: Path) -> Iterator[str]:
+    if target.is_file():
+        with target.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as pack:
+            if pack.find(b"xr/openxr/enabled") >= 0:
+                yield (
+                    "This pack has OpenXR on, but only a project folder can be played in a "
+                    "headset. Give the folder, or test the pack without one with --set flat=true."
+                )
 
 
 def read_headset(screen: Screen, report: Mapping[str, Any]) -> None:

@@ -15,6 +15,8 @@ class GodotOptions(Options):
     godot: str = ""
     """The engine's program."""
     scene: str = ""
+    flat: bool = False
+    """Whether a game for a headset is played without one."""
     menu: Texts = ()
     """The buttons or input actions that lead from the first scene into the game."""
     player: str = ""

@@ -11,7 +11,7 @@ from playprobe.core.screen import Thing, type_of
 
 _MOST_PULLS = 40
 _PULL = 0.5
-_TRIES_OF_A_TYPE = 2
+_TRIES_OF_A_TYPE = 3
 
 
 class Climb(InHeadset):
@@ -24,7 +24,9 @@ class Climb(InHeadset):
 
     def moves(self) -> Moves:
         avatar, hand, held = self.play.avatar, self.any_hand(), list[str]()
-        name = self.rng.choice(self._holds()).id
+        holds = self._holds()
+        weights = [1 / (1 + avatar.gap_to(thing.position)) ** 2 for thing in holds]
+        name = self.rng.choices(holds, weights)[0].id
         self.tries[type_of(name)] += 1
         for _ in range(_MOST_PULLS):
             grip = self.button(hand, GRIP)
@@ -46,10 +48,11 @@ class Climb(InHeadset):
             yield pose(Limb(hand, offset=offset, glides=True), holding=held, ticks=15)
 
     def _holds(self) -> list[Thing]:
+        body = self.play.avatar.pose
         return [
             thing
             for thing in self.sensed_by("grasp")
-            if thing.is_body
+            if thing.is_body and body and thing.position[1] > body.position[1] - body.size / 2
             for kind in [type_of(thing.id)]
             if kind in self._climbable or self.tries[kind] < _TRIES_OF_A_TYPE
         ]

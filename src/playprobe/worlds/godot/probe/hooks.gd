@@ -29,7 +29,7 @@ func _init():
 	Engine.set_meta("playprobe", self)
 	Engine.set_meta("playprobe_hits", _hits)
 	if Engine.get_version_info().major > 3 and not engine.is_packed():
-		xr_runtime = load(folder + "/xr/interface.gd").new().install()
+		xr_runtime = load(folder + "/xr/interface.gd").new().install(OS.get_environment("PLAYPROBE_DRIVER") == "raw.gd")
 
 
 func _enter_tree():
@@ -41,7 +41,7 @@ func _enter_tree():
 
 func _ready():
 	var driver = OS.get_environment("PLAYPROBE_DRIVER")
-	add_child(load(folder + ("/xr/" if xr_runtime and driver == "raw.gd" else "/") + driver).new())
+	add_child(load(folder + ("/xr/" if xr_runtime else "/") + driver).new())
 
 
 func counters():

@@ -38,14 +38,14 @@ var _area_mode := XR_PLAY_AREA_STAGE
 var _motion_ranges := {}
 
 
-# Returns the runtime, or null for a game that has OpenXR off.
-func install():
+# Returns the runtime, or null where no headset is worn or the game has OpenXR off.
+func install(is_worn):
 	var built_in = XRServer.find_interface("OpenXR")
 	if built_in:
 		XRServer.remove_interface(built_in)
 	XRServer.add_interface(self)
 	_area_mode = AREA_MODES[int(ProjectSettings.get_setting("xr/openxr/reference_space", 1))]
-	if not ProjectSettings.get_setting_with_override("xr/openxr/enabled"):
+	if not (is_worn and ProjectSettings.get_setting_with_override("xr/openxr/enabled")):
 		return null
 	return load(get_script().resource_path.get_base_dir() + "/runtime.gd").new(self)
 

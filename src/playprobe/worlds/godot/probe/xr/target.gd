@@ -69,7 +69,14 @@ func point(near = null):
 	if near == null or box.get_longest_axis_size() <= LARGEST_HANDFUL * XRServer.world_scale:
 		return box.get_center()
 	var margin = (box.size / 2).min(Vector3.ONE * 0.05 * XRServer.world_scale)
-	return near.clamp(box.position + margin, box.end - margin)
+	var nearest = near.clamp(box.position + margin, box.end - margin)
+	# A rock does not fill its box.
+	for towards in [nearest, Vector3(box.get_center().x, nearest.y, box.get_center().z)] if node is PhysicsBody3D else []:
+		var ray = PhysicsRayQueryParameters3D.create(near, towards, node.collision_layer)
+		var hit = node.get_world_3d().direct_space_state.intersect_ray(ray)
+		if hit and hit.collider == node:
+			return hit.position
+	return nearest
 
 
 func _is_shown(each):
