@@ -4,7 +4,7 @@ import shutil
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from playprobe.core.world import Need, World, WorldKind
+from playprobe.core.world import Need, World, WorldKind, walker_of
 from playprobe.worlds.godot.options import GodotOptions
 
 PROBE = Path(__file__).parent / "probe"
@@ -27,9 +27,12 @@ def _accepts(target: str) -> bool:
 
 
 def _open(target: str, options: GodotOptions) -> World:
+    from playprobe.worlds.godot import openxr
     from playprobe.worlds.godot.build import Build
     from playprobe.worlds.godot.world import GodotWorld
 
+    if openxr.is_on(Path(target), options):
+        return walker_of(_open_raw(target, options))
     with ExitStack() as stack:
         build = stack.enter_context(closing(Build(Path(target), options)))
         world = GodotWorld(build, options)

@@ -10,12 +10,14 @@ from typing import Any
 
 from playprobe.core.headset import Headset
 from playprobe.core.screen import Screen
-from playprobe.worlds.godot import PROBE
+from playprobe.worlds.godot import PROBE, PROJECT_FILE
 from playprobe.worlds.godot.gdscript import Edit
+from playprobe.worlds.godot.options import GodotOptions
 
 OFF = "\n[xr]\nopenxr/enabled=false\n"
 """A project's setting."""
 
+_ON = re.compile(rb"(?m)^openxr/enabled\s*=\s*true")
 _TYPE = re.compile(rb"(?<![\w.])OpenXRInterface\b(?!\.)")
 _STAND_IN = json.dumps((PROBE / "xr" / "interface.gd").as_posix(), ensure_ascii=False)
 
@@ -27,6 +29,12 @@ def retyped(code: bytes) -> Iterator[Edit]:
         name = f"_OpenXR_{hashlib.sha256(code).hexdigest()[:8]}"
         yield from (Edit(*use.span(), name.encode()) for use in uses)
         yield Edit(len(code), len(code), f"\nconst {name} = preload({_STAND_IN})\n".encode())
+
+
+def is_on(target: Path, options: GodotOptions) -> bool:
+    """Whether the game is played in a headset."""
+    settings = target if target.name == PROJECT_FILE else target / PROJECT_FILE
+    return not options.flat and settings.is_file() and bool(_ON.search(settings.read_bytes()))
 
 
 def doubts_about(target: Path) -> Iterator[str]:

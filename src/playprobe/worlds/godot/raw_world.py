@@ -19,11 +19,13 @@ from playprobe.core.screen import POINTER_BUTTONS, Screen
 from playprobe.core.world import Traits, World
 from playprobe.worlds.child import free_port
 from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, Connection, LostError
+from playprobe.worlds.godot import openxr
 from playprobe.worlds.godot.build import Build
 from playprobe.worlds.godot.forks import Fork, Frozen, freeze
 from playprobe.worlds.godot.log import cause_of_crash, remarks_in
 from playprobe.worlds.godot.options import GodotOptions
 from playprobe.worlds.godot.reports import Reader
+from playprobe.worlds.godot.room_world import RoomWorld
 from playprobe.worlds.godot.world import GodotWorld
 
 PLAYER = "player"
@@ -130,7 +132,15 @@ class RawGodotWorld:
         self._scene = self._now.screen.scene if self._now.screen else ""
         return None
 
+    def ask(self, question: Mapping[str, object]) -> Any:
+        """One that the probe answers with no time passing."""
+        assert self._connection
+        timeout = self._options.timeout * TIMEOUTS_TO_LOAD
+        return orjson.loads(self._connection.exchange(question, timeout))
+
     def walker(self, deadline: float) -> World:
+        if openxr.is_on(self._build.target, self._options):
+            return RoomWorld(self, self._options.menu)
         self._stop()
         self._walker = self._walker or GodotWorld(self._build, self._options, deadline)
         return self._walker

@@ -66,6 +66,13 @@ func walk(goal, within):
 			mark = frame().origin
 
 
+# Whether a straight walk is free. Both count from the person.
+func is_open(from, by):
+	var here = frame().translated_local(from)
+	var end = by + by.normalized() * RADIUS
+	return not _is_blocked(here, end) and _has_ground(here, end, stand * from, stand * (from + by))
+
+
 func _way_to(goal, within):
 	var here = frame()
 	var local = here.affine_inverse() * goal * Vector3(1, 0, 1)
@@ -81,16 +88,17 @@ func _way_to(goal, within):
 func _step(towards, looks_out):
 	var here = frame()
 	var along = (here.affine_inverse() * towards * Vector3(1, 0, 1)).normalized()
-	if looks_out and _is_blocked(here, along * RADIUS):
+	if looks_out and not is_open(Vector3(), along * METRES_A_TICK):
 		return false
-	var next = stand.translated_local(along * METRES_A_TICK)
-	if _has_floor(here, Vector3()):
-		if looks_out and not _has_floor(here, along * RADIUS):
-			return false
-	elif max(abs(next.origin.x), abs(next.origin.z)) > max(Interface.HALF_THE_PLAY_AREA, abs(stand.origin.x), abs(stand.origin.z)):
-		return false
-	stand = next
+	stand = stand.translated_local(along * METRES_A_TICK)
 	return true
+
+
+# Where the level has no floor, that of a real room must do. `from` and `to` are in the play area.
+func _has_ground(here, at, from, to):
+	if _has_floor(here, Vector3()):
+		return _has_floor(here, at)
+	return max(abs(to.x), abs(to.z)) <= max(Interface.HALF_THE_PLAY_AREA, abs(from.x), abs(from.z))
 
 
 func _is_blocked(here, by):

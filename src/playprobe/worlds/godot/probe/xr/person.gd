@@ -112,7 +112,7 @@ func _approach(order):
 	var target = order.target
 	if target == null:
 		if order.name == "head":
-			await legs.walk(legs.frame() * order.offset, 0.05)
+			await legs.walk(legs.frame() * order.offset, Legs.METRES_A_TICK / 2)
 		return
 	if _rig.holds(target.panel if target.is_a_widget() else target.node):
 		return

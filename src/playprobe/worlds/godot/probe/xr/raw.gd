@@ -3,6 +3,7 @@ extends "../raw.gd"
 
 const Person = preload("person.gd")
 const Rig = preload("rig.gd")
+const Survey = preload("survey.gd")
 const Target = preload("target.gd")
 const SightInXR = preload("sight.gd")
 
@@ -54,6 +55,14 @@ func _process(delta):
 func _start_in_the_middle():
 	_person.stand_at(_runtime.start)
 	_runtime.move_the_head(_person.poses().head)
+
+
+func _next_hold():
+	var request = super()
+	while request != null and request.has("survey"):
+		_line.send(Survey.new(_census, _rig, _person).call(request.survey, request.of))
+		request = super()
+	return request
 
 
 func _begin(hold):

@@ -63,7 +63,7 @@ func normal():
 func point(near = null):
 	if panel:
 		return _on_the_panel()
-	var box = _box()
+	var box = box()
 	if _share:
 		return box.position + box.size * Vector3(_share[0], _share[1], _share[2])
 	if near == null or box.get_longest_axis_size() <= LARGEST_HANDFUL * XRServer.world_scale:
@@ -79,15 +79,17 @@ func point(near = null):
 	return nearest
 
 
-func _is_shown(each):
-	var can_be = is_instance_valid(each) and each.has_method("is_visible_in_tree")
-	return can_be and each.is_inside_tree() and each.is_visible_in_tree()
-
-
-func _box():
+func box():
+	if panel:
+		return AABB(_on_the_panel(), Vector3()).grow(0.02)
 	if node is CollisionObject3D:
 		return _nodes.box_of(node, _nodes.shapes_of(node))
 	return node.global_transform * node.get_aabb() if node is GeometryInstance3D else AABB(node.global_position, Vector3())
+
+
+func _is_shown(each):
+	var can_be = is_instance_valid(each) and each.has_method("is_visible_in_tree")
+	return can_be and each.is_inside_tree() and each.is_visible_in_tree()
 
 
 func _on_the_panel():
