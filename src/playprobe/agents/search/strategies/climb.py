@@ -10,7 +10,8 @@ from playprobe.core.headset import GRIP, Hand, Limb
 from playprobe.core.screen import Thing, type_of
 
 _MOST_PULLS = 40
-_PULL = 0.5
+_DOWN, _IN = (0.0, -0.5, 0.0), (0.0, 0.0, 0.07)
+_LEAST_RISE = 0.15
 _TRIES_OF_A_TYPE = 3
 
 
@@ -31,13 +32,17 @@ class Climb(InHeadset):
         for _ in range(_MOST_PULLS):
             grip = self.button(hand, GRIP)
             yield pose(Limb(hand, name, touches=True, offset=(0, 0.2, 0)), holding=[*held, grip])
+            if held and name not in self.play.now.used:
+                hand = other(hand)
+                break
             before, held = avatar.pose, [grip]
-            yield pose(Limb(hand, offset=(0, -_PULL, 0), glides=True), holding=held, ticks=12)
+            yield pose(Limb(hand, offset=_DOWN, glides=True), holding=held, ticks=12)
             after = avatar.pose
-            if not (before and after and after.position[1] > before.position[1] + _PULL / 3):
+            if not (before and after and after.position[1] > before.position[1] + _LEAST_RISE):
                 break
             self._climbable.add(type_of(name))
-            yield Hold(tuple(held))
+            # A wall may lean away.
+            yield Hold(tuple(held), 3, limbs=(Limb(hand, offset=_IN, glides=True),))
             hand, name = other(hand), self._next_hold(name)
         if type_of(name) in self._climbable:
             yield from self._mantle(hand, held)
