@@ -13,6 +13,8 @@ def test_the_bugs_behind_a_panel_a_carry_and_the_system_menu_are_found(tmp_path)
 
 def test_a_camera_strategy_uses_all_of_the_twin(tmp_path):
     options = {"turn_speed": 180, "patience": 0}
-    result = playprobe.play(EXAMPLES / "workshop-fixed", out=tmp_path, agent="tour", options=options)
+    result = playprobe.play(
+        EXAMPLES / "workshop-fixed", out=tmp_path, agent="tour", options=options
+    )
     assert (result.findings, result.coverage["interactables"].covered) == ([], 4)
     assert result.coverage["functions"].covered == 10

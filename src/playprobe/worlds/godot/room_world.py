@@ -85,13 +85,15 @@ class RoomWorld:
         return self._raw.observe(_PLAYER).used
 
     def _enter(self) -> None:
-        """Past a splash screen by the trigger, and past a menu by its first or the named buttons."""
+        """Past a splash screen by the trigger, and a menu by its first or the named buttons."""
         named = list(self._menu)
         for _ in range(_MOST_SCREENS + len(named)):
             self._play(Hold(ticks=_TICKS_OF_A_SCREEN))
             widgets, things = self._screen.widgets, self._screen.things
             # The only thing in a menu is its panel.
-            if not named and sum(bool(self._senses.get(each.id)) for each in things) > bool(widgets):
+            if not named and sum(bool(self._senses.get(each.id)) for each in things) > bool(
+                widgets
+            ):
                 break
             wanted = [w for w in widgets if not named or named[0] in (w.label, w.id.split("/")[-1])]
             if wanted:
