@@ -171,3 +171,41 @@ def test_blocks_are_told_when_they_first_run_in_an_episode_and_tallies_when_they
     tester.world.reset(0)
     assert coverage.unreached()["till.js"] == 1
     assert ran_by_a_use() == first
+
+
+QUIET = """\
+function load(save) {
+  window.tries = 1;
+  save.level.start();
+  window.loaded = true;
+}
+function begin(save) {
+  try {
+    load(save);
+    window.begun = true;
+  } catch {}
+  try {
+    window.sound = 1;
+    save.volume.set();
+    window.loud = true;
+  } catch (error) {
+    if (save.logs) console.error(error);
+  }
+}
+begin({});
+"""
+
+
+def test_what_a_silently_caught_error_skips_has_not_run(page, tmp_path):
+    (tmp_path / "quiet.js").write_text(QUIET)
+    mends = "begin({ logs: true, level: { start() {} } })"
+    tester = page(f'<script src="quiet.js"></script><button onclick="{mends}">Mend</button>')
+
+    def missed():
+        return [name for name, ran in tester.world.code_coverage()["lines"].items() if not ran]
+
+    for _ in range(2):
+        tester.world.reset(0)
+        assert missed() == ["quiet.js:4", "quiet.js:9", "quiet.js:14"]
+    tester.click(*tester.widgets)
+    assert missed() == ["quiet.js:14"]

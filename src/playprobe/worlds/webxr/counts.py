@@ -19,6 +19,8 @@ class Counts:
     def __init__(self, functions: Iterable[Json] = ()) -> None:
         self.functions: dict[Function, Counter[Span]] = {}
         """For each, how much more often each of its ranges ran than the one around it."""
+        self._skips: set[Span] = set()
+        """The ranges that are no counters of the browser's."""
         for function in functions:
             whole = function["ranges"][0]
             key = whole["startOffset"], -whole["endOffset"], function["functionName"]
@@ -32,6 +34,7 @@ class Counts:
                 around.append(block)
 
     def add(self, other: "Counts") -> None:
+        self._skips |= other._skips
         for function, surplus in other.functions.items():
             self.functions.setdefault(function, Counter()).update(surplus)
 
@@ -53,10 +56,11 @@ class Counts:
         times = min(times, sum(surplus[span] for span in around))
         start, end = skipped[0], min([skipped[1], *(span[1] for span in around)])
         # Ranges further on have counters of their own, which are right.
-        later = sorted(span for span in surplus if thrown_at < span[0] < end)
+        later = sorted(span for span in surplus.keys() - self._skips if thrown_at < span[0] < end)
         for gap_end, next_start in [*later, (end, end)]:
             if start < gap_end:
                 surplus[start, gap_end] -= times
+                self._skips.add((start, gap_end))
             start = max(start, next_start)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Page
 
+from playprobe.worlds.webxr.caught import CaughtErrors
 from playprobe.worlds.webxr.counts import Counts
 from playprobe.worlds.webxr.errors import PageError
 from playprobe.worlds.webxr.script import Item, Script
@@ -24,6 +25,7 @@ _SPELLINGS = {
 class CodeCoverage:
     def __init__(self, origin: str) -> None:
         self.sources = Sources(origin)
+        self.caught = CaughtErrors()
         self._counted: set[Script] = set()
         self._by_id: dict[str, Script | None] = {}
         self._live: dict[str, Script] = {}
@@ -34,6 +36,7 @@ class CodeCoverage:
 
     async def start(self, session: CDPSession) -> None:
         self._by_id.clear()
+        self.caught.start()
         self.restart()
         await session.send("Profiler.enable")
         await session.send("Profiler.startPreciseCoverage", {"callCount": True, "detailed": True})
@@ -44,6 +47,7 @@ class CodeCoverage:
             script.blocks.restart()
         self._live, self._news = {}, {}
         self._throws.clear()
+        self.caught.restart()
 
     def threw(self, error: PageError) -> None:
         """The next `collect` leaves out the code that an error has skipped."""
@@ -66,6 +70,7 @@ class CodeCoverage:
                     self._live[name] = script
                 if name in self._live:
                     self._news.update(script.blocks.add(counts))
+        await self.caught.settle(session, self._by_id)
         return len(self._called) - called
 
     def texts(self) -> list[str]:
@@ -117,10 +122,13 @@ class CodeCoverage:
                 if whole["count"] and script.is_own(start):
                     self._called.add((script, start))
         counts = Counts(kept)
+        self.caught.count(script, counts)
         for error, times in throws.items():
             for spot in error.unwound(self.sources):
                 if spot.script is script and spot.rest:
                     counts.discount(spot.offset, spot.rest, times)
+                if spot.script is script and error.how == "logged":
+                    self.caught.was_logged(spot, times)
         return counts
 
 

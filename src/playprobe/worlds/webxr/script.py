@@ -111,6 +111,12 @@ class Script:
             if item := self.item_at(site.start, self._label(site)):
                 yield item, bool(has_run)
 
+    def catches_in(self, reading: Counts) -> Iterator[tuple[int, int]]:
+        """The start of each `catch` block that has run, and how often it has."""
+        if offsets := [site.counted_at for site in self._outline.catches]:
+            counts = zip(offsets, reading.at(np.array(offsets)).tolist(), strict=True)
+            yield from ((offset, times) for offset, times in counts if times > 0)
+
     def item_at(self, offset: int, label: str = "") -> Item | None:
         if origin := self._origin(offset):
             path = re.sub(r"^(\w+://[^/]*)?[./]*", "", origin.path)
@@ -145,7 +151,7 @@ class Script:
     @cached_property
     def _outline(self) -> Outline:
         if not self._own:
-            return Outline([], [], [], [], [], [])
+            return Outline([], [], [], [], [], [], [])
         whole = outline(self.source, self._own)
         return Outline(*([site for site in each if self.is_own(site.start)] for each in whole))
 

@@ -73,6 +73,16 @@ class Spot:
         """Within its own function."""
         return any(node.type == kind for node in self._inside)
 
+    @cached_property
+    def catch(self) -> int | None:
+        """The start of the block in its function that gets what is thrown here."""
+        for node in self._inside:
+            holder = node.parent
+            is_tried = holder and holder.type == "try_statement" and node.type == "statement_block"
+            if holder and is_tried and (clause := holder.child_by_field_name("handler")):
+                return clause.children[-1].start_byte // UNIT
+        return None
+
     @property
     def callee(self) -> str:
         return self.text(_callee(self.operation))

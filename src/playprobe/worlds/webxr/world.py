@@ -200,7 +200,8 @@ class WebXRWorld:
     def _usable_tab(self) -> Tab:
         tab = self._tab
         is_sound = tab and self._is_alive and not (tab.is_gone or tab.is_in_a_dialog)
-        if tab and is_sound and tab.loads < _LOADS_IN_A_TAB:
+        is_worn = tab and tab.loads >= _LOADS_IN_A_TAB
+        if tab and is_sound and not (is_worn or self._app.coverage.caught.has_spoilt_the_tab):
             return tab
         if self._tab:
             self._chromium.run(self._tab.close())
