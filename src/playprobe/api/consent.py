@@ -51,8 +51,8 @@ def _refuse(finding: Path, target: str | None, options: Mapping[str, Any], is_pa
     for_the_page = flags_for(options, FOR_THE_PAGE)[1::2] if is_page else []
     if for_the_page and target and not _is_on_this_machine(target):
         raise InputError(f"{finding} would hand files of yours to {target}. {advice} {flags}")
-    if not all(map(_lies_in_this_folder, for_the_page)):
-        raise InputError(f"{finding} names files outside this folder. {advice} {flags}")
+    if not all(_lies_in_the_project(each, finding) for each in for_the_page):
+        raise InputError(f"{finding} names files outside the project. {advice} {flags}")
     if target and options and not _takes_them_to_a_world(target):
         raise InputError(
             f"{finding} would pass {dict(options)} to code that is not known to make a world. "
@@ -64,10 +64,14 @@ def _is_on_this_machine(page: str) -> bool:
     return "://" not in page or bool(_LOOPBACK.match(page))
 
 
-def _lies_in_this_folder(assignment: str) -> bool:
+def _lies_in_the_project(assignment: str, finding: Path) -> bool:
+    """Below the current folder, or beside the output folder."""
     key, _, value = assignment.partition("=")
     path = os.path.expanduser(value.rpartition("=")[2] if key == "map" else value)  # noqa: PTH111
-    return Path(os.path.abspath(path)).is_relative_to(Path.cwd())  # noqa: PTH100 - links are the user's
+    file = Path(os.path.abspath(path))  # noqa: PTH100 - a link is the user's own
+    folder = Path(os.path.abspath(finding)).parent  # noqa: PTH100
+    homes = [Path.cwd(), *[folder.parent.parent] * (folder.name == "findings")]
+    return any(map(file.is_relative_to, homes))
 
 
 def _takes_them_to_a_world(target: str) -> bool:

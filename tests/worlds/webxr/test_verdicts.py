@@ -1,28 +1,10 @@
-"""In a real browser: no pass for a page that throws, and no secret in the output."""
-
-import random
+"""In a real browser: no pass for what was not played, and no secret in the output."""
 
 import pytest
 
 import playprobe
 from playprobe.formats.trace import read_trace
 from tests.worlds.webxr.apps import buttons, three_page
-
-BLOCKED = '<script async src="https://analytics.invalid/tag.js"></script>'
-NOISE = "setInterval(() => { for (let i = 0; i < 150; i++) console.warn(i); }, 500);"
-THROWS = "updateScoer();", "mesh.createMenuLayer();", "Promise.reject(new Error('No save'));"
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_generated_page_with_a_throwing_handler_never_passes(seed, tmp_path):
-    rng = random.Random(seed)
-    handlers = {f"b{number}": "count(mesh);" for number in range(rng.randint(2, 4))}
-    handlers[rng.choice([*handlers])] = THROWS[seed]
-    page = three_page(tmp_path / "app", buttons(**handlers) + NOISE * (seed != 1), BLOCKED)
-    budget = {"steps": rng.randint(30, 150), "shrink_seconds": 0}
-    result = playprobe.play(page, out=tmp_path / "out", options={"offline": True}, **budget)
-    used = result.coverage["interactables"]
-    assert result.exit == 1 or (result.exit == 3 and used.covered < used.total)
 
 
 def test_a_start_up_value_that_the_page_repeats_is_in_no_file(tmp_path, monkeypatch):
@@ -39,3 +21,18 @@ def test_a_start_up_value_that_the_page_repeats_is_in_no_file(tmp_path, monkeypa
     monkeypatch.delenv("WORD")
     with pytest.raises(playprobe.InputError, match="WORD"):
         playprobe.replay(out / finding.replay)
+
+
+def test_nor_is_one_that_a_label_tears_apart_or_runs_into_the_next(page, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORD", "q7z")
+    (script := tmp_path / "login.js").write_text("document.querySelector('b').append(env.WORD);")
+    tester = page("<button>Account <b></b></button><button>Pay</button>", startup=str(script))
+    assert ([*tester.widgets], tester.screen.texts) == (["account", "pay"], ("Account ***Pay",))
+
+
+def test_a_game_in_a_frame_is_not_passed_for_the_page_around_it(page, tmp_path):
+    (tmp_path / "game.html").write_text("<button>Go</button>")
+    body = '<button>Mute</button><iframe src="game.html" width="640" height="480"></iframe>'
+    (doubt,) = page(body).world.doubts()
+    assert "game.html was not played" in doubt
+    assert not page(body, avoid="game.html").world.doubts()

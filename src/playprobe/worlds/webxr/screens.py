@@ -23,6 +23,8 @@ class Screens:
         self.has_been_in_xr = False
         self.widgets: set[str] = set()
         """The ids of all that were ever shown."""
+        self.frame: str | None = None
+        """The address of a large frame, to which no input goes."""
         self._coverage, self._entrance = coverage, entrance
         self._keys_in = cache(keys_in)
         self._named_keys: set[str] = set()
@@ -36,6 +38,7 @@ class Screens:
         headset = seen["headset"]
         is_worn = bool(headset and headset["isWorn"])
         self.has_been_in_xr |= is_worn
+        self.frame = self.frame or seen.get("frame")
         if "widgets" in seen and seen["keys"] is not None:
             self._named_keys = set().union(*map(self._keys_in, self._coverage.texts()))
         unreached, pose = self._coverage.unreached(), self.now.pose

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import asdict
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from playprobe.core.action import (
     TICKS_PER_SECOND,
@@ -30,6 +30,7 @@ from playprobe.core.geometry import Point
 from playprobe.core.incident import Effect, Fault, Incident, Kind
 from playprobe.core.observation import Controls, Observation
 from playprobe.core.screen import POINTER_BUTTONS, type_of
+from playprobe.core.secrets import secrets_in_urls
 from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.webxr.chromium import Chromium
 from playprobe.worlds.webxr.coverage import CodeCoverage
@@ -171,6 +172,11 @@ class WebXRWorld:
     def doubts(self) -> list[str]:
         own_code, has_been_in_xr = self._app.coverage.texts(), self._screens.has_been_in_xr
         of_entrance = self._app.entrance.doubts(own_code, has_been_in_xr=has_been_in_xr)
+        if (frame := self._screens.frame) and not has_been_in_xr:
+            of_entrance.append(
+                f"The frame with {frame.partition('?')[0]:.200} was not played. Test its own "
+                "address or, if it is no part of the game, name it in --set avoid=..."
+            )
         return [*self._app.doubts, *of_entrance]
 
     def gestures(self) -> list[str]:
@@ -191,11 +197,18 @@ class WebXRWorld:
             "avoid": [avoid_expression(pattern) for pattern in options.avoid],
             "click": options.click,
             "startup": self._startup,
+            "secrets": self._secrets(),
             "flat": options.flat,
             "home": urljoin(without_login(self._app.url), "."),
             "cell": CELL,
             "range": RANGE,
         }
+
+    def _secrets(self) -> list[str]:
+        """Those that the page has been given anyway."""
+        in_url = map(unquote, secrets_in_urls(without_login(self._app.url)))
+        given = self._startup["env"].values() if self._startup else ()
+        return [each for each in (*in_url, *given) if each.strip()]
 
     def _usable_tab(self) -> Tab:
         tab = self._tab

@@ -24,6 +24,7 @@ import { controls, pressKey, soundOutDesk, steer, teleport, walkByKeys } from ".
 import { followSession, isInSession } from "./session.js";
 import { watchSounds } from "./sounds.js";
 import { runStartup, startup } from "./startup.js";
+import { secrets } from "./names.js";
 import { drawing, hasScene, photograph, stage, watchStage } from "./stage.js";
 import { scenery } from "./things.js";
 import { FRAMES_IN_A_STEP, bareHands, press, runFrames, soundOut, witnessed } from "./uses.js";
@@ -181,6 +182,7 @@ const commands = {
 export function install(settings) {
   Object.assign(game, { settings, startup: settings.startup });
   raw.settings = settings;
+  secrets.push(...settings.secrets);
   offers.avoid = settings.avoid.map((source) => new RegExp(source, "u"));
   offers.range = settings.range;
   installClock(settings.seed);

@@ -49,11 +49,19 @@ export function kindOf({ el, drawn: [object] }) {
   return object.geometry.type.replace(/(Buffer)?Geometry$/, "").toLowerCase() || "mesh";
 }
 
+/** The run's passwords and tokens. They are masked later, but only where they are still whole. */
+export const secrets = [];
+
+export const without = (values, text) =>
+  values.reduce((rest, value) => rest.replaceAll(value, "***"), text);
+
+const isTornApart = (value) => /\p{L}/u.test(value) && /\P{L}/u.test(value);
+const inLowerCase = (text) => text.toLowerCase();
+
 /** Numbers are left out, because those in labels tend to change. */
 export const wordsOf = (text) =>
   tidy(
-    text
-      .toLowerCase()
+    without(secrets.filter(isTornApart).map(inLowerCase), inLowerCase(text))
       .match(/\p{L}+/gu)
       ?.slice(0, 4)
       .join(" "),

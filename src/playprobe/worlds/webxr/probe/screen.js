@@ -4,6 +4,7 @@ import { anglesOf, desk, noticeHandlers } from "./desk.js";
 import { feet, forwardOf, headset, limbs, whereIs } from "./headset.js";
 import { holding } from "./holds.js";
 import { writingOnCanvas } from "./looks.js";
+import { secrets, without } from "./names.js";
 import { picture } from "./picture.js";
 import { controls } from "./riding.js";
 import { buttonsOfHands, isInSession, possibleEvents } from "./session.js";
@@ -11,7 +12,7 @@ import { hasScene } from "./stage.js";
 import { listThings, positionOf } from "./targets.js";
 import { scenery } from "./things.js";
 import { changedVariables } from "./variables.js";
-import { listWidgets } from "./widgets.js";
+import { listWidgets, unplayedFrame } from "./widgets.js";
 
 export const Detail = { NONE: 0, POSE: 1, SCREEN: 2, ENTITIES: 3 };
 const MOST_TEXTS = 40;
@@ -44,7 +45,9 @@ function texts() {
     ...canvases.flatMap((canvas) => [...writingOnCanvas(canvas).keys()]),
     ...scenery.things.filter((thing) => thing.present).map((thing) => thing.text),
   ];
-  const lines = all.map((text) => text.trim().slice(0, LONGEST_TEXT).toWellFormed());
+  const lines = all.map((text) =>
+    without(secrets, text).trim().slice(0, LONGEST_TEXT).toWellFormed(),
+  );
   return [...new Set(lines)].filter(Boolean).slice(0, MOST_TEXTS);
 }
 
@@ -65,6 +68,7 @@ export function screen(detail, watching) {
   return {
     ...basics,
     widgets: isWorn ? [] : listWidgets(),
+    frame: isWorn ? null : unplayedFrame(),
     things: hasScene() ? listThings() : [],
     texts: texts(),
     variables: changedVariables(),

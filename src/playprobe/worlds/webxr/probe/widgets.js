@@ -15,6 +15,7 @@ const MOST_ELEMENTS = 5000;
 const MOST_LABELS = 20;
 const LONGEST_LABEL = 80;
 const LARGEST_BUTTON = 0.1;
+const LARGEST_EMBED = 1 / 3;
 const UNREADABLE =
   "The words on the page's canvas cannot be read, so with `avoid` it is never clicked.";
 
@@ -145,6 +146,16 @@ function canBeReached(id, widget) {
   const pixel = pixelOf(widget);
   if (!isInView(pixel)) return pixel[0] + scrollX >= 0 && pixel[1] + scrollY >= 0;
   return kind === "area" || ancestry(elementAt(...pixel)).includes(element);
+}
+
+/** The address of a frame that may hold the game itself, unlike an advert or a video. */
+export function unplayedFrame() {
+  const mayBeTheGame = (frame) => {
+    const share = (frame.offsetWidth * frame.offsetHeight) / (innerWidth * innerHeight);
+    const isLarge = share > (frame.contentDocument ? LARGEST_BUTTON : LARGEST_EMBED);
+    return isLarge && !isAvoidedElement(frame) && !isAvoided(frame.src);
+  };
+  return [...document.querySelectorAll("iframe[src]")].find(mayBeTheGame)?.getAttribute("src");
 }
 
 /** Those that the pointer can be put on now. */
