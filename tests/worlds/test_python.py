@@ -2,9 +2,11 @@ import re
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import playprobe
 from playprobe import Exit, InputError
+from playprobe.cli.main import cli
 from playprobe.core.incident import Fault, Kind, finding_id
 
 MANUAL = Path(__file__).parents[2] / "docs" / "worlds.md"
@@ -47,11 +49,12 @@ def test_the_world_in_the_manual_plays_and_replays_from_any_folder(playprobe, tm
         ("        pass", "        raise OSError('busy')", 0, "did not close"),
     ],
 )
-def test_a_world_as_people_write_it(old, new, status, said, playprobe, tmp_path):
+def test_a_world_as_people_write_it(old, new, status, said, tmp_path, caplog):
     assert old in CODE
-    (tmp_path / "lamp.py").write_text(CODE.replace(old, new))
-    done = playprobe("test", "python:lamp.py:Lamp", "--fail-on", "warning")
-    assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done
+    (file := tmp_path / "lamp.py").write_text(CODE.replace(old, new))
+    arguments = ["test", f"python:{file}:Lamp", "--fail-on=warning", f"--out={tmp_path}"]
+    done = CliRunner().invoke(cli, arguments, env={"COLUMNS": "400"}, catch_exceptions=False)
+    assert (done.exit_code, said in done.output + caplog.text) == (status, True), done.output
 
 
 def play(tmp_path, *edits, steps=None, **options):

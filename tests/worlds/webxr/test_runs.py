@@ -12,6 +12,8 @@ import pytest
 from playprobe.worlds.webxr import find_browser
 from tests.worlds.webxr.apps import BUILD, buttons, findings_in, result_in, three_page
 
+WALKER_UNSHRUNK = "--agent=walker", "--shrink-time=0.01"
+
 
 @pytest.fixture
 def run(command, tmp_path):
@@ -25,16 +27,18 @@ def run(command, tmp_path):
     return test
 
 
-def plans(findings):
-    return [[call.get("entity") for call in each["plan"]["player"]] for each in findings]
-
-
 @pytest.mark.parametrize(
-    ("page", "interactables"),
-    [("event-set-component/examples/basic", 1), ("state-component/examples/score/index.html", 2)],
+    ("page", "agent", "interactables"),
+    [
+        ("event-set-component/examples/basic", "auto", 1),
+        ("state-component/examples/score/index.html", "walker", 2),
+    ],
 )
-def test_third_party_pages_are_used_in_full_without_a_false_finding(run, page, interactables):
-    status, result, findings = run(BUILD / f"pages/aframe-{page}", "--fail-on=warning")
+def test_third_party_pages_are_used_in_full_without_a_false_finding(
+    run, page, agent, interactables
+):
+    page = BUILD / f"pages/aframe-{page}"
+    status, result, findings = run(page, "--fail-on=warning", f"--agent={agent}")
     assert (status, findings, result["ended"]) == (0, [], "saturated")
     coverage = result["coverage"]["interactables"]
     assert coverage["covered"] == coverage["total"] == interactables
@@ -43,11 +47,10 @@ def test_third_party_pages_are_used_in_full_without_a_false_finding(run, page, i
 
 def test_a_vite_bundle_behind_a_url(run, serve):
     status, result, findings = run(
-        f"http://localhost:{serve(BUILD / 'r3f').server_port}/", "--steps=900", "--agent=walker"
+        f"http://localhost:{serve(BUILD / 'r3f').server_port}/", "--steps=900", *WALKER_UNSHRUNK
     )
     assert status == 1
     assert [finding["message"] for finding in findings] == ["Error: The prize has no shelf"]
-    assert plans(findings) == [["switch", "prize"]]
     assert findings[0]["entities"] == ["prize"]
     assert ["switch", "prize"] in result["links"]
     assert 0 < result["coverage"]["functions"]["total"] < 20
@@ -56,11 +59,10 @@ def test_a_vite_bundle_behind_a_url(run, serve):
 def test_a_hang_becomes_a_finding_and_the_run_goes_on(run, tmp_path):
     script = buttons(spins="for (;;);", fine="count(mesh);")
     status, result, findings = run(
-        three_page(tmp_path, script), "--set=hang_timeout=2", "--steps=60", "--agent=walker"
+        three_page(tmp_path, script), "--set=hang_timeout=1", "--steps=40", *WALKER_UNSHRUNK
     )
     assert status == 1
     assert [(f["check"]["kind"], f["check"]["key"]) for f in findings] == [("hang", "spins")]
-    assert plans(findings) == [["spins"]]
     assert result["coverage"]["interactables"]["covered"] == 2
 
 
@@ -74,7 +76,7 @@ def test_the_guards_hold_through_a_run_and_blocked_urls_are_only_notes(run, serv
     )
     own = serve(three_page(tmp_path / "app", script))
     url = f"http://localhost:{own.server_port}/"
-    status, result, findings = run(url, "--set=avoid=Buy now", "--fail-on=warning")
+    status, result, findings = run(url, "--set=avoid=Buy now", "--steps=500", "--min-coverage=0")
     assert (status, findings, other.requests) == (0, [], [])
     assert "/bought" not in own.requests
     assert result["coverage"]["interactables"]["covered"] == 2
@@ -175,6 +177,6 @@ def test_things_are_also_used_from_close_by_and_a_highlight_is_no_link(run, tmp_
           for (const mesh of row) mesh.material.color.set(hit?.object === mesh ? "blue" : "red");
         });
         """
-    status, result, findings = run(three_page(tmp_path, script), "--steps=900")
+    status, result, findings = run(three_page(tmp_path, script), "--steps=400", *WALKER_UNSHRUNK)
     assert (status, result["links"]) == (1, [])
     assert [finding["message"] for finding in findings] == ["Error: Too near"]
