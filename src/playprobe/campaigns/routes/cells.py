@@ -1,18 +1,16 @@
-"""What `diverse` keeps: cells to return to, and which cell has led to which."""
+"""What `diverse` keeps in the search's archive, and which cell has led to which."""
 
-import heapq
 import random
 from collections import defaultdict, deque
 from collections.abc import Hashable
-from dataclasses import dataclass, field
-from itertools import count
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from playprobe.campaigns.routes.runner import Bookmark
+from playprobe.agents.search.archive import MOST_ENTRIES, Archive, Feature
+from playprobe.campaigns.routes.runner import Bookmark, Runner
 
-MOST_CELLS = 100_000
-TRIES_OF_EACH_CELL = 40
-_LATER_STOPS = 8
+_FRUITLESS_TRIES_A_CELL = 25
+_RIVALS = 64
+_WEIGHT, _WEIGHT_IF_LATE = 0.5, 0.25
 
 State = frozenset[tuple[str, Hashable]]
 """The entities that were last seen otherwise than at first, and how."""
@@ -22,58 +20,64 @@ Slopes = dict[Key, tuple[int, Key]]
 """For each cell, how many cells it is from an aim, and the next one on the way."""
 
 
-class Stop(NamedTuple):
+@dataclass(slots=True)
+class Stop:
     bookmark: Bookmark
     key: Key
-
-
-@dataclass(slots=True)
-class Cell:
-    earliest: Stop
+    ticks: int
     distance: int
-    later: list[Stop] = field(default_factory=list)
-    tries: int = 0
-
-    def keep_later(self, stop: Stop, rng: random.Random) -> None:
-        self.later.append(stop)
-        if len(self.later) > _LATER_STOPS:
-            self.later.pop(rng.randrange(_LATER_STOPS))
+    """From the aim, in cells."""
+    picks: int = 0
 
 
-class Archive:
-    """The least tried cell is next. With `slopes`, those near the aim get more tries."""
+class Cells:
+    """A cell is a feature, and so is each order of size of delay in getting there.
 
-    def __init__(self, rng: random.Random, slopes: Slopes | None = None) -> None:
-        self.cells: dict[Key, Cell] = {}
+    With `slopes`, those near the aim get more tries.
+    """
+
+    def __init__(self, runner: Runner, rng: random.Random, slopes: Slopes | None = None) -> None:
+        self.archive = Archive[Stop](rng)
+        self.keys: list[Key] = []
         self.slopes = slopes or {}
-        self._queue: list[tuple[float, int, Cell]] = []
-        self._rng = rng
-        self._serials = count()
-        self._last_distance = 0
+        self._runner = runner
+        self._fruitless = self._last_distance = 0
 
     @property
     def is_exhausted(self) -> bool:
-        return self._queue[0][-1].tries >= TRIES_OF_EACH_CELL
+        return self._fruitless >= _FRUITLESS_TRIES_A_CELL * len(self.keys)
 
-    def add(self, stop: Stop) -> None:
-        """A cell that is on no known way is taken to be a little worse than where it came from."""
-        if len(self.cells) < MOST_CELLS:
-            guess = self._last_distance + bool(self.slopes)
-            distance = self.slopes[stop.key][0] if stop.key in self.slopes else guess
-            self.cells[stop.key] = cell = Cell(stop, distance)
-            self._enqueue(cell)
+    @property
+    def is_full(self) -> bool:
+        return len(self.archive) >= MOST_ENTRIES
 
-    def next_stop(self) -> Stop:
-        cell = heapq.heappop(self._queue)[-1]
-        cell.tries += 1
-        self._last_distance = cell.distance
-        self._enqueue(cell)
-        is_later = cell.later and self._rng.random() < 0.5
-        return self._rng.choice(cell.later) if is_later else cell.earliest
+    def earliest(self, key: Key) -> Stop | None:
+        entry = self.archive.entries.get((key, 0))
+        return entry.checkpoint if entry else None
 
-    def _enqueue(self, cell: Cell) -> None:
-        rank = (cell.tries + 1 + self._rng.random() / 4) * (cell.distance + 3)
-        heapq.heappush(self._queue, (rank, next(self._serials), cell))
+    def file(self, key: Key, *, even_if_late: bool = False) -> None:
+        """Where the runner is now."""
+        steps, first = self._runner.trail.steps, self.earliest(key)
+        delay = max(0, steps - first.ticks).bit_length() if first and even_if_late else 0
+        known = self.archive.entries.get((key, delay))
+        if known and known.checkpoint.ticks <= steps:
+            stop = known.checkpoint
+        else:
+            # A cell that is on no known way is taken to be a little worse than where it came from.
+            guess = first.distance if first else self._last_distance + bool(self.slopes)
+            distance = self.slopes[key][0] if key in self.slopes else guess
+            stop = Stop(self._runner.bookmark(), key, steps, distance)
+        feature = Feature(key, delay, _WEIGHT_IF_LATE if delay else _WEIGHT)
+        if self.archive.add(feature, stop) and not first:
+            self.keys.append(key)
+            self._fruitless = 0
+
+    def choose(self) -> Stop:
+        stop = self.archive.choose(_RIVALS, lambda stop: 1 / (stop.distance + 3) ** 2)
+        assert stop
+        self._fruitless += 1
+        self._last_distance = stop.distance
+        return stop
 
 
 class Ways:
@@ -81,7 +85,7 @@ class Ways:
         self._sources: dict[Key, dict[Key, None]] = defaultdict(dict)
 
     def add(self, source: Key, key: Key) -> None:
-        if len(self._sources) < MOST_CELLS:
+        if len(self._sources) < MOST_ENTRIES:
             self._sources[key][source] = None
 
     def slopes_to(self, aim: Key) -> Slopes:

@@ -1,7 +1,7 @@
 """`diverse`: keep the places and times that were reached, return to one, and go on from there.
 
-Once a route is known, each further one is a detour: a fresh search from the start to some place in
-the archive, and another from there to where a route ended. Both lean on the ways found so far.
+Once a route is known, each further one is a detour: a fresh search from the start to a place or two
+in the archive, and another from there to where a route ended. All lean on the ways found so far.
 """
 
 import math
@@ -15,7 +15,7 @@ import numpy as np
 
 from playprobe.campaigns.routes import cells
 from playprobe.campaigns.routes.book import Book
-from playprobe.campaigns.routes.cells import Archive, Stop, Ways
+from playprobe.campaigns.routes.cells import Cells, Stop, Ways
 from playprobe.campaigns.routes.runner import Leg, Runner, Spot, Track
 from playprobe.campaigns.routes.search import (
     LONGEST_LEG,
@@ -50,7 +50,7 @@ class Diverse:
         self._runner, self._book = runner, book
         self._rng = random.Random(seed)
         self._grain: Spot = (1.0,) * len(runner.axes)
-        self._archive, self._ways = Archive(self._rng), Ways()
+        self._archive, self._ways = Cells(runner, self._rng), Ways()
         self._ends: list[cells.Key] = []
         self._is_timed = False
         """Whether anything moves by itself, so that it matters when a place is reached."""
@@ -66,22 +66,25 @@ class Diverse:
         if not runner.walks:
             self._survey()
         self._key = self._here()
-        archive.add(start := Stop(runner.bookmark(), self._key))
+        archive.file(self._key)
+        start = archive.choose()
         while not book.entries:
             if archive.is_exhausted:
-                return Ended.SATURATED if len(archive.cells) < cells.MOST_CELLS else Ended.BUDGET
+                return Ended.BUDGET if archive.is_full else Ended.SATURATED
             self._go_on(archive)
         allowance, fruitless = max(_SHORTEST_DETOUR, runner.steps // 4), 0
         while not book.is_full and fruitless < _FRUITLESS_DETOURS_A_ROUTE * len(book.entries):
             known, until = len(book.entries), runner.steps + allowance // 2
             while runner.steps < until and not (archive.is_exhausted or book.is_full):
                 self._go_on(archive)
-            self._detour(start, allowance)
+            self._detour(start, allowance, vias=1 + fruitless % 2)
             fruitless = 0 if len(book.entries) > known else fruitless + 1
         return Ended.GOAL if book.is_full else Ended.SATURATED
 
     def reached(self) -> Track:
-        spots = [cell.earliest.bookmark.trail.spot for cell in self._archive.cells.values()]
+        spots = [
+            each.checkpoint.bookmark.trail.spot for each in self._archive.archive.entries.values()
+        ]
         return np.array(spots).reshape(-1, len(self._grain))
 
     def qd_scores(self) -> list[tuple[int, float]]:
@@ -103,37 +106,44 @@ class Diverse:
             is_whole = (np.vstack(tracks) % 1 == 0).all(axis=0)
             self._grain = tuple(np.where(is_whole, 1, spans(tracks) / _CELLS_A_SPAN).tolist())
 
-    def _detour(self, start: Stop, allowance: int) -> None:
-        drawn = self._rng.choices([*self._archive.cells.values()], k=_VIAS_TO_CHOOSE_FROM)
+    def _detour(self, stop: Stop, allowance: int, vias: int) -> None:
         trodden = np.vstack([entry.episode.track for entry in self._book.entries]) / self._grain
 
         def remoteness(stop: Stop) -> float:
             gaps = trodden - np.divide(stop.bookmark.trail.spot, self._grain)
             return float(np.linalg.norm(gaps, axis=1).min())
 
-        via = max((cell.earliest for cell in drawn), key=remoteness)
-        outward = self._head_for(via.key, start, allowance, stops_there=True)
-        via = outward.cells[via.key].earliest if via.key in outward.cells else via
-        self._head_for(self._rng.choice(self._ends), via, allowance, stops_there=False)
+        for _ in range(vias):
+            drawn = self._rng.choices(self._archive.keys, k=_VIAS_TO_CHOOSE_FROM)
+            via = max(filter(None, map(self._archive.earliest, drawn)), key=remoteness)
+            outward = self._head_for(via.key, stop, allowance, stops_there=True)
+            stop = outward.earliest(via.key) or via
+        self._head_for(self._rng.choice(self._ends), stop, allowance, stops_there=False)
 
-    def _head_for(self, aim: cells.Key, stop: Stop, steps: int, *, stops_there: bool) -> Archive:
+    def _head_for(self, aim: cells.Key, stop: Stop, steps: int, *, stops_there: bool) -> Cells:
         runner, until = self._runner, self._runner.steps + steps
-        archive = Archive(self._rng, self._ways.slopes_to(aim))
-        archive.add(stop)
+        archive = Cells(runner, self._rng, self._ways.slopes_to(aim))
+        self._return_to(stop)
+        archive.file(self._key)
         while runner.steps < until and not (self._book.is_full or archive.is_exhausted):
-            if (stops_there and aim in archive.cells) or self._go_on(archive):
+            if (stops_there and archive.earliest(aim)) or self._go_on(archive):
                 break
         return archive
 
-    def _go_on(self, archive: Archive) -> bool:
+    def _return_to(self, stop: Stop) -> None:
+        self._noted.clear()
+        self._key = stop.key
+        if not self._runner.return_to(stop.bookmark):
+            self._key = self._here()
+
+    def _go_on(self, archive: Cells) -> bool:
         """Whether it has arrived."""
-        runner, (bookmark, self._key) = self._runner, archive.next_stop()
-        runner.return_to(bookmark)
+        runner = self._runner
+        self._return_to(stop := archive.choose())
         if runner.has_arrived():
             return False  # Walking on from the goal would pass for another way to it.
-        self._noted.clear()
         # Where returning means playing all again, going on a while makes it worth the cost.
-        legs = _LEGS_A_TRY + (0 if runner.has_snapshots else bookmark.trail.steps // LONGEST_LEG)
+        legs = _LEGS_A_TRY + (0 if runner.has_snapshots else stop.ticks // LONGEST_LEG)
         for _ in range(legs):
             action, steps = self._leg(archive) if runner.walks else any_leg(runner, self._rng)
             for left in reversed(range(steps if runner.is_alive else 0)):
@@ -150,7 +160,7 @@ class Diverse:
                 return True
         return False
 
-    def _leg(self, archive: Archive) -> Leg:
+    def _leg(self, archive: Cells) -> Leg:
         rng, now, traits = self._rng, self._runner.now, self._runner.traits
         if now.ready and rng.random() < 0.5:
             return Leg(Press(rng.choice(now.ready)))
@@ -180,17 +190,12 @@ class Diverse:
         steps = math.ceil(math.dist(now.position, place) / (traits.speed * traits.step_seconds))
         return Leg(Move(rounded(place) or place), steps)
 
-    def _file(self, archive: Archive, *, is_end_of_leg: bool) -> None:
-        runner, key = self._runner, self._here()
-        if key != self._key:
+    def _file(self, archive: Cells, *, is_end_of_leg: bool) -> None:
+        if has_moved_on := (key := self._here()) != self._key:
             self._ways.add(self._key, key)
             self._key = key
-        if (cell := archive.cells.get(key)) is None:
-            archive.add(Stop(runner.bookmark(), key))
-        elif runner.trail.steps < cell.earliest.bookmark.trail.steps:
-            cell.earliest = Stop(runner.bookmark(), key)
-        elif is_end_of_leg and self._is_timed:
-            cell.keep_later(Stop(runner.bookmark(), key), self._rng)
+        if has_moved_on or is_end_of_leg:
+            archive.file(key, even_if_late=is_end_of_leg and self._is_timed)
 
     def _here(self) -> cells.Key:
         runner, now, state = self._runner, self._runner.now, self._key[1]

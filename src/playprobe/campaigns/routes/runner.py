@@ -1,7 +1,7 @@
 """Plays a world as fast as it goes, and returns to where it has been."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playprobe.agents.search.features import digest_of
 from playprobe.core.action import Action
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.errors import InputError, suggest
@@ -52,6 +53,7 @@ class Bookmark(NamedTuple):
     trail: _Trail
     sighted: dict[str, Entity]
     snapshot: object
+    digest: Hashable
 
 
 @dataclass(frozen=True)
@@ -158,19 +160,22 @@ class Runner:
 
     def bookmark(self) -> Bookmark:
         snapshot = self._world.snapshot() if self.has_snapshots else None  # type: ignore[attr-defined]
-        return Bookmark(self.trail, self._sighted, snapshot)
+        return Bookmark(self.trail, self._sighted, snapshot, digest_of(self.now))
 
-    def return_to(self, bookmark: Bookmark) -> None:
-        """Without snapshots it plays all again, which in a world of chance may end elsewhere."""
+    def return_to(self, bookmark: Bookmark) -> bool:
+        """Whether it is there. Playing all again may end elsewhere in a world of chance."""
+        self.trail = bookmark.trail
         if self.has_snapshots and not self._is_broken:
             self._world.restore(bookmark.snapshot)  # type: ignore[attr-defined]
-            self.trail, self._sighted, self._intrusion = bookmark.trail, bookmark.sighted, None
+            self._sighted, self._intrusion = bookmark.sighted, None
             self._look()
-        else:
-            self.trail = bookmark.trail
-            legs = self.episode().legs
-            self.reset()
-            self.follow(legs)
+            self.has_snapshots = digest_of(self.now) == bookmark.digest
+            if self.has_snapshots:
+                return True
+        legs = self.episode().legs
+        self.reset()
+        self.follow(legs)
+        return digest_of(self.now) == bookmark.digest
 
     def _spend(self) -> None:
         now = time.monotonic()
