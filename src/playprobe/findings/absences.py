@@ -35,7 +35,7 @@ def absences(run: Exploration, blueprint: Blueprint) -> Iterator[Candidate]:
             yield _pursuit(run, Kind.NEVER_USABLE, name, f"{name} is there but can never be used.")
         if Affordance.GRABBABLE in affordances and name not in facts.held:
             continue
-        if name in facts.used and not facts.is_effective(name):
+        if name in facts.watched and not facts.is_effective(name):
             *way, last = run.used_by[name] or [Use(entity=name)]
             attempt = last if isinstance(last, Use) and last.entity == name else Use(entity=name)
             fault = Fault(Kind.NO_EFFECT, name, f"Using {name} has no visible effect.", (name,))

@@ -38,6 +38,8 @@ class CoverageFacts:
         """Seen or listed, with the agent that was the first to."""
         self.used: dict[str, float] = {}
         """With the world time of the first use."""
+        self.watched: set[str] = set()
+        """What was used in a step that would have shown an effect."""
         self.opened: set[str] = set()
         self.held: set[str] = set()
         self.values: dict[tuple[str, str], set[Value]] = defaultdict(set)
@@ -75,6 +77,7 @@ class CoverageFacts:
             self.used.setdefault(name, session.seconds)
             if not is_blind:
                 self._recent[name] = now.seconds
+                self.watched.add(name)
             if name not in self._in_sight_of and not isinstance(session.world, HasTruth):
                 seen = (entity for view in session.views.values() for entity in view.entities)
                 still = (e.id for e in seen if Affordance.MOVES not in e.affordances)
@@ -87,7 +90,7 @@ class CoverageFacts:
             leap |= flat_distance(was_at, view.position) > session.traits.speed
             news += self._follow(agent, view)
         certain = leap or any(fault.kind is not Kind.RULE for fault in session.faults)
-        if session.actions and (session.changes or session.effects or certain):
+        if session.actions and not is_blind and (session.changes or session.effects or certain):
             self._credit(certain=certain)
         self._note_discoveries()
         return news
@@ -181,6 +184,7 @@ class CoverageFacts:
         self.inspected |= other.inspected
         self.places |= other.places
         self.stirred |= other.stirred
+        self.watched |= other.watched
         self._spontaneous |= other._spontaneous
         self.viewpoints.absorb(other.viewpoints)
         self.discoveries.absorb(other.discoveries)
