@@ -50,6 +50,17 @@ def test_doors_switches_keys_lifts_and_teleporters_lead_to_the_exit(course, tmp_
     assert not any(each.unreachable for each in coverage.values())
 
 
+def test_the_search_shoots_its_way_through_and_a_finding_replays(tmp_path):
+    rules = tmp_path / "rules.toml"
+    rules.write_text('[[rules]]\nname = "Peace"\nrequire = "agent.kills == 0"\n')
+    wad = write_wad(tmp_path / "a.wad", "########\n#@.d.mx#\n########", d=door(), x=switch(EXIT))
+    settings = {"rules": rules, "steps": 500, "shrink_seconds": 0.5}
+    result = playprobe.play(wad, out=tmp_path, **settings, options={"monsters": True})
+    assert result.coverage["exit"].covered == 1
+    (finding,) = result.findings
+    assert playprobe.replay(tmp_path / finding.replay).exit == 1
+
+
 def test_it_conforms(course):
     audit = conform(str(course), steps=100, options={})
     assert audit.exit == 0, list(audit.summary())

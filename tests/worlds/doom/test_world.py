@@ -1,9 +1,10 @@
 import re
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
-from playprobe.core.action import Move, Press, Wait
+from playprobe.core.action import Detail, Hold, Move, Press, Wait
 from playprobe.core.errors import InputError
 from playprobe.worlds.doom import KIND, DoomOptions
 from tests.wads import door, write_wad
@@ -40,6 +41,25 @@ def test_what_is_behind_a_door_is_seen_only_while_it_is_open(tmp_path):
         assert sights(world) == {"door1", "health_bonus_1", "doom_imp_1"}
         world.reset(0)
         assert sights(world) == {"door1"}
+
+
+def test_holds_play_alike_however_closely_they_are_watched(tmp_path):
+    holds = [
+        Hold(("move_forward", "run"), 50),
+        Hold(("use",), 3, rest=60),
+        Hold(("fire", "move_left"), 200, look=(8, 0)),
+    ]
+    ends = []
+    with opened(write_wad(tmp_path / "a.wad", ROOMS, d=door()), monsters=True) as world:
+        for detail in (Detail.NONE, Detail.SCREEN):
+            world.reset(0)
+            used = []
+            for hold in holds:
+                play(world, replace(hold, detail=detail), 1)
+                used += (now := world.observe("player")).used
+            ends.append((now.position, now.facing, now.properties))
+    assert ends[0] == ends[1]
+    assert used == ["door1"] and now.properties["ammo"] < 50
 
 
 @pytest.mark.parametrize(("secrets", "seen"), [(False, set()), (True, {"door1"})])

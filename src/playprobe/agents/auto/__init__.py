@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from pydantic import BaseModel
 
 from playprobe.agents.agent import Request, Returns, Script
+from playprobe.agents.auto.advance import Advance
 from playprobe.agents.auto.walker import Walker
 from playprobe.agents.search import stored
 from playprobe.core.action import Action
@@ -23,7 +24,10 @@ class Auto(Walker):
         search, memory = self._search, self.player.memory
         if memory.now.screen is None:
             return (yield from super().play())
-        if memory.traits.speed and memory.now.entities + (memory.now.listing or ()):
+        if memory.traits.shifting:
+            search.add(Advance(search.episodes.play, memory.traits))
+            yield from search.episode(resets=False)
+        elif memory.traits.speed and memory.now.entities + (memory.now.listing or ()):
             yield from self._take_turns()
         else:
             yield from search.episode(resets=False)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from playprobe.agents.agent import Script
+from playprobe.agents.agent import Request, Script
 from playprobe.agents.auto.tasks import Source, Task, TaskRunner, nearest, taking_time
 from playprobe.agents.auto.tracks import FOOTPRINT, Tracks
+from playprobe.core.action import Action
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.navigation.paths import Graph, cheapest_path, reachable
@@ -60,11 +61,24 @@ class GreedyExploration:
             if fruitless >= enough or not self._runner.may_reset:
                 return
             yield from self._runner.restart()
-            tracks.restart()
-            for record in (self._failures, self._given_up, self._out_of_reach):
-                record.clear()
+            self.restart()
             # Going everywhere may end in a pit, and so keep it from the end for ever.
             stages = self._ends, self._survey, self._risks
+
+    def restart(self) -> None:
+        self._tracks.restart()
+        for record in (self._failures, self._given_up, self._out_of_reach):
+            record.clear()
+
+    def go_on(self, *, to_the_end: bool) -> Iterator[Action]:
+        """From a state that others have played up to, so what was once used may well be so now."""
+        self._memory.hope()
+        sources: list[Source] = [self._news, self._barriers, partial(self._repeats, 1), self._risks]
+        sources.insert(1 if to_the_end else len(sources), self._ends)
+        for action in self._exhaust(sources):
+            assert not isinstance(action, Request)
+            yield action
+            self._tracks.update()
 
     def _round(self, quick: Sequence[Source], stages: Sequence[Source]) -> Script:
         """A step may have set something off unseen, so each find calls for another look round."""

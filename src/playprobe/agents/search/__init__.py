@@ -84,6 +84,9 @@ class Search:
         self._take_stock()
         self.is_playing = False
 
+    def add(self, strategy: Strategy) -> None:
+        self._scheduler.strategies = [*self._scheduler.strategies, strategy]
+
     def confer(self) -> None:
         """Exchange the ways to weighty features with the other workers."""
         episodes, ways = self.episodes, dict[int, Any]()

@@ -14,6 +14,7 @@ _MODULES = "vizdoom", "omg", "PIL"
 
 class DoomOptions(Options):
     monsters: bool = False
+    """With them come raw controls, and so the search."""
     skill: int = Field(default=3, ge=1, le=5)
     iwad: str | None = None
     """The game that a WAD adds to: `freedoom1`, `freedoom2` or a file."""

@@ -22,6 +22,7 @@ _BUTTONS = [
     Button.TURN_LEFT_RIGHT_DELTA,
     Button.USE,
     Button.ATTACK,
+    Button.SELECT_NEXT_WEAPON,
 ]
 _BODY = "POSITION_X", "POSITION_Y", "POSITION_Z", "VELOCITY_X", "VELOCITY_Y", "ANGLE", "ON_GROUND"
 _COUNTS = {
@@ -65,15 +66,15 @@ class Driver:
         self._game.new_episode()
         return self._report(surveys=True)
 
-    def step(self, buttons: list[float], tics: int, surveys: bool) -> dict[str, Any]:
-        """A turn or a press lasts one tic, and a push all of them."""
-        doom, (forward, sideways, *once) = self._game, buttons
-        if any(once):
-            doom.set_action(buttons)
+    def step(self, first: list[float], then: list[float], tics: int, surveys: bool) -> Any:
+        """The buttons of the first tic, and of all others."""
+        doom = self._game
+        if first != then and tics > 1:
+            doom.set_action(first)
             doom.advance_action(1, False)
-            tics -= 1
+            first, tics = then, tics - 1
         if not doom.is_episode_finished():
-            doom.make_action([forward, sideways, 0, 0, 0], tics)
+            doom.make_action(first, tics)
         return self._report(surveys)
 
     def screenshot(self) -> str:
@@ -89,6 +90,7 @@ class Driver:
         report = {
             "body": [self._read(name) for name in _BODY],
             "counts": {name: int(self._read(variable)) for name, variable in _COUNTS.items()},
+            "damage": int(self._read("DAMAGECOUNT")),
             "dead": doom.is_player_dead(),
             "over": doom.is_episode_finished(),
         }

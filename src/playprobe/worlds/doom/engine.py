@@ -14,7 +14,7 @@ from playprobe.core.incident import Fault, Kind
 from playprobe.worlds.child import Child
 from playprobe.worlds.doom import DoomOptions
 from playprobe.worlds.doom.grid import Heights
-from playprobe.worlds.doom.steering import TICS, Body, Buttons
+from playprobe.worlds.doom.steering import Body, Buttons
 from playprobe.worlds.doom.things import Thing
 from playprobe.worlds.doom.wad import Source
 
@@ -31,6 +31,8 @@ class EngineError(Exception):
 class Report(NamedTuple):
     body: Body
     counts: dict[str, int]
+    damage: int
+    """That the player has done."""
     dead: bool
     over: bool
     heights: Heights | None
@@ -59,8 +61,8 @@ class Engine:
                 f"{self._source.origin}: ViZDoom would not run it. {cause}"
             ) from error
 
-    def step(self, buttons: Buttons, surveys: bool) -> Report:
-        return _report(self._ask(self._options.timeout, "step", [*buttons], TICS, surveys))
+    def step(self, first: Buttons, then: Buttons, tics: int, surveys: bool) -> Report:
+        return _report(self._ask(self._options.timeout, "step", [*first], [*then], tics, surveys))
 
     def screenshot(self) -> bytes:
         with suppress(EngineError):
@@ -102,4 +104,5 @@ class Engine:
 def _report(data: dict[str, Any]) -> Report:
     things = [Thing(*each) for each in data.get("objects", ())]
     heights = Heights.of(*zip(*data["heights"], strict=True)) if "heights" in data else None
-    return Report(Body(*data["body"]), data["counts"], data["dead"], data["over"], heights, things)
+    state = (data[name] for name in ("counts", "damage", "dead", "over"))
+    return Report._make((Body(*data["body"]), *state, heights, things))

@@ -21,6 +21,7 @@ class Tally:
         self._items: dict[str, bool] = {}
         self._exit = {_END: False} if any(each.kind == "exit" for each in scene.fixtures) else {}
         self._lying: set[str] = set()
+        self._entered: set[int] = set()
 
     def measures(self) -> dict[str, dict[str, bool]]:
         sectors = {f"sector{number}": was_in for number, was_in in self._sectors.items()}
@@ -38,18 +39,23 @@ class Tally:
         """What a monster drops later on is no part of the map."""
         items = self._scene.things.items()
         self._items, self._lying = dict.fromkeys(items, False) | self._items, set(items)
+        self._entered.clear()
 
-    def note(self, report: Report, came_from: Spot) -> None:
+    def note(self, report: Report, came_from: Spot) -> list[str]:
+        """Returns what was reached for the first time in this episode."""
         body, things = report.body, self._scene.things
         if report.over and not report.dead:
             self._exit[_END] = True
         visited = {self._grid.sector_at(body.spot, only_if_sure=True)}
         visited |= self._passed(came_from, body.spot)
-        self._sectors.update(dict.fromkeys(visited & self._sectors.keys(), True))
+        visited = (visited - self._entered) & self._sectors.keys()
+        self._entered |= visited
+        self._sectors.update(dict.fromkeys(visited, True))
         reached = {item.id for item in things.touched(body.spot, body.z)} & self._lying
         reached |= self._lying.difference(things.items()) if report.things else set()
         self._lying -= reached
         self._items.update(dict.fromkeys(reached, True))
+        return [*(f"sector{number}" for number in sorted(visited)), *sorted(reached)]
 
     def _passed(self, start: Spot, end: Spot) -> set[int]:
         """Nobody ever stands on a teleporter's pad, so a leap from beside it counts."""
