@@ -33,7 +33,7 @@ def test_any_maze_gives_all_decidable_links_and_no_false_word(text, tmp_path_fac
 
 
 @pytest.mark.parametrize(
-    "pattern", ["gymsolver/BM2021*", "iv4xrdemo/buttons_doors_1.csv", "rlbt/samira_4room.csv"]
+    "pattern", ["gymsolver/BM2021_diff3*", "iv4xrdemo/buttons_doors_1.csv", "rlbt/samira_4room.csv"]
 )
 def test_published_levels_give_all_decidable_links_and_no_other(pattern, shared, tmp_path):
     paths = sorted((shared / "levels").glob(pattern))

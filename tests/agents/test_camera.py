@@ -1,10 +1,10 @@
-import json
 import math
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
+import playprobe
 from playprobe.agents.agent import Request
 from playprobe.agents.auto import Auto
 from playprobe.agents.camera.tour import Tour
@@ -120,23 +120,24 @@ def test_auto_starts_with_a_tour():
 
 
 def test_one_seed_gives_one_run():
+    layout = generate(5)
+
     def route(strategy, seed):
-        return [(n.position, n.facing) for n in play(strategy, generate(5), 10, seed=seed)]
+        return [(n.position, n.facing) for n in play(strategy, layout, 10, seed=seed)]
 
     assert route(Tour, 1) == route(Tour, 1)
     assert route(VRMonkey, 1) == route(VRMonkey, 1) != route(VRMonkey, 2)
 
 
-def test_a_speed_reaches_both_the_agent_and_the_world(playprobe, tmp_path):
-    done = playprobe("test", "scene:1", "--agent=tour", "--set=turn_speed=90", "--set=move_speed=5")
-    result = json.loads((tmp_path / "playprobe-out" / "result.json").read_text())
-    used = result["coverage"]["interactables"]
-    assert (done.returncode, used["covered"]) == (0, used["total"])
-    assert result["progress"][-1][0] < 15
+def test_a_speed_reaches_both_the_agent_and_the_world(tmp_path):
+    options = {"turn_speed": "90", "move_speed": "5"}
+    result = playprobe.play("scene:1", out=tmp_path, agent="tour", options=options)
+    used = result.coverage["interactables"]
+    assert (result.exit, used.covered) == (0, used.total)
+    assert result.progress[-1][0] < 15
 
 
-def test_a_world_without_a_camera_is_refused(playprobe):
-    done = playprobe(
-        "test", f"python:{Path(__file__).parents[1] / 'toy.py'}:Corridor", "--agent=vrguide"
-    )
-    assert (done.returncode, "no camera" in done.stderr) == (2, True)
+def test_a_world_without_a_camera_is_refused(tmp_path):
+    toy = f"python:{Path(__file__).parents[1] / 'toy.py'}:Corridor"
+    with pytest.raises(playprobe.InputError, match="no camera"):
+        playprobe.play(toy, out=tmp_path, agent="vrguide")

@@ -32,20 +32,19 @@ def test_an_engine_that_is_killed_or_frozen_is_restarted(tmp_path, blow, kind):
     assert engines() == []
 
 
-def test_a_pack_gives_a_short_replay_that_a_fix_passes(tmp_path, playprobe):
+def test_a_pack_gives_a_short_replay_that_a_fix_passes(tmp_path):
     game = games.room(tmp_path / "game", files={"asset.csv": "keys,en\n"})
     with closing(Build(game, KIND.options())) as build:
         (tmp_path / "game.pck").write_bytes(build.exported.read_bytes())
-    assert (
-        playprobe("test", "game.pck", "--agent", "walker", "--steps", 40).returncode == Exit.FAILED
-    )
-    [file] = (tmp_path / "playprobe-out" / "findings").glob("*.json")
+    result = playprobe.play(tmp_path / "game.pck", out=tmp_path / "out", agent="walker", steps=40)
+    assert result.exit is Exit.FAILED
+    [file] = (tmp_path / "out" / "findings").glob("*.json")
     finding = json.loads(file.read_bytes())
     assert finding["message"].startswith("res://bug.gd")
     assert [call["entity"] for call in finding["plan"]["player"]] == ["Bug"]
     assert finding["reproduced"] == finding["replays"] > 0
     fixed = games.room(tmp_path / "fixed", "pass")
-    assert playprobe("replay", file, "--target", fixed).returncode == Exit.PASSED
+    assert playprobe.replay(file, target=fixed).exit is Exit.PASSED
 
 
 def test_the_seed_decides_all_chance_and_nothing_saved_outlasts_a_reset(tmp_path):

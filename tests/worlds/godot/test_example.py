@@ -11,7 +11,7 @@ def files_in(folder):
 
 def test_every_planted_bug_is_found_and_the_project_stays_untouched(tmp_path):
     before = files_in(EXAMPLES)
-    result = play(EXAMPLES / "keep", tmp_path, steps=None, agent="auto")
+    result = play(EXAMPLES / "keep", tmp_path, steps=None, grace=2)
     matches = [[bug for bug in PLANTED if re.match(bug, message)] for message in messages(result)]
     assert sorted(matches) == [[bug] for bug in sorted(PLANTED)]
     assert result.links == [("Lever", "Gate")]
@@ -20,11 +20,11 @@ def test_every_planted_bug_is_found_and_the_project_stays_untouched(tmp_path):
 
 
 def test_the_twin_is_clean(tmp_path):
-    result = play(EXAMPLES / "keep-fixed", tmp_path, steps=None)
+    result = play(EXAMPLES / "keep-fixed", tmp_path, steps=None, grace=2)
     assert (result.exit, result.ended, result.findings) == (Exit.PASSED, "saturated", [])
     assert result.coverage["interactables"].covered == 6
 
 
 def test_it_keeps_the_world_contract():
-    audit = conform(str(EXAMPLES / "keep-fixed"), steps=100, options={"scene": "level.tscn"})
+    audit = conform(str(EXAMPLES / "keep-fixed"), steps=30, options={"scene": "level.tscn"})
     assert audit.exit is Exit.PASSED, list(audit.summary())

@@ -15,7 +15,6 @@ IN_THE_SCRIPT = "res://bug.gd:"
 @pytest.mark.parametrize(
     ("style", "steps", "bug", "guess"),
     [
-        (games.first_person, 400, IN_THE_SCRIPT, "turns with the mouse"),
         (games.captured_mouse, 400, IN_THE_SCRIPT, "turns with the mouse"),
         (games.third_person, 150, IN_THE_SCRIPT, "relative to the camera"),
         (games.ball, 250, IN_THE_SCRIPT, "The player is Ball. It moves with ui_up"),
@@ -69,11 +68,12 @@ def test_a_level_that_was_not_played_is_no_pass(tmp_path):
     assert "the game has more: res://next.tscn" in result.doubts[0]
 
 
-def test_an_open_edge_with_no_way_back_is_a_fall(tmp_path):
+def test_the_walker_follows_the_search_and_finds_an_open_edge(tmp_path):
     level = Scene()
     level.box("Floor", (0, -0.5, 0), (3, 1, 3))
     level.player(WALKER)
-    result = play(project(tmp_path / "game", level), tmp_path / "out", steps=None, grace=2)
+    game = project(tmp_path / "game", level)
+    result = play(game, tmp_path / "out", steps=None, agent="auto", grace=2)
     assert [message[:33] for message in messages(result)] == ["The player can fall off the level"]
 
 

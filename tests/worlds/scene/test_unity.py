@@ -3,6 +3,7 @@ import math
 
 import pytest
 
+from playprobe import replay
 from playprobe.core.action import Move
 from playprobe.core.entity import Affordance
 from playprobe.core.incident import Fault, Kind, Note
@@ -290,8 +291,8 @@ def test_findings_fail_on_replay_until_the_scene_is_fixed(yard, playprobe, tmp_p
     assert "No script ran" in (tmp_path / "out/report.html").read_text()
     assert "Only geometry and wiring were checked" in done.stdout.splitlines()[-2]
     files = [tmp_path / "out" / finding["replay"] for finding in result["findings"]]
-    assert [playprobe("replay", file).returncode for file in files] == [1, 1]
+    assert [replay(file).exit for file in files] == [1, 1]
     yard.documents[rock][1]["m_IsActive"] = 0
     yard.documents[bell + 3][1].update(trigger((bell, "SetActive"))[1])
     yard.save()
-    assert [playprobe("replay", file).returncode for file in files] == [0, 0]
+    assert [replay(file).exit for file in files] == [0, 0]
