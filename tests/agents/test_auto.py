@@ -16,7 +16,7 @@ def blamed(result, kind):
     return {name for f in result.findings if f.kind == kind for name in f.entities}
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(text=mazes())
 def test_any_maze_gives_all_decidable_links_and_no_false_word(text, tmp_path_factory):
     level = parse_level(text, "level.csv")

@@ -96,7 +96,7 @@ def test_moving_a_solid_is_an_effect(tmp_path):
 @pytest.mark.parametrize(("bug", "kind"), [("SIGKILL", Kind.CRASH), ("SIGSTOP", Kind.HANG)])
 def test_a_killed_or_frozen_engine_is_reported_restarted_and_cleaned_up(bug, kind, tmp_path):
     command, pids = with_helpers(tmp_path, launch(bug))
-    result = play(ANY_PORT, tmp_path, launch=command, timeout=2 if bug == "SIGSTOP" else 60)
+    result = play(ANY_PORT, tmp_path, launch=command, timeout=1 if bug == "SIGSTOP" else 60)
 
     (finding,) = result.findings
     assert (finding.kind, uses(finding, tmp_path)) == (kind, TO_THE_BELL)

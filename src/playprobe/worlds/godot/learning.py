@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from playprobe.avatar.handling import wrapped
 from playprobe.core.errors import InputError, suggest
 from playprobe.core.geometry import flat_distance
 from playprobe.worlds.godot.controls import THEN, Controls, Jump
 from playprobe.worlds.godot.engine import Push, Status
 from playprobe.worlds.godot.options import Frame, GodotOptions
-from playprobe.worlds.godot.trials import STEPS, Trial, Trials, wrapped
+from playprobe.worlds.godot.trials import STEPS, Trial, Trials
 
 NO_JUMP = "none"
 

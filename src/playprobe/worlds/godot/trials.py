@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from playprobe.avatar.handling import wrapped
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Effect
 from playprobe.worlds.godot.controls import Approach
@@ -14,10 +15,6 @@ from playprobe.worlds.godot.options import Frame
 
 STEPS = 8
 """Long enough to get going, and short enough not to get far."""
-
-
-def wrapped(angle: float) -> float:
-    return math.remainder(angle, math.tau)
 
 
 @dataclass

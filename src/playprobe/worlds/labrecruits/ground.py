@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from playprobe.core.geometry import Box, Point
-from playprobe.core.graphs import flood
+from playprobe.core.graphs import breadth_first, flood
 from playprobe.core.observation import Place
 from playprobe.navigation.floor import AROUND
 from playprobe.navigation.mesh import Mesh
@@ -97,17 +97,18 @@ class Ground:
 
     def _look_around(self, here: Point, opaque: Boxes) -> list[Point]:
         eye = here[0], here[1] + EYE_HEIGHT, here[2]
-        seen = [here]
-        for place in seen:
+
+        def onward(place: Point) -> list[Point]:
             near = _near(place, opaque)
-            seen += [
+            return [
                 end
                 for end in self._exits[place]
                 if _cell_before(end, here) == (place[0], place[2])
                 and math.dist(end, eye) < self._view_distance
                 and not any(box.crosses(place, end) for box in near)
             ]
-        return seen
+
+        return list(breadth_first([here], onward))
 
 
 def _snapped(x: float, y: float, z: float) -> Point:
