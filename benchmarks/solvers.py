@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from playprobe.agents.solvers.agent import Solver
-from playprobe.agents.solvers.task import Outcome, SolverOptions
+from playprobe.agents.solvers.problem import Outcome, SolverOptions
 from playprobe.core.world import World
 from playprobe.session.session import Session
 from playprobe.session.setup import Setup

@@ -1,7 +1,7 @@
 """The goals that leave the how to a search."""
 
 from playprobe.agents.solvers import check_name, solve
-from playprobe.agents.solvers.task import Outcome
+from playprobe.agents.solvers.problem import Outcome
 from playprobe.avatar import returning
 from playprobe.core.action import Wait
 from playprobe.core.errors import InputError

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from playprobe.agents.solvers.task import Outcome
+from playprobe.agents.solvers.problem import Outcome
 from playprobe.api.player import ScriptedPlayer
 from playprobe.api.request import RunRequest
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from playprobe.agents.solvers.task import Outcome
+from playprobe.agents.solvers.problem import Outcome
 from playprobe.core.entity import Value
 from playprobe.core.errors import Exit
 from playprobe.core.event import NS_PER_SECOND

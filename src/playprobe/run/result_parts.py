@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from playprobe.agents.solvers.task import Outcome
+from playprobe.agents.solvers.problem import Outcome
 from playprobe.core.errors import Exit
 from playprobe.findings.finding import FindingSummary, Severity
 from playprobe.oracle.verdicts import RuleResult, Timeline, Verdict

@@ -6,7 +6,7 @@ from functools import partial
 
 from playprobe.agents.replayer import Replayer
 from playprobe.agents.solvers.agent import Solver
-from playprobe.agents.solvers.task import Outcome
+from playprobe.agents.solvers.problem import Outcome
 from playprobe.core.errors import InputError
 from playprobe.core.world import HasTruth, World
 from playprobe.findings.goal_plans import GoalPlans

@@ -7,16 +7,16 @@ from playprobe.agents.artifacts import Keeps
 from playprobe.agents.solvers.blind import wander
 from playprobe.agents.solvers.curious import CuriousOptions, learn
 from playprobe.agents.solvers.planning import Planning
+from playprobe.agents.solvers.problem import Outcome, Problem, Search, Solution, SolverOptions
 from playprobe.agents.solvers.published import Sa1, Sa2
-from playprobe.agents.solvers.task import Outcome, Search, Solution, SolverOptions, Task
 from playprobe.core.errors import InputError, suggest
 from playprobe.skills.conditions import Condition
 from playprobe.skills.player import Player
 
-SOLVERS: dict[str, Callable[[Task], Search]] = {
-    "auto": lambda task: Planning(task).search(),
-    "sa1": lambda task: Sa1(task).search(),
-    "sa2": lambda task: Sa2(task).search(),
+SOLVERS: dict[str, Callable[[Problem], Search]] = {
+    "auto": lambda problem: Planning(problem).search(),
+    "sa1": lambda problem: Sa1(problem).search(),
+    "sa2": lambda problem: Sa2(problem).search(),
     "curiosity": learn,
     "random": wander,
 }
@@ -44,8 +44,10 @@ def solve(
 ) -> Search:
     """It has no budget of its own: whoever drives it stops when theirs is spent."""
     check_name(solver)
-    task = Task(player, condition, random.Random(seed), resets, options or SolverOptions(), keep)
-    search, memory = SOLVERS[solver](task), player.memory
+    problem = Problem(
+        player, condition, random.Random(seed), resets, options or SolverOptions(), keep
+    )
+    search, memory = SOLVERS[solver](problem), player.memory
     habits = player.distracted, player.searches, memory.hopeful
     player.searches = memory.hopeful = False
     try:

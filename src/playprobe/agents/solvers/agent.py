@@ -9,7 +9,7 @@ from playprobe.agents.agent import Script
 from playprobe.agents.artifacts import Keeps
 from playprobe.agents.directed import Directed
 from playprobe.agents.solvers import solve
-from playprobe.agents.solvers.task import Solution, SolverOptions
+from playprobe.agents.solvers.problem import Solution, SolverOptions
 from playprobe.core.action import Wait
 from playprobe.core.options import Options
 from playprobe.core.world import Traits

@@ -2,25 +2,25 @@
 
 from playprobe.agents.agent import Request
 from playprobe.agents.solvers.moves import Moves
-from playprobe.agents.solvers.task import Outcome, Search, Solution, Task
+from playprobe.agents.solvers.problem import Outcome, Problem, Search, Solution
 
 _USES_PER_EPISODE = 20
 
 
-def wander(task: Task) -> Search:
+def wander(problem: Problem) -> Search:
     """Explore, use anything at random, look at the target, and now and then start afresh."""
-    player, moves = task.player, Moves(task.player)
+    player, moves = problem.player, Moves(problem.player)
     while True:
         for _ in range(_USES_PER_EPISODE):
             while (yield from moves.explore()):
                 pass
-            yield from moves.look_at(*task.goal.entities)
+            yield from moves.look_at(*problem.goal.entities)
             if not (player.memory.now.alive and (usable := moves.usable())):
                 break
-            yield from player.use(task.rng.choice(usable))
+            yield from player.use(problem.rng.choice(usable))
         else:
-            if not task.resets:
+            if not problem.resets:
                 continue
-        if not (task.resets and player.memory.causality.uses):
+        if not (problem.resets and player.memory.causality.uses):
             return Solution(Outcome.BUDGET, "There is nothing within reach to use.")
         yield Request.RESET

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import product
 
 from playprobe.agents.agent import Script
-from playprobe.agents.auto import tasks
 from playprobe.agents.auto.explorer import Explorer
 from playprobe.agents.auto.planner import Wish
-from playprobe.agents.solvers.task import Outcome, Search, Solution, Task
+from playprobe.agents.auto.tasks import Task
+from playprobe.agents.solvers.problem import Outcome, Problem, Search, Solution
 from playprobe.core.geometry import Point
 from playprobe.skills.causality import START
 from playprobe.skills.variables import Reading, Subject, Variable
@@ -22,10 +22,10 @@ _Named = dict[tuple[str, str], tuple[Subject, Variable]]
 
 
 class Planning:
-    def __init__(self, task: Task) -> None:
-        self._player, self._memory, self._goal = task.player, task.player.memory, task.goal
-        self._explorer = Explorer(task.player, task.rng.getrandbits(32))
-        self._explorer.runner.may_reset = task.resets
+    def __init__(self, problem: Problem) -> None:
+        self._player, self._memory, self._goal = problem.player, problem.player.memory, problem.goal
+        self._explorer = Explorer(problem.player, problem.rng.getrandbits(32))
+        self._explorer.runner.may_reset = problem.resets
         self._explorer.discovery.repeats = 1
         self._explorer.discovery.tried.update(self._memory.uses)
         self._explorer.foremost = self._tasks
@@ -49,7 +49,7 @@ class Planning:
         """Before anything else is studied: the goal, and the gates that hide something."""
         return self._explorer.run_with(self._levers_near_by, self._looks)
 
-    def _looks(self) -> Iterator[tasks.Task]:
+    def _looks(self) -> Iterator[Task]:
         wanted = self._of_interest()
         for look in self._explorer.discovery.looks():
             if look.subject and look.subject.entity in wanted:
@@ -96,7 +96,7 @@ class Planning:
             and variable.flips
         }
 
-    def _tasks(self) -> Iterator[tasks.Task]:
+    def _tasks(self) -> Iterator[Task]:
         memory, goal = self._memory, self._goal
         if not goal.entities or any(name not in memory.seen for name in goal.entities):
             return
@@ -111,7 +111,7 @@ class Planning:
             masks = tuple(self._mask(*pair) for pair in changing.values())
             lookouts = [memory.lookouts(name) for name in goal.entities]
             wish = Wish(masks, patterns, lookouts)
-            yield tasks.Task(("goal", masks), lookouts[0], self._look, wish=wish)
+            yield Task(("goal", masks), lookouts[0], self._look, wish=wish)
 
     def _mask(self, subject: Subject, variable: Variable) -> int:
         """The causes whose parity says whether a variable is in its other state."""

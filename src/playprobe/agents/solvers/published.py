@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from playprobe.agents.auto.regions import Regions
 from playprobe.agents.solvers.moves import Moves
-from playprobe.agents.solvers.task import Outcome, Search, Solution, Task
+from playprobe.agents.solvers.problem import Outcome, Problem, Search, Solution
 from playprobe.core.entity import Affordance
 from playprobe.core.errors import InputError
 from playprobe.core.geometry import Point
@@ -14,19 +14,19 @@ from playprobe.skills.walking import Skill
 
 
 class _Published:
-    def __init__(self, task: Task) -> None:
-        if len(task.goal.entities) != 1:
-            raise InputError(f"'{task.goal.text}': sa1 and sa2 need a goal about one entity.")
-        (self.target,) = task.goal.entities
-        self.task = task
-        self.player, self.memory = task.player, task.player.memory
-        self.moves = Moves(task.player)
+    def __init__(self, problem: Problem) -> None:
+        if len(problem.goal.entities) != 1:
+            raise InputError(f"'{problem.goal.text}': sa1 and sa2 need a goal about one entity.")
+        (self.target,) = problem.goal.entities
+        self.problem = problem
+        self.player, self.memory = problem.player, problem.player.memory
+        self.moves = Moves(problem.player)
 
     def choose(self, names: Iterable[str], target: str) -> str | None:
         """By the policy."""
-        policy, candidates = self.task.options.policy, list(names)
+        policy, candidates = self.problem.options.policy, list(names)
         if policy == "random":
-            return self.task.rng.choice(candidates) if candidates else None
+            return self.problem.rng.choice(candidates) if candidates else None
         known = self.memory.entities.get(target) if policy == "nearest_to_target" else None
         return self.nearest(candidates, known.box.centre if known else None)
 
@@ -59,8 +59,8 @@ class Sa1(_Published):
 class Sa2(_Published):
     """Also opens the blockers on its way. It blames each change on the last press."""
 
-    def __init__(self, task: Task) -> None:
-        super().__init__(task)
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
         self._tried: dict[str, set[str]] = defaultdict(set)
         self._openers: dict[str, set[str]] = defaultdict(set)
         self._shut: dict[str, bool] = {}
@@ -78,7 +78,7 @@ class Sa2(_Published):
             usable = set(self.moves.usable())
             shut = [self.target, *(gate for gate in self.memory.gates if self._is_shut(gate))]
             hopeful = [n for n in shut if usable - self._tried[n] and self.moves.can_look_at(n)]
-            nearest = self.nearest(hopeful, self.task.options.near)
+            nearest = self.nearest(hopeful, self.problem.options.near)
             if nearest is None:
                 break
             yield from self._solve(self.target if self.target in hopeful else nearest)

@@ -11,7 +11,7 @@ from functools import partial
 
 from playprobe.agents.agent import Request, Script
 from playprobe.agents.directed import Directed
-from playprobe.agents.solvers.task import Outcome
+from playprobe.agents.solvers.problem import Outcome
 from playprobe.campaigns.routes.diverse import Diverse
 from playprobe.campaigns.routes.field import drawn
 from playprobe.campaigns.routes.qd_rl import QdRl

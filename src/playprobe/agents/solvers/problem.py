@@ -44,7 +44,7 @@ class SolverOptions(Options):
 
 
 @dataclass(frozen=True)
-class Task:
+class Problem:
     player: Player
     goal: Condition
     rng: random.Random
