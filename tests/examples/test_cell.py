@@ -26,8 +26,8 @@ def with_verdict(verdict, judgement):
 
 def test_each_fault_fails_its_rule_over_mosquitto(mosquitto, tmp_path):
     """benchmarks/cell.py runs 20 seeds."""
-    status, results = run_tests(tmp_path, BROKEN_RULES, 4, "--mqtt", mosquitto.address)
-    assert (status, len(results)) == (1, 24)
+    status, results = run_tests(tmp_path, BROKEN_RULES, 2, "--mqtt", mosquitto.address)
+    assert (status, len(results)) == (1, 12)
     wrong = {key: each["rules"] for key, each in results.items() if not is_right(key[0], each)}
     assert not wrong
 

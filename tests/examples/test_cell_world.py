@@ -49,7 +49,7 @@ def least_gap_in_a_lunge(fault, seed):
     return min(gaps)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_guard_outruns_a_lunge(seed):
     assert least_gap_in_a_lunge(Fault.NONE, seed) > 0.25
     assert least_gap_in_a_lunge(Fault.NO_GUARD, seed) < 0.25

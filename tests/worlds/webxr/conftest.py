@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from playprobe.cli.main import cli
+from playprobe.findings import triage
 from playprobe.worlds.webxr import KIND, world
 from playprobe.worlds.webxr.chromium import Chromium
 from tests.worlds.webxr.apps import BUILD, Tester, aframe_page, three_page
@@ -21,6 +22,14 @@ def local_packages(tmp_path_factory):
         patch.setenv("PLAYPROBE_PACKAGES", str(BUILD / "packages"))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
         patch.setenv("npm_config_offline", "true")
+        yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def confirmed_once():
+    """Each replay reloads the page. That findings get three is tested on quicker worlds."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(triage, "_REPLAYS", 1)
         yield
 
 

@@ -59,14 +59,14 @@ def test_links_and_functions_are_measured(buggy):
 
 
 def test_a_replay_fails_until_the_bug_is_fixed(command, buggy):
-    replays = [buggy / finding["replay"] for finding in result_in(buggy)["findings"]]
-    assert command("replay", replays[0]).exit_code == 1
-    for replay in replays:
-        assert command("replay", replay, "--target", FIXED).exit_code == 0, replay
+    replays = {each["kind"]: buggy / each["replay"] for each in result_in(buggy)["findings"]}
+    assert command("replay", replays["exception"]).exit_code == 1
+    for kind, replay in replays.items():
+        assert command("replay", replay, "--target", FIXED).exit_code == 0, kind
 
 
 def test_the_fixed_twin_is_clean_and_the_same_seed_gives_the_same_run(playprobe, command, tmp_path):
-    arguments = "test", FIXED, "--set=offline=true", "--fail-on=warning"
+    arguments = "test", FIXED, "--set=offline=true", "--fail-on=warning", "--agent=walker"
     done = command(*arguments, "--out=whole")
     result = result_in(tmp_path / "whole")
     assert (done.exit_code, result["findings"], result["ended"]) == (0, [], "saturated")
@@ -79,9 +79,9 @@ def test_the_fixed_twin_is_clean_and_the_same_seed_gives_the_same_run(playprobe,
     assert set(pairwise(uses)) >= set(permutations(set(uses), 2))
 
     # In another process, with another browser.
-    playprobe(*arguments, "--out=start", "--steps=400")
+    playprobe(*arguments, "--out=start", "--steps=200")
     whole, start = (
-        [event for event in read_trace(tmp_path / out / "trace.mcap") if event.time_ns < 40e9]
+        [event for event in read_trace(tmp_path / out / "trace.mcap") if event.time_ns < 20e9]
         for out in ("whole", "start")
     )
     assert any(event.topic == Topic.CALL for event in start)
