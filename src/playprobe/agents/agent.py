@@ -110,6 +110,9 @@ class Searches(Protocol):
     def has_walked(self) -> bool:
         """Whether it has steered a body over a floor."""
 
+    def drifts(self) -> tuple[int, int]:
+        """How many of its returns ended somewhere else, and how many it made."""
+
     def saturation(self) -> float:
         """How near it is to stopping for lack of news, which it does at 1."""
 

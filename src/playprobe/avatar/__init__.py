@@ -30,6 +30,8 @@ class Avatar:
         """Whether it has steered any body, and one in three dimensions."""
         self.knows_ways = False
         """Whether the world has ever given one."""
+        self.is_frozen = False
+        """Whether no control moves the body just now, as in a dialogue."""
         self.brinks = Brinks()
         self._observed: dict[str, Observations] = defaultdict(Observations)
         self._fits: dict[str, tuple[int, Handling]] = {}
@@ -40,6 +42,7 @@ class Avatar:
         """Take in a step. Without a hold, the body got here in some other way."""
         before, after = self.pose, screen.pose
         self.screen, self.pose = screen, after
+        self.is_frozen &= bool(hold and before and after and before.position == after.position)
         was_steering, self._is_steering = self._is_steering, False
         if not (hold and before and after and before.body == after.body) or screen.is_paused:
             return
@@ -48,7 +51,7 @@ class Avatar:
         has_stirred = (before.position, before.view) != (after.position, after.view)
         self._still_ticks = 0 if has_stirred else self._still_ticks + hold.ticks + hold.rest
         # Steering picks controls by their effects, so it would only confirm what is believed.
-        if not was_steering and self._still_ticks < _TICKS_OF_REST:
+        if not (was_steering or self.is_frozen) and self._still_ticks < _TICKS_OF_REST:
             self._observed[after.body].add(before, hold, after)
 
     @property
@@ -69,7 +72,7 @@ class Avatar:
 
     @property
     def can_walk(self) -> bool:
-        return not self.screen.is_paused and bool(self.handling.movers)
+        return not (self.screen.is_paused or self.is_frozen) and bool(self.handling.movers)
 
     def gap_to(self, point: Point) -> float:
         """In heights of the body."""
@@ -92,6 +95,10 @@ class Avatar:
             return 0, 0
         across = _pixels(wrapped(view - pose.view), handling.yaw_per_pixel)
         return across, _pixels(pitch - pose.pitch, handling.pitch_per_pixel)
+
+    def nudge(self, mover: str) -> Hold:
+        self._is_steering = True
+        return Hold((mover,), 3, detail=Detail.POSE)
 
     def step_towards(self, point: Point, *, also: tuple[str, ...] = (), watching: str = "") -> Hold:
         """A short hold that brings the body nearer to a point."""

@@ -18,6 +18,17 @@ _DIRECT = 2.0
 _LONGEST_FLIGHT = 20
 
 
+def wiggle(avatar: Avatar, watching: str = "") -> Trip:
+    """Whether any control moves the body. If none does, the avatar takes it to be frozen."""
+    start = avatar.pose and avatar.pose.position
+    for mover in avatar.handling.movers:
+        yield replace(avatar.nudge(mover), watching=watching)
+        if not avatar.pose or avatar.pose.position != start:
+            return True
+    avatar.is_frozen = len(avatar.handling.movers) > 1
+    return False
+
+
 class Travel:
     """One trip. Distances are in heights of the body."""
 
@@ -35,6 +46,7 @@ class Travel:
         self.hops = rng.choice((0, 0, 0.05, 0.3))
         """How often it jumps for no reason, which gets it over gaps that it does not know of."""
         self._ticks = 0
+        self._has_moved = False
 
     def go(self, within: float) -> Trip:
         avatar, stalls = self._avatar, 0
@@ -141,6 +153,10 @@ class Travel:
             hold = avatar.step_towards(aim(), also=self._extra())
             yield from self._take(hold)
             stalled += hold.ticks
+            is_still = avatar.pose and avatar.pose.position == pose.position
+            if is_still and hold.controls and not self._has_moved:
+                yield from wiggle(avatar, self._thing)
+            self._has_moved = True
         return False
 
     def _jump(self, point: Point) -> Generator[Hold, None, None]:
@@ -158,6 +174,8 @@ class Travel:
                 )
 
     def _get_free(self) -> Generator[Hold, None, None]:
+        if not (yield from wiggle(self._avatar, self._thing)) and not self._is_on():
+            return
         handling, rng = self._avatar.handling, self._rng
         choices = [*handling.movers, *handling.turners, *filter(None, [handling.jump])]
         held = rng.sample(choices, min(len(choices), rng.randint(1, 2)))

@@ -25,6 +25,10 @@ from playprobe.skills.plan import Call, Steering, Use, is_raw
 MAX_FINDINGS = 200
 _FRUITLESS_CRASHES = 3
 _SECONDS_BETWEEN_UPDATES = 0.1
+_DRIFTS = (
+    "The game does not replay exactly: {} of {} returns to an earlier state ended somewhere else. "
+    "The search is slower for it, and findings may not fail each time."
+)
 
 
 class Progress(NamedTuple):
@@ -108,6 +112,9 @@ class Exploration:
                 raise
             self.ended = Ended.CRASHED
             self.doubts.append(f"The target stopped working: {error}")
+        drifts, returns = self.agent.drifts() if isinstance(self.agent, Searches) else (0, 0)
+        if drifts:
+            self.session.notes[_DRIFTS.format(drifts, returns)] = None
 
     def interrupt(self) -> None:
         self.ended = Ended.INTERRUPTED

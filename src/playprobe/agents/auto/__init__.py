@@ -89,6 +89,9 @@ class Auto(Walker):
     def has_walked(self) -> bool:
         return self._search.episodes.play.avatar.has_walked
 
+    def drifts(self) -> tuple[int, int]:
+        return self._search.episodes.drifts, self._search.episodes.returns
+
     def saturation(self) -> float:
         return self._search.saturation
 

@@ -76,9 +76,9 @@ class Search:
         if not (episodes.now.alive or episodes.trail):
             yield from episodes.collect_faults()
         paid = episodes.effort - effort
-        if not (self._retry or self._has_lingered):
+        if self._is_time_to_linger():
             yield from self._linger()
-        if not self.seeds:
+        elif not self.seeds:
             yield from self._venture(paid)
         self.confer()
         self._take_stock()
@@ -147,12 +147,18 @@ class Search:
         cost = cost**0.3 if self.episodes.returns_quickly else cost
         return (context.value if context else 30) / cost
 
+    def _is_time_to_linger(self) -> bool:
+        """Once, when little else is found, if there is code that a timer might still run."""
+        play, quiet = self._play, self.episodes.effort - self._progress_at
+        if self._retry or self._has_lingered or play.screen.is_paused:
+            return False
+        has_code_left = bool(play.screen.blocks_left or not play.contexts.unreached)
+        return has_code_left and 0 < _RESETS_OF_THE_LONG_WAIT * play.screen.reset_ticks < quiet
+
     def _linger(self) -> Script:
-        """Minutes of doing nothing, once, if there is code that a timer might still run."""
-        play, ticks = self._play, _RESETS_OF_THE_LONG_WAIT * self._play.screen.reset_ticks
-        self._has_lingered = self.episodes.effort - self._progress_at > ticks
-        is_due = self._has_lingered and (play.screen.blocks_left or not play.contexts.unreached)
-        for _ in range(ticks // _LEAST_TICKS if is_due else 0):
+        """Minutes of doing nothing."""
+        play, self._has_lingered = self._play, True
+        for _ in range(_RESETS_OF_THE_LONG_WAIT * play.screen.reset_ticks // _LEAST_TICKS):
             if self.episodes.now.alive and not play.screen.is_paused:
                 yield from self.episodes.perform(Hold(ticks=_LEAST_TICKS))
 
@@ -169,8 +175,11 @@ class Search:
             worth, last = 5.0 * patience, play.ticks + _QUIET_STEPS
         end = float(play.ticks + patience)
         while episodes.now.alive and play.ticks < min(end, last) and not self._retry:
-            gain, ticks, context = play.gain, play.ticks, play.context
+            gain, ticks, context, deaths = play.gain, play.ticks, play.context, play.deaths
             yield from self._turn()
+            is_thrown_back = play.deaths > deaths and play.gain < gain + 1
+            if is_thrown_back and episodes.returns_quickly and self._rng.random() < 0.7:
+                return
             end -= (play.ticks - ticks) * play.contexts.dullness(context)
             end = min(end + (play.gain - gain) * worth, max(end, play.ticks + patience))
         play.is_expendable = True

@@ -48,6 +48,7 @@ class Episodes:
         self.returns_quickly = False
         """Whether there are snapshots."""
         self._saved_at = 0
+        self._ran: set[str] = set()
         self._player, self._margins = player, margins
         self._signals = Signals()
 
@@ -62,6 +63,7 @@ class Episodes:
         past = resumed if isinstance(resumed, _Past) else _Past([], [], 0)
         self.trail, self._saved_at = past.trail[:], past.ticks
         self._player.plan += past.plan
+        self._ran.clear()
         play.restart(past.ticks)
         if screen:
             play.reset_ticks = _TICKS_A_RESTORE_COSTS if resumed else screen.reset_ticks
@@ -169,7 +171,12 @@ class Episodes:
         length = len(self.trail) - (not now.alive and bool(self.trail))
         digest = digest_of(now) if now.alive else None
         checkpoint = Checkpoint(self.trail, length, play.ticks, play.context, digest)
-        for feature in of_screen(now.screen) if now.screen else self._signals.features(now):
+        if now.screen:
+            self._ran.update(now.screen.ran)
+        features = (
+            of_screen(now.screen, len(self._ran)) if now.screen else self._signals.features(now)
+        )
+        for feature in features:
             if gain := self.archive.add(feature, checkpoint):
                 play.gain += gain
                 if feature.weight >= MAJOR:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import combinations
 
@@ -36,7 +36,12 @@ def digest_of(now: Observation) -> Hashable:
     return hash((now.alive, now.position, now.holding, *now.properties.values()))
 
 
-def of_screen(screen: Screen) -> Iterator[Feature]:
+def of_screen(screen: Screen, blocks_run: int) -> Iterator[Feature]:
+    """`blocks_run` is for this episode, so that a way which has done more of everything is kept."""
+    if screen.ran:
+        yield Feature(
+            ("breadth", screen.scene, screen.is_paused, not screen.pose), blocks_run, 0.1, 3
+        )
     for block, count in screen.ran.items():
         yield Feature(CODE, block, 1)
         if count > 1:
@@ -47,8 +52,9 @@ def of_screen(screen: Screen) -> Iterator[Feature]:
         yield Feature(("cell", screen.scene), cell_of(screen.pose), 0.04, plenty=150)
     for name in dict.fromkeys(type_of(widget.id) for widget in screen.widgets):
         yield Feature("widget", name, MAJOR, plenty=100)
-    for name in dict.fromkeys(type_of(thing.id) for thing in screen.things):
+    for name, count in Counter(type_of(thing.id) for thing in screen.things).items():
         yield Feature("thing", name, 0.2, plenty=100)
+        yield Feature(("number", screen.scene, name), count, 0.08, plenty=1)
     for text in screen.texts:
         yield Feature(("text", screen.scene), _DIGITS.sub("", text), 0.1, plenty=20)
     for name, value in screen.variables.items():

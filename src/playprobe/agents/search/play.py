@@ -37,6 +37,8 @@ class Play:
         self.episodes = 0
         self.gain = 0.0
         """The worth of all features found so far."""
+        self.deaths = 0
+        """How often the body has gone, or been put back."""
         self.weapons = Weapons()
         self.is_expendable = False
         """Whether the episode is about to be given up, so that nothing is lost by a risk."""
@@ -54,6 +56,8 @@ class Play:
         if (screen := now.screen) is None:
             return
         before = self.avatar.screen
+        if hold and not screen.is_paused and _is_a_setback(before, screen, hold):
+            self.deaths += screen.scene == before.scene or screen.pose is None
         if hold and hold.controls:
             is_setback = not now.alive or _is_a_setback(before, screen, hold)
             self.risks.note(self._place, hold.controls, is_setback=is_setback)

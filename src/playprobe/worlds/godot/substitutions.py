@@ -55,6 +55,10 @@ _RULES = (
     _Rule(r"(?<=await )RenderingServer\.frame_p\w+_draw", "@.get_tree().process_frame", "", (4,)),
     _Rule(_RECEIVER + r"\.is_on_screen\(\)", r"bool(@.is_on_screen(\1))", majors=(4,)),
     _Rule(_RECEIVER + r"\.get_playback_position\(\)", r"float(@.played(\1))", majors=(4,)),
+    _Rule(r"(?<!func )is_on_screen\(\)", "bool(@.is_on_screen(self))", majors=(4,)),
+    _Rule(r"(?<!func )get_playback_position\(\)", "float(@.played(self))", majors=(4,)),
+    _Rule(r"AudioServer\.get_time_(?:since_last|to_next)_mix\(\)", "0.0"),
+    _Rule(r"Engine\.get_frames_drawn\(\)", "Engine.get_process_frames()", majors=(4,)),
     # The hooks are the root's first child.
     _Rule(_ROOT + r"\.get_child\((\d+)\)", r"\1.get_child(\2 + 1)"),
     _Rule(_ROOT + r"\.get_children\(\)\[(\d+)\]", r"\1.get_children()[\2 + 1]"),

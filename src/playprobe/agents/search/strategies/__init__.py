@@ -8,6 +8,7 @@ from playprobe.agents.search.strategies.carry import Carry
 from playprobe.agents.search.strategies.chord import Chord
 from playprobe.agents.search.strategies.click import Click
 from playprobe.agents.search.strategies.climb import Climb
+from playprobe.agents.search.strategies.dismiss import Dismiss
 from playprobe.agents.search.strategies.frontier import Frontier
 from playprobe.agents.search.strategies.grab import Grab
 from playprobe.agents.search.strategies.handle import Handle
@@ -35,6 +36,7 @@ STRATEGIES: tuple[type[Strategy], ...] = (
     Chord,
     Click,
     Climb,
+    Dismiss,
     Frontier,
     Grab,
     Handle,

@@ -1,5 +1,7 @@
 """Leaves a menu, a pause or a game over by a known way, when more is left to find elsewhere."""
 
+from collections import Counter
+
 from playprobe.agents.search.contexts import Press
 from playprobe.agents.search.play import Play, tap
 from playprobe.agents.search.strategies.strategy import Moves, Strategy
@@ -13,6 +15,8 @@ class MoveOn(Strategy):
         super().__init__(play)
         self._appraised: tuple[object, int] = None, 0
         self._exit: Press | None = None
+        self._uses: Counter[tuple[int, Press | None]] = Counter()
+        """In each episode, lest two screens send it back and forth."""
 
     def offer(self) -> float:
         play = self.play
@@ -20,11 +24,14 @@ class MoveOn(Strategy):
             self._appraised = due
             play.contexts.appraise()
         self._exit = play.contexts.best_exit(play.context, {w.id for w in play.screen.widgets})
-        return 25 if self._exit and not play.is_expendable else 0
+        if not self._exit or play.is_expendable:
+            return 0
+        return 25 / (1 + self._uses[play.episodes, self._exit]) ** 3
 
     def moves(self) -> Moves:
         assert self._exit
         context = self.play.context
+        self._uses[self.play.episodes, self._exit] += 1
         yield tap(self._exit.control, at=self._exit.widget)
         for _ in range(5):
             if self.play.context is context:
