@@ -176,8 +176,7 @@ class Exploration:
             self._crashes += fault.fatal
             name = finding_id(fault)
             if known := self.candidates.get(name):
-                # A plan of skills is easier to read, and outlasts more changes to the game.
-                if is_raw(known.plan) and self.plan and not is_raw(self.plan):
+                if is_raw(known.plan) and self._has_a_better_plan_than(known):
                     self._add_candidate(name, fault)
             elif len(self.candidates) < MAX_FINDINGS:
                 self._add_candidate(name, fault)
@@ -211,10 +210,15 @@ class Exploration:
         way = self.agent.shortcut() if isinstance(self.agent, Searches) else None
         return way if way and is_raw(self.plan) else []
 
+    def _has_a_better_plan_than(self, raw: Candidate) -> bool:
+        """One of skills is easier to read and outlasts more changes. A short one is quick to cut."""
+        return bool(self.plan) and (2 * len(self.plan) < len(raw.plan) or not is_raw(self.plan))
+
     def _add_candidate(self, name: str, fault: Fault) -> None:
         session, plan = self.session, list(self.plan)
+        found_at = self.candidates[name].found_at if name in self.candidates else self.world_seconds
         candidate = self.candidates[name] = Candidate(
-            fault, plan, list(session.actions), self.world_seconds, session.used, self._shortcut()
+            fault, plan, list(session.actions), found_at, session.used, self._shortcut()
         )
         data = {"finding": name, "kind": fault.kind, "message": fault.message}
         session.emit(Topic.FAULT, data | {"draft": self.draft(candidate)})

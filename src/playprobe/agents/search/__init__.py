@@ -169,7 +169,9 @@ class Search:
             # 1, 2, 1, 4, 1, 2, 1, 8 times as long, since some things take minutes to happen.
             longer = 2 * play.reset_ticks * (max(1, self._count & -self._count) - 1)
             patience = max(_LEAST_TICKS, 2 * paid) + min(longer, 14 * screen.reset_ticks)
-            worth, last = patience / 2, play.ticks + _LONGEST_TICKS
+            # Where it is quick to come back, shorter ways are worth more than going on.
+            longest = 3 * patience if episodes.returns_quickly else _LONGEST_TICKS
+            worth, last = patience / 2, play.ticks + longest
         else:
             patience = max(_LEAST_STEPS, play.ticks // 2)
             worth, last = 5.0 * patience, play.ticks + _QUIET_STEPS

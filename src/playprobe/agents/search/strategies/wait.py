@@ -4,6 +4,7 @@ from playprobe.agents.search.strategies.strategy import Moves, Strategy
 from playprobe.core.action import Hold
 
 _TICKS_A_STEP = 120
+_MOST_STEPS = 40
 
 
 class Wait(Strategy):
@@ -15,7 +16,9 @@ class Wait(Strategy):
 
     def moves(self) -> Moves:
         context = self.play.context
-        for _ in range(int(40 ** (self.rng.random() ** 2))):
+        # A slow game may get no more than a few episodes.
+        most = min(_MOST_STEPS, 4 + self.play.episodes)
+        for _ in range(int(most ** (self.rng.random() ** 2))):
             yield Hold(ticks=_TICKS_A_STEP)
             if self.play.context is not context:
                 return
