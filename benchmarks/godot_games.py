@@ -32,6 +32,7 @@ SHARED = Path(__file__).parents[2] / "shared"
 sys.path.insert(0, str(SHARED / "monkey"))
 
 SHRINK_SECONDS = 3
+SECONDS_OF_A_FIRST_LOOK = 15
 MARK = re.compile(rb"^b\d+$", re.MULTILINE)
 PLACE = re.compile(r"^res://.*?:\d+", re.MULTILINE)
 
@@ -130,24 +131,29 @@ def sum_up(matches: list[Match]) -> None:
     )
 
 
-def hunt(folder: Path, seconds: float, row: Row) -> bool:
-    """Whether the bug is found in its file, and that finding's replay passes on the fix."""
+def replay_of_the_bug(folder: Path, seconds: float, row: Row) -> Path | None:
     out = work_folder(folder, row["buggy"][:7]) / "out"
-    file, _, line = row["place"].partition(":")
+    game = game_of(folder, row, "buggy")
+    result = playprobe.play(game, out=out, seconds=seconds, shrink_seconds=SHRINK_SECONDS)
+    place = re.compile(re.escape(row["place"]) + r"\b")
+    pairs = zip(result.findings, findings_of(result, out), strict=True)
+    hits = (
+        out / each.replay for each, whole in pairs if place.search(whole.message + whole.detail)
+    )
+    return next(hits, None)
+
+
+def hunt(folder: Path, seconds: float, row: Row) -> bool:
+    """Whether the bug is found at its line, and that finding's replay passes on the fix."""
+    retest, outcome = None, "missed"
     try:
-        result = playprobe.play(
-            game_of(folder, row, "buggy"), out=out, seconds=seconds, shrink_seconds=SHRINK_SECONDS
-        )
-        hits = [
-            each
-            for each, whole in zip(result.findings, findings_of(result, out), strict=True)
-            if f"{file}:{line}" in whole.message + whole.detail
-        ]
-        fixed = game_of(folder, row, "fixed")
-        retest = playprobe.replay(out / hits[0].replay, target=fixed) if hits else None
-        outcome = f"found; on the fix: {retest.exit.name}" if retest else "missed"
+        for budget in sorted({min(SECONDS_OF_A_FIRST_LOOK, seconds), seconds}):
+            if replay := replay_of_the_bug(folder, budget, row):
+                retest = playprobe.replay(replay, target=game_of(folder, row, "fixed"))
+                outcome = f"found within {budget:g} s; on the fix: {retest.exit.name}"
+                break
     except PlayprobeError as error:
-        retest, outcome = None, f"not played: {error}"
+        outcome = f"not played: {error}"
     print(f"{row['repo']} {row['place']}: {outcome}", flush=True)
     return retest is not None and retest.exit is playprobe.Exit.PASSED
 

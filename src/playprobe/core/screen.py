@@ -43,6 +43,8 @@ class Thing:
     """Whether it is solid, as an enemy or a crate is and a trigger is not."""
     is_on_screen: bool = True
     scripts: tuple[str, ...] = ()
+    is_tangible: bool = True
+    """Whether it has a collider, as a light or a manager has not."""
 
 
 @dataclass(slots=True)

@@ -63,8 +63,8 @@ class Reader:
             for name, kind, label, scripts in report["widgets"]
         )
         screen.things = tuple(
-            Thing(name, _point(position), is_body, is_on_screen, tuple(scripts))
-            for name, position, is_body, is_on_screen, scripts in report["things"]
+            Thing(name, _point(position), is_body, is_on_screen, tuple(scripts), is_tangible)
+            for name, position, is_body, is_on_screen, scripts, is_tangible in report["things"]
         )
         screen.texts, screen.variables = tuple(report["texts"]), report["variables"]
         screen.unreached = {script: unreached[script] for script in report["scripts"]}

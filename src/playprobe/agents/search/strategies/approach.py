@@ -26,6 +26,7 @@ class Approach(Strategy):
 
     def moves(self) -> Moves:
         play, avatar, rng = self.play, self.play.avatar, self.rng
+        is_a_retry = bool(self.retry and self._thing)
         thing = (self.retry and self._thing) or self.choose(play.screen.things)
         self._thing, self.retry = thing, None
         travel = Travel(avatar, rng, thing.position, thing.id)
@@ -43,6 +44,9 @@ class Approach(Strategy):
             return
         if avatar.gap_to(travel.goal) > 3:
             self._tries[play.episodes, play.screen.scene, thing.id] += 3
+            self._tries[play.screen.scene, thing.id] += 2
+            # Another of its type may be easier to get to.
+            self._tries[type_of(thing.id)] -= not is_a_retry
             return
         yield Hold((), 2, look=avatar.look_at(travel.goal), detail=Detail.POSE)
         controls = [control for control in play.actions if rng.random() < play.safety(control)]
@@ -66,8 +70,8 @@ class Approach(Strategy):
             of_type, of_thing, of_late = (1 + tries[key] for key in keys(thing))
             nearness = 1 / (1 + play.avatar.gap_to(thing.position) / 12) ** 2
             # A swarm of one type must not crowd out the rest.
-            share = math.pow(crowds[type_of(thing.id)], -0.7)
-            rarity = 1 / math.sqrt(of_type * of_thing) / of_late
+            share = math.pow(crowds[type_of(thing.id)], -0.7) * (1 if thing.is_tangible else 0.2)
+            rarity = 1 / (of_type * of_thing) ** 0.7 / of_late
             return play.contexts.interest(thing.scripts) * nearness * share * rarity
 
         crowds = Counter(type_of(thing.id) for thing in things)

@@ -7,14 +7,19 @@ from playprobe.core.action import Detail, Hold
 
 _MOST_ROUNDS = 12
 _SHOTS_A_ROUND = 6
+_ATTACKS_TO_DOUBT = 5
+"""That anything in this game can be hurt."""
 
 
 class Attack(Approach):
+    _attacks = 0
+
     def offer(self) -> float:
         play = self.play
         has_foes = any(thing.is_body for thing in play.screen.things)
         is_armed = play.avatar.pose and not play.screen.is_paused and play.screen.things
-        return (3.0 if has_foes else 0.7) * bool(is_armed and play.actions)
+        hope = 1 if play.weapons.hits else 1 / (1 + self._attacks / _ATTACKS_TO_DOUBT)
+        return (3.0 if has_foes else 0.7) * hope * bool(is_armed and play.actions)
 
     def moves(self) -> Moves:
         play, avatar, rng = self.play, self.play.avatar, self.rng
@@ -23,7 +28,7 @@ class Attack(Approach):
         weights = [play.weapons.odds(each) ** 2 * play.safety(each) for each in play.actions]
         weapons = tuple(dict.fromkeys(rng.choices(play.actions, weights, k=rng.randint(1, 2))))
         reach, ticks = rng.choice((1.2, 2, 5, 9)), rng.choice((3, 3, 12, 50))
-        goal = thing.position
+        goal, self._attacks = thing.position, self._attacks + 1
         for _ in range(_MOST_ROUNDS):
             if avatar.can_walk:
                 yield from Travel(avatar, rng, goal, thing.id).go(within=reach)
@@ -36,9 +41,8 @@ class Attack(Approach):
             yield Hold(ticks=4, watching=thing.id)
             has_missed = before == (play.weapons.hits, play.gain)
             # From afar, a wall may have been in the way.
-            if avatar.screen.focus is None or (
-                has_missed and not 2 < avatar.gap_to(goal) < reach + 1
-            ):
+            is_afar = reach >= 2 and 2 < avatar.gap_to(goal) < reach + 1
+            if avatar.screen.focus is None or (has_missed and not is_afar):
                 return
             reach = 1.5 if has_missed else reach
 

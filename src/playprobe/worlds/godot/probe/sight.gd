@@ -132,7 +132,8 @@ func _list(entry, id, report):
 		return
 	var is_in_view = spot_on(entry, null) != null
 	if entry.is_thing and not (_player and _engine.holds(node, _player.node)):
-		report.things.append([id, _point(entry), entry.is_body, is_in_view, entry.scripts])
+		var is_tangible = entry.anchor != null
+		report.things.append([id, _point(entry), entry.is_body, is_in_view, entry.scripts, is_tangible])
 	if entry.widget != "" and is_in_view and _hooks.mouse_mode != CAPTURED:
 		if not (node.get("disabled") or node.get("mouse_filter") == IGNORES_THE_MOUSE):
 			var label = _nodes.plain(node.get("text")) if entry.widget == "button" else null
