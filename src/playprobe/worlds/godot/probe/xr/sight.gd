@@ -51,7 +51,7 @@ func _list(entry, id, report):
 		var senses = _senses_of(node) if node is CollisionObject3D else []
 		# Of what the player wears, only such as a holster.
 		if not rig.holds(node) or ("grasp" in senses and rig.side_of(node) == ""):
-			report.things.append([id, _point(entry), entry.is_body, true, entry.scripts])
+			report.things.append([id, _point(entry), entry.is_body, true, entry.scripts, true])
 			var is_heeded = entry.own or node is RigidBody3D or _census._listening(node, _census.TOUCH_SIGNALS)
 			if is_heeded and node is CollisionObject3D:
 				_senses[id] = senses
