@@ -215,6 +215,22 @@ def test_two_bugs_in_one_helper_differ_and_keep_their_ids_after_an_edit(tmp_path
     assert keys[0] == keys[1] and len(set(keys[0])) == 2
 
 
+def test_a_handler_that_cannot_take_its_signal_is_named_with_its_line(tmp_path):
+    script = "extends Control\n\nfunc _on_go(surplus):\n\tprint(surplus)\n"
+    with opened(game(tmp_path, script, buttons("Go"))) as world:
+        world.reset(0)
+        (fault,) = world.step({"player": Hold(("mouse:left",), 3, 3, at="Main/Go")})
+    assert fault.message.startswith("res://main.gd:3: Error calling from signal 'pressed'")
+
+
+def test_a_script_that_keeps_others_from_compiling_is_named_with_its_line(tmp_path):
+    script = 'extends Control\nconst A = preload("res://helper.gd")\n'
+    with opened(game(tmp_path, script, **{"helper.gd": "extends Node\n\nvar = 1\n"})) as world:
+        world.reset(0)
+        faults = world.step({"player": Hold()})
+    assert any(fault.message.startswith("res://helper.gd:3: Parse Error") for fault in faults)
+
+
 def test_a_path_in_the_wrong_case_says_so(tmp_path):
     script = 'extends Control\nconst A = preload("res://Helper.gd")\n'
     with opened(game(tmp_path, script, **{"helper.gd": "extends Node\n"})) as world:

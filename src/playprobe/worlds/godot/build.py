@@ -92,7 +92,7 @@ class Build:
             self.close()
             raise
         self.coverage = CodeCoverage(self.scripts)
-        self.log = Log(self.scripts.sources, self._copy, self.major)
+        self.log = Log(self.scripts.sources, self._copy, self.major, self._parse)
         self.log.doubts |= dict.fromkeys(() if options.flat else openxr.doubts_about(self.target))
 
     def launch(self, driver: str, port: int, seed: int) -> Child:
@@ -181,6 +181,9 @@ class Build:
         """Godot 3 would open its project manager instead, and wait there."""
         script = str(PROBE / "nodes.gd")
         self._finish(_SECONDS_TO_ANSWER, *arguments, "--check-only", "-s", script)
+
+    def _parse(self, script: str) -> str:
+        return self._finish(_SECONDS_TO_ANSWER, *self._arguments, "--check-only", "-s", script)
 
     def _import(self, arguments: list[str]) -> None:
         """Only the editor imports, and in Godot 3 only an export makes it quit afterwards."""

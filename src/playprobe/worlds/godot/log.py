@@ -1,7 +1,7 @@
 """Turns what the engine prints into faults."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,13 +34,23 @@ _SAID_ALREADY = re.compile(
 )
 # The engine reports it, but it is a script that cannot take the call.
 _UNCALLABLE = re.compile(r"Error calling (from signal|deferred method|method)")
+_CALLEE = re.compile(r"\((?P<file>[^()]+\.gd)\)::(?P<function>\w+)")
 _NO_EXTENSION = re.compile(r"(?:Error loading extension|Failed loading resource):.*\.gdextension")
 _UNKNOWN_NAME = re.compile(r"Parse Error: .*(not declared|Could not (find|resolve|parse))")
+_UNRESOLVED = re.compile(r'Parse Error: Could not \w+ .*"(res://[^"]+\.gd)"')
 _MOST_COMPLAINTS = 4
 
 
 class Log:
-    def __init__(self, sources: Mapping[str, Sequence[str]], folder: Path, major: int) -> None:
+    def __init__(
+        self,
+        sources: Mapping[str, Sequence[str]],
+        folder: Path,
+        major: int,
+        parse: Callable[[str], str],
+    ) -> None:
+        """`parse` gives what the engine prints about one script alone."""
+        self._parse, self._parse_errors = parse, dict[str, list[Fault]]()
         self.doubts: dict[str, None] = {}
         self._sources, self._folder, self._major = sources, folder, major
         self._missing_extension = ""
@@ -78,11 +88,22 @@ class Log:
             key = "\n".join([plain, *self._cause(file, int(error["line"]), text, frames[1:2])])
             message = f"{file}:{error['line']}: {text}{self._letter_case(text)}"
             yield Fault(Kind.EXCEPTION, key, message, detail=detail, former_keys=(plain,))
+            if (broken := _UNRESOLVED.search(text)) and broken[1] in self._sources:
+                yield from self._first_parse_error(broken[1])
         elif _UNCALLABLE.match(text) and self._major == 4 and ".gd)" in text:
-            yield Fault(Kind.EXCEPTION, _NUMBERS.sub("#", text), text, detail=detail)
+            message = self._place_of_the_callee(text) + text
+            yield Fault(Kind.EXCEPTION, _NUMBERS.sub("#", text), message, detail=detail)
         elif not _HEADLESS.search(detail):
             message = text + self._letter_case(text)
             yield Fault(Kind.CONSOLE_ERROR, _NUMBERS.sub("#", text), message, detail=detail)
+
+    def _first_parse_error(self, script: str) -> list[Fault]:
+        """A game logs only that the scripts which need this one do not compile, and never why."""
+        if script not in self._parse_errors:
+            self._parse_errors[script] = []
+            faults = self.faults(self._parse(script))
+            self._parse_errors[script] = [f for f in faults if "Parse Error" in f.message][:1]
+        return self._parse_errors[script]
 
     def _cause(
         self, file: str, line: int, text: str, callers: Sequence[tuple[str, str]]
@@ -92,6 +113,18 @@ class Log:
         if 0 < line <= len(lines) and (self._major == 4 or _is_ambiguous(lines, line - 1, text)):
             yield "".join(lines[line - 1].partition("#")[0].split())
         yield from (f"{source} {function}" for function, source in callers)
+
+    def _place_of_the_callee(self, text: str) -> str:
+        """The engine gives no more than the names of its file and function."""
+        callee = _CALLEE.search(text)
+        places = [
+            f"{file}:{number}: "
+            for file, lines in self._sources.items()
+            if callee and file.endswith(f"/{callee['file']}")
+            for number, line in enumerate(lines, 1)
+            if re.match(rf"\s*func {callee['function']}\b", line)
+        ]
+        return places[0] if len(places) == 1 else ""
 
     def _letter_case(self, text: str) -> str:
         for name in _RESOURCE.findall(text):
