@@ -6,6 +6,7 @@ PATH="$PATH:/usr/sbin"
 has() { command -v "$1" >/dev/null; }
 missing=""
 has chromium || has chromium-browser || has google-chrome || missing="$missing chromium"
+has cc || missing="$missing gcc libc6-dev"
 has mosquitto || missing="$missing mosquitto"
 has openssl || missing="$missing openssl"
 has godot3-server || missing="$missing godot3-server"

@@ -211,7 +211,7 @@ class Exploration:
         return way if way and is_raw(self.plan) else []
 
     def _has_a_better_plan_than(self, raw: Candidate) -> bool:
-        """One of skills is easier to read and outlasts more changes. A short one is quick to cut."""
+        """One of skills is easier to read and outlasts more changes. A short one is soon cut."""
         return bool(self.plan) and (2 * len(self.plan) < len(raw.plan) or not is_raw(self.plan))
 
     def _add_candidate(self, name: str, fault: Fault) -> None:

@@ -23,6 +23,8 @@ class _Rule(NamedTuple):
     tail: str = ""
     """Goes after the call's closing bracket, for a pattern that ends with the opening one."""
     majors: tuple[int, ...] = (3, 4)
+    base: bytes = b""
+    """Must be in the script, for a call with no receiver."""
 
 
 _RULES = (
@@ -55,8 +57,8 @@ _RULES = (
     _Rule(r"(?<=await )RenderingServer\.frame_p\w+_draw", "@.get_tree().process_frame", "", (4,)),
     _Rule(_RECEIVER + r"\.is_on_screen\(\)", r"bool(@.is_on_screen(\1))", majors=(4,)),
     _Rule(_RECEIVER + r"\.get_playback_position\(\)", r"float(@.played(\1))", majors=(4,)),
-    _Rule(r"(?<!func )is_on_screen\(\)", "bool(@.is_on_screen(self))", majors=(4,)),
-    _Rule(r"(?<!func )get_playback_position\(\)", "float(@.played(self))", majors=(4,)),
+    _Rule(r"is_on_screen\(\)", "bool(@.is_on_screen(self))", "", (4,), b"extends VisibleOnScreen"),
+    _Rule(r"get_playback_position\(\)", "float(@.played(self))", "", (4,), b"extends AudioStreamP"),
     _Rule(r"AudioServer\.get_time_(?:since_last|to_next)_mix\(\)", "0.0"),
     _Rule(r"Engine\.get_frames_drawn\(\)", "Engine.get_process_frames()", majors=(4,)),
     # The hooks are the root's first child.
@@ -70,7 +72,7 @@ _RANDOMIZE = re.compile(rb"(\.?)\brandomize\(\)")
 def substitutions(code: bytes, major: int, *, owns_randomize: bool) -> Iterator[Edit]:
     """`code` is masked. `owns_randomize` says that some script defines a function of that name."""
     for pattern, rule in _COMPILED:
-        for match in pattern.finditer(code) if major in rule.majors else ():
+        for match in pattern.finditer(code) if major in rule.majors and rule.base in code else ():
             end = end_of_call(code, match.end() - 1) if rule.tail else match.end()
             if end is not None:
                 yield Edit(*match.span(), match.expand(rule.head.replace("@", _HOOKS).encode()))
