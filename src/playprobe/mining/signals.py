@@ -19,6 +19,7 @@ MOST_POINTS = 12
 _BOOKKEEPING = re.compile(
     r"(^|[.\t])(header|frame_id|child_frame_id|seq|frame#?|index|id|t|ts|layout|name\[.*)(\.|$)"
     r"|(orientation|rotation|quaternion)\.[xyzw]$|(^|\.)q(\[|[xyzw]$)"
+    r"|(^|[._])(q|quat)(_\w+)?\.[xyzw0-3]$"
     r"|covariance|(^|[\W_])(time|stamp|timestamp|elapsed|ticks?)($|[\W_])",
     re.IGNORECASE,
 )

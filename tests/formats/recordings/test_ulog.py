@@ -4,7 +4,9 @@ import pytest
 
 from playprobe.core.errors import InputError
 from playprobe.formats.recordings import open_recording
+from playprobe.oracle import field_paths
 from playprobe.protocol.marks import Mark
+from tests.oracle.helpers import outcome, rules_for
 
 FORMATS = [
     b"point:float x;uint8_t[4] _padding0;",
@@ -43,6 +45,16 @@ def test_instances_are_topics_and_fields_are_nested(tmp_path):
     ]
     way = [{"x": 0.5}, {"x": 2}]
     assert events[3].data == {"timestamp": 3000, "way": way, "armed": True, "mode": "on"}
+
+
+def test_a_quaternion_has_w_first(tmp_path):
+    formats = [b"state:uint64_t timestamp;float[4] q;"]
+    level = record("D", struct.pack("<HQ4f", 0, 2000, 0.8, 0, 0, 0.6))
+    require = "tilt(q) < 0.01 and 1.28 < yaw(q) < 1.29 and first == 0.8"
+    head = '[signals]\nq = "state:q"\nfirst = "state:q[0]"'
+    events = read(tmp_path, level, formats=formats)
+    rules_for(require, head).check_signals({"state": field_paths(events[1].data)})
+    assert outcome(require, events, head).verdict == "passed"
 
 
 @pytest.mark.parametrize(("ms", "mark"), [(30, Mark.NOTE), (900, Mark.DOUBT)])

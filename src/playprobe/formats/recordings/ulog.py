@@ -2,6 +2,7 @@
 
 import heapq
 import io
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import redirect_stdout
 from functools import cache
@@ -23,6 +24,7 @@ LONGEST_HARMLESS_DROPOUT_MS = 500
 _LARGEST_MESSAGE = 2**16
 _BLOCK = 1024
 _NS_PER_US = 1000
+_QUATERNION = re.compile(r"(^|_)(q|quat|quaternion)(_|$)")
 
 
 class FlightLog(Recording):
@@ -106,12 +108,19 @@ def _messages(
             continue
         if length:
             items = [values(kind, f"{prefix}{field}[{at}]") for at in range(length)]
-            column = [*map(_text if kind == "char" else list, zip(*items, strict=True))]
+            turns = length == 4 and kind in ("float", "double") and _QUATERNION.search(field)
+            whole = _text if kind == "char" else _quaternion if turns else list
+            column = [*map(whole, zip(*items, strict=True))]
         else:
             column = values(kind, prefix + field)
         for message, value in zip(messages, column, strict=True):
             message[field] = value
     return messages
+
+
+def _quaternion(parts: Collection[float]) -> Any:
+    """PX4 has w first, and ROS last. Its items keep their numbers."""
+    return dict(zip("wxyz0123", (*parts, *parts), strict=True))
 
 
 def _text(characters: Collection[int]) -> Any:
