@@ -13,6 +13,7 @@ import re
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ require = "speed < 2"
 name = "Slows down when near"
 require = "gap < 0.3 -> eventually[0s, 5s](speed < 0.9)"
 """
+WINDOWS = RULES.replace("speed < 2", "mean(speed, 1s) * 3.6 < 7 and rate(speed) > 90")
 TOPICS = '[signals]\nspeed = "/odom:twist.twist.linear.x"\ngap = "/gap:data"\n'
 START_NS = 1_700_000_000 * 10**9
 EMPTY_CDR_ODOMETRY = b"\0\1\0\0" + bytes(8) + 2 * (b"\1" + bytes(7)) + bytes(8 * 85)
@@ -75,8 +77,8 @@ def decode_bag(path: Path) -> None:
             bag.deserialize(raw, connection.msgtype)
 
 
-def judge(path: Path) -> None:
-    (rules := path.with_name("rules.toml")).write_text(TOPICS * (path.suffix != ".csv") + RULES)
+def judge(text: str, path: Path) -> None:
+    (rules := path.with_name("rules.toml")).write_text(text)
     result = check(rules, path, out=path.with_name("out"))
     assert result.rules[0].verdict == "passed" and result.rules[1].verdict != "failed"
 
@@ -91,12 +93,12 @@ def measured(work, path: Path) -> tuple[float, int]:
     ) // 1024
 
 
-def compare(name: str, path: Path, rival, repeats: int) -> None:
+def compare(name: str, path: Path, rival, repeats: int, rules: str) -> None:
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
         (ours, our_mb), (theirs, their_mb) = (
             min(pool.submit(measured, work, path).result() for _ in range(repeats))
-            for work in (judge, rival)
+            for work in (partial(judge, rules), rival)
         )
     print(
         f"{name:26} {ours:5.2f} s and {our_mb} MB, against {theirs:5.2f} s and {their_mb} MB: "
@@ -115,8 +117,10 @@ if __name__ == "__main__":
         tables = {"CSV, times from 0": 0, "CSV, Unix times": START_NS / 1e9}
         for name, start in tables.items() if args.only != "bags" else ():
             write_table(path := Path(scratch, "run.csv"), args.rows, start)
-            compare(name, path, load_table, args.repeats)
+            compare(name, path, load_table, args.repeats, RULES)
+            if not start:
+                compare("CSV, a mean and a rate", path, load_table, args.repeats, WINDOWS)
         bags = {"ROS 1 bag": "run.bag", "ROS 2 bag, MCAP": "mcap", "ROS 2 bag, SQLite": "sqlite3"}
         for name, file in bags.items() if args.only != "tables" else ():
             write_bag(path := Path(scratch, file), args.messages)
-            compare(name, path, decode_bag, args.repeats)
+            compare(name, path, decode_bag, args.repeats, TOPICS + RULES)

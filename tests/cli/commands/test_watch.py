@@ -130,11 +130,12 @@ def test_an_initial_value_excuses_silence_but_no_wrong_field(
 
 def test_the_ulises_mapping_on_the_embedded_broker(watching, shared, tmp_path):
     door = "/fridge_00/joint_states:position[up]"
-    rules = write_rules(tmp_path / "shut.toml", "door < 3", door=door)
+    rules = write_rules(tmp_path / "shut.toml", "known(door) and door < 3", door=door)
     mapping = shared / "ulises/demo_params.yaml"
     watch = watching(rules, "--embedded-broker", "--mqtt", "127.0.0.1:0", "--bridge", mapping)
     cell = Client(int(watch.ready.rpartition(":")[2].strip(".\n")))
-    cell.send("fridge_00_joint_states", {"name": ["down", "up"], "position": [0, 3.49]})
+    for position in ([0, None], [None, 3.49]):
+        cell.send("fridge_00_joint_states", {"name": ["down", "up"], "position": position})
     assert watch.says("fails").endswith("door = 3.49\n")
     assert watch.stop() == 1
     cell.close()

@@ -47,6 +47,11 @@ def test_instances_are_topics_and_fields_are_nested(tmp_path):
     assert events[3].data == {"timestamp": 3000, "way": way, "armed": True, "mode": "on"}
 
 
+def test_a_time_from_an_earlier_boot_does_not_stretch_the_log(tmp_path):
+    events = read(tmp_path, state(1, 10**9, 7), state(0, 2000, 0), state(0, 3000, 0))
+    assert [event.time_ns // 1000 for event in events] == [1000, 1000, 2000, 3000, 3000]
+
+
 def test_a_quaternion_has_w_first(tmp_path):
     formats = [b"state:uint64_t timestamp;float[4] q;"]
     level = record("D", struct.pack("<HQ4f", 0, 2000, 0.8, 0, 0, 0.6))

@@ -21,6 +21,7 @@ from playprobe.protocol.marks import Mark
 
 LONGEST_HARMLESS_DROPOUT_MS = 500
 """The logger samples most topics anyway, some of them as seldom as this."""
+_LONGEST_SILENCE_US = 10**7
 _LARGEST_MESSAGE = 2**16
 _BLOCK = 1024
 _NS_PER_US = 1000
@@ -32,18 +33,18 @@ class FlightLog(Recording):
 
     def events(self, topics: Collection[str] | None = None) -> Iterator[Event]:
         log = self._load()
+        times = _times(log)
         streams = []
-        for data in log.data_list:
+        for data, own in zip(log.data_list, times, strict=True):
             topic = f"{data.name}/{data.multi_id}" if data.multi_id else data.name
             self.topics[topic] = ""
             if topics is None or topic in topics:
-                streams.append(_events(log, data, topic))
+                streams.append(_events(log, data, own, topic))
         if not self.topics:
             return
-        first_us = min(int(data.data["timestamp"].min()) for data in log.data_list)
-        yield Event(max(first_us, log.start_timestamp) * _NS_PER_US, Mark.BEGIN, {})
+        yield Event(min(int(own.min()) for own in times) * _NS_PER_US, Mark.BEGIN, {})
         yield from heapq.merge(*streams, key=itemgetter(0))
-        end_ns = log.last_timestamp * _NS_PER_US
+        end_ns = max(int(own.max()) for own in times) * _NS_PER_US
         yield Event(end_ns, Mark.END, {})
         if lost := [dropout.duration for dropout in log.dropouts]:
             mark = Mark.DOUBT if max(lost) > LONGEST_HARMLESS_DROPOUT_MS else Mark.NOTE
@@ -80,9 +81,19 @@ def _check_sizes(formats: Mapping[str, Any]) -> None:
         raise ValueError("a format is larger than any message can be")
 
 
-def _events(log: Any, data: Any, topic: str) -> Iterator[Event]:
-    """What was published before logging began has an older time, and counts from the start."""
-    times = np.maximum(data.data["timestamp"].astype(np.uint64), log.start_timestamp)
+def _times(log: Any) -> list[NDArray[np.uint64]]:
+    """Of each topic. What was published before logging began counts from the start.
+
+    It has an older time or, like a stored mission, one from an earlier boot, long after the end.
+    """
+    start = log.start_timestamp
+    times = [np.maximum(each.data["timestamp"].astype(np.uint64), start) for each in log.data_list]
+    ends = [int(own.max()) for own in times if own.min() < own.max()]
+    latest = max(ends, default=2**64) + _LONGEST_SILENCE_US
+    return [np.full_like(own, start) if int(own.min()) > latest else own for own in times]
+
+
+def _events(log: Any, data: Any, times: NDArray[np.uint64], topic: str) -> Iterator[Event]:
     order = np.argsort(times, kind="stable")
     for start in range(0, len(order), _BLOCK):
         rows = order[start : start + _BLOCK]

@@ -98,15 +98,16 @@ def _operand(arg: Any) -> NDArray[np.float64] | None:
 
 def _decimals(values: Any) -> Any:
     """`functions.as_decimal`."""
-    if not (single := values.astype(np.float32) == values).any():
+    single = np.flatnonzero(values.astype(np.float32) == values)
+    if not len(single := single[~functions.fits(values.flat[single], 16)]):
         return values
-    chosen, (least, most) = values[single], functions.DECIMALS
+    chosen, (least, most) = values.flat[single], functions.DECIMALS
     sizes = np.abs(chosen)
     scale = 10.0 ** (functions.FLOAT32_DIGITS - 1 - np.floor(np.log10(sizes)))
     decimals = np.rint(chosen * scale) / scale
     meant = (decimals.astype(np.float32) == chosen) & (least < sizes) & (sizes < most)
     values = values.copy()
-    values[single] = np.where(meant & ~functions.fits(chosen, 16), decimals, chosen)
+    values.flat[single[meant]] = decimals[meant]
     return values
 
 

@@ -34,4 +34,6 @@ EMPTY = Series(np.empty(0, np.int64), np.empty(0))
 
 def holding(samples: Times, times: Times) -> Times:
     """The index of the sample that holds at each time, or -1."""
+    if 0 < len(times) <= len(samples) and np.array_equal(samples[-len(times) :], times):
+        return np.arange(len(samples) - len(times), len(samples))
     return samples.searchsorted(times, "right") - 1
