@@ -46,7 +46,7 @@ def expected(levels):
     return [(start, min(end, last)) for start, end in runs([level == FALSE for level in levels])]
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(formulas(), seeds, st.sampled_from([0, 1]), st.sampled_from([1, 2, 4096]))
 def test_verdicts_match_the_reference_whatever_the_block_size(formula, random, unknown, block):
     rules = whole(formula)

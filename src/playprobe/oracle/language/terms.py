@@ -98,27 +98,21 @@ class Undeclared(Source):
 
 
 @dataclass(frozen=True, eq=False)
-class Bound(Term):
+class _Variable(Term):
+    variable: str
+    path: tuple[str, ...]
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return frozenset([self.variable])
+
+
+class Bound(_Variable):
     """A property of the entity that a quantifier's variable stands for."""
 
-    variable: str
-    path: tuple[str, ...]
 
-    @cached_property
-    def free(self) -> frozenset[str]:
-        return frozenset([self.variable])
-
-
-@dataclass(frozen=True, eq=False)
-class Item(Term):
+class Item(_Variable):
     """A part of the item of a list that a variable stands for. Only `lists` ever reads one."""
-
-    variable: str
-    path: tuple[str, ...]
-
-    @cached_property
-    def free(self) -> frozenset[str]:
-        return frozenset([self.variable])
 
 
 @dataclass(frozen=True, eq=False)

@@ -162,9 +162,15 @@ class _Sum(ColumnFilter):
         known = Series(times, np.where(lacking, 0.0, values))
         totals, starts = _areas(known), np.maximum(at - span, times[0])
         areas = _area_until(at, last, known, totals) - _area_until(starts, first, known, totals)
-        least, greatest = (over_ranges(f, values, first, last) for f in (np.minimum, np.maximum))
-        seconds = span / NS_PER_SECOND
-        means = np.minimum(np.maximum(areas / seconds, least), greatest)
+        means = areas / (seconds := span / NS_PER_SECOND)
+        # Rounding must not take the mean of 0.1 above 0.1.
+        if len(steady := np.flatnonzero(values[first] == values[last])):
+            changes = np.append(0, np.cumsum(values[1:] != values[:-1]))
+            steady = steady[changes[first[steady]] == changes[last[steady]]]
+            means[steady] = values[last[steady]]
+        if lacking.any():
+            holes = np.append(0, lacking.cumsum())
+            means[holes[first] < holes[last + 1]] = np.nan
         if self._op == "mean":
             return Series(at, means).where(full | np.isnan(means))
         return Series(at, np.where(full | np.isnan(means), means * seconds, areas))
@@ -215,7 +221,9 @@ class _Timing(ColumnFilter):
         patience[elapsed < span] = max(span, SHORTEST_SILENCE_NS)
         overdue = np.append(self._overdue, rows + patience)
         recent, self._overdue = times[-len(overdue) :], overdue[-1:]
-        ends = np.minimum(self._ends(recent), np.maximum(recent + span + step, overdue + 1))
+        late = overdue < (ends := self._ends(recent))
+        recent, overdue = recent[late], overdue[late]
+        ends = np.minimum(ends[late], np.maximum(recent + span + step, overdue + 1))
         at = self._merged(rows, _after_each(overdue, ends, np.arange(timing.STEPS + 2) * step))
         if at is not rows:
             counts, elapsed = self._since_a_span_ago(times, at)
