@@ -52,7 +52,7 @@ def measure(folder: Path, first: int, runs: int, fault_seeds: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=500)
     parser.add_argument("--runs", type=int, default=10, help="how many to learn from")
     parser.add_argument("--fault-seeds", type=int, default=4)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the runs and the rules")

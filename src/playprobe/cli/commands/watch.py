@@ -32,6 +32,8 @@ from playprobe.run.judging.ulises_oracle import Policy, UlisesOracle
 from playprobe.run.result import Command, Result
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""More than the messages in hand, which would else bring on full collections of 25 ms and more."""
 
 
 @dataclass(frozen=True)
@@ -160,9 +162,8 @@ def command(
         if control and not isinstance(stream, MqttStream):
             stack.enter_context(control)
         stack.enter_context(until.armed(seconds))
-        # A collection that visits all the loaded modules would hold verdicts up for 70 ms.
-        gc.freeze()
-        stack.callback(gc.unfreeze)
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         say(ready)
         result = judge()
         stack.close()
