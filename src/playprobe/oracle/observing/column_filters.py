@@ -164,10 +164,11 @@ class _Sum(ColumnFilter):
         areas = _area_until(at, last, known, totals) - _area_until(starts, first, known, totals)
         means = areas / (seconds := span / NS_PER_SECOND)
         # Rounding must not take the mean of 0.1 above 0.1.
-        if len(steady := np.flatnonzero(values[first] == values[last])):
+        before = last - (times[last] == at)
+        if len(steady := np.flatnonzero(full & (values[first] == values[before]))):
             changes = np.append(0, np.cumsum(values[1:] != values[:-1]))
-            steady = steady[changes[first[steady]] == changes[last[steady]]]
-            means[steady] = values[last[steady]]
+            steady = steady[changes[first[steady]] == changes[before[steady]]]
+            means[steady] = values[first[steady]]
         if lacking.any():
             holes = np.append(0, lacking.cumsum())
             means[holes[first] < holes[last + 1]] = np.nan

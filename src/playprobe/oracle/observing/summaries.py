@@ -6,7 +6,7 @@ from collections import deque
 from playprobe.core.event import NS_PER_SECOND
 from playprobe.oracle.language.functions import UNKNOWN
 from playprobe.oracle.language.terms import Summary
-from playprobe.oracle.observing.cells import NEVER, Board, Cell, Derived, as_number
+from playprobe.oracle.observing.cells import ANY_VALUE, NEVER, Board, Cell, Derived, as_number
 from playprobe.oracle.observing.extremes import Extremes
 
 STEPS = 50
@@ -35,6 +35,8 @@ class Summarised(Derived):
         (of,) = self.inputs
         if not of.times:
             return
+        # A new sample has not yet lasted, and so has no part in a mean.
+        bounds = self._extremes.at(time) if self._sums and self._extremes else ANY_VALUE
         if sampled := of.times[-1] == time or not self._pieces:
             self._admit(time, float(as_number(of.value)))
         if self._lacking() or time < self._blind_until:
@@ -46,7 +48,7 @@ class Summarised(Derived):
             if sampled or value != self.value:
                 self.set(time, value)
         elif sampled or time >= self._due:
-            self._sum_up(time)
+            self._sum_up(time, *bounds)
         self.wake(time, self._due)
 
     def _lacking(self) -> bool:
@@ -65,7 +67,7 @@ class Summarised(Derived):
         if not self._lacking():
             self._extremes.admit(time, value)
 
-    def _sum_up(self, time: int) -> None:
+    def _sum_up(self, time: int, least: float, greatest: float) -> None:
         pieces, start = self._pieces, time - self._span
         total = _area(pieces[-1], time)
         last, value, _ = pieces[-1]
@@ -75,7 +77,6 @@ class Summarised(Derived):
             return
         while len(pieces) > 1 and pieces[1][0] <= start:
             pieces.popleft()
-        least, greatest = self._extremes.at(time)
         stride = step(self._span, 0)
         self._due = time + stride - (time - last) % stride
         if self._due - stride - last >= self._span:
