@@ -1,12 +1,14 @@
 """`playprobe test` beside a random player on public Godot 4 games, and on their past bugs.
 
-    python benchmarks/godot_games.py FOLDER [--seconds 60] [--jobs 1] [--bugs] [--only WORD ...]
+    python benchmarks/godot_games.py FOLDER [--seconds 60] [--jobs 1] [--only WORD ...]
+        [--bugs] [--table FILE] [--replays N]
 
 The games are those of `godot.tsv` and `godot-bugs.tsv` in `../shared/corpus`, less those for VR.
 Each is read from FOLDER/OWNER+NAME@COMMIT, with the commit cut to seven digits, and one that is not
 there is left out. Both players get the same wall time after the import, and the meter of
 `../shared/monkey` counts the blocks of both. What runs only while a finding is replayed does not
-count. Errors are listed for a person to judge.
+count. Errors are listed for a person to judge. `--table` names other games, in the same columns.
+`--replays` plays nothing anew, and replays each error of the last comparison so many times.
 """
 
 import argparse
@@ -59,9 +61,13 @@ def game_of(folder: Path, row: Row, commit: str = "commit") -> Path:
     return folder / f"{row['repo'].replace('/', '+')}@{row[commit][:7]}" / row["path"]
 
 
-def work_folder(folder: Path, name: str) -> Path:
+def place_of_work(folder: Path, name: str) -> Path:
     """The same in each run, so that Playprobe's import is cached."""
-    work = folder.parent / "metered" / name.replace("/", "+")
+    return folder.parent / "metered" / name.replace("/", "+")
+
+
+def work_folder(folder: Path, name: str) -> Path:
+    work = place_of_work(folder, name)
     shutil.rmtree(work, ignore_errors=True)
     work.mkdir(parents=True)
     return work
@@ -158,6 +164,16 @@ def hunt(folder: Path, seconds: float, row: Row) -> bool:
     return retest is not None and retest.exit is playprobe.Exit.PASSED
 
 
+def repeat(folder: Path, times: int, row: Row) -> list[bool]:
+    """For each error, whether every replay fails."""
+    files = sorted(place_of_work(folder, row["repo"]).glob("out/findings/*.json"))
+    return [
+        all(playprobe.replay(file).exit is playprobe.Exit.FAILED for _ in range(times))
+        for file in files
+        if Finding.read(file).severity == "error"
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path, nargs="?")
@@ -165,11 +181,13 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--bugs", action="store_true")
     parser.add_argument("--only", nargs="+", default=[""])
+    parser.add_argument("--table", type=Path)
+    parser.add_argument("--replays", type=int)
     options = parser.parse_args()
     if options.folder is None:
         return print("Name a folder of public Godot games to run this benchmark.")
     table, commit = ("godot-bugs.tsv", "buggy") if options.bugs else ("godot.tsv", "commit")
-    with (SHARED / "corpus" / table).open(encoding="utf-8") as file:
+    with (options.table or SHARED / "corpus" / table).open(encoding="utf-8") as file:
         rows = [
             row
             for row in csv.DictReader(file, delimiter="\t")
@@ -177,6 +195,12 @@ def main() -> None:
             if any(word in row["repo"] + row[commit] for word in options.only)
         ]
     with ProcessPoolExecutor(options.jobs) as pool:
+        if options.replays:
+            games = pool.map(partial(repeat, options.folder, options.replays), rows)
+            steady = [each for game in games for each in game]
+            return print(
+                f"Errors that fail each time: {sum(steady)} of {len(steady)} (target: 90%)"
+            )
         if options.bugs:
             found = sum(pool.map(partial(hunt, options.folder, options.seconds or 300), rows))
             return print(f"Found, and gone on the fix: {found} of {len(rows)} (target: 12 of 18)")
