@@ -58,8 +58,6 @@ class Session:
         self.least_detail = self.usual_detail
         """What the monitors need to know of each step with raw controls."""
         self.listeners = [*listeners, *([self.rule_monitor.feed] if self.rule_monitor else [])]
-        self.resume: Callable[[], bool] = lambda: False
-        """May begin an episode from a snapshot, in place of a reset."""
         self._played_ns = 0
         self._last_truth: tuple[Entity, ...] | None = None
         self.enter(world)
@@ -67,6 +65,8 @@ class Session:
     def enter(self, world: World) -> None:
         """Go on in another view of the same game, from the next reset."""
         self.world, self.traits = world, world.traits
+        self.resume: Callable[[], bool] = lambda: False
+        """May begin an episode from a snapshot, in place of a reset."""
         self.text_monitor = TextMonitor(self._setup.texts, world)
         self._step_ns = round(self.traits.step_seconds * NS_PER_SECOND)
         self._truth = world.truth if isinstance(world, HasTruth) else None
