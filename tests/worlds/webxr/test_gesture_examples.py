@@ -7,7 +7,7 @@ from playprobe.core.errors import Exit
 from tests.worlds.webxr.apps import EXAMPLE, findings_in, result_in
 
 PAGES = EXAMPLE / "gestures"
-STEPS = {"vault": 1500, "keypad": 200, "gallery": 400}
+STEPS = {"vault": 900, "keypad": 200, "gallery": 250}
 GESTURES = {
     "vault": ["carry", "drag", "ray select", "squeeze", "teleport", "thumbstick"],
     "keypad": ["pinch", "poke"],

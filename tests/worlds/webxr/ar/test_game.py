@@ -49,7 +49,7 @@ def test_a_fault_fails_its_own_rule_and_no_other(fault, room):
 
 def test_with_no_options_a_lost_tank_is_found_and_its_replay_tells_the_builds_apart(tmp_path):
     result = playprobe.play(
-        f"{GAME}?fault=lost", out=tmp_path, rules="ar", steps=600, options={"offline": True}
+        f"{GAME}?fault=lost", out=tmp_path, rules="ar", steps=300, options={"offline": True}
     )
 
     (finding,) = findings_in(tmp_path)
