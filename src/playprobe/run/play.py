@@ -134,7 +134,7 @@ def draw_map(run: Exploration) -> Blueprint:
 
 def sum_up(job: Job, run: Exploration, blueprint: Blueprint, seconds: float) -> Result:
     session = run.session
-    own = summary_of(run.agent, run.world, responsive=run.is_responsive)
+    own = summary_of(run.agent, run.world, run.ended)
     summary = joint([own, *run.summaries])
     coverage = measure(run.facts, blueprint, summary.links, decisive=is_decisive(run))
     run.code = summary.code

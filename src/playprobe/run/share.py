@@ -36,7 +36,7 @@ def share_of(run: Exploration) -> Share:
         is_decisive=is_decisive(run),
         cost=run.session.cost,
         facts=run.facts.detached(),
-        summary=summary_of(run.agent, run.world, responsive=run.is_responsive),
+        summary=summary_of(run.agent, run.world, run.ended),
         candidates=run.candidates,
         noticed_after=run.noticed_after,
         used_by=run.used_by,

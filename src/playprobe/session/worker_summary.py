@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from playprobe.agents.agent import Tester
 from playprobe.core.world import HasCodeCoverage, HasDoubts, HasGestures, World
+from playprobe.session.measures import Ended
 
 Item = TypeVar("Item")
 
@@ -18,7 +19,9 @@ class WorkerSummary(NamedTuple):
     doubts: list[str]
 
 
-def summary_of(agent: Tester, world: World, *, responsive: bool) -> WorkerSummary:
+def summary_of(agent: Tester, world: World, ended: Ended) -> WorkerSummary:
+    # A call that was cut off may have left the world unable to answer another.
+    responsive = ended is not Ended.INTERRUPTED
     return WorkerSummary(
         links=agent.links(),
         likely_links=agent.likely_links(),

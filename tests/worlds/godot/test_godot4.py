@@ -11,7 +11,7 @@ from textwrap import dedent
 import pytest
 
 import playprobe
-from playprobe import Exit, TargetError
+from playprobe import Exit, InputError, TargetError
 from playprobe.core.action import Hold
 from playprobe.worlds.godot import KIND
 from tests.worlds.godot import games
@@ -248,6 +248,12 @@ def test_an_import_is_made_once_and_a_blender_file_is_explained(tmp_path, caplog
             opened(folder)
     assert len(caplog.records) == 1
     assert not (folder / ".godot").exists()
+
+
+def test_an_asset_that_git_lfs_has_not_fetched_is_no_bug_of_the_game(tmp_path):
+    files = {"hero.png": "version https://git-lfs.github.com/spec/v1\n", "hero.png.import": ""}
+    with pytest.raises(InputError, match=r"hero\.png: this is a Git LFS pointer"):
+        opened(game(tmp_path, "extends Control\n", **files))
 
 
 def test_input_reaches_a_game_in_godot_3_6(tmp_path):

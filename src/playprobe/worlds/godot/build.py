@@ -159,6 +159,7 @@ class Build:
         autoload = _AUTOLOAD.format(json.dumps((PROBE / "hooks.gd").as_posix(), ensure_ascii=False))
         if self.target.is_dir():
             project.copy_folder(self.target, self._copy)
+            project.refuse_lfs_pointers(self.target, self._copy)
             arguments = [*headless, "--path", str(self._copy)]
             if project.needs_import(self._copy, self.major):
                 import_once(self.target, self._copy, self._version, lambda: self._import(arguments))

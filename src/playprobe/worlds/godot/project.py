@@ -16,6 +16,7 @@ from playprobe.worlds.godot import ENGINES, PROJECT_FILE
 _PACK_HEADER = struct.Struct("<4s3I")
 _FIRST_ENTRY = 88
 _CONNECTION_FLAGS = re.compile(rb"^(\[connection .* flags=)(\d+)", re.MULTILINE)
+_LARGEST_POINTER = 1024
 _NEVER_COPIED = {".git", ".hg", ".svn", ".venv", "node_modules", "playprobe-out"}
 _NOT_OWN = ".godot", "addons"
 # A project does not say which Godot 3 saved it, but later ones leave these behind.
@@ -70,6 +71,17 @@ def needs_import(copy: Path, major: int) -> bool:
         return True
     texts = (path.read_bytes() for path in files if path.suffix in _MAY_NEED_THE_INDEX)
     return major == 4 and any(b"class_name" in text or b"uid://" in text for text in texts)
+
+
+def refuse_lfs_pointers(project: Path, copy: Path) -> None:
+    """A checkout in CI often has them, and the game would fail for lack of its assets."""
+    for asset in sorted(path.with_suffix("") for path in copy.rglob("*.import")):
+        is_small = asset.is_file() and asset.stat().st_size < _LARGEST_POINTER
+        if is_small and asset.read_bytes().startswith(b"version https://git-lfs"):
+            raise InputError(
+                f"{project / asset.relative_to(copy)}: this is a Git LFS pointer, not the file. "
+                "Run git lfs pull, or give actions/checkout the option lfs: true."
+            )
 
 
 def refuse_blender_files(project: Path, copy: Path) -> None:

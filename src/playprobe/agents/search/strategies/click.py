@@ -5,7 +5,7 @@ import math
 from playprobe.agents.search.play import tap
 from playprobe.agents.search.strategies.strategy import Moves, Strategy
 from playprobe.agents.search.strategies.typing import any_text
-from playprobe.core.action import Hold
+from playprobe.core.action import Detail, Hold
 from playprobe.core.screen import LEFT_BUTTON, RIGHT_BUTTON, TOUCH, Widget, type_of
 
 _TICKS_OF_A_FADE = 50
@@ -53,7 +53,9 @@ class Click(Strategy):
             yield tap(button, at=name)
             text = any_text(play)
             yield Hold(ticks=len(text), rest=rest, text=text)
-        elif (dice := rng.random() if rest != _TICKS_OF_A_FADE else 1) < 0.1:
+        elif rest == _TICKS_OF_A_FADE:
+            yield from self._first_press(button, name)
+        elif (dice := rng.random()) < 0.1:
             yield tap(button, at=name, rest=1)
             yield tap(button, at=name, rest=rest)
         elif dice < 0.2 and RIGHT_BUTTON in play.screen.controls:
@@ -62,6 +64,12 @@ class Click(Strategy):
             if dice < 0.3:
                 yield Hold(ticks=45, at=name)
             # Its middle may be covered.
-            yield tap(
-                button, at=name, pointer=play.any_spot() if 0.5 < dice < 1 else None, rest=rest
-            )
+            yield tap(button, at=name, pointer=play.any_spot() if dice > 0.5 else None, rest=rest)
+
+    def _first_press(self, button: str, name: str) -> Moves:
+        """Where nothing shows at once, as during a fade, a player presses again."""
+        before = self.play.screen
+        yield tap(button, at=name, rest=3)
+        if (self.play.screen.widgets, self.play.screen.texts) == (before.widgets, before.texts):
+            yield tap(button, at=name, rest=1, detail=Detail.POSE)
+        yield Hold(ticks=_TICKS_OF_A_FADE)

@@ -15,6 +15,7 @@ class MoveOn(Strategy):
         super().__init__(play)
         self._appraised: tuple[object, int] = None, 0
         self._exit: Press | None = None
+        self._doubled: set[Press] = set()
         self._uses: Counter[tuple[int, Press | None]] = Counter()
         """In each episode, lest two screens send it back and forth."""
 
@@ -32,7 +33,11 @@ class MoveOn(Strategy):
         assert self._exit
         context = self.play.context
         self._uses[self.play.episodes, self._exit] += 1
-        yield tap(self._exit.control, at=self._exit.widget)
+        yield (press := tap(self._exit.control, at=self._exit.widget))
+        # The way out is often a fade, during which a second press does harm.
+        if self.play.context is context and self._exit not in self._doubled:
+            self._doubled.add(self._exit)
+            yield press
         for _ in range(5):
             if self.play.context is context:
                 yield Hold(ticks=30)
