@@ -17,6 +17,13 @@ RING = """
     #.........#
     #########A#
 """
+WATCHED_LANE = """
+size = [24, 6]
+seconds = 30
+intruder = { start = [2, 3], speed = 2 }
+target = { at = [22, 3], radius = 1 }
+cameras = [{ at = [12, 3], range = 5 }]
+"""
 
 
 def goes_north(route):
@@ -36,7 +43,7 @@ def test_each_side_of_a_building_is_a_finding_until_a_camera_covers_it(tmp_path)
 
 
 def test_a_guarded_site_passes_only_once_the_search_has_finished(tmp_path):
-    target = site(tmp_path, YARD, NORTH, SOUTH)
+    target = site(tmp_path, WATCHED_LANE)
     assert playprobe.play(target, out=tmp_path, steps=200).exit == Exit.NO_ANSWER
     result = playprobe.play(target, out=tmp_path)
     assert (result.exit, result.routes) == (Exit.PASSED, [])
