@@ -30,7 +30,7 @@ def test_either_hand_shoots_at_what_is_in_sight(three):
     tester = three(f"""{SIDES}
         const ring = add("ring", [2, 1, -6], new THREE.TorusGeometry(0.5, 0.03));
         const targets = [ring, add("duck", [-1, 2, -3]), add("duck", [0, 2, -3])];
-        targets.push(add("hidden", [0, 1, 5]));
+        targets.push(add("hidden", [0, 1, 5], new THREE.BoxGeometry(3, 3, 0.1)));
         wall("wall", [0, 1, 4], [4, 4, 0.1]);
         on("select", (hand) => {{
           const [hit] = raycaster.setFromXRController(hand).intersectObjects(targets);
@@ -44,6 +44,8 @@ def test_either_hand_shoots_at_what_is_in_sight(three):
     said = tester.hold("left:trigger", "right:trigger", limbs=both, detail=Detail.NONE)
     assert sorted(said) == ["left duck 0", "right duck -1"]
     assert len(tester.hold("left:trigger", ticks=20, limbs=(Limb("left", "duck", taps=5),))) == 5
+    assert tester.hold("right:trigger", at="wall") == ["right hidden 0"]
+    assert tester.now.used == ()
     tester.hold(at="hidden")
     assert tester.screen.missed
     assert tester.use("ring")

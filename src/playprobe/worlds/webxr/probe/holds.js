@@ -21,6 +21,7 @@ import { offers } from "./offers.js";
 import { keepClear, takePoses } from "./posing.js";
 import { readScene } from "./reading.js";
 import { endEvent, handOf, handsLostTo, isInSession, setControl, startEvent } from "./session.js";
+import { inSight } from "./solids.js";
 import { hasScene } from "./stage.js";
 import { findTarget } from "./targets.js";
 import { measure, scenery } from "./things.js";
@@ -157,7 +158,14 @@ function isDownAt(tick, control, hold) {
 function noteUses(began) {
   const casts = Object.values(limbs).flatMap(castsBy);
   const hit = casts.filter(({ frame, button }) => button && frame > began).map(firstHit);
-  for (const thing of [...hit, ...clicked()]) if (thing?.offer) holding.used.add(thing);
+  // An app's ray may pass through walls, but a lucky shot does not make what is shut away usable.
+  const isSeen = (thing) =>
+    !thing.present ||
+    inSight(whereIs(limbs.head)).some(
+      (id) => id === thing.id || scenery.byId.get(id)?.owner === thing,
+    );
+  for (const thing of [...hit, ...clicked()])
+    if (thing?.offer && isSeen(thing)) holding.used.add(thing);
   // What only a mouse reaches is of no use to anyone in a headset.
   if (headset.hasBeenWorn && headset.isFlat) holding.used.clear();
 }
