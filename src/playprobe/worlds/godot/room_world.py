@@ -89,11 +89,8 @@ class RoomWorld:
         named = list(self._menu)
         for _ in range(_MOST_SCREENS + len(named)):
             self._play(Hold(ticks=_TICKS_OF_A_SCREEN))
-            widgets, things = self._screen.widgets, self._screen.things
-            # The only thing in a menu is its panel.
-            if not named and sum(bool(self._senses.get(each.id)) for each in things) > bool(
-                widgets
-            ):
+            widgets = self._screen.widgets
+            if not named and any(self._senses.values()):
                 break
             wanted = [w for w in widgets if not named or named[0] in (w.label, w.id.split("/")[-1])]
             if wanted:

@@ -25,11 +25,15 @@ Use = Generator[Hold, None, bool]
 class Handle(InHeadset):
     def __init__(self, play: Play) -> None:
         super().__init__(play)
+        self._reached: set[tuple[str, str]] = set()
         self._done: set[tuple[str, str]] = set()
+        """Each by scene and id."""
 
     def offer(self) -> float:
-        least = min((self._rank(thing)[0] for thing in self._left()), default=None)
-        return 0 if least is None or self.play.screen.is_paused else 400 / 3**least
+        thing = min(self._left(), key=self._rank, default=None)
+        if thing is None or self.play.screen.is_paused:
+            return 0
+        return (150 if "body" in self._senses_of(thing) else 400) / (1 + self._tries_of(thing))
 
     def moves(self) -> Moves:
         for count in range(_THINGS_A_TURN):
@@ -39,7 +43,7 @@ class Handle(InHeadset):
             key = self.play.screen.scene, thing.id
             tries = self.tries[key]
             self.tries[key] += 1
-            if tries and self.play.avatar.can_walk:
+            if tries and key not in self._reached and self.play.avatar.can_walk:
                 # The stick takes a body up slopes and stairs that a step in the room does not.
                 yield from Travel(self.play.avatar, self.rng, thing.position, thing.id).go(0.8)
             for sense in self._senses_of(thing):
@@ -49,7 +53,7 @@ class Handle(InHeadset):
                     self._done.add(key)
 
     def _lift(self, name: str, hand: Hand) -> Use:
-        """The hand may have closed on a neighbour, so only a thing that comes along is done."""
+        """The hand may have closed on a neighbour, so only a body that comes along is done."""
         avatar, grip, trigger = (
             self.play.avatar,
             self.button(hand, GRIP),
@@ -61,11 +65,14 @@ class Handle(InHeadset):
         lift = pose(Limb(hand, offset=_LIFT, glides=True), holding=[grip], ticks=8)
         yield replace(lift, watching=name)
         after = avatar.screen.focus
+        has_stayed = before and after and math.dist(before, after) < _STIR
         yield pose(holding=list(dict.fromkeys([grip, trigger])), ticks=4, rest=3)
-        if before and after and math.dist(before, after) > _STIR:
+        if not has_stayed:
             yield from self._put_down(name, hand)
         yield pose(Limb(hand))
-        return is_reached and not (before and after and math.dist(before, after) < _STIR)
+        self._reached.update([(self.play.screen.scene, name)] * is_reached)
+        is_body = any(thing.is_body for thing in self.things if thing.id == name)
+        return is_reached and not (is_body and has_stayed)
 
     def _put_down(self, name: str, hand: Hand) -> Iterator[Hold]:
         """Some things stay in the hand until the grip is pressed again."""
@@ -115,12 +122,10 @@ class Handle(InHeadset):
             if self._tries_of(thing) < _MOST_TRIES
         ]
 
-    def _rank(self, thing: Thing) -> tuple[int, float]:
-        """What is walked into may be the way out, so it comes last."""
+    def _rank(self, thing: Thing) -> tuple[float, float]:
+        """What is walked into may be the way out, so it comes after two tries of the rest."""
         is_late = "body" in self._senses_of(thing)
-        return self._tries_of(thing) + _MOST_TRIES * is_late, self.play.avatar.gap_to(
-            thing.position
-        )
+        return self._tries_of(thing) + 1.5 * is_late, self.play.avatar.gap_to(thing.position)
 
     def _senses_of(self, thing: Thing) -> tuple[Sense, ...]:
         return (self.senses or {}).get(thing.id, ())

@@ -72,8 +72,10 @@ func _senses_of(node):
 	return _senses_by_layers[key]
 
 
-# Not the marker, highlight or holder of a collider, which stands for the whole.
+# A collider stands for its markers, highlights and holder, and widgets for their panel.
 func _is_of_its_own(node):
+	if node is StaticBody3D and _is_a_panel(node):
+		return false
 	if node is CollisionObject3D:
 		return _nodes.is_enabled(node, _nodes.shapes_of(node))
 	if node.get_parent() is CollisionObject3D or node.is_ancestor_of(rig.origin):
@@ -81,6 +83,12 @@ func _is_of_its_own(node):
 	var children = node.get_children()
 	var is_drawn = node is GeometryInstance3D or children.any(func(child): return child is GeometryInstance3D)
 	return is_drawn and not children.any(func(child): return child is CollisionObject3D)
+
+
+func _is_a_panel(body):
+	var holder = body.get_parent()
+	var parts = body.get_children() + ([] if holder.is_ancestor_of(rig.origin) else holder.get_children())
+	return parts.any(func(part): return part is SubViewport)
 
 
 # The file of the scene that the player was put into.
