@@ -1,6 +1,6 @@
 """The share of things that `playprobe test` uses in games made with Godot XR Tools.
 
-    python benchmarks/godot_xr.py GAME... [--seconds 300] [--steps N] [--seed N]
+    python benchmarks/godot_xr.py GAME... [--seconds 300] [--steps N] [--agent vrguide] [--seed N]
 
 A copy of each game, beside it, gets an autoload that listens to the toolkit's own signals, so the
 count does not rest on what Playprobe believes. A thing is a pickable, a handle, an area button or
@@ -92,7 +92,8 @@ def measure(game: Path, **budget) -> None:
         print(f"  {room}: {len(used[room])} of {len(things)}. {missed:.400}")
     share = sum(map(len, used.values())) / max(1, sum(map(len, seen.values())))
     print(f"{game.name}: {share:.0%} used in {len(seen)} rooms with things (target: 90%)")
-    print(f"  {result.cost.world_seconds:.0f} s of play. {result.scope}")
+    functions, played = result.coverage["functions"], result.cost.world_seconds
+    print(f"  {functions.covered} of {functions.total} functions in {played:.0f} s of play")
     print("".join(f"  {finding.message:.200}\n" for finding in result.findings), flush=True)
 
 
@@ -101,6 +102,7 @@ def main() -> None:
     parser.add_argument("games", type=Path, nargs="*")
     parser.add_argument("--seconds", type=float, default=300)
     parser.add_argument("--steps", type=int)
+    parser.add_argument("--agent", default="auto")
     parser.add_argument("--seed", type=int, default=0)
     budget = vars(parser.parse_args())
     if not (games := budget.pop("games")):

@@ -8,6 +8,7 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any
 
+from playprobe.core.action import Hold
 from playprobe.core.headset import Headset
 from playprobe.core.screen import Screen
 from playprobe.worlds.godot import PROBE, PROJECT_FILE
@@ -17,6 +18,7 @@ from playprobe.worlds.godot.options import GodotOptions
 OFF = "\n[xr]\nopenxr/enabled=false\n"
 """A project's setting."""
 
+_MOST_TICKS_OF_A_WALK = 900
 _ON = re.compile(rb"(?m)^openxr/enabled\s*=\s*true")
 _TYPE = re.compile(rb"(?<![\w.])OpenXRInterface\b(?!\.)")
 _STAND_IN = json.dumps((PROBE / "xr" / "interface.gd").as_posix(), ensure_ascii=False)
@@ -45,6 +47,12 @@ def doubts_about(target: Path) -> Iterator[str]:
                     "This pack has OpenXR on, but only a project folder can be played in a "
                     "headset. Give the folder, or test the pack without one with --set flat=true."
                 )
+
+
+def most_extra_ticks(hold: Hold, before: Screen | None) -> int:
+    """Each limb may have the player walk first."""
+    walks = len(hold.limbs) + bool(hold.at) if before and before.headset else 0
+    return walks * _MOST_TICKS_OF_A_WALK
 
 
 def read_headset(screen: Screen, report: Mapping[str, Any]) -> None:

@@ -176,6 +176,7 @@ class RawGodotWorld:
             self._now = self._observation(Screen(), (), is_over=True)
         else:
             self._holds.append(hold)
+            ticks += openxr.most_extra_ticks(hold, self._now.screen)
             request = {name: getattr(hold, name) for name in Hold.__slots__}
             self._exchange(request, hold, self._options.timeout + ticks / _SLOWEST_TICKS_A_SECOND)
 

@@ -54,11 +54,8 @@ class Handle(InHeadset):
 
     def _lift(self, name: str, hand: Hand) -> Use:
         """The hand may have closed on a neighbour, so only a body that comes along is done."""
-        avatar, grip, trigger = (
-            self.play.avatar,
-            self.button(hand, GRIP),
-            self.button(hand, TRIGGER),
-        )
+        avatar = self.play.avatar
+        grip, trigger = self.button(hand, GRIP), self.button(hand, TRIGGER)
         reach = pose(Limb("head", name), Limb(hand, name, touches=True), holding=[grip], ticks=6)
         yield replace(reach, watching=name)
         before, is_reached = avatar.screen.focus, name in self.play.now.used
