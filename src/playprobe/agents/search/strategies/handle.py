@@ -66,6 +66,9 @@ class Handle(InHeadset):
         yield pose(holding=list(dict.fromkeys([grip, trigger])), ticks=4, rest=3)
         if not has_stayed:
             yield from self._put_down(name, hand)
+        if not is_reached:
+            # Many games pull what is pointed at into the hand.
+            yield pose(Limb(hand, name), holding=[grip], ticks=20)
         yield pose(Limb(hand))
         self._reached.update([(self.play.screen.scene, name)] * is_reached)
         is_body = any(thing.is_body for thing in self.things if thing.id == name)

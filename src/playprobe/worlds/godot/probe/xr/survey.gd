@@ -44,7 +44,8 @@ func boxes(ids):
 	for id in ids:
 		var entry = _census.find(id)
 		var target = Target.new(_census.nodes, entry.node, null) if entry and entry.is_there() else null
-		if target and target.is_there():
+		# What the player wears turns away with the head.
+		if target and target.is_there() and not _rig.holds(entry.node):
 			var box = target.box()
 			var hit = _rig.hit(eye, box.get_center())
 			var is_seen = hit.is_empty() or hit.collider == entry.node or box.grow(0.1).has_point(hit.position)
