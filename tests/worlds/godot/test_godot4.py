@@ -256,6 +256,13 @@ def test_an_asset_that_git_lfs_has_not_fetched_is_no_bug_of_the_game(tmp_path):
         opened(game(tmp_path, "extends Control\n", **files))
 
 
+def test_a_game_whose_bindings_are_data_gets_the_usual_keys(tmp_path):
+    script = "extends Control\nfunc _input(event):\n\tprint(event is InputEventKey)\n"
+    with opened(game(tmp_path, script)) as world:
+        world.reset(0)
+        assert {"key:W", "key:Space"} < {*world.observe("player").screen.controls}
+
+
 def test_input_reaches_a_game_in_godot_3_6(tmp_path):
     if not shutil.which("godot3.6"):
         pytest.skip("scripts/godot.sh gets Godot 3.6 only where it gets Godot 4")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from playprobe.worlds.godot import PROJECT_FILE
 from playprobe.worlds.godot.blocks import Instrumenter
 from playprobe.worlds.godot.gdscript import edited, masked
 from playprobe.worlds.godot.substitutions import substitutions
@@ -41,6 +42,9 @@ class Scripts(Instrumenter):
     def instrument(self, copy: Path) -> None:
         files = {path: path.read_bytes() for path in _script_files(copy)}
         owns_randomize = any(b"func randomize(" in text for text in files.values())
+        has_input_map = re.search(rb"(?m)^\[input\]", (copy / PROJECT_FILE).read_bytes())
+        if not has_input_map and any(b"InputEventKey" in text for text in files.values()):
+            self.guess_the_controls()
 
         def rewritten(name: str, source: bytes) -> bytes:
             self.sources[name] = source.decode(errors="replace").split("\n")
@@ -67,7 +71,7 @@ class Scripts(Instrumenter):
                 path.write_bytes(_EMBEDDED.sub(embedded, text))
 
     def guess_the_controls(self) -> None:
-        """For a pack, whose scripts cannot be read."""
+        """For a pack, whose scripts cannot be read, and where an add-on has the bindings."""
         self.controls.update(
             _ARROWS, (f"key:{key}" for key in "WASDEF"), ["key:Space", "mouse:right"]
         )
