@@ -41,7 +41,7 @@ class Child:
         self._replies: SimpleQueue[bytes] = SimpleQueue()
         with ExitStack() as stack:
             folder = TemporaryDirectory(prefix="playprobe-", ignore_cleanup_errors=True)
-            log = Path(stack.enter_context(folder), "output")
+            self._log = log = Path(stack.enter_context(folder), "output")
             writer = stack.enter_context(log.open("ab"))
             self._reader = stack.enter_context(log.open("rb", buffering=0))
             self._group: int | None = None
@@ -104,6 +104,11 @@ class Child:
         self._read()
         lines, end, self._unfinished = self._unfinished.rpartition(b"\n")
         return (lines + end).decode(errors="replace")
+
+    def clear_output(self) -> None:
+        """For a long run, at a time when it writes nothing."""
+        os.truncate(self._log, self._reader.seek(0))
+        self._unfinished = self._tail = b""
 
     def tail(self) -> str:
         """The last that it wrote."""

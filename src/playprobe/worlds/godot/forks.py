@@ -90,6 +90,9 @@ class Fork:
     def output(self) -> str:
         return self.origin.process.output()
 
+    def clear_output(self) -> None:
+        self.origin.process.clear_output()
+
     def tail(self) -> str:
         return self.origin.process.tail()
 

@@ -125,7 +125,7 @@ class RawGodotWorld:
         if self._connection is None:
             return self._play_afresh(snapshot.seed, snapshot.holds)
         self._build.restore(snapshot.files)
-        snapshot.engine.process.output()
+        snapshot.engine.process.clear_output()
         self._seed, self._holds, self._now = snapshot.seed, snapshot.holds[:], snapshot.now
         self._reader, self._incidents = snapshot.reader.copy(), snapshot.incidents[:]
         self._ticks = round(self._now.seconds * TICKS_PER_SECOND)

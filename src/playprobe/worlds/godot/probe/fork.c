@@ -69,18 +69,21 @@ static int park_the_others(void) {
     return parked == expected;
 }
 
-// Returns only in the copies.
+// Playprobe becomes the parent, so that it learns how a copy ends.
+static long copy(void) { return syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0); }
+
+// Returns only in the copies, unless there can be none.
 static void serve(void) {
     sigset_t all, wanted, usual;
     sigfillset(&all);
     sigemptyset(&wanted);
     sigaddset(&wanted, SIGURG);
     sigprocmask(SIG_SETMASK, &all, &usual);
-    // Playprobe becomes the parent, so that it learns how a copy ends.
-    while (syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0))
+    long first = copy();
+    for (int is_original = first > 0; is_original; is_original = copy() != 0)
         while (sigwaitinfo(&wanted, NULL) < 0) continue;
     is_frozen = 0;
-    for (int index = 0; index < parked; index++) {
+    for (int index = 0; first >= 0 && index < parked; index++) {
         struct thread *thread = threads[index];
         char *top = thread->stack_to_start_on + sizeof thread->stack_to_start_on;
         clone(take_up, top, AS_A_THREAD, thread, NULL, thread->storage, thread->cleared_at_exit);
