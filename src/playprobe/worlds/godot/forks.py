@@ -1,6 +1,7 @@
 """Snapshots of a running game, as forks of its engine that wait. Fuzzers call it a fork server."""
 
 import os
+import platform
 import shutil
 import signal
 import sys
@@ -28,7 +29,8 @@ linux="fork.so"
 
 def build_extension(folder: Path) -> Path | None:
     """The one with which the probe forks. It needs Linux and a C compiler."""
-    if sys.platform != "linux" or not (compiler := shutil.which("cc")):
+    compiler = shutil.which("cc")
+    if not (compiler and platform.system() == "Linux"):
         return None
     child = Child([compiler, *_FLAGS, "-o", "fork.so", str(PROBE / "fork.c")], cwd=folder)
     try:
