@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from mcap.data_stream import RecordBuilder
 
 import playprobe
 from playprobe.api import verifying
 from playprobe.cli.main import cli
 from playprobe.findings.triage import Triage
+from playprobe.formats.mcap_writer import McapWriter
 from playprobe.report import html
 from playprobe.run import testing
 from playprobe.run.suites.mutation import Scoring
@@ -82,7 +82,7 @@ def interrupt_in(monkeypatch, owner, name, at_call=1):
 @pytest.mark.parametrize(
     ("owner", "name", "at_call"),
     [
-        pytest.param(RecordBuilder, "write8", 40, id="in a record of the trace"),
+        pytest.param(McapWriter, "_write_places", 1, id="in a record of the trace"),
         pytest.param(testing, "learned_model", 1, id="after exploring"),
         pytest.param(Triage, "settle", 1, id="while shrinking"),
         pytest.param(html, "read_atlas", 1, id="while the report is written"),
@@ -90,7 +90,7 @@ def interrupt_in(monkeypatch, owner, name, at_call=1):
 )
 def test_ctrl_c_leaves_a_report_whenever_it_comes(tmp_path, monkeypatch, owner, name, at_call):
     # The first records are then written when the fault is met.
-    monkeypatch.setattr("playprobe.formats.trace._MOST_WAITING", 10**6)
+    monkeypatch.setattr("playprobe.formats.trace._CHUNK_BYTES", 10**9)
     monkeypatch.setattr("playprobe.formats.trace._SECONDS_BETWEEN_FLUSHES", 600)
     interrupt_in(monkeypatch, owner, name, at_call)
     done = run("test", TOY, "--set", "bug=order", "--out", tmp_path)
