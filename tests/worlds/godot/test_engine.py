@@ -25,7 +25,7 @@ def test_an_engine_that_is_killed_or_frozen_is_restarted(tmp_path, blow, kind):
 
     game, out = games.room(tmp_path / "game"), tmp_path / "out"
     result = playprobe.play(
-        game, out=out, steps=60, shrink_seconds=0, options={"timeout": 4}, on_progress=strike
+        game, out=out, steps=300, shrink_seconds=0, options={"timeout": 4}, on_progress=strike
     )
     assert sorted(finding.kind for finding in result.findings) == sorted([kind, "exception"])
     assert all((out / name).stat().st_size for name in ("report.html", "junit.xml", "trace.mcap"))

@@ -70,6 +70,7 @@ class RawGodotWorld:
         self._seed, self._holds = 0, list[Hold]()
         self._real_losses: set[str] = set()
         self._distrusts_forks = False
+        self._lost_between_steps: LostError | None = None
         self._ticks, self._scene = 0, ""
         self._now = self._observation(Screen(), (), is_over=True)
 
@@ -109,7 +110,10 @@ class RawGodotWorld:
         """The engine stays as it is, and play goes on in a fork of it."""
         if not (self._connection and self._now.alive) or self._distrusts_forks:
             return None
-        engine, self._connection = freeze(self._connection)
+        try:
+            engine, self._connection = freeze(self._connection)
+        except LostError as error:
+            engine, self._lost_between_steps = None, error
         if engine is None:
             return None
         self._frozen.add(engine)
@@ -162,7 +166,7 @@ class RawGodotWorld:
     def _stop(self) -> None:
         if self._connection:
             self._connection.close()
-            self._connection = None
+        self._connection = self._lost_between_steps = None
         if self._walker:
             self._walker.engine.stop()
 
@@ -201,7 +205,7 @@ class RawGodotWorld:
             reply = connection.exchange(request, timeout)
             report = orjson.loads(reply.decode(errors="replace"))
         except LostError as error:
-            lost = error
+            lost = self._lost_between_steps or error
         except orjson.JSONDecodeError as error:
             problem = f"What answers at {connection.name} is not the probe: {reply[:80]!r}."
             raise TargetError(problem) from error
