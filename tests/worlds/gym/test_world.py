@@ -153,10 +153,11 @@ def test_solve_reaches_a_goal_about_the_signals(tmp_path):
 
 def test_the_example_has_three_bugs_and_its_twin_none(tmp_path):
     target = f"gym:{EXAMPLE / 'tank.py'}:Tank"
-    settings = {"out": tmp_path, "rules": EXAMPLE / "rules.toml", "steps": 3000}
+    settings = {"out": tmp_path, "rules": EXAMPLE / "rules.toml"}
     kinds = {finding.kind for finding in playprobe.play(target, **settings).findings}
     assert kinds == {"exception", "bad_value", "rule"}
-    assert playprobe.play(target, **settings, min_coverage=0, options={"fixed": "true"}).exit == 0
+    twin = playprobe.play(target, **settings, steps=3000, min_coverage=0, options={"fixed": "true"})
+    assert twin.exit == 0
 
 
 def test_a_bug_that_takes_two_agents_is_one_input(tmp_path):
