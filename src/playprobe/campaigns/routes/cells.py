@@ -1,12 +1,13 @@
 """What `diverse` keeps in the search's archive, and which cell has led to which."""
 
 import random
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
 from playprobe.agents.search.archive import MOST_ENTRIES, Archive, Feature
 from playprobe.campaigns.routes.runner import Bookmark, Runner
+from playprobe.core.graphs import breadth_first
 
 _FRUITLESS_TRIES_A_CELL = 25
 _RIVALS = 64
@@ -89,11 +90,8 @@ class Ways:
             self._sources[key][source] = None
 
     def slopes_to(self, aim: Key) -> Slopes:
-        slopes, queue = {aim: (0, aim)}, deque([aim])
-        while queue:
-            key = queue.popleft()
+        slopes = {aim: (0, aim)}
+        for key in breadth_first([aim], lambda key: self._sources.get(key, ())):
             for source in self._sources.get(key, ()):
-                if source not in slopes:
-                    slopes[source] = slopes[key][0] + 1, key
-                    queue.append(source)
+                slopes.setdefault(source, (slopes[key][0] + 1, key))
         return slopes

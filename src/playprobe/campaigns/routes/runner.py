@@ -1,8 +1,8 @@
-"""Plays a world as fast as it goes, and returns to where it has been."""
+"""Plays a session with no trace and no rules, and returns to where it has been."""
 
 import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,11 +13,12 @@ from playprobe.agents.search.features import digest_of
 from playprobe.core.action import Action
 from playprobe.core.entity import Affordance, Entity
 from playprobe.core.errors import InputError, suggest
-from playprobe.core.incident import Fault, Kind, Note
+from playprobe.core.incident import Fault, Kind
 from playprobe.core.observation import Observation
-from playprobe.core.text import fit_to_show
 from playprobe.core.world import HasSnapshots, World
 from playprobe.session.exploration import MAX_FINDINGS, Budget
+from playprobe.session.session import Session
+from playprobe.session.setup import Setup
 from playprobe.skills.conditions import Condition
 
 OBSERVED = "obs"
@@ -76,24 +77,21 @@ class Runner:
     trail: _Trail
 
     def __init__(
-        self, world: World, seed: int, goal: Condition | None, signals: Sequence[str] = ()
+        self, world: World, setup: Setup, goal: Condition | None, signals: Sequence[str] = ()
     ) -> None:
+        self.session = Session(world, replace(setup, rules=None))
         self.traits = world.traits
         self.walks = self.traits.speed > 0 and not signals
         self.has_snapshots = isinstance(world, HasSnapshots)
-        self.steps = self.interactions = 0
         self.mishaps: dict[tuple[Kind, str], tuple[Fault, list[Action]]] = {}
         """The other faults that it met, each with the actions that led to it."""
-        self.notes: dict[str, None] = {}
-        self._world, self._seed, self._goal = world, seed, goal
-        self._agent = self.traits.agents[0]
+        self._world, self._goal = world, goal
         self._watched = goal.entities if goal else []
         self._sighted: dict[str, Entity] = {}
         self._intrusion: Fault | None = None
-        self._is_broken = False
         self.allow(Budget(), lambda: None)
-        world.reset(seed)
-        self.axes = ["x", "z"] if self.walks else _signals(world.observe(self._agent), signals)
+        self.session.reset()
+        self.axes = ["x", "z"] if self.walks else _signals(self.session.now, signals)
         self.reset()
 
     def allow(self, budget: Budget, update: Callable[[], None]) -> None:
@@ -103,31 +101,25 @@ class Runner:
         self._update = update
 
     @property
+    def steps(self) -> int:
+        return self.session.steps
+
+    @property
     def is_alive(self) -> bool:
         return self.now.alive and not (self.now.over or self._is_broken)
 
     def reset(self) -> None:
-        self._world.reset(self._seed)
+        self.session.reset()
         self._is_broken, self._intrusion, self._sighted = False, None, {}
         self.trail = _Trail(None, None, self._look(), 0)
 
     def step(self, action: Action) -> None:
         self._spend()
-        incidents = self._world.step({self._agent: action})
-        faults = [each.rewritten(fit_to_show) for each in incidents if isinstance(each, Fault)]
-        if incidents:
-            self.notes.update({each.message: None for each in incidents if isinstance(each, Note)})
-            self._is_broken = any(fault.fatal for fault in faults)
-        trail = self.trail
-        spot = trail.spot if self._is_broken else self._look()
-        if not -np.inf < sum(spot) < np.inf:
-            spot, self._is_broken = trail.spot, True
-            message = f"The position of {self._agent} is not a number."
-            lost = Fault(Kind.NAN_POSITION, self._agent, message, (self._agent,))
-            faults = [*faults, *[lost] * self.walks]
-        self.trail = _Trail(trail, action, spot, trail.steps + 1)
-        self.interactions += len(self.now.used)
-        for fault in faults:
+        self.session.step(action)
+        trail, spot = self.trail, self._look()
+        self._is_broken = self.session.broken or not -np.inf < sum(spot) < np.inf
+        self.trail = _Trail(trail, action, trail.spot if self._is_broken else spot, trail.steps + 1)
+        for fault in self.session.faults:
             self._note(fault)
 
     def follow(self, legs: Iterable[Leg]) -> None:
@@ -167,6 +159,7 @@ class Runner:
         self.trail = bookmark.trail
         if self.has_snapshots and not self._is_broken:
             self._world.restore(bookmark.snapshot)  # type: ignore[attr-defined]
+            self.session.begin()
             self._sighted, self._intrusion = bookmark.sighted, None
             self._look()
             self.has_snapshots = digest_of(self.now) == bookmark.digest
@@ -181,13 +174,12 @@ class Runner:
         now = time.monotonic()
         if self.steps >= self._last_step or now >= self._deadline:
             raise BudgetSpentError
-        self.steps += 1
         if now >= self._next_update:
             self._next_update = now + _SECONDS_BETWEEN_UPDATES
             self._update()
 
     def _look(self) -> Spot:
-        self.now = now = self._world.observe(self._agent)
+        self.now = now = self.session.now
         if self._watched:
             # What is out of sight counts until a use may have changed it.
             still = (each for each in now.entities if Affordance.MOVES not in each.affordances)

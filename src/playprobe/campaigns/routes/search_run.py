@@ -45,7 +45,7 @@ class SearchRun:
         with closing(setup.open()) as world, traced(world, job, folder) as self._record:
             if job.goal:
                 refuse_misspelt(job.goal, world, setup)
-            runner = Runner(world, setup.seed, job.goal, options.signals)
+            runner = Runner(world, setup, job.goal, options.signals)
             self.step_seconds = runner.traits.step_seconds
             blueprint = world.blueprint() if isinstance(world, HasTruth) else Blueprint()
             outlines = world.outlines() if runner.walks and isinstance(world, HasOutlines) else ()
@@ -59,7 +59,7 @@ class SearchRun:
             self._polish(runner, book)
         self.diversity = diversity(search, runner, book, blueprint.places, outlines)
         self.mishaps = _mishaps(runner)
-        self.notes += runner.notes
+        self.notes += runner.session.notes
 
     def claim(self, entry: Entry) -> Claim | None:
         """Its id tells the route from others, and its replay fails while it gets in at all."""
@@ -107,12 +107,7 @@ class SearchRun:
                 raise
             self.ended = Ended.CRASHED
             self.doubts.append(f"The target stopped working: {error}")
-        return Cost(
-            steps=runner.steps,
-            interactions=runner.interactions,
-            world_seconds=round(runner.steps * runner.traits.step_seconds, 6),
-            wall_seconds=round(time.monotonic() - started, 3),
-        )
+        return runner.session.cost.taking(time.monotonic() - started)
 
     def _polish(self, runner: Runner, book: Book) -> None:
         deadline, entries = time.monotonic() + self.job.shrink_seconds, [*book.entries]
