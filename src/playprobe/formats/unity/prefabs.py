@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from playprobe.core.errors import InputError
+from playprobe.core.graphs import flood
 from playprobe.formats.unity.documents import (
     DEEPEST_FIELD,
     RESTORE,
@@ -176,12 +177,7 @@ def _with_all_below(names: set[str], objects: Objects) -> set[str]:
         below[owner].append(name)
         if document.type in TRANSFORMS:
             below[document.reference("m_Father").id].append(owner)
-    gone, pending = set(), [name for name in names if name]
-    while pending:
-        if (name := pending.pop()) and name not in gone:
-            gone.add(name)
-            pending += below[name]
-    return gone
+    return flood(filter(None, names), lambda name: filter(None, below[name]))
 
 
 def _override(data: dict[str, Any], change: Fields) -> None:

@@ -11,6 +11,7 @@ import orjson
 
 from playprobe.core.entity import Value
 from playprobe.core.errors import InputError, PlayprobeError, suggest
+from playprobe.core.graphs import flood
 from playprobe.expressions import Apply, Constant, Expression, ExpressionError, Name
 from playprobe.models.machine import Machine, Step
 from playprobe.models.terms import Term, Values, compile_tree, name_of, plain, type_of
@@ -125,12 +126,7 @@ def _influences(machine: Machine, formula: Expression) -> set[int]:
     for step in steps:
         for index, tree in step.updates.items():
             sources[index] |= machine.names_in(tree)
-    pending = list(kept)
-    while pending:
-        news = sources[pending.pop()] - kept
-        kept |= news
-        pending += news
-    return kept
+    return flood(kept, sources.__getitem__)
 
 
 @runtime_checkable

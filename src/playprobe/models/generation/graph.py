@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from playprobe.core.graphs import flood
 from playprobe.models.machine import Machine, Step
 from playprobe.models.terms import Function, Values
 
@@ -87,12 +88,7 @@ class Graph:
 
 
 def closure(first: Iterable[int], following: Mapping[int, Iterable[int]]) -> frozenset[int]:
-    found, pending = set[int](), list(first)
-    while pending:
-        if (each := pending.pop()) not in found:
-            found.add(each)
-            pending += following.get(each, ())
-    return frozenset(found)
+    return frozenset(flood(first, lambda each: following.get(each, ())))
 
 
 def edge_of(machine: Machine, step: Step, source: int, target: int, goals: Iterable[int]) -> Edge:
