@@ -8,6 +8,7 @@ from dataclasses import replace
 from playprobe.avatar import Avatar
 from playprobe.core.action import Detail, Hold
 from playprobe.core.geometry import Point, flat_distance
+from playprobe.navigation.steering import Headway
 
 Trip = Generator[Hold, None, bool]
 
@@ -130,7 +131,7 @@ class Travel:
         return bend > 0.2 * self._avatar.pose.size
 
     def _walk(self, aim: Callable[[], Point], within: float, *, is_last: bool = False) -> Trip:
-        avatar, nearest, stalled = self._avatar, float("inf"), 0
+        avatar, headway = self._avatar, Headway(0.15)
         while self._is_on() and avatar.pose and self._ticks < _MOST_TICKS:
             pose, jump, gap = avatar.pose, avatar.handling.jump, avatar.gap_to(aim())
             across = flat_distance(pose.position, aim()) / pose.size
@@ -138,9 +139,8 @@ class Travel:
                 return True
             if is_last and self._is_under(aim()):
                 return True
-            if gap < nearest - 0.15:
-                nearest, stalled = gap, 0
-            if stalled > _TICKS_OF_A_STALL:
+            headway.note(gap, time=0)
+            if (stalled := headway.stalled) > _TICKS_OF_A_STALL:
                 return False
             is_above = aim()[1] - pose.position[1] > 0.6 * pose.size and across < 2
             is_due = stalled > _TICKS_OF_A_STALL / 3 or self._rng.random() < self.hops * (
@@ -148,11 +148,11 @@ class Travel:
             )
             if jump and pose.is_grounded and (is_above or is_due or avatar.is_at_a_brink(aim())):
                 yield from self._jump(aim())
-                stalled += _TICKS_OF_A_STALL // 2
+                headway.stalled += _TICKS_OF_A_STALL // 2
                 continue
             hold = avatar.step_towards(aim(), also=self._extra())
             yield from self._take(hold)
-            stalled += hold.ticks
+            headway.stalled += hold.ticks
             is_still = avatar.pose and avatar.pose.position == pose.position
             if is_still and hold.controls and not self._has_moved:
                 yield from wiggle(avatar, self._thing)

@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import product
 
-from playprobe.core.geometry import Point, flat_distance
+from playprobe.core.geometry import Point
 from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
 
@@ -22,6 +23,20 @@ class Floor:
         self.spacing = spacing
         self.places: dict[Point, Place] = {}
         self.columns: dict[Cell, list[Point]] = defaultdict(list)
+        self.place: Callable[[Point, tuple[Point, ...]], Place] = cache(Place)
+        """The same position and exits give the same object, which agents then know at a glance."""
+
+    def survey(self, start: Point, exits_of: Callable[[Point], Iterable[Point]]) -> None:
+        """Add a place and all that it leads to, unless they are known."""
+
+        def add(point: Point) -> Sequence[Point]:
+            if point in self.places:
+                return ()
+            self.places[point] = self.place(point, tuple(exits_of(point)))
+            self.index([point])
+            return self.places[point].exits
+
+        flood([start], add)
 
     def index(self, points: Iterable[Point]) -> None:
         for point in points:
@@ -42,13 +57,3 @@ class Floor:
 
     def reachable(self, *starts: Point) -> list[Point]:
         return sorted(flood(starts, lambda place: self.places[place].exits))
-
-
-def strides(feet: Point, goal: Point, length: float) -> Iterator[Point]:
-    """Where a level stride towards a goal may end: straight on, slid along a wall, or halfway."""
-    x, y, z = feet
-    share = min(1.0, length / (flat_distance(feet, goal) or length))
-    dx, dz = (goal[0] - x) * share, (goal[2] - z) * share
-    slides = [(dx, 0.0), (0.0, dz)] if abs(dx) > abs(dz) else [(0.0, dz), (dx, 0.0)]
-    steps = (dx, dz), *slides, (dx / 2, dz / 2)
-    return ((x + east, y, z + south) for east, south in steps if east or south)

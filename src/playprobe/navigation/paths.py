@@ -6,10 +6,23 @@ from heapq import heappop, heappush
 
 from playprobe.core.geometry import Point
 from playprobe.core.graphs import breadth_first
+from playprobe.core.observation import Place
 
 Graph = Mapping[Point, Mapping[Point, float]]
 """The cost of each step from each place."""
 Estimate = Callable[[Point], float]
+
+
+class Steps(dict[Point, dict[Point, float]]):
+    """The graph of some places with nothing in the way, worked out as it is asked for."""
+
+    def __init__(self, places: Mapping[Point, Place]) -> None:
+        self._places = places
+
+    def __missing__(self, start: Point) -> dict[Point, float]:
+        exits = self._places[start].exits if start in self._places else ()
+        steps = self[start] = {end: math.dist(start, end) for end in exits}
+        return steps
 
 
 def cheapest_first(

@@ -2,6 +2,7 @@
 
 from playprobe.core.action import Steer, Teleport, Wait
 from playprobe.core.geometry import Point, flat_distance
+from playprobe.navigation.steering import Headway
 from playprobe.skills.memory import Memory
 from playprobe.skills.walking import Skill, land, path_to, travel
 
@@ -29,14 +30,11 @@ def steer_to(memory: Memory, goal: Point) -> Skill:
 def _steer(memory: Memory, waypoint: Point) -> Skill:
     """A stall says nothing about the map: the app may have no such control at all."""
     stride = memory.traits.speed * memory.traits.step_seconds
-    nearest, stalled = flat_distance(memory.now.position, waypoint), 0
-    while nearest > stride and stalled < _STALLED_STEPS:
+    headway = Headway(stride / 10, flat_distance(memory.now.position, waypoint))
+    while headway.nearest > stride and headway.stalled < _STALLED_STEPS:
         yield Steer(waypoint)
-        distance = flat_distance(memory.now.position, waypoint)
-        nearest, stalled = (
-            (distance, 0) if distance < nearest - stride / 10 else (nearest, stalled + 1)
-        )
-    return nearest <= stride
+        headway.note(flat_distance(memory.now.position, waypoint))
+    return headway.nearest <= stride
 
 
 def teleport_to(memory: Memory, goal: Point, hint: Point | None) -> Skill:

@@ -8,6 +8,7 @@ from playprobe.core.action import Action, Move, Wait
 from playprobe.core.entity import Affordance
 from playprobe.core.geometry import Point
 from playprobe.navigation.paths import cheapest_path
+from playprobe.navigation.steering import Headway
 from playprobe.skills.memory import Memory
 from playprobe.skills.passing import get_past, ways_through
 
@@ -44,11 +45,11 @@ def walk(
     stride = traits.speed * traits.step_seconds
     passing = max(0.7 * stride, traits.radius)
     memory.way, index, last = path, 1, len(path) - 1
-    nearest, stalled, closures = math.inf, 0, terrain.closures
+    headway, closures = Headway(stride / 10), terrain.closures
     while last and not until():
         position = memory.now.position
         while index < last and math.dist(position, path[index]) < passing:
-            index, nearest = index + 1, math.inf
+            index, headway.nearest = index + 1, math.inf
         distance = math.dist(position, path[index])
         if distance <= traits.radius:
             break
@@ -56,14 +57,12 @@ def walk(
             closures = terrain.closures
             if any(end not in terrain.costs[start] for start, end in pairwise(path[index - 1 :])):
                 return False
-        nearest, stalled = (
-            (distance, 0) if distance < nearest - stride / 10 else (nearest, stalled + 1)
-        )
-        if stalled >= _STALLED_STEPS and (yield from get_past(memory, path[index])):
+        headway.note(distance)
+        if headway.stalled >= _STALLED_STEPS and (yield from get_past(memory, path[index])):
             if index == last:
                 break
-            index, nearest, stalled = index + 1, math.inf, 0
-        elif stalled >= _STALLED_STEPS:
+            index, headway.nearest = index + 1, math.inf
+        elif headway.stalled >= _STALLED_STEPS:
             for edge in {(path[index - 1], path[index]), *ways_through(memory, path[index])}:
                 terrain.bump(edge)
             yield Move(path[index - 1])

@@ -76,9 +76,9 @@ def test_entities_are_those_of_the_simulator(enter):
 def test_places_are_those_of_the_simulator(enter, text):
     ground, floorplan = enter(text)._ground, world_of(text)._layout.floorplan
     ground.place_at((1, 0, 1))
-    assert ground._exits.keys() == floorplan.places.keys()
-    for place, ends in ground._exits.items():
-        assert set(ends) == set(floorplan.places[place].exits), place
+    assert ground.places.keys() == floorplan.places.keys()
+    for point, place in ground.places.items():
+        assert set(place.exits) == set(floorplan.places[point].exits), point
 
 
 def test_the_middle_of_a_hall_is_seen_although_no_vertex_is(enter, server):

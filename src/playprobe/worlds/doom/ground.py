@@ -8,6 +8,7 @@ import numpy as np
 
 from playprobe.core.geometry import Point
 from playprobe.core.observation import Place
+from playprobe.navigation.floor import Floor
 from playprobe.worlds.doom.chart import HEIGHT, METRE, RADIUS, STEP_UP, Chart, Line, Spot, to_point
 from playprobe.worlds.doom.footing import LONGEST_STEP, Footing
 from playprobe.worlds.doom.grid import Grid, Heights, Ints
@@ -34,13 +35,14 @@ class Lift(NamedTuple):
     top: float
 
 
-class Ground:
+class Ground(Floor):
     """Exits lead through a door or up a lift if the player can work it there and then.
 
     Anything else that moves counts as it stands, so its exits come and go.
     """
 
     def __init__(self, chart: Chart, grid: Grid, secrets: bool) -> None:
+        super().__init__(1)
         self.movers = chart.moved_by(*_MOVING)
         self.footing = Footing(chart, grid, self.movers)
         self.lifts = {
@@ -59,8 +61,6 @@ class Ground:
         self._around: dict[int, set[int]] = {}
         self._chart = chart
         self._handy = {sector: self._within_reach(sector) for sector in self.handles}
-        self._interned: dict[tuple[Point, tuple[Point, ...]], Place] = {}
-        self._places: dict[int, Place] = {}
         self._keys: frozenset[str] = frozenset()
         self.heights = grid.first
         self._standing = self._levels = self._lifts_up(grid.first)
@@ -88,22 +88,21 @@ class Ground:
             self._name(self._spots_around(sector))
         for sector in stale:
             for number in self._spots_around(sector):
-                self._places.pop(number, None)
+                self.places.pop(self.positions[number], None)
         for sector in np.flatnonzero(heights.floors != self.heights.floors).tolist():
             numbers = list(self._spots_around(sector))
             self.feet[numbers] = heights.floors.take(self.footing.under[numbers]).max(axis=1)
         self.heights, self._standing, self._running, self._keys = heights, standing, running, keys
 
-    def places(self, numbers: list[int]) -> tuple[Place, ...]:
-        if missing := [number for number in numbers if number not in self._places]:
+    def places_at(self, numbers: list[int]) -> tuple[Place, ...]:
+        places, positions = self.places, self.positions
+        if missing := [number for number in numbers if positions[number] not in places]:
             starts, ends = self._steps(missing)
-            exits = defaultdict(list)
+            exits: dict[Point, list[Point]] = {positions[number]: [] for number in missing}
             for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-                exits[start].append(self.positions[end])
-            for number in missing:
-                key = self.positions[number], tuple(exits[number])
-                self._places[number] = self._interned.setdefault(key, Place(*key))
-        return tuple(map(self._places.__getitem__, numbers))
+                exits[positions[start]].append(positions[end])
+            places.update({point: self.place(point, tuple(to)) for point, to in exits.items()})
+        return tuple([places[positions[number]] for number in numbers])
 
     def spots_in_range(self, spot: Spot) -> Ints:
         """They are sorted from south to north, so a band of them is quick to find."""
@@ -210,6 +209,7 @@ class Ground:
         for number, (x, y), level in zip(
             chosen, self.footing.spots[chosen].tolist(), levels, strict=True
         ):
+            self.places.pop(self.positions[number], None)
             self.positions[number] = to_point(x, y, level)
 
 

@@ -87,7 +87,7 @@ class Scene:
         ground = self.ground
         near = ground.spots_in_range(spot)
         numbers = near[self._sight.shows(ground.footing.spots[near], ground.feet[near])].tolist()
-        return ground.places(numbers if own is None or own in numbers else [*numbers, own])
+        return ground.places_at(numbers if own is None or own in numbers else [*numbers, own])
 
     def _entities(self) -> tuple[Entity, ...]:
         ground, things = self.ground, self.things.entities

@@ -7,7 +7,7 @@ from playprobe.core.action import Detail, Hold
 from playprobe.core.entity import Entity
 from playprobe.core.geometry import Point, along
 from playprobe.core.screen import Pose, Screen, Thing
-from playprobe.navigation.paths import cheapest_path, reachable
+from playprobe.navigation.paths import Steps, cheapest_first, cheapest_path
 from playprobe.worlds.doom.chart import EYE_HEIGHT, HEIGHT, METRE, to_point
 from playprobe.worlds.doom.controls import CONTROLS
 from playprobe.worlds.doom.engine import Report
@@ -61,12 +61,9 @@ class Screens:
         view = self._scene.view(body.spot, body.z)
         if view.own is None:
             return ()
-        start, seen = self._scene.ground.positions[view.own], {p.position for p in view.places}
-        graph = {
-            place.position: {e: math.dist(place.position, e) for e in place.exits if e in seen}
-            for place in view.places
-        }
-        end = min(reachable(graph, start), key=lambda place: math.dist(place, goal))
+        start = self._scene.ground.positions[view.own]
+        graph = Steps({place.position: place for place in view.places})
+        end = min(dict(cheapest_first(graph, start, {})), key=lambda at: math.dist(at, goal))
         return tuple(cheapest_path(graph, start, {end}) or ())[1:]
 
 

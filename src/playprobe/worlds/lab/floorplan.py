@@ -9,7 +9,7 @@ from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
 from playprobe.navigation.floor import Cell, Floor
-from playprobe.navigation.paths import Graph, cheapest_path
+from playprobe.navigation.paths import Steps, cheapest_path
 from playprobe.worlds.lab.physics import STRIDE, Physics
 
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1))
@@ -32,6 +32,7 @@ class Floorplan(Floor):
         points = {place: place for place in sides}
         self.places = {place: _place(place, sides, points) for place in sides}
         self.index(sorted(self.places))
+        self._graph = Steps(self.places)
         self._hops: dict[tuple[Point, Point], Point] = {}
 
     def place_at(self, feet: Point) -> Point | None:
@@ -67,13 +68,6 @@ class Floorplan(Floor):
     @cached_property
     def _voids(self) -> set[Cell]:
         return {self.cell_of(ledge) for place in self.places.values() for ledge in place.ledges}
-
-    @cached_property
-    def _graph(self) -> Graph:
-        return {
-            point: {end: math.dist(point, end) for end in place.exits}
-            for point, place in self.places.items()
-        }
 
     def _landing(self, feet: Point) -> Point:
         return float(feet[0]), float(self._physics.floor_below(feet)), float(feet[2])

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from playprobe.core.geometry import Box, Point
-from playprobe.core.graphs import breadth_first, flood
+from playprobe.core.graphs import breadth_first
 from playprobe.core.observation import Place
-from playprobe.navigation.floor import AROUND
+from playprobe.navigation.floor import AROUND, Floor
 from playprobe.navigation.mesh import Mesh
 from playprobe.worlds.lab.shapes import RADIUS
 from playprobe.worlds.lab.vision import EYE_HEIGHT
@@ -21,15 +21,14 @@ _REMEMBERED_VIEWS = 10_000
 Boxes = tuple[Box, ...]
 
 
-class Ground:
+class Ground(Floor):
     """It grows from where agents stand, so the tops of walls stay out unless a ramp leads there."""
 
     def __init__(self, source: NavMesh, view_distance: float) -> None:
+        super().__init__(1)
         self.source = source
         self._mesh = Mesh(source.triangles(), _MESH_CLIMB)
         self._view_distance = view_distance
-        self._exits: dict[Point, tuple[Point, ...]] = {}
-        self._place = lru_cache(maxsize=None)(Place)
         self._in_line = lru_cache(_REMEMBERED_VIEWS)(self._look_around)
 
     def place_at(self, feet: Point) -> Point | None:
@@ -41,7 +40,7 @@ class Ground:
             spots = [spot for dx, dz in steps for spot in self._spots(x + dx, z + dz)]
             if level := [spot for spot in spots if abs(spot[1] - y) < _SAME_LEVEL]:
                 place = min(level, key=lambda spot: math.dist(spot, feet))
-                flood([place], self._survey)
+                self.survey(place, self._exits)
                 return place
         return None
 
@@ -57,9 +56,9 @@ class Ground:
         shown = (_snapped(*known[index]) for index in vertices if 0 <= index < len(known))
         seen = [*(self._in_line(here, shut + leaves) if here else ()), *shown]
         return tuple(
-            self._place(place, _clear_of(leaves, place, self._exits[place]))
+            self.place(place, _clear_of(leaves, place, self.places[place].exits))
             for place in dict.fromkeys(seen)
-            if place in self._exits
+            if place in self.places
         )
 
     def is_clear(self, feet: Point, box: Box) -> bool:
@@ -71,12 +70,8 @@ class Ground:
     def _spots(self, x: float, z: float) -> list[Point]:
         return sorted({_snapped(x, height, z) for height in self._mesh.heights(x, z)})
 
-    def _survey(self, place: Point) -> tuple[Point, ...]:
-        """Its exits, if they were not known yet."""
-        if place in self._exits:
-            return ()
-        ends = (self._walk(place, *step) or self._drop(place, *step) for step in AROUND)
-        return self._exits.setdefault(place, tuple(filter(None, ends)))
+    def _exits(self, place: Point) -> Iterable[Point]:
+        return filter(None, (self._walk(place, *s) or self._drop(place, *s) for s in AROUND))
 
     def _walk(self, start: Point, dx: int, dz: int) -> Point | None:
         """The mesh is built for a slimmer body, so both flanks of the walk must lie on it."""
@@ -102,7 +97,7 @@ class Ground:
             near = _near(place, opaque)
             return [
                 end
-                for end in self._exits[place]
+                for end in self.places[place].exits
                 if _cell_before(end, here) == (place[0], place[2])
                 and math.dist(end, eye) < self._view_distance
                 and not any(box.crosses(place, end) for box in near)

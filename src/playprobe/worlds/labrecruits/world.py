@@ -15,6 +15,7 @@ from playprobe.core.incident import Fault, Incident, Kind
 from playprobe.core.observation import Observation
 from playprobe.core.world import Traits
 from playprobe.formats.level import read_level
+from playprobe.navigation.steering import stride_towards
 from playprobe.worlds.connection import LostError, SilenceError
 from playprobe.worlds.lab.physics import BOTTOM
 from playprobe.worlds.lab.shapes import HEIGHT, RADIUS
@@ -190,9 +191,7 @@ class GameWorld:
     def _one_step(self, feet: Point, towards: Point) -> Point:
         """A target at which the walk ends by itself, however late the next command is."""
         farthest = self.traits.speed * (STEP_SECONDS - _TICK_SECONDS / 2) + _STOPS_SHORT
-        share = farthest / max(flat_distance(feet, towards), farthest)
-        x, y, z = (a + (b - a) * share for a, b in zip(feet, towards, strict=True))
-        return x, y, z
+        return stride_towards(feet, towards, farthest)
 
     def _let_doors_swing(self, walkers: list[str]) -> None:
         """A door reads as open at once, but for a second its leaf is still in the way."""

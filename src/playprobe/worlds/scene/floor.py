@@ -9,8 +9,9 @@ import numpy as np
 from playprobe.core.geometry import Point
 from playprobe.core.observation import Place
 from playprobe.navigation.blocks import Blocks
-from playprobe.navigation.floor import Floor, strides
+from playprobe.navigation.floor import Floor
 from playprobe.navigation.sight import Floats, Indices
+from playprobe.navigation.steering import strides
 from playprobe.worlds.scene.layout import Layout
 
 SPACING = 0.5

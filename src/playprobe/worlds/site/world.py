@@ -67,7 +67,7 @@ class SiteWorld:
     def observe(self, agent: str) -> Observation:
         (x, y), step, seen_by, arrived, reward, is_over = self._state
         (width, depth), (entities, signals) = self._site.size, self._scene(step)
-        places = self._ground.around((x, y))
+        places = self._ground.around((x, 0.0, y))
         return Observation(
             seconds=step * self._site.step,
             position=(x, 0.0, y),
@@ -113,7 +113,7 @@ class SiteWorld:
     def blueprint(self) -> Blueprint:
         rectangles = (wall.rectangle for wall in self._site.walls)
         return Blueprint(
-            places=[(x, 0.0, y) for x, y in self._ground.all_places()],
+            places=self._ground.all_places(),
             walls=[Box((x0, 0, y0), (x1, _HEIGHT, y1)) for x0, y0, x1, y1 in rectangles],
         )
 

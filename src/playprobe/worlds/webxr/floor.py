@@ -15,8 +15,9 @@ import numpy as np
 from playprobe.core.geometry import Box, Point, flat_distance
 from playprobe.core.graphs import flood
 from playprobe.core.observation import Place
-from playprobe.navigation.floor import AROUND, Cell, Floor, strides
+from playprobe.navigation.floor import AROUND, Cell, Floor
 from playprobe.navigation.sight import in_sight
+from playprobe.navigation.steering import strides
 
 SPACING = 0.5
 CELL = SPACING / 2

@@ -4,36 +4,24 @@ import math
 from collections.abc import Set
 
 from playprobe.core.geometry import Point
-from playprobe.navigation.paths import cheapest_first
+from playprobe.navigation.paths import Steps, cheapest_first
 from playprobe.skills.terrain import Terrain
 
 _GROWTH_TO_MEASURE_AGAIN = 1.1
 _MOST_SOURCES = 128
 
 
-class Ungated(dict[Point, dict[Point, float]]):
-    """The steps that would be possible with nothing in the way, found as they are asked for."""
-
-    def __init__(self, terrain: Terrain) -> None:
-        self._places = terrain.places
-
-    def __missing__(self, start: Point) -> dict[Point, float]:
-        exits = self._places[start].exits if start in self._places else ()
-        steps = self[start] = {end: math.dist(start, end) for end in exits}
-        return steps
-
-
 class Distances:
     def __init__(self, terrain: Terrain) -> None:
         self._terrain = terrain
-        self._steps = Ungated(terrain)
+        self._steps = Steps(terrain.places)
         self._from: dict[Point, dict[Point, float]] = {}
         self._size = 0
 
     def between(self, start: Point, spots: Set[Point]) -> float:
         """To the nearest spot. Where no way is known, in a straight line."""
         if (size := len(self._terrain.places)) > self._size * _GROWTH_TO_MEASURE_AGAIN:
-            self._from, self._steps, self._size = {}, Ungated(self._terrain), size
+            self._from, self._steps, self._size = {}, Steps(self._terrain.places), size
         # Taken out and put back, so that the longest unused is the first.
         known = self._from.pop(start, {}) or dict(cheapest_first(self._steps, start, {}))
         self._from[start] = known

@@ -7,10 +7,9 @@ from functools import partial
 from playprobe.agents.auto.regions import Regions
 from playprobe.agents.auto.team.claims import Claim
 from playprobe.agents.auto.team.collision_avoidance import CollisionAvoidance, is_clear, near_gates
-from playprobe.agents.auto.team.distances import Ungated
 from playprobe.agents.auto.team.planner import Scheme, Turn
 from playprobe.core.geometry import Point
-from playprobe.navigation.paths import cheapest_path, reachable
+from playprobe.navigation.paths import Steps, cheapest_path, reachable
 from playprobe.skills.bodies import Bodies, on_cue
 from playprobe.skills.memory import Memory
 from playprobe.skills.plan import Call, GoTo, by
@@ -112,7 +111,7 @@ def way_towards(memory: Memory, spots: Set[Point]) -> list[Point]:
         return []
     costs = memory.terrain.costs
     within = set(reachable(costs, here))
-    path = cheapest_path(Ungated(memory.terrain), here, spots) or []
+    path = cheapest_path(Steps(memory.terrain.places), here, spots) or []
     last = [place for place in path if place in within][-1:]
     return path_to(memory, set(last)) or []
 
