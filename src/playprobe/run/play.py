@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from playprobe.agents.agent import Tester
 from playprobe.core.errors import TargetError
-from playprobe.core.event import Topic
+from playprobe.core.event import Event, Topic
 from playprobe.core.options import Options
 from playprobe.core.text import printable
 from playprobe.core.world import (
@@ -72,6 +72,15 @@ class Job:
     )
     """Adds what was learned before the run to its result, and gives the candidates to replay."""
 
+    def start(
+        self, world: World, *listeners: Callable[[Event], None], team: Sequence[str] = ()
+    ) -> Exploration:
+        """A run that has yet to play."""
+        view, agent = first_player(world, self.make_agent)
+        run = Exploration(Session(view, self.setup, listeners, team), agent)
+        run.targets = [Target(text) for text in self.reach]
+        return run
+
 
 def play_in(world: World, job: Job, folder: Folder, watcher: Watcher) -> Result:
     run, result, candidates = explore(world, job, folder, watcher)
@@ -93,9 +102,7 @@ def traced(
         "fail_on": job.fail_on,
     }
     with TraceWriter(folder.trace, {k: printable(str(v)) for k, v in about.items()}) as trace:
-        world, agent = first_player(world, job.make_agent)
-        run = Exploration(Session(world, setup, [trace.write], team), agent)
-        run.targets = [Target(text) for text in job.reach]
+        run = job.start(world, trace.write, team=team)
         triage = triage_of(run, job, folder)
         run.draft = lambda candidate: triage.draft(candidate).as_json()
         yield run

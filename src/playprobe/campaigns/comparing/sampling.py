@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Box
 from playprobe.core.world import Blueprint, HasCodeCoverage, HasTruth
-from playprobe.run.hand_over import first_player
 from playprobe.run.play import Job
 from playprobe.session.coverage import measure_code, measure_play
 from playprobe.session.exploration import Exploration
@@ -52,8 +51,7 @@ class Sample(Scores):
 def take_sample(make_job: Callable[[], Job]) -> Sample:
     job = make_job()
     with closing(job.setup.open(raw=True)) as world:
-        view, agent = first_player(world, job.make_agent)
-        run = Exploration(Session(view, job.setup), agent)
+        run = job.start(world)
         meter, started = _Meter(run), monotonic()
         run.run(job.budget, lambda progress: None, until=meter.note)
         if run.ended in (Ended.INTERRUPTED, Ended.CRASHED):

@@ -10,7 +10,6 @@ from typing import Any
 from playprobe.agents.colleagues import SharesWork
 from playprobe.campaigns.workers.board import AtBoard
 from playprobe.formats.trace import TraceWriter
-from playprobe.run.hand_over import first_player
 from playprobe.run.play import Job
 from playprobe.run.share import Share, share_of
 from playprobe.session.exploration import Exploration, Progress
@@ -28,8 +27,7 @@ def help_out(
         closing(job.setup.open(raw=True)) as world,
     ):
         with TraceWriter(file := Path(folder, "trace.mcap")) as trace:
-            view, agent = first_player(world, job.make_agent)
-            run = Exploration(Session(view, job.setup, [trace.write]), agent)
+            run = job.start(world, trace.write)
             if isinstance(run.agent, SharesWork):
                 run.agent.join(AtBoard(board, worker))
             line = _Line(run, board)
