@@ -97,7 +97,8 @@ def survives_a_death(folder, **pool):
     (folder / "command").write_text(str(os.getpid()))
     result = playprobe.play(MORTAL, options={"folder": str(folder)}, workers=2, **pool)
     assert [each.message for each in result.findings] == ["Last words"]
-    assert (result.ended, result.doubts) == ("saturated", [])
+    assert result.ended == "saturated"
+    assert ["own code may have crashed" in doubt for doubt in result.doubts] == [True]
     assert any("A worker died" in note for note in result.notes)
 
 

@@ -1,13 +1,16 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 import playprobe
-from playprobe import Exit, InputError
+from playprobe import Exit, InputError, TargetError
 from playprobe.cli.main import cli
 from playprobe.core.incident import Fault, Kind, finding_id
+from playprobe.worlds.python import guard
 
 MANUAL = Path(__file__).parents[2] / "docs" / "worlds.md"
 (CODE,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
@@ -153,3 +156,39 @@ def test_a_step_that_never_returns_is_a_hang_that_replays(tmp_path, statement):
     assert finding.id == finding_id(Fault(Kind.HANG, "step", ""))
     file = tmp_path / "out" / finding.replay
     assert playprobe.replay(file).exit is Exit.FAILED
+
+
+IMPATIENT = """\
+from playprobe.cli.main import main
+from playprobe.worlds.python import watchdog
+watchdog._LEAST_LAST_SECONDS = 3
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the library's name is POSIX's")
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "sum(itertools.repeat(0))",
+        "lock = ctypes.create_string_buffer(99); [*map(libc.pthread_mutex_lock, [lock] * 2)]",
+    ],
+    ids=["it holds the GIL", "it waits and does not"],
+)
+def test_a_hang_in_native_code_ends_the_run_and_loses_nothing(playprobe, tmp_path, statement):
+    code = CODE.replace('raise RuntimeError("the fuse blew")', statement)
+    code = code.replace("return []", "return [Fault('stuck', 'k', 'Jammed')] * len(self.used)")
+    code += "import ctypes, itertools\nfrom playprobe.core.incident import Fault\n"
+    (tmp_path / "lamp.py").write_text(f"{code}libc = ctypes.CDLL(None)")
+    options = "--set=wattage=99", "--set=hang_timeout=0.1"
+    command = sys.executable, "-c", IMPATIENT, "test", "python:lamp.py:Lamp", *options
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    line = code.partition(statement)[0].count("\n") + 1
+    assert (done.returncode, f'lamp.py", line {line} in step' in done.stderr) == (1, True)
+    assert "Jammed" in playprobe("report").stdout
+
+
+def test_a_factory_that_never_returns_is_no_answer(tmp_path, monkeypatch):
+    monkeypatch.setattr(guard, "_LEAST_SECONDS_TO_START", 0)
+    with pytest.raises(TargetError, match=r"would not start.*`__init__` did not return"):
+        play(tmp_path, "self.wattage = wattage", "while True: pass", hang_timeout=0.1)

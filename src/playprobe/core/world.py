@@ -176,3 +176,5 @@ class WorldKind:
     """The commands that get what else a target needs on Ubuntu, one a line."""
     secrets: Callable[[Any], Iterable[str]] = lambda options: ()
     """The values that these options give the app, and that no output may hold."""
+    in_process: bool = False
+    """Whether the app's own code runs in our process, and so can end it."""

@@ -24,6 +24,10 @@ from playprobe.session.measures import Ended
 _SECONDS_TO_WIND_UP = 120
 _SECONDS_AFTER_AN_INTERRUPT = 5
 _SECONDS_BETWEEN_UPDATES = 0.5
+_MAY_BE_THE_APP = (
+    "A worker died, and the world's own code may have crashed or hung in it. "
+    "Run it again without --workers to see."
+)
 
 Task = Future[tuple[Share, bytes]]
 
@@ -49,6 +53,8 @@ class Helpers:
         try:
             _wind_up(tasks, board, deadline, watcher, run)
             _gather(tasks, board, run)
+            if board("deaths") and self.make_job(0).setup.kind.in_process:
+                run.doubts.append(_MAY_BE_THE_APP)
         except (OSError, EOFError) as error:
             run.doubts.append(f"What the other workers met was lost: {error}")
 

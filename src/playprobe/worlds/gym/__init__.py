@@ -29,6 +29,7 @@ KIND = WorldKind(
     accepts=lambda target: target.startswith(SCHEMES),
     options=GymOptions,
     open=_open,
+    in_process=True,
     extra="gym",
     needs=lambda: [Need("Gymnasium", all(map(find_spec, _MODULES)), install_command("gym"))],
 )

@@ -17,6 +17,7 @@ from playprobe.worlds.gym import GymOptions
 from playprobe.worlds.gym.games import Game, Parallel, Solo, TurnBased
 from playprobe.worlds.gym.world import EnvWorld
 from playprobe.worlds.python import FAILURES, load_names
+from playprobe.worlds.python.guard import started
 
 _GRID_FAMILIES = "MiniGrid-", "BabyAI-"
 _USUAL_STEP_SECONDS = 1.0
@@ -26,9 +27,9 @@ def open_world(target: str, options: GymOptions) -> World:
     # Pygame, which draws most environments, would look for a screen and loudspeakers.
     for driver in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"):
         os.environ.setdefault(driver, "dummy")
-    arguments = options.model_extra or {}
+    arguments = {name: _typed(value) for name, value in (options.model_extra or {}).items()}
     try:
-        env = _make(target, {name: _typed(value) for name, value in arguments.items()})
+        env = started(options.hang_timeout, _make, target, arguments)
         game = _game(target, env)
     except PlayprobeError:
         raise

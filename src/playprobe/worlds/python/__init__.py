@@ -32,17 +32,13 @@ class FactoryOptions(Options):
 
 
 def _open(target: str, options: FactoryOptions) -> World:
-    from playprobe.worlds.python.guard import Guarded
+    from playprobe.worlds.python.guard import Guarded, started
 
     module, _, factory = target.removeprefix(_SCHEME).rpartition(":")
     if not module:
         raise InputError(f"{target} names no factory. Write it like python:my_game:make_world.")
     try:
-        names = load_names(module)
-        if not callable(make := names.get(factory)):
-            hint = suggest(factory, [name for name in names if callable(names[name])])
-            raise InputError(f"{module} has no factory '{factory}'.{hint}")
-        world: World = make(**_arguments(make, options.model_extra or {}))
+        world = started(options.hang_timeout, _make, module, factory, options.model_extra or {})
     except PlayprobeError:
         raise
     except FAILURES as error:
@@ -50,6 +46,15 @@ def _open(target: str, options: FactoryOptions) -> World:
     if missing := [name for name in _CONTRACT if not hasattr(world, name)]:
         raise InputError(f"{target} made a world without {', '.join(missing)}. See docs/worlds.md.")
     return Guarded(world, options.hang_timeout)
+
+
+def _make(module: str, factory: str, values: dict[str, Any]) -> World:
+    names = load_names(module)
+    if not callable(make := names.get(factory)):
+        hint = suggest(factory, [name for name in names if callable(names[name])])
+        raise InputError(f"{module} has no factory '{factory}'.{hint}")
+    world: World = make(**_arguments(make, values))
+    return world
 
 
 def _arguments(make: Callable[..., object], values: dict[str, Any]) -> dict[str, Any]:
@@ -118,4 +123,5 @@ KIND = WorldKind(
     accepts=lambda target: target.startswith(_SCHEME),
     options=FactoryOptions,
     open=_open,
+    in_process=True,
 )

@@ -3,11 +3,11 @@
 import logging
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, FiniteFloat, TypeAdapter, ValidationError
 
@@ -23,7 +23,10 @@ from playprobe.worlds.python import FAILURES
 from playprobe.worlds.python.exceptions import fault_from, fault_from_hang
 from playprobe.worlds.python.watchdog import Hang, Watchdog
 
+T = TypeVar("T")
+
 _PLACES_KEPT = 100_000
+_LEAST_SECONDS_TO_START = 30.0
 _KINDS = *FAULTS, Kind.INTRUSION
 _OPTIONAL: dict[str, Any] = {
     "blueprint": Blueprint,
@@ -165,6 +168,16 @@ class Guarded:
         if entity != self._copies.get((view, entity.id)):
             self._copies[view, entity.id] = entity
         return self._copies[view, entity.id]
+
+
+def started(hang_timeout: float, make: Callable[..., T], *arguments: object) -> T:
+    """Imports are slow, however quick the steps are."""
+    with closing(Watchdog(max(hang_timeout, _LEAST_SECONDS_TO_START))) as watchdog:
+        try:
+            return watchdog.call(make, *arguments)
+        except Hang as hang:
+            stuck = fault_from_hang(hang)
+            raise TimeoutError(f"{stuck.message} Raise hang_timeout.\n{stuck.detail}") from None
 
 
 def close(world: Any, watchdog: Watchdog) -> None:
