@@ -209,3 +209,37 @@ def test_what_a_silently_caught_error_skips_has_not_run(page, tmp_path):
         assert missed() == ["quiet.js:4", "quiet.js:9", "quiet.js:14"]
     tester.click(*tester.widgets)
     assert missed() == ["quiet.js:14"]
+
+
+EVENTS = """\
+function emit(listener) { try { listener(); } catch (error) {} }
+function check(value) { if (!value) throw new Error("No value"); }
+"""
+SWALLOWED = {
+    "by a library": "emit(() => {\nwindow.save.level = 1;\nSKIPPED;\n});\nRAN;",
+    "by .catch": "Promise.resolve().then(() => {\nwindow.save.go();\nSKIPPED;\n}).catch(() => {});",
+    "of a parser": "(async () => {\nJSON.parse('{');\nSKIPPED;\n})().then(null, Boolean);\nRAN;",
+    "of a library": "new Promise(() => {\ncheck();\nSKIPPED;\n}).catch(Boolean);\nRAN;",
+    "by await": "const load = async () => {\nawait 0;\nwindow.save.go();\nSKIPPED;\n};\n"
+    "(async () => { try { await load(); } catch {} })();\nRAN;",
+    "never thrown": "new Promise((_, no) => {\nno(new Error());\nRAN;\n}).catch(() => {});\nRAN;",
+}
+
+
+def test_code_after_a_swallowed_error_never_counts_as_run(page, tmp_path):
+    (tmp_path / "events.min.js").write_text(EVENTS)
+    cases = [f"function case{n}() {{\n{code}\n}}" for n, code in enumerate(SWALLOWED.values())]
+    lines = "\n".join(["const RAN = 1, SKIPPED = 0;", *cases]).split("\n")
+    (tmp_path / "app.js").write_text("\n".join(lines))
+    html = "".join(f'<button onclick="case{n}()">{why}</button>' for n, why in enumerate(SWALLOWED))
+    tester = page(f'<script src="events.min.js"></script><script src="app.js"></script>{html}')
+
+    def have_run(word):
+        ran = tester.world.code_coverage()["lines"]
+        return [ran[f"app.js:{n}"] for n, line in enumerate(lines, 1) if line == f"{word};"]
+
+    for _ in range(2):
+        for button in [*tester.widgets]:
+            tester.click(button)
+            assert not any(have_run("SKIPPED")), button
+    assert all(have_run("RAN"))

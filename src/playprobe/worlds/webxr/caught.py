@@ -1,105 +1,213 @@
-"""Takes off the code that an error has skipped, where the app caught it and told nobody.
+"""Takes off the code that an error has skipped, where a `catch` block got it and told nobody.
 
-Only the debugger knows where such an error came from, and it slows a page down by half. So it is
-called in once a `catch` has run, until that happens again or a whole episode has gone by.
+Only the debugger knows where such an error came from, and it slows a page down by up to half. So it
+is called in once a `catch` has run that cannot be explained, and until then the reading is unsure.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+import numpy as np
 from playwright.async_api import CDPSession, Error
 
+from playprobe.worlds.webxr.catches import function_at
 from playprobe.worlds.webxr.counts import Counts
 from playprobe.worlds.webxr.script import Script
 from playprobe.worlds.webxr.spots import Spot
 
 Json = Mapping[str, Any]
-Catch = tuple[Script, int]
+Place = tuple[Script, int]
+Stack = tuple[tuple[str, int, int], ...]
+"""The id of a script, a line and a column for each frame."""
+Way = tuple[Place, ...]
+"""The places in the app's own code that an error cut short, from where it was thrown."""
 
 _MOST_PAUSES = 200
 _EPISODES_OF_A_STUDY = 3
 
 
+class Loaded(NamedTuple):
+    script: Script
+    is_library: bool
+
+
+@dataclass
+class Reading:
+    counts: defaultdict[Script, Counts] = field(default_factory=lambda: defaultdict(Counts))
+    caught: Counter[Place] = field(default_factory=Counter)
+    """How often each `catch` block has run for an error that is yet to be taken off."""
+
+    def add(self, other: "Reading") -> None:
+        self.caught += other.caught
+        for script, counts in other.counts.items():
+            self.counts[script].add(counts)
+
+    def count_at(self, script: Script, offset: int) -> int:
+        return int(self.counts[script].at(np.array([offset]))[0])
+
+
 class CaughtErrors:
     def __init__(self) -> None:
-        self._silent: Counter[Catch] = Counter()
-        """How often each has run for an error whose way is yet to be taken off."""
-        self._ways: dict[Catch, list[Spot]] = {}
-        """From where the error was thrown."""
-        self._episodes_left: dict[Catch, int] = {}
+        self._ways: defaultdict[Place, set[Way]] = defaultdict(set)
+        """By `catch` block. An empty one is for errors that skip nothing of the app's."""
+        self._unsure: dict[frozenset[Place] | None, Reading] = {}
+        """By the blocks that are unexplained. The very first reading is kept apart."""
+        self._is_first = True
+        self._spots: dict[Place, Spot] = {}
+        self._episodes_left: dict[Place, int] = {}
         self.start()
 
     def start(self) -> None:
         """In a new tab."""
-        self._is_debugging, self._pauses = False, 0
-        self._stacks: list[list[Json]] = []
+        self._is_debugging = self._is_listening = False
+        self._stacks: list[Stack] = []
 
     def restart(self) -> None:
-        self._episodes_left = {each: left - 1 for each, left in self._episodes_left.items()}
+        left = self._episodes_left.items()
+        self._episodes_left = {each: episodes - 1 for each, episodes in left if episodes > 1}
 
     @property
     def has_spoilt_the_tab(self) -> bool:
         """A debugger that leaves wipes the counters of blocks, so it goes with its tab."""
-        return self._is_debugging and not self._is_curious
+        return self._is_debugging and not self._episodes_left
 
-    def count(self, script: Script, reading: Counts) -> None:
-        for offset, times in script.catches_in(reading):
-            self._silent[script, offset] += times
+    def unsure(self, script: Script, *, of_blocks: bool) -> Iterator[Counts]:
+        """What counts meanwhile: that functions were called, and the start of the app.
 
-    def was_logged(self, spot: Spot, times: int) -> None:
-        if spot.catch is not None:
-            self._silent[spot.script, spot.catch] -= times
+        Engines catch errors of their own as they start, and the next load explains those.
+        """
+        for key, reading in self._unsure.items():
+            if key is None or not of_blocks:
+                yield reading.counts[script]
 
-    async def settle(self, session: CDPSession, scripts: Mapping[str, Script | None]) -> None:
-        """After a reading has been added to the scripts' counts."""
+    async def settle(
+        self,
+        session: CDPSession,
+        reading: Reading,
+        loaded: Mapping[str, Loaded | None],
+        functions: Mapping[str, Sequence[Json]],
+    ) -> None:
+        """Add a reading to its scripts' counts, once it is sure. The others go by a script's id."""
+        reading.caught = +reading.caught if any(reading.counts.values()) else Counter()
+        if self._is_listening:
+            self._learn(reading, loaded, functions)
+        unexplained = self._unexplained(reading)
+        key = None if self._is_first else frozenset(unexplained)
+        self._is_first = False
+        if unexplained:
+            self._unsure.setdefault(key, Reading()).add(reading)
+            self._episodes_left |= dict.fromkeys(unexplained, _EPISODES_OF_A_STUDY)
+        else:
+            self._accept(reading)
+        await self._listen(session)
+
+    def _unexplained(self, reading: Reading) -> list[Place]:
+        """A library's `catch` may get the errors of many handlers, so the counts must add up."""
+        return [
+            catch
+            for catch, times in reading.caught.items()
+            if () not in (ways := self._ways[catch])
+            and sum(reading.count_at(*start) for start in {way[0] for way in ways}) < times
+        ]
+
+    def _accept(self, reading: Reading) -> None:
+        for catch, times in reading.caught.items():
+            for way in filter(None, self._ways[catch]):
+                most = min(times, reading.count_at(*way[0]))
+                for spot in map(self._spot, way):
+                    if spot.rest and most:
+                        reading.counts[spot.script].discount(spot.offset, spot.rest, most)
+        for script, counts in reading.counts.items():
+            script.counts.add(counts)
+
+    def _learn(
+        self,
+        reading: Reading,
+        loaded: Mapping[str, Loaded | None],
+        functions: Mapping[str, Sequence[Json]],
+    ) -> None:
         stacks, self._stacks = self._stacks, []
-        for stack in stacks:
-            self._learn(_spots_of(stack, scripts))
-        self._silent = +self._silent
-        for catch in [*self._silent]:
-            self._episodes_left.setdefault(catch, _EPISODES_OF_A_STUDY)
-            times = self._silent.pop(catch) if catch in self._ways else 0
-            for spot in self._ways.get(catch, ()):
-                if spot.rest:
-                    spot.script.counts.discount(spot.offset, spot.rest, times)
-        if self._is_curious and not self._is_debugging:
-            await self._debug(session)
+        rejections: set[Way] = set()
+        for stack in dict.fromkeys(stacks):
+            way, catch = self._follow(stack, reading, loaded, functions)
+            if catch and catch in reading.caught:
+                self._ways[catch].add(way)
+            elif way and not catch and self._spot(way[-1]).is_async:
+                rejections.add(way)
+        if len(stacks) < _MOST_PAUSES:
+            # An `await` has handed these their errors, from a stack of their own.
+            for catch in self._unexplained(reading):
+                self._ways[catch] |= rejections
+            for catch in self._unexplained(reading):
+                self._ways[catch].add(())
+        for catch in reading.caught.keys() - self._unexplained(reading):
+            self._episodes_left.pop(catch, None)
+        for key, earlier in [*self._unsure.items()]:
+            if not self._unexplained(earlier):
+                self._accept(self._unsure.pop(key))
 
-    @property
-    def _is_curious(self) -> bool:
-        return any(self._episodes_left.get(catch, 0) > 0 for catch in self._silent)
+    def _follow(
+        self,
+        stack: Stack,
+        reading: Reading,
+        loaded: Mapping[str, Loaded | None],
+        functions: Mapping[str, Sequence[Json]],
+    ) -> tuple[Way, Place | None]:
+        """Down to the `catch` block that gets the error, or to an async function."""
+        way: Way = ()
+        for name, line, column in stack:
+            script, is_library = loaded.get(name) or (None, True)
+            if not script or (offset := script.offset_of(line, column)) is None:
+                continue
+            if is_library or not script.is_own(offset):
+                start, is_last = (
+                    _catch_after(script, offset, reading, functions.get(name, ())),
+                    False,
+                )
+            else:
+                way += ((script, offset),)
+                spot = self._spot(way[-1])
+                start, is_last = spot.catch, spot.is_async
+            if start is not None:
+                return way, (script, start)
+            if is_last:
+                break
+        return way, None
 
-    def _learn(self, spots: Iterable[Spot]) -> None:
-        way = []
-        for spot in spots:
-            way.append(spot)
-            if spot.catch is not None:
-                # Its `catch` has not run if a library dealt with the error.
-                if self._silent[catch := (spot.script, spot.catch)] > 0:
-                    self._ways.setdefault(catch, way)
-                return
+    def _spot(self, place: Place) -> Spot:
+        return self._spots.setdefault(place, Spot(*place))
 
-    async def _debug(self, session: CDPSession) -> None:
+    async def _listen(self, session: CDPSession) -> None:
+        """For as long as there is something to explain."""
+
         async def on_pause(event: Json) -> None:
-            self._pauses += 1
             with suppress(Error):
-                if event["reason"] == "exception":
-                    self._stacks.append([frame["location"] for frame in event["callFrames"]])
-                if self._pauses == _MOST_PAUSES:
-                    await session.send("Debugger.setSkipAllPauses", {"skip": True})
+                if event["reason"] in ("exception", "promiseRejection"):
+                    places = (frame["location"] for frame in event["callFrames"])
+                    self._stacks.append(
+                        tuple((p["scriptId"], p["lineNumber"], p["columnNumber"]) for p in places)
+                    )
+                if len(self._stacks) == _MOST_PAUSES:
+                    await session.send("Debugger.setPauseOnExceptions", {"state": "none"})
                 await session.send("Debugger.resume")
 
-        self._is_debugging = True
-        session.on("Debugger.paused", on_pause)
-        await session.send("Debugger.enable")
-        await session.send("Debugger.setPauseOnExceptions", {"state": "all"})
+        was_listening, self._is_listening = self._is_listening, bool(self._episodes_left)
+        if self._is_listening and not self._is_debugging:
+            self._is_debugging = True
+            session.on("Debugger.paused", on_pause)
+            await session.send("Debugger.enable")
+        if self._is_listening or was_listening:
+            state = "all" if self._is_listening else "none"
+            await session.send("Debugger.setPauseOnExceptions", {"state": state})
 
 
-def _spots_of(stack: list[Json], scripts: Mapping[str, Script | None]) -> Iterable[Spot]:
-    for place in stack:
-        if script := scripts.get(place["scriptId"]):
-            offset = script.offset_of(place["lineNumber"], place["columnNumber"])
-            if offset is not None and script.is_own(offset):
-                yield Spot(script, offset)
+def _catch_after(
+    script: Script, offset: int, reading: Reading, functions: Sequence[Json]
+) -> int | None:
+    """In a library, which is not parsed: the next one in the same function that has run."""
+    later = sorted(start for each, start in reading.caught if each is script and start > offset)
+    function = function_at(offset, functions) if later else None
+    return next((start for start in later if function_at(start, functions) == function), None)

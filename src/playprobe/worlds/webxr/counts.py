@@ -33,6 +33,9 @@ class Counts:
                 surplus[block["startOffset"], block["endOffset"]] += block["count"] - outer
                 around.append(block)
 
+    def __bool__(self) -> bool:
+        return bool(self.functions)
+
     def add(self, other: "Counts") -> None:
         self._skips |= other._skips
         for function, surplus in other.functions.items():
@@ -59,7 +62,9 @@ class Counts:
         later = sorted(span for span in surplus.keys() - self._skips if thrown_at < span[0] < end)
         for gap_end, next_start in [*later, (end, end)]:
             if start < gap_end:
-                surplus[start, gap_end] -= times
+                # One error may be heard of twice, as when it is caught and then logged.
+                left = sum(more for span, more in surplus.items() if span[0] <= start < span[1])
+                surplus[start, gap_end] -= max(0, min(times, left))
                 self._skips.add((start, gap_end))
             start = max(start, next_start)
 

@@ -1,16 +1,19 @@
 """Which of the app's own code has run, from the browser's counters."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 from playwright.async_api import CDPSession, Page
 
-from playprobe.worlds.webxr.caught import CaughtErrors
+from playprobe.worlds.webxr.catches import Catches
+from playprobe.worlds.webxr.caught import CaughtErrors, Loaded, Reading
 from playprobe.worlds.webxr.counts import Counts
 from playprobe.worlds.webxr.errors import PageError
 from playprobe.worlds.webxr.script import Item, Script
 from playprobe.worlds.webxr.sources import Sources
+from playprobe.worlds.webxr.spots import Spot
 
 Json = Mapping[str, Any]
 
@@ -26,12 +29,14 @@ class CodeCoverage:
     def __init__(self, origin: str) -> None:
         self.sources = Sources(origin)
         self.caught = CaughtErrors()
+        self._catches = Catches()
         self._counted: set[Script] = set()
-        self._by_id: dict[str, Script | None] = {}
+        self._by_id: dict[str, Loaded | None] = {}
         self._live: dict[str, Script] = {}
         """By id, those that this episode has loaded."""
         self._news: dict[str, int] = {}
         self._throws: Counter[PageError] = Counter()
+        self._rejections: Counter[PageError] = Counter()
         self._called: set[tuple[Script, int]] = set()
 
     async def start(self, session: CDPSession) -> None:
@@ -47,30 +52,43 @@ class CodeCoverage:
             script.blocks.restart()
         self._live, self._news = {}, {}
         self._throws.clear()
+        self._rejections.clear()
         self.caught.restart()
 
     def threw(self, error: PageError) -> None:
         """The next `collect` leaves out the code that an error has skipped."""
         self._throws[error] += 1
 
+    def rejected(self, error: PageError) -> None:
+        """The same, for one that a promise's handler has dealt with."""
+        self._rejections[error] += 1
+
     async def collect(self, session: CDPSession, page: Page) -> int:
         """Read the counters, which sets them to 0. Says how many functions had never run before."""
         counted = (await session.send("Profiler.takePreciseCoverage"))["result"]
         throws, self._throws = self._throws, Counter()
-        called = len(self._called)
+        rejections, self._rejections = self._rejections, Counter()
+        called, reading = len(self._called), Reading()
         for each in counted:
             if each["scriptId"] not in self._by_id:
                 self._by_id[each["scriptId"]] = await self._identify(session, page, each)
-        for each in counted:
-            if script := self._by_id[name := each["scriptId"]]:
-                counts = self._read(script, each["functions"], throws)
-                script.counts.add(counts)
+        functions = {each["scriptId"]: each["functions"] for each in counted}
+        skips = [*self._skips(throws, rejections, reading)]
+        for name in functions:
+            if not (loaded := self._by_id[name]):
+                continue
+            script = loaded.script
+            for start, times in self._catches.that_ran(script, functions[name]):
+                reading.caught[script, start] += times
+            if not loaded.is_library:
+                counts = self._read(script, functions[name], skips)
+                reading.counts[script].add(counts)
                 # The browser keeps a script's id from load to load if it has cached its code.
                 if any(counts.functions.get((0, -script.length, ""), {}).values()):
                     self._live[name] = script
                 if name in self._live:
                     self._news.update(script.blocks.add(counts))
-        await self.caught.settle(session, self._by_id)
+        await self.caught.settle(session, reading, self._by_id, functions)
         return len(self._called) - called
 
     def texts(self) -> list[str]:
@@ -93,25 +111,55 @@ class CodeCoverage:
         """For each measure, whether each item has run, in the order of the files and their text."""
         measures: dict[str, dict[str, bool]] = {name: {} for name in _SPELLINGS}
         for measure, items in measures.items():
-            found = (each for script in self._counted for each in script.items(measure))
+            of_blocks = measure in ("lines", "branches")
+            found = (
+                each
+                for script in self._counted
+                for each in script.items(measure, *self.caught.unsure(script, of_blocks=of_blocks))
+            )
             for item, has_run in sorted(found):
                 name = _spelled(measure, item)
                 items[name] = items.get(name, False) or bool(has_run)
         return measures
 
-    async def _identify(self, session: CDPSession, page: Page, counted: Json) -> Script | None:
+    async def _identify(self, session: CDPSession, page: Page, counted: Json) -> Loaded | None:
         """When a script first runs, its top level is listed first."""
         if not self.sources.is_own(counted["url"]):
-            return None
+            library = await self._catches.library(session, counted["url"])
+            return Loaded(library, is_library=True) if library else None
         length = counted["functions"][0]["ranges"][0]["endOffset"]
         scripts = await self.sources.read(session, page, counted["url"], length)
         # Inline scripts of one length run in the order of the page.
         if script := min(scripts, key=lambda each: each in self._live.values(), default=None):
             self._counted.add(script)
             self._live[counted["scriptId"]] = script
-        return script
+        return Loaded(script, is_library=False) if script else None
 
-    def _read(self, script: Script, functions: list[Json], throws: Counter[PageError]) -> Counts:
+    def _skips(
+        self, throws: Counter[PageError], rejections: Counter[PageError], reading: Reading
+    ) -> Iterator[tuple[Spot, int]]:
+        """Where the errors that are known cut the code short, and how often."""
+        for error, times in throws.items():
+            for spot in self._unwound(error):
+                yield spot, times
+                if error.how == "logged" and spot.catch is not None:
+                    reading.caught[spot.script, spot.catch] -= times
+        told = {error.stack for error in throws if error.how != "logged" or error.is_slip}
+        for error, times in rejections.items():
+            for spot in () if error.stack in told else self._unwound(error):
+                yield spot, times
+                if spot.catch is not None:
+                    break
+
+    def _unwound(self, error: PageError) -> Iterator[Spot]:
+        """An error may also be made and handed on, as by `reject`, and that skips nothing."""
+        if error.how == "rejected" and error.stack:
+            is_library = self._catches.is_a_library_throw(error.stack[0])
+            if is_library or error.text.startswith("SyntaxError"):
+                error = error._replace(how="thrown")
+        return takewhile(lambda spot: spot.callee != "Promise", error.unwound(self.sources))
+
+    def _read(self, script: Script, functions: list[Json], skips: list[tuple[Spot, int]]) -> Counts:
         """Of the functions that hold code of the app's own."""
         kept = []
         for function in functions:
@@ -122,13 +170,9 @@ class CodeCoverage:
                 if whole["count"] and script.is_own(start):
                     self._called.add((script, start))
         counts = Counts(kept)
-        self.caught.count(script, counts)
-        for error, times in throws.items():
-            for spot in error.unwound(self.sources):
-                if spot.script is script and spot.rest:
-                    counts.discount(spot.offset, spot.rest, times)
-                if spot.script is script and error.how == "logged":
-                    self.caught.was_logged(spot, times)
+        for spot, times in skips:
+            if spot.script is script and spot.rest:
+                counts.discount(spot.offset, spot.rest, times)
         return counts
 
 

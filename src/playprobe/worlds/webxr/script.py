@@ -104,18 +104,14 @@ class Script:
         origin = self._map.origin(offset)
         return (origin and origin.name) or (name if len(name) > LONGEST_MINIFIED_NAME else "")
 
-    def items(self, measure: str) -> Iterator[tuple[Item, bool]]:
+    def items(self, measure: str, *more: Counts) -> Iterator[tuple[Item, bool]]:
         """Those of a field of the outline, each with whether it has run."""
-        sites = getattr(self._outline, measure)
-        for site, has_run in zip(sites, _have_run(sites, self.counts), strict=True):
+        sites, counts = getattr(self._outline, measure), Counts()
+        for each in (self.counts, *more):
+            counts.add(each)
+        for site, has_run in zip(sites, _have_run(sites, counts), strict=True):
             if item := self.item_at(site.start, self._label(site)):
                 yield item, bool(has_run)
-
-    def catches_in(self, reading: Counts) -> Iterator[tuple[int, int]]:
-        """The start of each `catch` block that has run, and how often it has."""
-        if offsets := [site.counted_at for site in self._outline.catches]:
-            counts = zip(offsets, reading.at(np.array(offsets)).tolist(), strict=True)
-            yield from ((offset, times) for offset, times in counts if times > 0)
 
     def item_at(self, offset: int, label: str = "") -> Item | None:
         if origin := self._origin(offset):
@@ -151,7 +147,7 @@ class Script:
     @cached_property
     def _outline(self) -> Outline:
         if not self._own:
-            return Outline([], [], [], [], [], [], [])
+            return Outline([], [], [], [], [], [])
         whole = outline(self.source, self._own)
         return Outline(*([site for site in each if self.is_own(site.start)] for each in whole))
 

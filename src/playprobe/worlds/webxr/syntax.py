@@ -27,7 +27,7 @@ _PATTERNS = """
 (assignment_expression right: [(identifier) (member_expression) (call_expression)] @reference)
 (pair value: [(identifier) (member_expression)] @reference)
 [(for_statement body: (_) @block) (for_in_statement body: (_) @block)
- (while_statement body: (_) @block) (catch_clause body: (_) @block @catch)]
+ (while_statement body: (_) @block) (catch_clause body: (_) @block)]
 (update_expression argument: (_) @tally)
 (augmented_assignment_expression left: (_) @tally operator: ["+=" "-="])
 (call_expression function: (member_expression) @method)
@@ -75,7 +75,6 @@ class Outline(NamedTuple):
     """Where a run of statements begins, other than at the start of a function."""
     tallies: list[Site]
     """What adds up from one run to the next, as `score += 1` does."""
-    catches: list[Site]
 
 
 def parse(text: bytes) -> Node:
@@ -122,7 +121,6 @@ def outline(source: str, stretches: Iterable[tuple[int, int]]) -> Outline:
         branches=branches,
         blocks=arms + [Site(_at(n), _at(n)) for n in (*found["block"], *_statements(sequels))],
         tallies=[Site(_at(n), _at(n)) for n in (*found["tally"], *pushes) if reader.lasts(n)],
-        catches=[Site(_at(n), _at(n)) for n in found["catch"]],
     )
 
 

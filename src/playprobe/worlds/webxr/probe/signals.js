@@ -39,7 +39,24 @@ function watchSilencing(event) {
   requestAnimationFrame(() => event.defaultPrevented && signal("silenced", String(error.stack)));
 }
 
+/** An error that a promise's handler gets has cut some code short, which coverage must know. */
+function watchRejections() {
+  const { then } = Promise.prototype;
+  const told = new WeakSet();
+  const telling = (handler) => (error) => {
+    if (error instanceof Error && !told.has(error)) {
+      told.add(error);
+      signal("rejected", String(error.stack));
+    }
+    return handler(error);
+  };
+  Promise.prototype.then = function (onValue, onError) {
+    return then.call(this, onValue, typeof onError === "function" ? telling(onError) : onError);
+  };
+}
+
 export function install() {
+  watchRejections();
   for (const kind of [XRSession, XRFrame, XRWebGLBinding]) watchGaps(kind);
   for (const type of ["error", "unhandledrejection"]) addEventListener(type, watchSilencing);
 }
