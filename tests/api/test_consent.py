@@ -83,7 +83,8 @@ def test_code_that_only_the_finding_names_is_not_run(command, target, options):
     [
         ("https://elsewhere.invalid/", {"startup": "login.js"}, "startup=login.js"),
         ("http://localhost:1@elsewhere.invalid/", {"Map": ["http://a/=."]}, "map=http://a/=."),
-        ("index.html", {"startup": "../login.js"}, "startup=../login.js"),
+        ("index.html", {"startup": "login.js"}, "startup=login.js"),
+        ("http://localhost:5173/", {"map": ["http://a/=."]}, "map=http://a/=."),
         ("index.html", {"map": ["http://a/=.", "http://b/=~"]}, "map=http://b/=~"),
         ("index.html", {"browser": "./program"}, "browser=./program"),
     ],
@@ -94,10 +95,9 @@ def test_nor_does_a_page_get_files_that_only_the_finding_names(command, target, 
     assert (done.exit_code, flag in done.output.partition("trust the file")[2]) == (2, True)
 
 
-@pytest.mark.parametrize("target", ["index.html", "http://localhost:5173/"])
-def test_a_page_of_the_project_gets_files_of_the_project(target):
-    forge(target=target, options={"startup": "login.js"})
-    assert "login.js: No such file" in run("replay", FINDING).output
+def test_a_page_gets_those_that_the_user_names():
+    forge(target="index.html", options={"startup": "login.js"})
+    assert "login.js: No such file" in run("replay", FINDING, "--set=startup=login.js").output
 
 
 def test_nor_is_code_that_its_rules_name():

@@ -1,7 +1,6 @@
 """Anyone can write a finding, so what its file says may steer a world and nothing else."""
 
 import inspect
-import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,9 +17,6 @@ from playprobe.findings.programs import FOR_THE_PAGE, PROGRAMS, flags_for
 from playprobe.worlds.python import FAILURES, load_names
 
 _FACTORY = re.compile(r"(?:python|gym|pettingzoo):(.+):(\w+)|pettingzoo:([^:]+)", re.DOTALL)
-_LOOPBACK = re.compile(
-    r"(?i)https?://([^/\\?#]*@)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?([/?#]|\Z)"
-)
 
 
 def trusted_options(
@@ -48,30 +44,16 @@ def _refuse(finding: Path, target: str | None, options: Mapping[str, Any], is_pa
         raise InputError(
             f"{finding} names a program, and a stored program is never run. {advice} {flags}"
         )
-    for_the_page = flags_for(options, FOR_THE_PAGE)[1::2] if is_page else []
-    if for_the_page and target and not _is_on_this_machine(target):
-        raise InputError(f"{finding} would hand files of yours to {target}. {advice} {flags}")
-    if not all(_lies_in_the_project(each, finding) for each in for_the_page):
-        raise InputError(f"{finding} names files outside the project. {advice} {flags}")
+    # A page on this machine may be a stranger's too, and can send on whatever it is given.
+    if is_page and flags_for(options, FOR_THE_PAGE):
+        raise InputError(
+            f"{finding} would hand files or variables of yours to a page. {advice} {flags}"
+        )
     if target and options and not _takes_them_to_a_world(target):
         raise InputError(
             f"{finding} would pass {dict(options)} to code that is not known to make a world. "
             f"{advice} {command_line(['--target', target])}"
         )
-
-
-def _is_on_this_machine(page: str) -> bool:
-    return "://" not in page or bool(_LOOPBACK.match(page))
-
-
-def _lies_in_the_project(assignment: str, finding: Path) -> bool:
-    """Below the current folder, or beside the output folder."""
-    key, _, value = assignment.partition("=")
-    path = os.path.expanduser(value.rpartition("=")[2] if key == "map" else value)  # noqa: PTH111
-    file = Path(os.path.abspath(path))  # noqa: PTH100 - a link is the user's own
-    folder = Path(os.path.abspath(finding)).parent  # noqa: PTH100
-    homes = [Path.cwd(), *[folder.parent.parent] * (folder.name == "findings")]
-    return any(map(file.is_relative_to, homes))
 
 
 def _takes_them_to_a_world(target: str) -> bool:
