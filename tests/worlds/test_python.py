@@ -10,6 +10,7 @@ import playprobe
 from playprobe import Exit, InputError, TargetError
 from playprobe.cli.main import cli
 from playprobe.core.incident import Fault, Kind, finding_id
+from playprobe.findings.finding import Finding
 from playprobe.worlds.python import guard
 
 MANUAL = Path(__file__).parents[2] / "docs" / "worlds.md"
@@ -36,6 +37,7 @@ def test_the_world_in_the_manual_plays_and_replays_from_any_folder(playprobe, tm
         ("self.steps / 10", "self.stepz", 3, "lamp.py, line"),
         ("self.wattage = wattage", "raise SystemExit(0)", 3, "would not start"),
         ("self.steps += 1", "raise SystemExit(0)", 1, "SystemExit"),
+        ("self.steps += 1", "__import__('os')._exit(0)", 1, "SystemExit"),
         ("return Observation(", "return dict(", 2, "not an Observation"),
         ("self.presses % 2 == 1}", "{1, 2}}", 2, "the property 'lit'"),
         ("(1, 1, 0), size", "(1e999, 1, 0), size", 1, "not a number"),
@@ -192,3 +194,12 @@ def test_a_factory_that_never_returns_is_no_answer(tmp_path, monkeypatch):
     monkeypatch.setattr(guard, "_LEAST_SECONDS_TO_START", 0)
     with pytest.raises(TargetError, match=r"would not start.*`__init__` did not return"):
         play(tmp_path, "self.wattage = wattage", "while True: pass", hang_timeout=0.1)
+
+
+@pytest.mark.parametrize(("failures", "reproduced"), [(1, 0), (2, 1)])
+def test_a_bug_is_said_never_to_recur_only_if_no_replay_has_failed(tmp_path, failures, reproduced):
+    code = CODE.replace("> 60:", "> 60 and self.used and next(BLOWS, 0):")
+    (file := tmp_path / "lamp.py").write_text(f"{code}BLOWS = iter([1] * {failures})")
+    result = playprobe.play(f"python:{file}:Lamp", out=tmp_path, steps=4, options={"wattage": 99})
+    finding = Finding.read(tmp_path / result.findings[0].replay)
+    assert (finding.reproduced, finding.replays > 1) == (reproduced, True)

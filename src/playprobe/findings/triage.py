@@ -11,6 +11,7 @@ from pathlib import Path
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind, finding_id
 from playprobe.core.paths import path_from
+from playprobe.core.world import HasSnapshots
 from playprobe.findings.anchoring import anchored
 from playprobe.findings.case import Case, OutOfTimeError, failing_replay
 from playprobe.findings.checks import ABSENCES, Answer, checker_for
@@ -131,6 +132,11 @@ class Triage:
         finding.with_calls(case.plan, self._first)
         self.replays.deadline = time.monotonic() + self._seconds_each
         self._measure(finding, flaky=case.tries > 1)
+        # The replay that confirmed it counts too, unless it may have begun at a snapshot.
+        was_fresh = not (is_raw(case.plan) and isinstance(self.world, HasSnapshots))
+        if was_fresh and not (finding.reproduced or is_absence):
+            finding.reproduced = 1
+            finding.replays += 1 + case.refusals_of(case.plan)
         if finding.check.kind in ABSENCES and not self._stays_absent(finding):
             return None
         return finding

@@ -222,6 +222,7 @@ SWALLOWED = {
     "of a library": "new Promise(() => {\ncheck();\nSKIPPED;\n}).catch(Boolean);\nRAN;",
     "by await": "const load = async () => {\nawait 0;\nwindow.save.go();\nSKIPPED;\n};\n"
     "(async () => { try { await load(); } catch {} })();\nRAN;",
+    "by onerror": "onerror = () => true;\nsetTimeout(() => {\ncheck();\nSKIPPED;\n});\nRAN;",
     "never thrown": "new Promise((_, no) => {\nno(new Error());\nRAN;\n}).catch(() => {});\nRAN;",
 }
 

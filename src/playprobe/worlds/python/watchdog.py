@@ -6,6 +6,7 @@ putting off a timer of `faulthandler`, which needs no such thread to name the pl
 
 import ctypes
 import faulthandler
+import os
 import signal
 import sys
 import threading
@@ -13,7 +14,9 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from types import FrameType
-from typing import TypeVar
+from typing import NoReturn, TypeVar
+
+from playprobe.core.errors import Exit
 
 T = TypeVar("T")
 
@@ -25,6 +28,7 @@ _COLD_PATIENCE = 4
 _LAST_PATIENCE, _LEAST_LAST_SECONDS = 10, 60.0
 """Before the process is ended. Generous, since a busy machine cannot be allowed for here."""
 _STDERR = 2
+_OWN_PID, _EXIT = os.getpid(), os._exit
 
 
 class Hang(BaseException):
@@ -59,9 +63,10 @@ class Watchdog:
         try:
             try:
                 self._under_way = name, self._calls[name], threading.get_ident()
+                os._exit = _quit
                 return method(*arguments)
             finally:
-                self._under_way = None
+                self._under_way, os._exit = None, _EXIT
         except Hang as hang:
             hang.seconds, hang.stuck_in = self._seconds, self._stuck_in
             raise
@@ -89,6 +94,15 @@ class Watchdog:
             patience = self._seconds * (_COLD_PATIENCE if number == 1 else 1)
             if spent >= patience and call == self._under_way:
                 _interrupt(thread)
+
+
+def _quit(status: int) -> NoReturn:
+    """For a game's `os._exit`, which must not end the test with the game's status."""
+    if os.getpid() != _OWN_PID:
+        _EXIT(status)
+    if threading.current_thread() is threading.main_thread():
+        raise SystemExit(status)
+    _EXIT(status or Exit.NO_ANSWER)
 
 
 def _end_process_in(seconds: float) -> None:

@@ -36,7 +36,7 @@ class CodeCoverage:
         """By id, those that this episode has loaded."""
         self._news: dict[str, int] = {}
         self._throws: Counter[PageError] = Counter()
-        self._rejections: Counter[PageError] = Counter()
+        self._handled: Counter[PageError] = Counter()
         self._called: set[tuple[Script, int]] = set()
 
     async def start(self, session: CDPSession) -> None:
@@ -52,28 +52,28 @@ class CodeCoverage:
             script.blocks.restart()
         self._live, self._news = {}, {}
         self._throws.clear()
-        self._rejections.clear()
+        self._handled.clear()
         self.caught.restart()
 
     def threw(self, error: PageError) -> None:
         """The next `collect` leaves out the code that an error has skipped."""
         self._throws[error] += 1
 
-    def rejected(self, error: PageError) -> None:
-        """The same, for one that a promise's handler has dealt with."""
-        self._rejections[error] += 1
+    def handled(self, error: PageError) -> None:
+        """The same, for one that a promise's handler or the page's `onerror` has dealt with."""
+        self._handled[error] += 1
 
     async def collect(self, session: CDPSession, page: Page) -> int:
         """Read the counters, which sets them to 0. Says how many functions had never run before."""
         counted = (await session.send("Profiler.takePreciseCoverage"))["result"]
         throws, self._throws = self._throws, Counter()
-        rejections, self._rejections = self._rejections, Counter()
+        handled, self._handled = self._handled, Counter()
         called, reading = len(self._called), Reading()
         for each in counted:
             if each["scriptId"] not in self._by_id:
                 self._by_id[each["scriptId"]] = await self._identify(session, page, each)
         functions = {each["scriptId"]: each["functions"] for each in counted}
-        skips = [*self._skips(throws, rejections, reading)]
+        skips = [*self._skips(throws, handled, reading)]
         for name in functions:
             if not (loaded := self._by_id[name]):
                 continue
@@ -136,7 +136,7 @@ class CodeCoverage:
         return Loaded(script, is_library=False) if script else None
 
     def _skips(
-        self, throws: Counter[PageError], rejections: Counter[PageError], reading: Reading
+        self, throws: Counter[PageError], handled: Counter[PageError], reading: Reading
     ) -> Iterator[tuple[Spot, int]]:
         """Where the errors that are known cut the code short, and how often."""
         for error, times in throws.items():
@@ -145,7 +145,7 @@ class CodeCoverage:
                 if error.how == "logged" and spot.catch is not None:
                     reading.caught[spot.script, spot.catch] -= times
         told = {error.stack for error in throws if error.how != "logged" or error.is_slip}
-        for error, times in rejections.items():
+        for error, times in handled.items():
             for spot in () if error.stack in told else self._unwound(error):
                 yield spot, times
                 if spot.catch is not None:

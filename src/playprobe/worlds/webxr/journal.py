@@ -144,9 +144,9 @@ class Journal:
                 self._excuses.lacked.add(detail)
             case "module failed":
                 self._module_failed = True
-            case "rejected":
+            case "handled":
                 text, stack = split(detail)
-                self._coverage.rejected(PageError("rejected", text, stack, stack))
+                self._coverage.handled(PageError("rejected", text, stack, stack))
             case "silenced" | "worker threw" | "worker logged":
                 text, stack = split(detail)
                 is_of_worker = what != "silenced"

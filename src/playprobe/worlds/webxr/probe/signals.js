@@ -35,8 +35,10 @@ function watchGaps({ prototype }) {
 /** An app's own handler of errors can keep them from the console. Its code broke off all the same. */
 function watchSilencing(event) {
   const error = event.error ?? event.reason;
-  if (![TypeError, ReferenceError, RangeError].some((kind) => error instanceof kind)) return;
-  requestAnimationFrame(() => event.defaultPrevented && signal("silenced", String(error.stack)));
+  if (!(error instanceof Error)) return;
+  const isSlip = [TypeError, ReferenceError, RangeError].some((kind) => error instanceof kind);
+  const what = isSlip ? "silenced" : "handled";
+  requestAnimationFrame(() => event.defaultPrevented && signal(what, String(error.stack)));
 }
 
 /** An error that a promise's handler gets has cut some code short, which coverage must know. */
@@ -46,7 +48,7 @@ function watchRejections() {
   const telling = (handler) => (error) => {
     if (error instanceof Error && !told.has(error)) {
       told.add(error);
-      signal("rejected", String(error.stack));
+      signal("handled", String(error.stack));
     }
     return handler(error);
   };
