@@ -225,6 +225,41 @@ def test_a_32_bit_number_is_computed_with_as_its_decimal(digits, other, op):
         assert_violations(by_columns.rules[0], expected)
 
 
+CONVERSIONS = {
+    "x {} radians({})": np.radians,
+    "degrees(x) {} {}": np.radians,
+    "x * 180 / 3.141592653589793 {} {}": np.radians,
+    "abs(-degrees(x)) {} {}": np.radians,
+    "kmh {} {}": lambda limit: limit / 3.6,
+    "32 + 1.8 * x {} {}": lambda limit: (limit - 32) / 1.8,
+    "degrees(x) {} limit": np.radians,
+    "exists each in vector(x, x): degrees(each) {} {}": np.radians,
+}
+
+
+@pytest.mark.parametrize("form", CONVERSIONS)
+@settings(max_examples=6)
+@given(rngs, st.sampled_from(["<", "<=", ">", ">="]), st.just(90) | st.integers(33, 359))
+def test_a_32_bit_number_meets_its_limit_in_any_unit(form, rng, op, limit):
+    times, single = jittered(rng, 10, 0, 2), np.float32(CONVERSIONS[form](limit))
+    values = rng.choice([single, *np.nextafter(single, np.float32([-999, 999]))], len(times))
+    expected = false_stretches(times, eval(f"values {op} single"), times[-1])
+    rules = rules_for(form.format(op, limit), '[signals]\nkmh = { column = "x", scale = 3.6 }')
+    events = [message(t, "", x=x, limit=limit) for t, x in zip(times, values, strict=True)]
+    assert_violations(judged(rules, events).rules[0], expected)
+    columns = {"x": values, "limit": np.full(len(times), limit)}
+    by_columns = judge_columns(rules, [event.time_ns for event in events], columns)
+    assert_violations(by_columns.rules[0], expected)
+
+
+@pytest.mark.parametrize("require", ["degrees(x) <= 90", "x <= radians(90)", "x <= y"])
+def test_a_32_bit_number_meets_its_limit_as_a_table_prints_it(require):
+    values = 1.5707964, 1.5707965, math.pi / 2 + 1e-8
+    results = [outcome(require, rows(x=[x], y=[math.pi / 2])) for x in values]
+    assert [each.verdict for each in results] == ["passed", "failed", "failed"]
+    assert results[0].margin == 0
+
+
 def test_scales_lists_and_points_of_32_bits_meet_their_limits_and_counts_stay_exact():
     point = np.float32([0.3, 0.4]).tolist()
     head = '[signals]\ncm = { column = "p", scale = 100 }'
@@ -239,6 +274,9 @@ def test_a_64_bit_number_near_its_limit_is_compared_exactly():
     assert outcome("x <= 0.1", rows(x=[float(np.float32(0.1))])).margin == 0
     assert outcome("x <= 0.1", rows(x=[0.1 + 1e-9])).verdict == "failed"
     assert outcome("x < 0.50000001", rows(x=[0.5])).verdict == "passed"
+    assert outcome("x < 0.1 + 1e-9", rows(x=[0.1])).verdict == "passed"
+    assert outcome("x <= 4500000.3", rows(x=[4500000.5])).verdict == "failed"
+    assert outcome("x <= 12345.6785", rows(x=[12345.679])).verdict == "failed"
 
 
 @pytest.mark.parametrize(

@@ -189,6 +189,11 @@ def _above(tie: float, left: Column, right: Column) -> Column:
     return lead
 
 
+def _met(values: Column, limit: Column, scale: Column, offset: Column) -> Column:
+    near = np.abs(values - limit) < functions.FLOAT32_ERROR * np.abs(limit - offset)
+    return np.where(near, np.nan, values) if near.any() else values.copy()
+
+
 def _equal(left: Column, right: Column) -> Column:
     lead = _above(0.0, left, right)
     return np.where(np.isnan(lead), np.nan, np.where(lead == 0, np.inf, -np.inf))
@@ -240,6 +245,7 @@ _FORMS: dict[Callable[..., Any], Form] = {
     CONNECTIVES["implies"]: lambda left, right: _some(-left, right),
     functions.as_lead: _of_numbers(lambda v: np.where(v == 0, -np.inf, np.abs(v) * np.inf)),
     functions.as_boolean: _holds,
+    functions.met: _of_numbers(_met),
     functions.part_of: _part,
     functions.is_known: lambda values: ~unknown(values),
 }

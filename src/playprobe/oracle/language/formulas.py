@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from playprobe.oracle.language.functions import as_float32, rounding
+from playprobe.oracle.language.functions import float32_forms, rounding
 from playprobe.oracle.language.terms import Source, Term
 
 FALSE, UNKNOWN, OPEN, EARLY, TRUE, MOOT, IDLE = LEVELS = range(7)
@@ -19,18 +19,21 @@ Shown = dict[str, Term]
 
 
 class Ties(NamedTuple):
-    """The values that count as equal to a limit: a range around it, and its 32-bit form or NaN."""
+    """The values that count as equal to a limit: a range around it, and its 32-bit forms."""
 
     low: float
     high: float
-    twin: float
+    twins: tuple[float, ...]
 
     @property
     def inexact(self) -> bool:
-        return self.low < self.high or self.twin == self.twin
+        return self.low < self.high or bool(self.twins)
 
     def among(self, values: Any) -> Any:
-        return (values == self.twin) | ((self.low <= values) & (values <= self.high))
+        tied = (self.low <= values) & (values <= self.high)
+        for twin in self.twins:
+            tied |= values == twin
+        return tied
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +109,7 @@ class Atom(Formula):
     @cached_property
     def ties(self) -> "Ties":
         slack = rounding(self.threshold) if self.term.computed else 0.0
-        return Ties(self.threshold - slack, self.threshold + slack, as_float32(self.threshold))
+        return Ties(self.threshold - slack, self.threshold + slack, float32_forms(self.threshold))
 
     @cached_property
     def free(self) -> frozenset[str]:

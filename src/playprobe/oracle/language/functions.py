@@ -20,6 +20,8 @@ LEAST = math.ulp(0.0)
 """The lead of `1 <= 1`."""
 FLOAT32_ERROR = 2.0**-23
 FLOAT32_DIGITS = 6
+_TYPED_DIGITS = 12
+"""A limit with more is no decimal that someone typed, but a number such as π/2."""
 DECIMALS = 1e-9, 1e6
 """The sizes between which a 32-bit number is taken for a decimal."""
 _ROUNDING, _MOST_ROUNDING = 1e-12, 1e-9
@@ -81,15 +83,25 @@ def _lead(holds: bool) -> float:
     return math.inf if holds else -math.inf
 
 
-def as_float32(number: float) -> float:
-    """What a 32-bit field holds for a short decimal such as 0.1, or NaN if that is no different.
+def float32_forms(number: float) -> tuple[float, ...]:
+    """The other numbers that stand for it: what a 32-bit field holds, and how that is printed.
 
-    Messages do not always say how wide a number was, so such a value counts as the decimal.
+    Messages do not always say how wide a number was. A form that may as well be a decimal of its
+    own, as 0.5 is beside 0.50000001, is left out.
     """
     if not 1e-30 < abs(number) < 2**23:
-        return UNKNOWN
+        return ()
     single = np.float32(number)
-    return float(single) if float(single) != number == float(str(single)) else UNKNOWN
+    stored, printed = float(single), float(str(single))
+    if stored in (number, printed):
+        return ()
+    if _has_digits(number, _TYPED_DIGITS) or _has_digits(printed, FLOAT32_DIGITS):
+        return (stored,)
+    return stored, printed
+
+
+def _has_digits(number: float, most: int) -> bool:
+    return abs(float(f"{number:.{most}g}") - number) <= 4 * math.ulp(number)
 
 
 def fits(number: Any, bits: int) -> Any:
@@ -120,7 +132,22 @@ def _same(left: float, right: float) -> bool:
     if left == right or abs(left - right) <= rounding(right):
         return True
     near = abs(left - right) < FLOAT32_ERROR * abs(right)
-    return near and (as_float32(left) == right or as_float32(right) == left)
+    return near and (right in float32_forms(left) or left in float32_forms(right))
+
+
+def converted_forms(limit: float, scale: float, offset: float) -> list[float]:
+    """What becomes of the 32-bit forms of a limit that were read in another unit."""
+    return [as_decimal(form) * scale + offset for form in float32_forms((limit - offset) / scale)]
+
+
+def met(value: Any, limit: Any, scale: float, offset: float) -> Any:
+    """The limit, if the value is one of those forms. Otherwise the value."""
+    if type(value) is not float or type(limit) is not float:
+        return value
+    if not abs(value - limit) < FLOAT32_ERROR * abs(limit - offset):
+        return value
+    forms, slack = converted_forms(limit, scale, offset), rounding(abs(limit) + abs(offset))
+    return limit if any(abs(value - form) <= slack for form in forms) else value
 
 
 def _above(left: float, right: float, tie: float) -> float:

@@ -17,6 +17,7 @@ from playprobe.expressions import (
     Span,
 )
 from playprobe.oracle.language import functions, lists, series
+from playprobe.oracle.language.conversions import meeting
 from playprobe.oracle.language.functions import ARITHMETIC, COMPARISONS, CONNECTIVES
 from playprobe.oracle.language.intervals import RELATIONS
 from playprobe.oracle.language.series import expect_arguments
@@ -98,7 +99,8 @@ class Values:
         return term
 
     def sides(self, comparison: Apply) -> list[Term]:
-        left, right = sides = [self.value(side) for side in comparison.args]
+        left, right = (self.value(side) for side in comparison.args)
+        left, right = sides = meeting(left, right), meeting(right, left)
         if comparison.op in ("==", "!="):
             # Two entities are the same by their ids, wherever they stand.
             return [

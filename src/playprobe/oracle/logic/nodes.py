@@ -86,8 +86,8 @@ class Comparison(Node):
         self.on_change: list[Callable[[], None]] = []
         self._test, self._threshold = TESTS[atom.op], atom.threshold
         self._ties = ties = atom.ties
-        self._below = -math.inf, math.nextafter(min(ties.low, ties.twin), -math.inf)
-        self._above = math.nextafter(max(ties.high, ties.twin), math.inf), math.inf
+        self._below = -math.inf, math.nextafter(min((ties.low, *ties.twins)), -math.inf)
+        self._above = math.nextafter(max((ties.high, *ties.twins)), math.inf), math.inf
 
     def watch(self, time: int) -> tuple[float, float]:
         value = as_number(self.cell.value)
