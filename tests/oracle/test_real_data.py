@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from playprobe.oracle import field_paths, judge, judge_columns, parse_rules
@@ -146,24 +146,66 @@ def test_invalid_beams_are_passed_over(rng, invalid):
     assert_violations(outcome("min(x) > 1", events, head), expected)
 
 
-SCAN_RULES = (
+BRIDGED = """[signals]
+x = "x:data"
+one = "x:data[1]"
+people = "x:people"
+y = "y:data"
+base = { frame = "base", relative_to = "map" }
+near = { value = "min(x) < 1.5", debounce = "150ms" }
+smooth = { value = "min(x)", debounce = "150ms" }
+soon = { value = "known(derivative(one)) -> derivative(one) < 40" }
+"""
+OVER_TIME = (
+    *("derivative(one)", "derivative(min(x), 150ms)", "derivative(derivative(one))", "smooth"),
+    *("2 * max_over(one, 150ms)", "mean(min(x), 150ms)", "integral(one)", "speed(base)"),
+    *("derivative(one - y)", "derivative(min(r for r in x if r > 0) - y)", "norm(base)"),
+    *("sum(x)", "people[1].far", "max(p.far for p in people)"),
+)
+BRIDGED_DEMANDS = (
     *("min(x) > 1", "max(x) < 3.9", "min(r for r in x if r >= 0.1) > 1", "exists r in x: r > 3.9"),
     *("known(x[1])", "known(x[1]) -> x[1] < 3.9", "for all r in x[2:]: r > 0.2", "len(x) == 4"),
+    *("near", "not near", "soon", "smooth < 1.6", "len(r for r in x if r > 9) != 1"),
+    "for all p in people: known(p.far) -> p.far < 9",
+    *(f"known({each})" for each in OVER_TIME),
+    *(f"known({each}) -> {each} < 999" for each in OVER_TIME),
 )
 
 
-@settings(max_examples=40)
-@given(rngs, st.sampled_from(SCAN_RULES))
-def test_a_bridges_null_gives_the_bags_verdict_or_none(rng, require):
-    times, scans = jittered(rng, 10, 0, 0.5), rng.uniform(0.8, 4, (9, 4))
-    odd = rng.random(scans.shape) < 0.2
+def with_odd_numbers(times, scans, slow):
+    events = topic("y", slow, np.sin(slow).tolist())
+    for time, scan in zip(times, scans, strict=True):
+        events += [message(time, "x", data=scan, people=[{"far": r} for r in scan])]
+        events += (frames := as_frames([time]))
+        frames[0].data["transforms"][0]["child_frame_id"] = "base"
+        frames[0].data["transforms"][0]["transform"]["translation"]["x"] = scan[0]
+    return in_order(events)
+
+
+@settings(max_examples=8, phases=[Phase.generate])
+@given(rngs, st.sampled_from([0.02, 0.1, 0.4]))
+def test_a_bridges_null_gives_the_bags_verdict_or_none(rng, share):
+    times, slow = jittered(rng, 10, 0, 1.5), jittered(rng, rng.choice([4, 25]), 0, 1.5)
+    scans = rng.uniform(0.8, 4, (len(times), 4))
+    odd = rng.random(scans.shape) < share
     scans[odd] = rng.choice([np.nan, np.inf, -np.inf], odd.sum())
-    scans = scans[: len(times)].tolist()
-    nulled = [[r if math.isfinite(r) else NOT_FINITE for r in scan] for scan in scans]
-    bag, bridged = (outcome(require, topic("x", times, each), X) for each in (scans, nulled))
-    assert bridged.verdict in (bag.verdict, "inconclusive")
-    for start, end in stretches(bridged):
-        assert any(since <= start and end <= until for since, until in stretches(bag))
+    nulled = [[r if math.isfinite(r) else NOT_FINITE for r in scan] for scan in scans.tolist()]
+    tables = (f'[[rules]]\nname = "{each}"\nrequire = "{each}"\n' for each in BRIDGED_DEMANDS)
+    rules = parse_rules(BRIDGED + "".join(tables))
+    bags = judge(rules, with_odd_numbers(times, scans.tolist(), slow)).rules
+    bridges = judged(rules, with_odd_numbers(times, nulled, slow)).rules
+    for bag, bridged in zip(bags, bridges, strict=True):
+        assert bridged.verdict in (bag.verdict, "inconclusive"), bag.name
+        for start, end in stretches(bridged):
+            assert any(a <= start and end <= b for a, b in stretches(bag)), bag.name
+
+
+@pytest.mark.parametrize("term", ["derivative(x)", "max_over(x, 150ms)", "smooth"])
+def test_what_depends_on_the_past_is_judged_again_once_a_null_is_behind_it(term):
+    head = f'{X}\nsmooth = {{ value = "x", debounce = "150ms" }}'
+    events = topic("x", np.arange(12) / 10, [0.5, 0.6, NOT_FINITE, *(np.arange(9.0) ** 3).tolist()])
+    assert "depended on a null" in outcome(f"known({term})", events, head).reason
+    assert outcome(f"{term} < 100", events, head).verdict == "failed"
 
 
 def test_a_bridges_null_blanks_only_what_depends_on_it():

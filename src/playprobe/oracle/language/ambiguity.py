@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any, Self
 
-MOST_READINGS = 27
+MOST_READINGS = 64
 
 
 class Ambiguous(float):
@@ -22,6 +22,13 @@ class Ambiguous(float):
 
 NOT_FINITE = Ambiguous((math.nan, math.inf, -math.inf))
 """What such a null is in a message."""
+ANYTHING = Ambiguous((math.nan,))
+"""What follows from a null in a way that is not tried out. It may be any value, or none."""
+
+
+def unknown_for(value: Any) -> float:
+    """What an unknown value makes of a term that depends on its past."""
+    return ANYTHING if type(value) is Ambiguous else math.nan
 
 
 def readings(value: Any) -> tuple[Any, ...]:
@@ -32,6 +39,8 @@ def one_of(values: Iterable[Any]) -> Any:
     """The value itself, if they are all the same."""
     distinct: list[Any] = []
     for value in values:
+        if value is ANYTHING:
+            return value
         for each in readings(value):
             if (each := each if each == each else math.nan) not in distinct:
                 distinct.append(each)

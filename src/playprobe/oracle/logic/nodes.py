@@ -133,7 +133,10 @@ class Comparison(Node):
         """Of a value that is no number: the level that all its readings have."""
         if type(value) is not Ambiguous:
             return UNKNOWN
-        first, *others = {self._level_of(as_number(each)) for each in value.readings}
+        numbers = [as_number(each) for each in value.readings]
+        if min(numbers) < self._threshold < max(numbers):
+            return UNKNOWN  # Another mixture of a list's nulls may equal it.
+        first, *others = set(map(self._level_of, numbers))
         return UNKNOWN if others else first
 
 

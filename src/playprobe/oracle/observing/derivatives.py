@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from playprobe.core.event import NS_PER_SECOND
+from playprobe.oracle.language.ambiguity import ANYTHING, unknown_for
 from playprobe.oracle.language.functions import ARITHMETIC, UNKNOWN, is_known
 from playprobe.oracle.language.terms import Call, Filter, Literal, Rate, Term
 from playprobe.oracle.observing.cells import NEVER, Board, Cell, Derived
@@ -56,7 +57,7 @@ class Derivative(Derived):
             return
         if not is_known(of.value):
             self._known_from = NEVER
-            self.set(time, UNKNOWN)
+            self.set(time, unknown_for(of.value))
             return
         self._known_from = min(self._known_from, time)
         for route in self._routes:
@@ -118,7 +119,7 @@ class Followed:
         if cell.times and cell.times[-1] != self._taken:
             self._taken, value = cell.times[-1], cell.value
             stamp = self._stamp() if cell.times[-1] == now else None
-            self._track.add(cell.times[-1], stamp, value if value == value else UNKNOWN)
+            self._track.add(cell.times[-1], stamp, value)
         return (self._track,)
 
     def value(self, readings: Mapping[Track, Any]) -> Any:
@@ -206,6 +207,9 @@ class Interpolated(Derivative):
             if pair is None:
                 return
             pairs[track] = pair
+        if any(ANYTHING is value for pair in pairs.values() for value in pair):
+            self.set(time, ANYTHING)
+            return
         old, new = (self._worked_out({t: p[side] for t, p in pairs.items()}) for side in (0, 1))
         stamp = lead.stamps[last] if one_clock and lead.stamped else None
         self._record(time, old, new, base, stamp or axis[last])

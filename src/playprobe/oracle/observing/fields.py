@@ -5,6 +5,7 @@ import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import cycle, repeat
 from typing import Any
 
 import numpy as np
@@ -133,13 +134,35 @@ def _plain_list(items: list[Any]) -> Any:
         numbers = array("d", items)
     except (TypeError, OverflowError):
         numeric = all(item is None or isinstance(item, _NUMBERS) for item in items)
-        return _plain_list(list(map(plain, items))) if numeric else items
+        if numeric:
+            return _plain_list(list(map(plain, items)))
+        return one_of(_filled(items, each) for each in _fillings()) if _has_null(items) else items
     if NOT_FINITE not in items:
         return partly(numbers)
     return one_of(
-        partly(null if item is NOT_FINITE else float(item) for item in items)
-        for null in NOT_FINITE.readings
+        partly(next(each) if item is NOT_FINITE else float(item) for item in items)
+        for each in _fillings()
     )
+
+
+def _fillings() -> list[Iterator[float]]:
+    """The nulls of a list are read as each of the three, and as a mixture."""
+    return [*map(repeat, NOT_FINITE.readings), cycle(NOT_FINITE.readings[::-1])]
+
+
+def _has_null(data: list[Any] | dict[str, Any]) -> bool:
+    for each in data.values() if isinstance(data, dict) else data:
+        if each is NOT_FINITE or (type(each) in (dict, list) and _has_null(each)):
+            return True
+    return False
+
+
+def _filled(data: Any, filling: Iterator[float]) -> Any:
+    if type(data) is dict:
+        return {key: _filled(each, filling) for key, each in data.items()}
+    if type(data) is list:
+        return [_filled(each, filling) for each in data]
+    return next(filling) if data is NOT_FINITE else data
 
 
 def nanoseconds(time: Any) -> int | None:

@@ -6,9 +6,9 @@ from itertools import product
 from typing import Any
 
 from playprobe.oracle.language import functions
-from playprobe.oracle.language.ambiguity import MOST_READINGS, Ambiguous, one_of
+from playprobe.oracle.language.ambiguity import ANYTHING, MOST_READINGS, Ambiguous, one_of
 from playprobe.oracle.language.functions import UNKNOWN, is_known
-from playprobe.oracle.observing.cells import LATE, NEVER, Board, Cell, Derived
+from playprobe.oracle.observing.cells import ANY_VALUE, LATE, NEVER, Board, Cell, Derived
 from playprobe.oracle.observing.extremes import Extremes
 
 
@@ -19,11 +19,13 @@ class Computed(Derived):
         rank: int,
         inputs: Sequence[Cell],
         compute: Callable[[], Any],
+        *,
         eager: bool,
+        asks_known: bool,
     ) -> None:
         super().__init__(board, rank, inputs)
         self._compute = compute
-        self._ready = eager
+        self._ready, self._asks_known = eager, asks_known
 
     @property
     def measured_ns(self) -> int:
@@ -40,7 +42,7 @@ class Computed(Derived):
         held = {cell: cell.value for cell in inputs}
         choices = [value.readings for value in held.values()]
         if math.prod(map(len, choices)) > MOST_READINGS:
-            return UNKNOWN
+            return ANYTHING
         results = []
         for choice in product(*choices):
             for cell, reading in zip(held, choice, strict=True):
@@ -48,7 +50,12 @@ class Computed(Derived):
             results.append(self._compute())
         for cell, value in held.items():
             cell.values[-1] = value
-        return one_of(results)
+        if ANYTHING not in held.values():
+            return one_of(results)
+        # It was read as unknown. What is known even so is the same for any value, but for `known`.
+        if self._asks_known:
+            return one_of([*results, True])
+        return one_of(results) if all(map(is_known, results)) else ANYTHING
 
 
 class Expiring(Derived):
@@ -99,6 +106,8 @@ class Debouncing(Derived):
         self._latest: Any = UNKNOWN
         self._changed = 0
         self._extremes = Extremes(span_ns)
+        self._bounds: tuple[float, float] | None = None
+        """Where it may stand after a bridge's null, until that makes no difference."""
 
     def update(self, time: int) -> None:
         (source,) = self.inputs
@@ -106,17 +115,34 @@ class Debouncing(Derived):
             return
         value, held = UNKNOWN if type(source.value) in (tuple, list) else source.value, self.value
         if value != self._latest:
-            self._latest, self._changed = value, time
-            self.board.remind(self, time + self._span)
-            if isinstance(value, float | bool) and is_known(value):
-                self._extremes.admit(time, value)
-            else:
-                self._extremes.clear()
-        if not (is_known(value) and is_known(held)) or time >= self._changed + self._span:
+            self._admit(time, value)
+        if type(value) is Ambiguous:
+            self._bounds = ANY_VALUE
+            self.set(time, ANYTHING)
+        elif not is_known(value) or time >= self._changed + self._span:
+            self._bounds = None
+            self.set(time, value)
+        elif self._bounds:
+            low, high = (self._moved(bound, time) for bound in self._bounds)
+            self._bounds = low, high
+            self.set(time, low if low == high else ANYTHING)
+        elif not is_known(held):
             self.set(time, value)
         elif self._extremes and isinstance(held, float | bool):
-            least, greatest = self._extremes.at(time)
-            self.set(time, min(max(held, least), greatest))
+            self.set(time, self._moved(held, time))
+
+    def _admit(self, time: int, value: Any) -> None:
+        if isinstance(value, float | bool) and is_known(value):
+            for each in (*ANY_VALUE, value) if type(self._latest) is Ambiguous else (value,):
+                self._extremes.admit(time, each)
+        else:
+            self._extremes.clear()
+        self._latest, self._changed = value, time
+        self.board.remind(self, time + self._span)
+
+    def _moved(self, held: float, time: int) -> float:
+        least, greatest = self._extremes.at(time) if self._extremes else ANY_VALUE
+        return min(max(held, least), greatest)
 
 
 class Quantifier(Derived):

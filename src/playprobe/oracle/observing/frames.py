@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from playprobe.oracle.language import rotations
+from playprobe.oracle.language.ambiguity import ANYTHING, Ambiguous
 from playprobe.oracle.language.functions import UNKNOWN, Vector, whole
 from playprobe.oracle.language.terms import Frame
 from playprobe.oracle.observing.cells import NEVER, SILENT, Board, Derived
@@ -112,14 +113,13 @@ class Origin(Derived):
     def located(self, poses: Mapping[str, Pose]) -> Any:
         """Its value, with these poses in place of the latest ones."""
         links = self.tree.links
+        chain = [poses.get(frame) or pose_of(links[frame].transform) for frame in self.route or ()]
+        up, down = chain[: self._upward], chain[self._upward :]
         try:
-            chain = [
-                poses.get(frame) or pose_of(links[frame].transform) for frame in self.route or ()
-            ]
-            up, down = chain[: self._upward], chain[self._upward :]
             return whole(_orientation(up, down) if self._frame.orientation else _position(up, down))
         except (TypeError, ValueError, ZeroDivisionError):
-            return UNKNOWN
+            has_null = any(type(part) is Ambiguous for pose in chain for part in pose)
+            return ANYTHING if has_null else UNKNOWN
 
     def _connect(self) -> None:
         up, down = self.tree.lineage(self._frame.frame), self.tree.lineage(self._frame.base)

@@ -92,8 +92,11 @@ class Observer:
                 return self._filter(term, self.cell(term.of, binding))
         inputs: list[Cell] = []
         compute = self._compiled(term, binding, inputs, top=True)
-        eager = self._played and isinstance(term, terms.Call) and term.eager
-        return filters.Computed(self.board, term.height, inputs, compute, eager)
+        asks_known = isinstance(term, terms.Call) and term.eager
+        eager = self._played and asks_known
+        return filters.Computed(
+            self.board, term.height, inputs, compute, eager=eager, asks_known=asks_known
+        )
 
     def _compiled(
         self, term: Term, binding: Binding, inputs: list[Cell], *, top: bool = False

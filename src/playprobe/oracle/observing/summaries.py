@@ -4,6 +4,7 @@ import math
 from collections import deque
 
 from playprobe.core.event import NS_PER_SECOND
+from playprobe.oracle.language.ambiguity import unknown_for
 from playprobe.oracle.language.functions import UNKNOWN
 from playprobe.oracle.language.terms import Summary
 from playprobe.oracle.observing.cells import ANY_VALUE, NEVER, Board, Cell, Derived, as_number
@@ -30,6 +31,8 @@ class Summarised(Derived):
         self._pieces: deque[tuple[int, float, float]] = deque()
         """The start of each value, the value, and the integral up to that start."""
         self._blind_until = self._due = -NEVER
+        self._hole = UNKNOWN
+        """Its value while the window holds the latest unknown instant."""
 
     def update(self, time: int) -> None:
         (of,) = self.inputs
@@ -39,9 +42,10 @@ class Summarised(Derived):
         bounds = self._extremes.at(time) if self._sums and self._extremes else ANY_VALUE
         if sampled := of.times[-1] == time or not self._pieces:
             self._admit(time, float(as_number(of.value)))
+            self._hole = unknown_for(of.value) if self._lacking() else self._hole
         if self._lacking() or time < self._blind_until:
             self._due = NEVER if self._lacking() else self._blind_until
-            self.set(time, UNKNOWN)
+            self.set(time, self._hole)
         elif not self._sums:
             value = self._extremes.at(time)[self._op == "max_over"]
             self._due = self._extremes.next_change

@@ -6,6 +6,7 @@ from typing import Any
 
 from playprobe.core.event import NS_PER_SECOND, Event
 from playprobe.oracle.language import rotations
+from playprobe.oracle.language.ambiguity import ANYTHING, unknown_for
 from playprobe.oracle.language.functions import UNKNOWN
 from playprobe.oracle.language.terms import Field, Frame, Rate, Term
 from playprobe.oracle.observing.fields import MISSING, header_stamp, read_field
@@ -27,7 +28,7 @@ Blend = Callable[[Any, Any, float], Any]
 
 def blend_values(first: Any, second: Any, share: float) -> Any:
     if not share or type(first) is not type(second):
-        return first
+        return second if share and second is ANYTHING else first
     if type(first) is float:
         return first + (second - first) * share
     if type(first) is not tuple or len(first) != len(second):
@@ -75,7 +76,7 @@ class Track:
         self.received.append(time)
         self.times.append(own)
         self.stamps.append(stamp)
-        self.values.append(value)
+        self.values.append(value if value == value else unknown_for(value))
         if len(self.times) > self._most:
             self._forget()
 
@@ -158,7 +159,7 @@ class Lookahead:
             stamp = header_stamp(data)
             for field in fields:
                 if (value := read_field(data, field.path)) is not MISSING:
-                    self.fields[field].add(time, stamp, value if value == value else UNKNOWN)
+                    self.fields[field].add(time, stamp, value)
         for parent, child, item in links_in(data) if topic == self._tf_topic else ():
             if (track := self.links.get((parent, child))) is None:
                 track = self.links[parent, child] = Track(self._span, _blend_transforms, ahead=True)
