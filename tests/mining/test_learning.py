@@ -48,7 +48,7 @@ def failed(text, recording):
 @pytest.fixture(scope="module")
 def learned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("press")
-    return learn_rules([press(folder / f"{seed}.jsonl", seed) for seed in range(6)]).text
+    return learn_rules([press(folder / f"{seed}.jsonl", seed) for seed in range(10)]).text
 
 
 def test_other_good_runs_pass(learned, tmp_path):
@@ -75,9 +75,15 @@ def test_each_kind_of_rule_catches_its_fault(learned, tmp_path, fault, rule):
 
 
 def test_what_a_held_out_run_contradicts_is_not_proposed(learned, tmp_path):
-    runs = [press(tmp_path / f"{n}.jsonl", n, "hot" if n == 2 else "") for n in range(3)]
+    runs = [press(tmp_path / f"{n}.jsonl", n, "hot" if n == 2 else "") for n in range(10)]
     assert "heat stays" in learned
     assert "heat stays" not in learn_rules(runs).text
+
+
+def test_few_runs_give_no_rule_on_the_way_that_they_all_happened_to_go(tmp_path):
+    text = learn_rules([press(tmp_path / f"{seed}.jsonl", seed) for seed in range(4)]).text
+    assert failed(text, press(tmp_path / "run.jsonl", 20, "early")) == ([], 0)
+    assert failed(text, press(tmp_path / "run.jsonl", 20, "slow"))[0] == ["state keeps its rate"]
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=3, max_size=9), st.floats(1e-3, 10))
@@ -117,7 +123,7 @@ def played(path, seed, wired=True):
 
 
 def test_traces_of_played_games(tmp_path):
-    text = learn_rules([played(tmp_path / f"{seed}.mcap", seed) for seed in range(3)]).text
+    text = learn_rules([played(tmp_path / f"{seed}.mcap", seed) for seed in range(10, 20)]).text
     assert failed(text, played(tmp_path / "good.mcap", 7)) == ([], 0)
     unwired = played(tmp_path / "bad.mcap", 7, wired=False)
     assert failed(text, unwired)[0] == ["Hall/Switch 1.on goes with door.open"]
@@ -129,12 +135,14 @@ def test_the_command_on_tables_with_odd_names(tmp_path, monkeypatch):
     def learn(*words):
         return CliRunner().invoke(cli, ["learn", *words], catch_exceptions=False)
 
-    for run in range(3):
+    for run in range(10):
         rows = [f"{n / 10},{math.sin(n / 5 + run)},{n % 5 or ''},it's,{n % 3}" for n in range(60)]
         header = 'time,"Speed ""\\ (m/s)",until,remark,`'
         (tmp_path / f"{run}.csv").write_text("\n".join([header, *rows]))
     assert "at least 3 runs" in learn("0.csv", "1.csv").stderr
-    assert "3 rule(s) from 3 runs (ranges: 2, speeds: 1)" in learn(".").output
+    few = learn("0.csv", "1.csv", "2.csv")
+    assert few.exit_code == 3 and "record 7 more" in few.stderr
+    assert "3 rule(s) from 10 runs (ranges: 2, speeds: 1)" in learn(".").output
     assert playprobe.check("learned.toml", "0.csv").exit == 0
     assert "exists already" in learn(".").stderr
     assert "1 rule(s)" in learn(".", "--most", "1", "--out", "one.toml").output

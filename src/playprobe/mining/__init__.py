@@ -19,6 +19,7 @@ from playprobe.run.judging.recording import judge_recording
 
 FEWEST_RUNS = 3
 ENOUGH_RUNS = 10
+"""For rules on what a task does. No margin covers a way of doing it that none of the runs took."""
 DEFAULT_MOST = 30
 
 Sections = Mapping[str, list[Proposal]]
@@ -37,7 +38,7 @@ def learn_rules(
     if len(recordings) < FEWEST_RUNS:
         raise InputError(
             f"Learning needs at least {FEWEST_RUNS} runs, since some are held out to try the rules "
-            f"on, and got {len(recordings)}. {ENOUGH_RUNS} or more give better limits."
+            f"on, and got {len(recordings)}. Any rule but the rate of a topic needs {ENOUGH_RUNS}."
         )
     samples = Samples()
     # Every third run is held out, so that a drift over the series is on both sides.
@@ -45,29 +46,35 @@ def learn_rules(
         samples.read(recordings[number], topics)
     head = _head(len(recordings), samples.by_stamps)
     with np.errstate(all="ignore"):
-        sections = _strongest(_proposals(samples), 2 * most)
+        sections = _strongest(_proposals(samples, len(recordings)), 2 * most)
     for recording in recordings:
         sections = _passed(sections, head, recording)
     if not (sections := _strongest(sections, most)):
         raise TargetError(
-            "No rule held in all runs. Are they runs of one task, with the same signals? "
+            f"No rule was learned. {advice}"
+            if (advice := left_out(len(recordings)))
+            else "No rule held in all runs. Are they runs of one task, with the same signals? "
             "`playprobe signals RECORDING` lists those."
         )
     return Learned(_text(head, sections), {title: len(each) for title, each in sections.items()})
 
 
-def caution(runs: int) -> str:
-    """No margin covers a way of doing the task that none of the runs took."""
+def left_out(runs: int) -> str:
+    """What so few runs cannot support, and what would help."""
     if runs >= ENOUGH_RUNS:
         return ""
     return (
-        f"With {runs} runs the limits are wide, and a good run that goes another way than these "
-        f"may still fail. Learn again from {ENOUGH_RUNS} or more."
+        f"{runs} runs support only rules on the rates of topics. They may all have gone one of "
+        "several good ways, so ranges, speeds, orders and deadlines are left out. For those, "
+        f"record {ENOUGH_RUNS - runs} more good run(s), and learn from all {ENOUGH_RUNS}."
     )
 
 
-def _proposals(samples: Samples) -> Sections:
+def _proposals(samples: Samples, runs: int) -> Sections:
     signals = find_signals(samples)
+    rates = {"Rates of topics": list(ranges.rates(signals))}
+    if runs < ENOUGH_RUNS:
+        return rates
     steps = find_steps(signals)
     return {
         "Deadlines": list(sequences.deadlines(steps)),
@@ -76,7 +83,7 @@ def _proposals(samples: Samples) -> Sections:
         "Ranges": list(ranges.ranges(signals)),
         "Distances": list(ranges.clearances(signals)),
         "Speeds": list(ranges.speeds(signals)),
-        "Rates of topics": list(ranges.rates(signals)),
+        **rates,
         "Values": list(ranges.values(signals)),
     }
 

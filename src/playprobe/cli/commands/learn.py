@@ -9,7 +9,7 @@ from playprobe.cli.commands.check import reads_recording, recordings
 from playprobe.cli.saying import say
 from playprobe.core.errors import NO_ROOM, Exit, InputError
 from playprobe.formats.recordings import find_recordings, open_recording
-from playprobe.mining import DEFAULT_MOST, caution, learn_rules
+from playprobe.mining import DEFAULT_MOST, learn_rules, left_out
 
 
 @click.command()
@@ -35,7 +35,7 @@ def command(
 ) -> Exit:
     """Write a rule file from recordings or traces of runs that are known to be good.
 
-    Give three runs or more, as for `playprobe check`.
+    Give ten runs or more, as for `playprobe check`. Three give only the rates of topics.
     """
     if out.exists():
         raise InputError(f"{out} exists already. Remove it, or give another --out.")
@@ -50,6 +50,6 @@ def command(
         raise InputError(f"{out}: {error.strerror}. Give another --out.") from error
     kinds = ", ".join(f"{title.lower()}: {count}" for title, count in learned.counts.items())
     say(f"Wrote {out}: {sum(learned.counts.values())} rule(s) from {len(runs)} runs ({kinds}).")
-    if advice := caution(len(runs)):
+    if advice := left_out(len(runs)):
         say(advice)
     return Exit.PASSED
