@@ -16,7 +16,7 @@ from playprobe.oracle.language.formulas import Formula
 from playprobe.oracle.logic.bulk import Changes
 from playprobe.oracle.logic.network import Network
 from playprobe.oracle.logic.nodes import Node
-from playprobe.oracle.logic.pieces import Backlog, Pieces, aligned, over_ranges, union
+from playprobe.oracle.logic.pieces import Backlog, Pieces, aligned, over_ranges, sliding
 from playprobe.oracle.observing.cells import Cell, Numbers, Times, as_number
 from playprobe.oracle.observing.observer import Binding
 
@@ -136,9 +136,7 @@ class _Window(_Margin):
         if final:
             backlog.add(Pieces(np.array([end]), self._neutral, end + max(high, 0) + 1))
         times, values, _ = backlog.take(min(end + low, backlog.end - 1))
-        edges = union([np.array([self.frontier]), times - high, times - low])
-        edges = edges[edges.searchsorted(self.frontier) : edges.searchsorted(end)]
-        first, last = (times.searchsorted(edges + bound, "right") - 1 for bound in (low, high))
+        edges, first, last = sliding(times, low, high, self.frontier, end)
         best = np.fmin if self._window.every else np.fmax
         return Pieces(edges, over_ranges(best, values, first, last), end).compacted()
 

@@ -63,6 +63,22 @@ def union(times: Sequence[Times]) -> Times:
     return distinct
 
 
+def sliding(times: Times, low: int, high: int, start: int, end: int) -> tuple[Times, Times, Times]:
+    """The instants in [start, end) at which a window's pieces change, with its first and last.
+
+    One merge of the instants at which pieces enter and leave gives all three, with no search.
+    """
+    (entered, come), (left, gone) = (
+        times.searchsorted([start + bound + 1, end + bound]) for bound in (high, low)
+    )
+    edges = np.concatenate([[start], times[entered:come] - high, times[left:gone] - low])
+    order = edges.argsort(kind="stable")
+    edges = edges[order]
+    kept = np.flatnonzero(np.append(edges[1:] != edges[:-1], True))
+    leavers = (order > come - entered).cumsum()[kept]
+    return edges[kept], leavers + (left - 1), kept - leavers + (entered - 1)
+
+
 def aligned(parts: Sequence[Pieces]) -> tuple[Times, list[Numbers]]:
     """The values of several series at the times of them all. They must start together."""
     times = max((part.times for part in parts), key=len)
@@ -88,12 +104,13 @@ def _spread(part: Pieces, times: Times) -> Numbers:
 
 def over_ranges(best: np.ufunc, values: Numbers, first: Times, last: Times) -> Numbers:
     """The best of `values[first : last + 1]` for each pair, as two runs of a power of two."""
-    powers = np.frexp(last - first + 1)[1] - 1
-    result = np.empty(len(first))
-    for power, used in enumerate(np.bincount(powers)):
-        width = 1 << power
-        if used:
-            chosen = np.flatnonzero(powers == power)
-            result[chosen] = best(values[first[chosen]], values[last[chosen] - width + 1])
-        values = best(values[:-width], values[width:])
+    spans, result, width = last - first, np.empty(len(first)), 1
+    shortest, longest = spans.min(initial=len(values)) + 1, spans.max(initial=-1) + 1
+    while width <= longest:
+        if width <= shortest and longest < 2 * width:
+            return np.asarray(best(values[first], values[last - (width - 1)]))
+        if shortest < 2 * width:
+            chosen = np.flatnonzero((width - 1 <= spans) & (spans < 2 * width - 1))
+            result[chosen] = best(values[first[chosen]], values[last[chosen] - (width - 1)])
+        values, width = best(values[:-width], values[width:]), 2 * width
     return result

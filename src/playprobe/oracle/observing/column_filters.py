@@ -218,7 +218,7 @@ class _Timing(ColumnFilter):
     def _rate(self, times: Times, rows: Times) -> Series:
         span, step = self._span, self._span // timing.STEPS + 1
         counts, elapsed = self._since_a_span_ago(times, rows)
-        patience = 2 * elapsed // np.maximum(counts, 1)
+        patience = (2 * elapsed / np.maximum(counts, 1)).astype(np.int64)
         patience[elapsed < span] = max(span, SHORTEST_SILENCE_NS)
         overdue = np.append(self._overdue, rows + patience)
         recent, self._overdue = times[-len(overdue) :], overdue[-1:]

@@ -34,6 +34,9 @@ EMPTY = Series(np.empty(0, np.int64), np.empty(0))
 
 def holding(samples: Times, times: Times) -> Times:
     """The index of the sample that holds at each time, or -1."""
-    if 0 < len(times) <= len(samples) and np.array_equal(samples[-len(times) :], times):
-        return np.arange(len(samples) - len(times), len(samples))
+    if len(times):
+        # At a steady pace, each time falls on the next sample, and nothing need be searched.
+        first, last = samples.searchsorted(times[[0, -1]], "right") - 1
+        if first >= 0 and np.array_equal(samples[first : last + 1], times):
+            return np.arange(first, last + 1)
     return samples.searchsorted(times, "right") - 1
