@@ -191,7 +191,7 @@ def _above(tie: float, left: Column, right: Column) -> Column:
 
 def _met(values: Column, limit: Column, scale: Column, offset: Column) -> Column:
     near = np.abs(values - limit) < functions.FLOAT32_ERROR * np.abs(limit - offset)
-    return np.where(near, np.nan, values) if near.any() else values.copy()
+    return np.where(near, np.nan, values) if near.any() else values
 
 
 def _equal(left: Column, right: Column) -> Column:

@@ -49,7 +49,9 @@ class ColumnFilter:
     def _in_pauses(self, times: Times, step: Callable[[int], int], last: int = NEVER) -> Times:
         """The steps after each sample, until the next one or until a step has reached `last`."""
         ends, offsets = self._ends(times), [step(0)]
-        last = min(last, int((ends - times).max()))
+        if (longest := int((ends - times).max())) <= offsets[0]:
+            return EMPTY.times
+        last = min(last, longest)
         while offsets[-1] < last:
             offsets.append(offsets[-1] + step(offsets[-1]))
         return _after_each(times, ends, np.array(offsets))
@@ -159,12 +161,13 @@ class _Sum(ColumnFilter):
         at = self._merged(new, steps, times[np.append(True, lacking[:-1])] + span)
         first, last = holding(times, at - span), holding(times, at)
         full, first = first >= 0, np.maximum(first, 0)
-        known = Series(times, np.where(lacking, 0.0, values))
+        known = Series(times, np.where(lacking, 0.0, values)) if lacking.any() else whole
         totals, starts = _areas(known), np.maximum(at - span, times[0])
-        areas = _area_until(at, last, known, totals) - _area_until(starts, first, known, totals)
+        ends = totals[len(times) - len(at) :] if at is new else _area_until(at, last, known, totals)
+        areas = ends - _area_until(starts, first, known, totals)
         means = areas / (seconds := span / NS_PER_SECOND)
         # Rounding must not take the mean of 0.1 above 0.1.
-        before = last - (times[last] == at)
+        before = last - (1 if at is new else times[last] == at)
         if len(steady := np.flatnonzero(full & (values[first] == values[before]))):
             changes = np.append(0, np.cumsum(values[1:] != values[:-1]))
             steady = steady[changes[first[steady]] == changes[before[steady]]]
