@@ -3,6 +3,7 @@ import io
 import math
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from playprobe.core.errors import InputError
 from playprobe.formats.recordings import arrow_csv, base, layout, open_recording, table
 from playprobe.formats.recordings.blocks import as_blocks, as_events
 from playprobe.formats.recordings.times import UNITS, parse_time
+from tests.oracle.helpers import jittered, rngs
 
 
 @pytest.fixture
@@ -215,6 +217,29 @@ def test_times_whose_unit_is_plain(read, times, unit):
 def test_three_columns_for_each_marker(read, head):
     text = f"{head}\n1,0.5,1,2,3,4,5,6\n2,1,7,8,9,,,\n"
     assert read(text, "Hand.x", "Hand.z", "Head.y") == [(0.5, 1, 3, 5), (1, 7, 9, None)]
+
+
+@settings(max_examples=20)
+@given(
+    rngs, st.sampled_from([1, 30, 100]), st.sampled_from([1, 10**3, 10**6, 10**9]), st.booleans()
+)
+def test_markers_in_any_unit_of_time_are_read_rightly_or_refused(
+    tmp_path_factory, rng, hertz, per_second, has_axes
+):
+    times = jittered(rng, hertz, start := rng.uniform(0, 500), start + 20 / hertz)
+    points = rng.normal(size=(len(times), 6)).round(4)
+    head = "Time,Hand,,,Head,," + "\n,X1,Y1,Z1,X2,Y2,Z2" * has_axes
+    path = tmp_path_factory.mktemp("markers") / "run.csv"
+    rows = np.column_stack([times * per_second, points])
+    np.savetxt(path, rows, "%.6f", ",", header=head, comments="")
+    names = [f"{marker}.{axis}" for marker in ("Hand", "Head") for axis in "xyz"]
+    try:
+        events = list(open_recording(path).events())
+    except InputError as error:
+        assert per_second > 1 and "--time-unit" in str(error)
+    else:
+        found = [[each.time_ns / 1e9, *(each.data[name] for name in names)] for each in events]
+        assert np.array(found) == pytest.approx(np.column_stack([times, points]))
 
 
 TRC = """PathFileType\t4\t(X/Y/Z)\twalk.trc

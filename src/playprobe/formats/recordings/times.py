@@ -64,7 +64,7 @@ _DOTTED_DATE = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4})")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_SECONDS = range(9 * 10**8, 4 * 10**9)
 """From 1998 to 2096."""
-_IMPLAUSIBLE = (3, 1000), (8, 10), (250, 2)
+_IMPLAUSIBLE = (3, 1000), (8, 8), (250, 2)
 """So many rows, so many seconds apart, are more likely a log in smaller units."""
 
 
