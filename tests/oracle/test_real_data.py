@@ -79,6 +79,11 @@ def test_a_topic_that_speaks_on_change_keeps_its_value(rng, kind):
     assert outcome("known(x)", [*own, message(9000, END)], X).verdict == "passed"
 
 
+def test_a_burst_in_the_log_of_ros_is_no_pace():
+    events = [*topic("/rosout", np.arange(30) / 10, [2] * 30), message(60, END)]
+    assert outcome("x < 8", events, '[signals]\nx = "/rosout:data"').verdict == "passed"
+
+
 def test_silence_and_a_late_start_are_named_with_what_to_do():
     steady = topic("x", np.arange(30) / 10, [0.5] * 30)
     silent = [*steady, message(9, END)]
@@ -357,6 +362,36 @@ def test_a_promise_that_was_never_kept_is_no_pass(rng, form):
     require = f"for all d in door: {promise.format('d')}" if form == "for all" else require
     kept = (asked & (np.cumsum(done[:, ::-1], axis=1)[:, ::-1] > 0)).any(axis=1)
     assert outcome(require, events).verdict == ("passed" if kept.all() else "inconclusive")
+
+
+@settings(max_examples=15)
+@given(rngs, st.sampled_from([0.9, 0.99, 1.5]))
+def test_a_near_miss_is_the_nearest_sample(rng, limit):
+    fast, slow = jittered(rng, 20, 1, 3), jittered(rng, 3, 0, 3)
+    values = rng.random(len(fast))
+    events = in_order(topic("x", fast, values.tolist()), topic("y", slow, [0] * len(slow)))
+    result = outcome(f"x > {limit} -> y < 1", events, f'{X}\ny = "y:data"')
+    if values.max() > limit:
+        assert (result.verdict, result.near_miss) == ("passed", "")
+    else:
+        words = f"x came no nearer to {limit} than {values.max():.6g}"
+        assert tally(Result(target="run", rules=[result])).endswith(f"'rule' ({words}).")
+
+
+@settings(max_examples=15)
+@given(rngs, st.sampled_from([list, bytes, lambda data: base64.b64encode(bytes(data)).decode()]))
+def test_bytes_and_stamps_are_judged_as_their_numbers_however_they_are_sent(rng, sent):
+    fast, slow = jittered(rng, 20, 0, 2), np.append(0, jittered(rng, 3, 0, 2))
+    pins, stamps = rng.integers(0, 256, (len(fast), 3)), rng.integers(0, 256, len(slow))
+    whole, part = rng.choice([["sec", "nanosec"], ["secs", "nsecs"], ["seconds", "nanos"]]).tolist()
+    events = in_order(
+        topic("x", fast, map(sent, pins.tolist())),
+        topic("y", slow, [{whole: each, part: 5 * 10**8} for each in stamps.tolist()]),
+    )
+    times = np.union1d(fast, slow[slow > fast[0]])
+    x, y = (a[at.searchsorted(times, "right") - 1] for a, at in ((pins, fast), (stamps, slow)))
+    expected = false_stretches(times, x.max(axis=1) - x[:, 1] < y + 0.5, times[-1])
+    assert_violations(outcome("max(x) - x[1] < y", events, f'{X}\ny = "y:data"'), expected)
 
 
 @pytest.mark.parametrize(

@@ -159,6 +159,12 @@ class Rules:
         fields = [source for source in (*self.awaited, self.clock) if isinstance(source, Field)]
         return self.topics - {field.topic for field in fields}
 
+    @cached_property
+    def presets(self) -> frozenset[Field]:
+        """The fields that an initial value stands in for."""
+        sources = (source for atom in self.atoms for source in atom.term.presets)
+        return frozenset(source for source in sources if isinstance(source, Field))
+
     def columns(self, available: Collection[str]) -> list[str]:
         """Those of a table's columns that are read. `hand` stands for `hand.x` and its like."""
         names = [

@@ -34,6 +34,8 @@ DEEPEST = 150
 """Of a formula with all its names written out."""
 LONGEST_CHAIN = 30
 """Of definitions that use one another."""
+ROS_LOGS = "/rosout", "/rosout_agg", "/parameter_events"
+"""ROS's own topics that speak when something happens, in bursts that may look like a pace."""
 
 
 class Definitions:
@@ -131,7 +133,9 @@ class Definitions:
 
     def _stale(self, table: SignalTable) -> int | None:
         """An initial value says that the topic speaks only when something happens."""
-        limits = table.stale, self._file.stale, None if table.initial is None else 0
+        is_log = (table.source or "").partition(":")[0].strip() in ROS_LOGS
+        on_change = is_log or table.initial is not None
+        limits = table.stale, self._file.stale, 0 if on_change else None
         return next((limit for limit in limits if limit is not None), None)
 
     def _origin(self, name: str, table: SignalTable) -> Term:

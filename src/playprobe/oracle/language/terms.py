@@ -45,6 +45,12 @@ class Term:
         return frozenset(own).union(*(term.interpolated for term in self.inputs))
 
     @cached_property
+    def presets(self) -> frozenset["Source"]:
+        """The sources that an initial value stands in for."""
+        own = self.sources if isinstance(self, Preset) else ()
+        return frozenset(own).union(*(term.presets for term in self.inputs))
+
+    @cached_property
     def awaited(self) -> frozenset["Source"]:
         """The sources that must be heard of. To some terms, silence is a value."""
         if isinstance(self, Source):

@@ -18,6 +18,9 @@ MISSING: Any = object()
 """The message says nothing about the field, which is not the same as an unknown value."""
 FRAME = "frame "
 """Starts the entry that `field_paths` gives for a tf frame."""
+RETAINED = "/playprobe/retained"
+"""A key that marks a message from before the run, which gives values and is no event. It lists the
+fields that were left out as too old."""
 LISTED_ITEMS = 8
 LISTED_DEPTH = 20
 
@@ -200,7 +203,8 @@ def field_paths(data: Any) -> list[str]:
     if isinstance(links := dig(data, ("transforms",)), list):
         ends = (("child_frame_id",), ("header", "frame_id"))
         frames = [FRAME + str(dig(link, end)).lstrip("/") for link in links for end in ends]
-    return [*dict.fromkeys(frames), *field_values(data)]
+    withheld = paths if isinstance(paths := dig(data, (RETAINED,)), list) else ()
+    return [*dict.fromkeys(frames), *field_values(data), *map(str, withheld)]
 
 
 def field_values(data: Any) -> dict[str, Any]:
@@ -222,7 +226,8 @@ def _leaves(data: Any, path: str, above: Any, depth: int) -> Iterator[tuple[str,
         return
     if isinstance(data, Mapping):
         for key, value in data.items():
-            yield from _leaves(value, f"{path}.{key}" if path else str(key), data, depth + 1)
+            if key != RETAINED:
+                yield from _leaves(value, f"{path}.{key}" if path else str(key), data, depth + 1)
     elif isinstance(data, _LISTS):
         names = _names(data, above)
         if not len(data):

@@ -118,8 +118,8 @@ class Origin(Derived):
         try:
             return whole(_orientation(up, down) if self._frame.orientation else _position(up, down))
         except (TypeError, ValueError, ZeroDivisionError):
-            has_null = any(type(part) is Ambiguous for pose in chain for part in pose)
-            return ANYTHING if has_null else UNKNOWN
+            parts: list[Any] = [part for pose in chain for part in pose]
+            return ANYTHING if Ambiguous in map(type, parts) else UNKNOWN
 
     def _connect(self) -> None:
         up, down = self.tree.lineage(self._frame.frame), self.tree.lineage(self._frame.base)

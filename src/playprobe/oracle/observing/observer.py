@@ -191,7 +191,8 @@ class Observer:
             case terms.Summary():
                 return Summarised(board, term, of)
             case terms.Timing():
-                return timer(board, term, of, self.now)
+                route = self._route(term.of.topic) if isinstance(term.of, terms.Field) else Route()
+                return timer(board, term, of, route, self.now)
             case terms.Debounced(span_ns=span):
                 return filters.Debouncing(board, rank, of, span)
             case terms.Preset(initial=initial):

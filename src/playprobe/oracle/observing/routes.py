@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playprobe.oracle.observing.cells import Cell
-from playprobe.oracle.observing.fields import MISSING, Path, dig, header_stamp, plain, read_field
+from playprobe.oracle.observing.fields import (
+    MISSING,
+    RETAINED,
+    Path,
+    dig,
+    header_stamp,
+    plain,
+    read_field,
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -22,10 +30,16 @@ class Route:
     """Messages with the time of the last one. Each gets a nanosecond of its own."""
     stamp: int | None = None
     """Of the last message, once `keep_stamps` has been called."""
+    retained: bool = False
+    """Whether the last message is from before the run, once `keep_origins` has been called."""
 
     def keep_stamps(self) -> None:
         if self._keep_stamp not in self.handlers:
             self.handlers.append(self._keep_stamp)
+
+    def keep_origins(self) -> None:
+        if self._keep_origin not in self.handlers:
+            self.handlers.append(self._keep_origin)
 
     def receive(self, time: int, data: Any) -> None:
         for key, cell in self.keys:
@@ -52,3 +66,6 @@ class Route:
 
     def _keep_stamp(self, _: int, data: Any) -> None:
         self.stamp = header_stamp(data)
+
+    def _keep_origin(self, _: int, data: Any) -> None:
+        self.retained = type(data) is dict and RETAINED in data

@@ -7,6 +7,7 @@ from playprobe.core.event import NS_PER_SECOND
 from playprobe.oracle.language.functions import UNKNOWN
 from playprobe.oracle.language.terms import Timing
 from playprobe.oracle.observing.cells import LATE, LOST, NEVER, Board, Cell, Derived
+from playprobe.oracle.observing.routes import Route
 from playprobe.oracle.observing.silence import SHORTEST_SILENCE_NS
 
 STEPS = 10
@@ -17,8 +18,11 @@ FINEST_AGE_NS = NS_PER_SECOND // 100
 class _Timer(Derived):
     """After a lost connection it is unknown, until the next message at least."""
 
-    def __init__(self, board: Board, term: Timing, of: Cell, start_ns: int) -> None:
+    def __init__(self, board: Board, term: Timing, of: Cell, route: Route, start_ns: int) -> None:
         super().__init__(board, term.height, (of,))
+        self._route, self._counts = route, term.op in ("event", "count")
+        if self._counts:
+            route.keep_origins()
         self._span, self._start = term.span_ns, start_ns
         self._last: int | None = None
         self._messages: deque[int] = deque()
@@ -30,7 +34,7 @@ class _Timer(Derived):
             self._late |= of.value is LATE
             if of.value is LOST:
                 self._lost = True
-            elif of.heard:
+            elif of.heard and not (self._counts and self._route.retained):
                 self._hear(time)
                 self._last, self._lost = time, False
         if (value := UNKNOWN if self._lost else self._at(time)) is not None:
@@ -135,6 +139,6 @@ class _Rate(_Timer):
         return None if elapsed < self._span else count * NS_PER_SECOND / elapsed
 
 
-def timer(board: Board, term: Timing, of: Cell, start_ns: int) -> Cell:
+def timer(board: Board, term: Timing, of: Cell, route: Route, start_ns: int) -> Cell:
     kinds = {"event": _Event, "arrival": _Arrival, "age": _Age, "count": _Count, "rate": _Rate}
-    return kinds[term.op](board, term, of, start_ns)
+    return kinds[term.op](board, term, of, route, start_ns)

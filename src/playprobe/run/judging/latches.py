@@ -5,13 +5,15 @@ topic is kept, but for topics that stream: those speak again by themselves, or h
 test before.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from playprobe.core.event import NS_PER_SECOND, Event
 from playprobe.oracle import Rules
+from playprobe.oracle.language.terms import Field, Source
+from playprobe.oracle.observing.fields import RETAINED, field_paths, parse_path
 from playprobe.protocol.marks import Live, Mark
 
 STREAMING_MESSAGES = 20
@@ -47,14 +49,26 @@ class Latches:
 
     def held(self, rules: Rules) -> Iterator[tuple[str, Any]]:
         """Topics with their messages. What was heard also goes before any `initial` value."""
-        with_initial = rules.optional_topics - {rules.file.tf_topic}
         for topic, last in self._last.items():
-            if (
-                last.in_a_row < STREAMING_MESSAGES
-                or topic in with_initial
-                or topic.endswith("_static")
-            ):
-                yield topic, last.message
+            presets = _keys(rules.presets, topic)
+            others = _keys(rules.awaited, topic) - presets
+            if last.in_a_row < STREAMING_MESSAGES or topic.endswith("_static"):
+                if last.message is not None or presets or topic not in rules.optional_topics:
+                    yield topic, last.message
+            elif presets:
+                yield topic, last.message and _without(last.message, others)
+
+
+def _keys(sources: Iterable[Source], topic: str) -> set[str]:
+    """Those of the topic's messages under which the sources lie."""
+    paths = (each.path for each in sources if isinstance(each, Field) and each.topic == topic)
+    return {(parse_path(path) or ("",))[0] for path in paths}
+
+
+def _without(message: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:
+    kept = {key: value for key, value in message.items() if key not in keys}
+    withheld = field_paths({key: message[key] for key in keys if key in message})
+    return kept | {RETAINED: withheld} if withheld else kept
 
 
 def _all_frames(before: Any, message: Any) -> Any:

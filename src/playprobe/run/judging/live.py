@@ -7,6 +7,7 @@ from typing import Any
 from playprobe.core.event import NS_PER_SECOND, Event
 from playprobe.formats.trace import TraceWriter
 from playprobe.oracle import Alarm, Monitor, Rules
+from playprobe.oracle.observing.fields import RETAINED
 from playprobe.protocol.marks import MARKS, Live, Mark
 from playprobe.protocol.payloads import to_json
 from playprobe.protocol.stream import Stream
@@ -95,7 +96,8 @@ class Watch:
         if self._by_stamps and isinstance(header := (message or {}).get("header"), dict):
             # Its stamp is from before the start, and must not set the clock.
             message = {**message, "header": {**header, "stamp": {"sec": 0, "nanosec": 0}}}
-        return self._message(Event(time_ns, topic, message))
+        marked = None if message is None else {RETAINED: [], **message}
+        return self._message(Event(time_ns, topic, marked))
 
     def _message(self, event: Event) -> Sequence[Alarm]:
         self._now_ns = event.time_ns
