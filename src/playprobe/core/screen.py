@@ -26,8 +26,8 @@ class Widget:
     """Something on the screen that takes the pointer."""
 
     id: str
-    kind: Literal["button", "slider", "text", "list", "area"] = "button"
-    """An `area` may take clicks, drags or drops, as a card or a unit does."""
+    kind: Literal["button", "slider", "text", "list", "area", "link"] = "button"
+    """An `area` takes clicks, drags or drops, as a card or a unit does. A `link` loads a page."""
     label: str = ""
     scripts: tuple[str, ...] = ()
     """Those that may answer to it, as keys of `Screen.unreached`."""

@@ -34,3 +34,8 @@ def test_controls_without_telling_names_are_learned_and_the_plan_is_a_walk(tmp_p
 def test_an_error_after_three_minutes_is_found_and_cut_to_a_wait(tmp_path):
     [finding] = play(tmp_path, "Arcade", 9000, bug="late").findings
     assert finding.interactions == 1
+
+
+def test_with_no_body_one_way_is_kept_for_long_and_a_link_is_seldom_followed(tmp_path):
+    [finding] = play(tmp_path, "Corridor", 1500).findings
+    assert "the end of the corridor" in finding.message

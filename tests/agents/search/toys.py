@@ -113,3 +113,35 @@ class Arcade:
 
     def close(self):
         pass
+
+
+class Corridor:
+    """A page with a link to itself. The bug is 8 s to the right, and any pause starts it over."""
+
+    traits = TRAITS
+    controls = "mouse:left", *(f"key:{key}" for key in ("Up", "Down", "Left", "Right", *"WASD"))
+
+    def __init__(self):
+        self.reloads = 0
+
+    def reset(self, seed):
+        self.ticks = self.run = 0
+
+    def observe(self, agent):
+        screen = Screen(self.controls, reset_ticks=1000, widgets=(Widget("home", "link"),))
+        screen.variables = {"hero.metres": self.run // 60}
+        return Observation(self.ticks / 60, (0, 0, 0), None, (), (), screen=screen)
+
+    def step(self, actions):
+        hold = each if isinstance(each := actions["player"], Hold) else Hold()
+        self.ticks += hold.ticks + hold.rest
+        self.run = self.run + hold.ticks if "key:Right" in hold.controls and not hold.rest else 0
+        self.reloads += hold.at == "home" and "mouse:left" in hold.controls
+        if self.reloads > 20:
+            raise RuntimeError("reloaded over and over")
+        if self.run > 480:
+            raise KeyError("the end of the corridor")
+        return []
+
+    def close(self):
+        pass

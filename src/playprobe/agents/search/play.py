@@ -91,7 +91,8 @@ class Play:
     @property
     def widgets(self) -> list[Widget]:
         """Those that can be used without giving up much."""
-        shown, context = self.screen.widgets, self.context
+        context = self.context
+        shown = [w for w in self.screen.widgets if not (w.kind == "link" and context.tries[w.id])]
         if self.is_expendable:
             return [each for each in shown if type_of(each.id) not in self.risks.fatal]
         leaving = {

@@ -18,6 +18,7 @@ from playprobe.agents.search.strategies.mash import Mash
 from playprobe.agents.search.strategies.move_on import MoveOn
 from playprobe.agents.search.strategies.pointing import Point
 from playprobe.agents.search.strategies.repeat import Repeat
+from playprobe.agents.search.strategies.run import Run
 from playprobe.agents.search.strategies.scan import Scan
 from playprobe.agents.search.strategies.session_events import SessionEvents
 from playprobe.agents.search.strategies.shoot import Shoot
@@ -46,6 +47,7 @@ STRATEGIES: tuple[type[Strategy], ...] = (
     MoveOn,
     Point,
     Repeat,
+    Run,
     Scan,
     SessionEvents,
     Shoot,

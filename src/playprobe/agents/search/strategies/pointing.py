@@ -1,5 +1,7 @@
 """Clicks and drags on things and on any spot: to select and then order, to place, to drop."""
 
+from typing import Any
+
 from playprobe.agents.search.play import tap
 from playprobe.agents.search.strategies.strategy import Moves, Strategy
 from playprobe.core.action import Detail, Hold
@@ -18,7 +20,7 @@ class Point(Strategy):
         buttons = [each for each in POINTER_BUTTONS if each in play.screen.controls]
         for _ in range(rng.randint(2, 8)):
             button = LEFT_BUTTON if rng.random() < 0.6 else rng.choice(buttons)
-            first, second = play.any_target(), play.any_target()
+            first, second = self._target(), self._target()
             if (dice := rng.random()) < 0.4:
                 yield Hold((button,), 4, detail=Detail.POSE, **first)
                 yield Hold((button,), rng.choice((6, 12, 60)), detail=Detail.POSE, **second)
@@ -28,3 +30,11 @@ class Point(Strategy):
                 if dice < 0.55:
                     yield tap(*play.some_controls(1), detail=Detail.POSE, **second)
                 yield tap(button, rest=rng.choice((6, 30)), **second)
+
+    def _target(self) -> dict[str, Any]:
+        """Where no things are known, the game may be a canvas in a corner of the page."""
+        play = self.play
+        areas = [each.id for each in play.widgets if each.kind == "area"]
+        if areas and not play.screen.things and self.rng.random() < 0.7:
+            return {"at": self.rng.choice(areas), "pointer": play.any_spot()}
+        return play.any_target()
