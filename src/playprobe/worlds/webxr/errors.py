@@ -11,6 +11,9 @@ from playprobe.worlds.webxr.spots import Spot
 Json = Mapping[str, Any]
 
 _FRAME = re.compile(r"^\s+at (async )?(?:(.*?) \()?(\S+?):(\d+):(\d+)\)?$", re.MULTILINE)
+_WASM_FRAME = re.compile(
+    r"^\s+at (?:(.*?)(?:::h\w{16})? \()?\S+:(wasm-function\[\d+\])", re.MULTILINE
+)
 _SLIP = re.compile(r"\b(Type|Reference|Range)Error: (?!Failed to (fetch|execute|load))")
 # The browser reports what a listener throws, and goes on with whoever sent the event.
 _SENDS_AN_EVENT = re.compile(r"\.(dispatchEvent|click|emit)$")
@@ -39,6 +42,8 @@ class PageError(NamedTuple):
     """Whether it came before play began."""
     failed_url: str = ""
     """That of the load whose failure the app was just dealing with."""
+    in_wasm: tuple[str, ...] = ()
+    """The WebAssembly functions in its stack, by name or else by number."""
 
     @property
     def kind(self) -> Kind:
@@ -84,7 +89,8 @@ def from_exception(details: Json) -> PageError:
         "", details.get("url", ""), details["lineNumber"] + 1, details["columnNumber"] + 1
     )
     how: Literal["thrown", "rejected"] = "rejected" if "promise" in details["text"] else "thrown"
-    return PageError(how, text, stack, stack or (place,))
+    in_wasm = tuple(name or number for name, number in _WASM_FRAME.findall(thrown))
+    return PageError(how, text, stack, stack or (place,), in_wasm=in_wasm)
 
 
 def from_console(text: str, event: Json) -> PageError:

@@ -44,7 +44,8 @@ def key_of(message: str, error: PageError, sources: Sources) -> str:
     if _QUOTES_CODE.search(message) and "is not defined" not in message and is_minified:
         steady = _CODE.sub(lambda code: _MADE_UP_NAME.sub("_", code[0]), steady)
     site = _key(steady, frame and _without_hash(_file_of(frame), is_minified), frame)
-    return " < ".join([site, *_causes(error, spots)])
+    # All of a module's traps read alike, and reach JavaScript at the same call.
+    return " < ".join([site, *error.in_wasm, *_causes(error, spots)])
 
 
 def _key(message: str, file: str | None, frame: Frame | None) -> str:

@@ -176,11 +176,15 @@ class Journal:
         frames = (f for f in error.stack or error.reported_at if not f.url.startswith(_SIGNAL))
         key = key_of(message, error, self._sources)
         former = former_key(self._tidy(error.text, hides=False), error, self._sources)
+        lines = [
+            *(f"at {name} (WebAssembly)" for name in error.in_wasm),
+            *map(self._describe, frames),
+        ]
         return Fault(
             error.kind,
             key,
             message or "An error without a message.",
-            detail="\n".join([*map(self._describe, frames)][:_FRAMES_SHOWN]),
+            detail="\n".join(lines[:_FRAMES_SHOWN]),
             former_keys=(former,) if former != key else (),
         )
 
