@@ -93,7 +93,11 @@ class CodeCoverage:
 
     def texts(self) -> list[str]:
         """Of the app's own scripts."""
-        return [text for script in self.sources for text in script.own_texts()]
+        return [text for script in self.sources for text in script.own_texts]
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._news)
 
     def ran(self) -> dict[str, int]:
         """For `Screen.ran`: what has been collected since the last call."""

@@ -25,6 +25,8 @@ _LIBRARY = re.compile(
     r"/(node_modules|bower_components|vendor|libs?|jsm|third[-_]party|@vite|@react-refresh)(/|$)"
     r"|[.-]min\.js$|/(three|aframe|babylon(js)?|playcanvas)([.-][^/]*)?\.m?js$"
     r"|\.(framework|loader)\.js$"
+    r"|/(phaser|pixi|p5|kaboom|kaplay|melonjs|createjs|matter|cannon|ammo|howler|jquery)"
+    r"([.-](\d+|esm?|module|umd|legacy|wasm|arcade-physics))*\.m?js$"
     # Babylon.js ships maps of its own, which lead out of node_modules.
     r"|/(dev|lts)/(core|gui|loaders|materials|serializers|addons|inspector)/(src|generated)/"
 )
@@ -91,8 +93,9 @@ class Script:
     def text(self, start: int, end: int) -> str:
         return self._encoded[start * UNIT : end * UNIT].decode("utf-16-le", "replace")
 
-    def own_texts(self) -> Iterator[str]:
-        return (self.text(start, end) for start, end in self._own)
+    @cached_property
+    def own_texts(self) -> list[str]:
+        return [self.text(start, end) for start, end in self._own]
 
     def functions_named(self, name: str) -> int:
         return sum(self._label(site) == name for site in self._outline.functions)

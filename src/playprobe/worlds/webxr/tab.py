@@ -30,6 +30,9 @@ _WARM_UP_STEPS = 3
 _ROUNDS_OF_LOADS = 20
 _LINES_KEPT = 1000
 _TICKS_BETWEEN_COUNTS = 45
+_MOST_TICKS_BETWEEN_COUNTS = 150
+_COUNTS_OF_GRACE = 4
+_TICKS_A_VAIN_COUNT_ADDS = 15
 _JPEG_QUALITY = 80
 _IDLE: Json = {"controls": (), "at": "", "pointer": None, "text": "", "limbs": ()}
 
@@ -60,7 +63,7 @@ class Tab:
         secrets = Secrets.of([app.url], startup_values(app.options.startup))
         self.journal = Journal(origin_of(app.url), app.coverage, secrets, app.log, app.doubts)
         app.coverage.sources.headers = login_in(app.url)
-        self.loads = self._uncounted_ticks = 0
+        self.loads = self._uncounted_ticks = self._vain_counts = 0
         self._app = app
         self._crashed = asyncio.Event()
         self._probes: dict[str, dict[str, str]] = {}
@@ -142,9 +145,7 @@ class Tab:
         if await self._within(seconds, self._settle()):
             reports.append(await self._within(seconds, self._call("view", order)))
         self._uncounted_ticks += order["ticks"] + order["rest"]
-        # Beside an engine, a reading costs as much as many frames.
-        is_due = self._app.entrance.fallback or self._uncounted_ticks >= _TICKS_BETWEEN_COUNTS
-        if order["detail"] >= Detail.SCREEN and is_due:
+        if order["detail"] >= Detail.SCREEN and self._is_count_due():
             reports[-1] = {**reports[-1], "novelty": await self._within(seconds, self._count())}
         return reports
 
@@ -258,9 +259,17 @@ class Tab:
             self._dialogs.can_wait = False
         return call.result() if call.done() else {"screen": self._dialogs.screen()}
 
+    def _is_count_due(self) -> bool:
+        """A reading costs as much as many frames, so it gets rarer while it brings no news."""
+        least = 0 if self._app.entrance.fallback else _TICKS_BETWEEN_COUNTS
+        gap = least + _TICKS_A_VAIN_COUNT_ADDS * max(0, self._vain_counts - _COUNTS_OF_GRACE)
+        return self._uncounted_ticks >= min(gap, _MOST_TICKS_BETWEEN_COUNTS)
+
     async def _count(self) -> int:
-        self._uncounted_ticks = 0
-        return await self._app.coverage.collect(self._session, self._page)
+        coverage, self._uncounted_ticks = self._app.coverage, 0
+        novelty = await coverage.collect(self._session, self._page)
+        self._vain_counts = 0 if coverage.has_news else self._vain_counts + 1
+        return novelty
 
     async def _photograph(self) -> str:
         if (picture := await self._call("photograph")) is not None:
