@@ -4,7 +4,7 @@
 LIBRARIES := iwer@2.5.0 @iwer/sem@2.4.0 three@0.188.0 @webxr-input-profiles/assets@1.0.20 \
 	aframe@1.8.0 aframe@1.7.0 aframe@1.4.1 aframe@1.4.0 aframe@1.0.4 \
 	aframe-extras@6.1.1 aframe-environment-component@1.5.0 aframe-blink-controls@0.4.3 \
-	babylonjs@9.28.0 babylonjs-gui@9.28.0
+	babylonjs@9.28.0 babylonjs-gui@9.28.0 phaser@4.3.0 pixi.js@8.23.0 playcanvas@2.24.3
 # Packages with example pages, which are unpacked.
 PAGES := aframe-event-set-component@5.1.0 aframe-state-component@7.1.1 \
 	super-hands@3.0.6 @c-frame/aframe-physics-system@4.2.3

@@ -4,6 +4,7 @@ import pytest
 
 from playprobe.core.action import Detail
 from playprobe.worlds.webxr.keys import keys_in
+from playprobe.worlds.webxr.script import is_library
 
 LOG = """<script>
 const log = (target, types, tell = (event) => event.type) =>
@@ -144,6 +145,7 @@ def test_links_within_the_app_are_followed_and_the_guards_hold(launch, serve, tm
     own = serve(tmp_path)
     tester = launch(f"http://localhost:{own.server_port}/app/", avoid="buy now")
     assert list(tester.widgets) == ["play", "shop", "blog", "credits", "send", "amount"]
+    assert (tester.widgets["play"], tester.widgets["send"]) == ("link", "button")
     for name in ("shop", "blog", "send", "b", "canvas", "amount"):
         tester.click(name)
     tester.hold("key:Enter")
@@ -171,3 +173,74 @@ def test_the_picture_stands_in_for_code_that_cannot_be_read(page, tmp_path):
         tester.hold(key)
         pictures.append(tester.screen.picture)
     assert "" != pictures[0] == pictures[1] != pictures[2]
+
+
+GAMES = {
+    "phaser@4.3.0/dist/phaser.min.js": """
+        function create() {
+          this.cameras.main.setScroll(100, 50).setZoom(2);
+          const button = (text, x) => this.add.text(x, 250, text).setInteractive();
+          button("Start", 400).on("pointerup", () => console.log("started"));
+          button("Cheat", 500).setVisible(false);
+        }
+        new Phaser.Game({ width: 800, height: 600, banner: false, scene: { create } });""",
+    "pixi.js@8.23.0/dist/pixi.min.js": """
+        const app = new PIXI.Application();
+        await app.init({ width: 800, height: 600 });
+        document.body.append(app.canvas);
+        const button = (text, visible) =>
+          app.stage.addChild(new PIXI.Text({ text, visible, x: 90, y: 400, eventMode: "static" }));
+        button("Start", true).on("pointertap", () => console.log("started"));
+        button("Cheat", false);""",
+    "playcanvas@2.24.3/build/playcanvas.min.js": """
+        const canvas = document.body.appendChild(document.createElement("canvas"));
+        const app = new pc.Application(canvas, { elementInput: new pc.ElementInput(canvas) });
+        function add(parent, name, ...component) {
+          const entity = new pc.Entity(name);
+          entity.addComponent(...component);
+          parent.addChild(entity);
+          return entity;
+        }
+        add(app.root, "eye", "camera");
+        const menu = add(app.root, "menu", "screen", { screenSpace: true });
+        const looks = { type: "image", anchor: [0.8, 0.7, 0.8, 0.7], width: 20, useInput: true };
+        add(menu, "Start", "element", looks).element.on("click", () => console.log("started"));
+        add(menu, "Cheat", "element", looks).enabled = false;
+        app.start();""",
+}
+
+
+@pytest.mark.parametrize("engine", GAMES)
+def test_the_buttons_that_an_engine_draws_are_clicked_by_name(page, engine):
+    tester = page(
+        f"""<script src="https://unpkg.com/{engine}"></script>
+        <script type="module">{GAMES[engine]}</script>""",
+        flat=True,
+    )
+    assert [name for name in tester.widgets if "/" in name] == ["canvas/start"]
+    assert "started" in tester.click("canvas/start")
+    assert not tester.faults
+
+
+@pytest.mark.parametrize(
+    ("name", "is_engine"),
+    [("phaser.js", True), ("jquery-3.7.1.js", True), ("pixi.mjs", True), ("phaser-game.js", False)],
+)
+def test_an_engine_beside_the_game_is_not_its_own_code(name, is_engine):
+    assert is_library(f"http://localhost/js/{name}") == is_engine
+
+
+def test_traps_in_two_webassembly_functions_are_two_findings(page):
+    # Two functions with no result, exported as "a" and "d", whose bodies are `unreachable`.
+    module = bytes.fromhex(
+        "0061736d01000000 010401600000 0303020000 070902 01610000 01640001 0a0902 0300000b 0300000b"
+    )
+    tester = page(f"""<canvas></canvas><script>
+        const game = new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.from({[*module]})));
+        onkeydown = ({{ key }}) => game.exports[key]();
+        </script>""")
+    for key in ("key:A", "key:D", "key:A"):
+        tester.hold(key)
+    first, second, third = tester.faults
+    assert first.key == third.key != second.key
+    assert second.detail.startswith("at wasm-function[1] (WebAssembly)")

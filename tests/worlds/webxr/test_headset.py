@@ -87,6 +87,7 @@ def test_sticks_and_face_buttons_are_offered_once_the_app_reads_them(three):
         onFrame(() => {
           for (const { gamepad, handedness } of renderer.xr.getSession()?.inputSources ?? []) {
             if (gamepad.buttons[5].pressed) console.log(handedness);
+            if (gamepad.axes[0] !== 0) console.log("a touchpad");
             rig.position.z += gamepad.axes[3] / 10;
           }
         });""")

@@ -4,7 +4,7 @@ import pytest
 
 from playprobe.core.entity import Affordance
 from playprobe.core.headset import Limb
-from tests.worlds.webxr.apps import BUILD, aframe_page
+from tests.worlds.webxr.apps import BUILD, aframe_page, three_page
 
 TARGETS = """
 <a-box id="ahead" counts class="clickable" position="-1 1.5 -4"></a-box>
@@ -75,6 +75,51 @@ def test_what_is_in_a_closed_box_cannot_be_used_from_within_it(aframe, opacity, 
         <a-sphere id="pearl" counts class="clickable" radius=".03" position="0 1.4 -.15"></a-sphere>
         <a-box opacity="{opacity}" position="0 1.4 0" scale="0.4 0.4 0.4"></a-box>""")
     assert tester.use("pearl") == is_used
+
+
+def test_a_raycast_on_a_fine_mesh_hits_what_three_js_alone_hits(three):
+    tester = three("""
+        const { raycast } = THREE.Mesh.prototype;
+        const knot = add("knot", [0, 1, -3], new THREE.TorusKnotGeometry(1, 0.4, 64, 8));
+        knot.material.side = THREE.DoubleSide;
+        knot.scale.set(1, -2, 0.5);
+        knot.geometry.setDrawRange(0, 2502);
+        const tell = (hits) => String(hits.map((hit) => [hit.faceIndex, hit.distance]));
+        Object.assign(knot.userData, { hits: 0, differences: 0 });
+        onFrame((time) => {
+          knot.rotation.y = time;
+          const way = new THREE.Vector3(Math.sin(time) / 4, Math.cos(3 * time) / 2, -1).normalize();
+          const ray = new THREE.Raycaster(new THREE.Vector3(0, 1, 1), way);
+          const [ours, theirs] = [[], []];
+          knot.raycast(ray, ours);
+          raycast.call(knot, ray, theirs);
+          knot.userData.hits += ours.length;
+          knot.userData.differences += tell(ours) !== tell(theirs);
+        });""")
+    tester.wait(20)
+    assert tester.value("knot", "hits") > 50
+    assert tester.value("knot", "differences") == 0
+
+
+def test_a_controllers_model_comes_a_moment_after_the_player_can_press(aframe):
+    tester = aframe(
+        TARGETS + '<a-entity laser-controls="hand: right" raycaster="objects: .clickable">',
+        'addEventListener("controllermodelready", () => console.log("ready"));',
+    )
+    assert "ready" not in tester.hold("right:trigger")
+    assert "ready" in tester.hold(ticks=40) + tester.hold()
+    tester.hold("right:trigger", "right:grip", "right:a", "right:stick_up", at="ahead")
+    assert tester.use("ring")
+    assert not tester.faults
+
+
+def test_a_vr_button_with_only_an_icon_is_known_by_its_handler(launch, tmp_path):
+    script = """
+        icon.onclick = async () =>
+          renderer.xr.setSession(await navigator.xr.requestSession("immersive-vr"));
+        renderer.xr.setReferenceSpaceType("local");"""
+    html = '<button id="icon"><i class="goggles"></i></button>'
+    assert launch(three_page(tmp_path, script, html, "start({ button: false });")).screen.headset
 
 
 def test_a_repeated_raycast_gives_fresh_hits_and_follows_the_mesh(three):

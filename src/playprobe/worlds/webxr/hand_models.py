@@ -1,4 +1,4 @@
-"""Stand-ins for A-Frame's models of hands, which are dead until one has loaded."""
+"""Stand-ins for A-Frame's models of hands and controllers, which are dead until one has loaded."""
 
 import base64
 import json
@@ -6,6 +6,8 @@ import struct
 
 _GESTURES = ("Open", "Point", "Point + Thumb", "Fist", "Hold", "Thumb Up")
 _BONES = 25
+_FACE_BUTTONS = [f"{letter}_button" for letter in "abxy"]
+_LEVERS = "trigger", "squeeze", "thumbstick"
 _BYTE, _FLOAT = 5121, 5126
 
 
@@ -29,6 +31,17 @@ def tracked_hand() -> bytes:
         ],
         skins=[{"joints": bones}],
     )
+
+
+def controller() -> bytes:
+    """For `meta-touch-controls`, which finds the parts that it moves and tints by their names."""
+    levers = *_LEVERS, "thumbstick_xaxis", "thumbstick_yaxis"
+    moving = [*_FACE_BUTTONS, *(f"xr_standard_{name}" for name in levers)]
+    parts = [
+        *({"name": name, "mesh": 0} for name in (*_LEVERS, *_FACE_BUTTONS)),
+        *({"name": f"{name}_pressed_{end}"} for name in moving for end in ("value", "min", "max")),
+    ]
+    return _model(nodes=[{"children": list(range(1, len(parts) + 1))}, *parts])
 
 
 def _model(**parts: object) -> bytes:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from playprobe.core.errors import InputError, TargetError
-from playprobe.worlds.webxr.hand_models import posed_hand, tracked_hand
+from playprobe.worlds.webxr.hand_models import controller, posed_hand, tracked_hand
 from playprobe.worlds.webxr.options import WebXROptions
 from playprobe.worlds.webxr.packages import Packages
 
@@ -37,6 +37,7 @@ _PROFILES = re.compile(
     r"(dist/profiles/.+\.json)"
 )
 _HAND_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/(oculus-)?hands/[\w/]+\.glb")
+_CONTROLLER_MODEL = re.compile(r"https?://cdn\.aframe\.io/controllers/(oculus|meta)/[\w-]+\.glb")
 _AFRAME_FOR_OLD_PAGES = "1.8.0"
 _MEDIA_TYPES = {
     **dict.fromkeys((".js", ".mjs", ".cjs"), "text/javascript; charset=utf-8"),
@@ -102,6 +103,8 @@ class Mirrors:
             return None
         if hand := _HAND_MODEL.fullmatch(bare):
             return Answer(tracked_hand() if hand[1] else posed_hand(), "model/gltf+json")
+        if _CONTROLLER_MODEL.fullmatch(bare):
+            return Answer(controller(), "model/gltf+json")
         if (published := _published_as(bare)) and (file := self._file_of(published)):
             return Answer(file.read_bytes(), media_type(file), published.note)
         return None
@@ -127,7 +130,8 @@ class Mirrors:
 
 def has_stand_in(url: str) -> bool:
     bare = re.sub(r"[?#].*", "", url)
-    return bool(_HAND_MODEL.fullmatch(bare) or _published_as(bare))
+    is_model = _HAND_MODEL.fullmatch(bare) or _CONTROLLER_MODEL.fullmatch(bare)
+    return bool(is_model or _published_as(bare))
 
 
 def _published_as(url: str) -> _Published | None:

@@ -4,7 +4,7 @@ import { clock } from "./clock.js";
 import { forwardOf, headset, limbs, whereIs } from "./headset.js";
 import { spy } from "./hooks.js";
 import { rayTargets } from "./instances.js";
-import { castOnce, isPlainMesh } from "./recasts.js";
+import { castNarrowly, isPlainMesh } from "./narrowing.js";
 import {
   distance,
   dot,
@@ -136,7 +136,7 @@ export function spyOnRaycast(node) {
     casting.depth++;
     try {
       result = isPlain
-        ? castOnce(original, this, raycaster, hits)
+        ? castNarrowly(original, this, raycaster, hits)
         : original.call(this, raycaster, hits);
     } finally {
       casting.depth--;

@@ -44,6 +44,8 @@ function schedule(handler, delay, args, repeats) {
   return arm(++lastHandle, { run, repeats, delay: Math.max(delay | 0, 0) }, clock.now);
 }
 
+export const after = (delay, run) => schedule(run, delay, [], false);
+
 function enqueue(callbacks, callback) {
   if (typeof callback !== "function") throw new TypeError("The callback is not a function.");
   callbacks.set(++lastHandle, callback);
@@ -86,7 +88,7 @@ export function installClock(seed) {
   AbortSignal.timeout = (delay) => {
     const control = new AbortController();
     const abort = () => control.abort(new DOMException("signal timed out", "TimeoutError"));
-    schedule(abort, delay, [], false);
+    after(delay, abort);
     return control.signal;
   };
 }

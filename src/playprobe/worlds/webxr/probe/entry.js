@@ -1,6 +1,6 @@
 // Gets the app into an immersive session, as a user would, or finds that it has none.
 
-import { aframeScene, isForMouseOnly } from "./aframe.js";
+import { aframeScene, isForMouseOnly, listenersOf } from "./aframe.js";
 import { clock } from "./clock.js";
 import { desk, noticeHandlers } from "./desk.js";
 import { notes } from "./effects.js";
@@ -13,6 +13,7 @@ import { startup } from "./startup.js";
 export const STOCK_BUTTONS = "#VRButton, #XRButton, #ARButton, .babylonVRicon";
 const INVITATION =
   /\b(enter|start|launch|play|view)\b.{0,12}\b(vr|xr|ar|immersive)\b|^\W*(vr|xr|ar)\W*$/i;
+const ASKS_FOR_A_SESSION = /\b(requestSession|enterXRAsync)\(/;
 const PLAY = /^\W*((click|tap|press)( here)? to )?(play|start|begin)( game)?\W*$/i;
 const INPUT = /^(key|mouse|pointer|touch|click|wheel)/;
 const INVITING = "a[href], button, input, select, canvas, [onclick]";
@@ -100,13 +101,22 @@ const isForAR = (scene) =>
   scene.getAttribute("xr-mode-ui")?.XRMode === "ar" ||
   !headset.device.supportedSessionModes.includes("immersive-vr");
 
+const labelOf = (element) => `${element.textContent} ${element.id.replace(/[-_]/g, " ")}`.trim();
+
+/** A button that shows only an icon is known by its hint, or by the text of its handler. */
+function invites(element) {
+  const labels = [element.textContent, labelOf(element), element.title, element.ariaLabel ?? ""];
+  const handlers = [element.onclick, ...(listenersOf(element).get("click") ?? [])];
+  return (
+    labels.some((label) => INVITATION.test(label)) ||
+    (element.checkVisibility() && ASKS_FOR_A_SESSION.test(handlers))
+  );
+}
+
 function invitations(selectors) {
-  const labelOf = (element) => `${element.textContent} ${element.id.replace(/[-_]/g, " ")}`.trim();
   const worded = [
     ...document.querySelectorAll("button, [role=button], a:not([href]), [onclick]"),
-  ].filter((element) =>
-    [element.textContent, labelOf(element)].some((label) => INVITATION.test(label)),
-  );
+  ].filter(invites);
   const stock = [...document.querySelectorAll(STOCK_BUTTONS)].filter((element) => element.onclick);
   const found =
     aframeScene() || page.staysFlat

@@ -123,14 +123,15 @@ export function setButton(hand, button, value) {
 }
 
 function watchPolling({ inputSource: { gamepad } }) {
-  const watch = (owner, property, what) =>
+  const watch = (owner, property, what, mend = (value) => value) =>
     Object.defineProperty(owner, property, {
       get() {
         headset.polled.add(what);
-        return Reflect.get(Object.getPrototypeOf(owner), property, owner);
+        return mend(Reflect.get(Object.getPrototypeOf(owner), property, owner));
       },
     });
-  watch(gamepad, "axes", "axes");
+  // IWER has null for the axes of the touchpad that a Quest lacks, where a headset has 0.
+  watch(gamepad, "axes", "axes", (axes) => axes.map((axis) => axis ?? 0));
   for (const [name, button] of Object.entries(gamepad[IWER.P_GAMEPAD].buttonsMap)) {
     for (const property of ["pressed", "value"]) watch(button, property, name);
   }

@@ -15,6 +15,18 @@ export function spy(owner, name, listener) {
   });
 }
 
+/** Have `listener(object, value)` told whenever an object first gives itself a property. */
+export function watchBirths(name, listener) {
+  Object.defineProperty(Object.prototype, name, {
+    configurable: true,
+    set(value) {
+      const plain = { value, writable: true, enumerable: true, configurable: true };
+      Object.defineProperty(this, name, plain);
+      listener(this, value);
+    },
+  });
+}
+
 /** Run something while an object has other values for some of its properties. */
 export function withValues(object, values, run) {
   const saved = Object.keys(values).map((name) => [name, object[name]]);

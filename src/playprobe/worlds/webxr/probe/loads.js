@@ -1,7 +1,7 @@
 // Work that the browser does on real time, such as loading and decoding. The virtual clock
 // stands still until it is done, so that it ends in the same step of every run.
 
-import { realFrame, realTimeout } from "./clock.js";
+import { after, realFrame, realTimeout } from "./clock.js";
 import {
   addressOf,
   deliverFailure,
@@ -21,6 +21,8 @@ const QUIET_TASKS = 3;
 // An app may try a failed load again for ever, or always have more work for a worker.
 const MOST_FAILURES = 200;
 const MOST_POLLS = 20;
+const CONTROLLER_MODEL = /^https:\/\/cdn\.aframe\.io\/controllers\/(oculus|meta)\//;
+const CONTROLLER_MODEL_MS = 500;
 
 const loading = new Set();
 const ends = new WeakMap();
@@ -65,6 +67,15 @@ function follow(name, call, self, args) {
   });
 }
 
+/** A player is in the scene by then, and may press a button before it has come. */
+function delayControllerModels() {
+  wrap(window, "fetch", (call, _window, [request]) =>
+    CONTROLLER_MODEL.test(addressOf(request))
+      ? new Promise((resolve) => after(CONTROLLER_MODEL_MS, resolve)).then(call)
+      : call(),
+  );
+}
+
 export function watchLoads() {
   watchFailures();
   const slow = [
@@ -78,6 +89,7 @@ export function watchLoads() {
   for (const [owner, ...names] of slow) {
     for (const name of names) wrap(owner, name, (...given) => follow(name, ...given));
   }
+  delayControllerModels();
   addEventListener("error", onEnd, true);
   window.XMLHttpRequest = new Proxy(XMLHttpRequest, {
     construct(...args) {

@@ -23,6 +23,7 @@ import { report } from "./report.js";
 import { controls, pressKey, soundOutDesk, steer, teleport, walkByKeys } from "./riding.js";
 import { followSession, isInSession } from "./session.js";
 import { watchSounds } from "./sounds.js";
+import { watchSprites } from "./sprites.js";
 import { runStartup, startup } from "./startup.js";
 import { secrets } from "./names.js";
 import { drawing, hasScene, photograph, stage, watchStage } from "./stage.js";
@@ -194,6 +195,7 @@ export function install(settings) {
   watchEffects(() => game.isPlaying, followLink);
   watchSounds();
   watchWriting();
+  watchSprites();
   watchListeners();
   watchStage(spyOnRaycast);
   watchTrouble();

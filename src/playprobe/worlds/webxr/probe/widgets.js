@@ -6,6 +6,7 @@ import { notes } from "./effects.js";
 import { writingOnCanvas } from "./looks.js";
 import { tidy, wordsOf } from "./names.js";
 import { isAvoided, offers } from "./offers.js";
+import { spritesOn } from "./sprites.js";
 import { hasScene, stage } from "./stage.js";
 
 const CONTROLS =
@@ -13,6 +14,7 @@ const CONTROLS =
 const PRESSES = ["click", "dblclick", "mousedown", "pointerdown", "touchstart", "drop"];
 const MOST_ELEMENTS = 5000;
 const MOST_LABELS = 20;
+const MOST_SPRITES = 100;
 const LONGEST_LABEL = 80;
 const LARGEST_BUTTON = 0.1;
 const LARGEST_EMBED = 1 / 3;
@@ -80,10 +82,14 @@ function invitesTheMouse(element) {
   return isHand(element) && !isHand(element.parentElement);
 }
 
+const loadsAPage = (element) =>
+  element.matches("a[href]:not([href^='#'], [href^='javascript:' i])") && !hearsPresses(element);
+
 function kindOf(element, { width, height }) {
   if (element.type === "range") return "slider";
   if (element.localName === "select") return "list";
   if (element.matches("textarea, input:read-write")) return "text";
+  if (loadsAPage(element)) return "link";
   const isLarge = width * height > LARGEST_BUTTON * innerWidth * innerHeight;
   const isArea =
     element.matches("canvas, [draggable=true]") ||
@@ -105,9 +111,16 @@ function widgetOf(element) {
   const type = tidy(element.id) || words || tidy(element.classList[0]) || element.localName;
   const widget = { type, kind, label: kind === "area" ? "" : label, element };
   const written = [...writingOnCanvas(element)].filter(([text]) => wordsOf(text));
-  const labels = written.slice(0, MOST_LABELS).map(([text, spot]) => {
-    const name = `${type}/${wordsOf(text)}`;
-    return { type: name, kind: "button", label: text.toWellFormed(), element, spot };
+  const spots = [...spritesOn(element).slice(0, MOST_SPRITES), ...written.slice(0, MOST_LABELS)];
+  const labels = spots.map(([text, spot]) => {
+    const name = `${type}/${wordsOf(text) || "sprite"}`;
+    return {
+      type: name,
+      kind: "button",
+      label: text.slice(0, LONGEST_LABEL).toWellFormed(),
+      element,
+      spot,
+    };
   });
   return [widget, ...labels];
 }

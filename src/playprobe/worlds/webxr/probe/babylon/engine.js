@@ -2,7 +2,7 @@
 
 import { clock } from "../clock.js";
 import { headset, locate } from "../headset.js";
-import { cached, spy, withValues, wrap } from "../hooks.js";
+import { cached, spy, watchBirths, withValues, wrap } from "../hooks.js";
 import { scale } from "../vectors.js";
 import { rightHanded } from "./parts.js";
 import { aimedByLaser, pickUnderMouse, watchPicks } from "./picks.js";
@@ -118,12 +118,5 @@ function adopt(stage, scene) {
 }
 
 export function watchBabylon(stage) {
-  Object.defineProperty(Object.prototype, BIRTHMARK, {
-    configurable: true,
-    set(value) {
-      const plain = { value, writable: true, enumerable: true, configurable: true };
-      Object.defineProperty(this, BIRTHMARK, plain);
-      if (this.getEngine && value?.add) adopt(stage, this);
-    },
-  });
+  watchBirths(BIRTHMARK, (scene, value) => scene.getEngine && value?.add && adopt(stage, scene));
 }
