@@ -17,8 +17,8 @@ from pathlib import Path
 import playprobe
 from playprobe.agents.agent import Request
 from playprobe.agents.auto import Auto
+from playprobe.api.targets import set_up
 from playprobe.core.action import Action
-from playprobe.worlds.godot import KIND
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.worlds.godot.studio import EXAMPLES, PLANTED
@@ -39,7 +39,7 @@ def play(name: str, planted: tuple[str, ...], out: Path) -> None:
 
 
 def stepping() -> None:
-    with closing(KIND.open(str(EXAMPLES / "keep-fixed"), KIND.options())) as world:
+    with closing(set_up(str(EXAMPLES / "keep-fixed"), {}).open()) as world:
         agent, steps, seconds = Auto(world.traits, 0, Auto.options()), 0, 0.0
         world.reset(0)
         while (decision := agent.act(world.observe("player"))) is not Request.STOP:

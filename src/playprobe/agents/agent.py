@@ -4,6 +4,7 @@ from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import ClassVar, Protocol, runtime_checkable
 
+from playprobe.avatar.start import Start
 from playprobe.core.action import Action
 from playprobe.core.observation import Observation
 from playprobe.core.options import Options
@@ -109,6 +110,9 @@ class Searches(Protocol):
     @property
     def has_walked(self) -> bool:
         """Whether it has steered a body over a floor."""
+
+    def starts(self) -> Sequence[Start]:
+        """Where a walker can take over, in the first level and in any others."""
 
     def drifts(self) -> tuple[int, int]:
         """How many of its returns ended somewhere else, and how many it made."""

@@ -14,6 +14,7 @@ from playprobe.agents.solvers.problem import Outcome
 from playprobe.api.player import ScriptedPlayer
 from playprobe.api.request import RunRequest
 from playprobe.api.targets import DEFAULT_SECONDS, PathLike
+from playprobe.avatar.start import Start
 from playprobe.core.errors import Exit, InputError, suggest
 from playprobe.core.incident import Fault, Kind, finding_id
 from playprobe.core.options import Options, explain
@@ -82,12 +83,13 @@ class ScriptedTest:
         plan: Sequence[Goal | dict[str, Goal]],
         check: Mapping[str, Any],
         reproduced: tuple[int, int] = (1, 1),
+        start: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> None:
         chosen = self._settle(settings)
         setup, folder = self._job(target, chosen).setup, self._next_folder()
         with closing(setup.open(raw=True)) as world:
-            finding = _finding(setup, world.traits.agents[0], bug, plan, check, reproduced)
+            finding = _finding(setup, world.traits.agents[0], bug, plan, check, reproduced, start)
             outcome = retest(finding, world, setup, chosen.seconds)
         # Other rules have tests of their own, but any other error fails every test that meets it.
         errors = [
@@ -161,6 +163,7 @@ def _finding(
     plan: Sequence[Goal | dict[str, Goal]],
     check: Mapping[str, Any],
     reproduced: tuple[int, int],
+    start: Mapping[str, Any] | None,
 ) -> Finding:
     turns = (turn if isinstance(turn, dict) else {agent: turn} for turn in plan)
     calls = from_turns({name: _call_of(goal) for name, goal in turn.items()} for turn in turns)
@@ -174,6 +177,7 @@ def _finding(
             options=dict(setup.chosen_options),
             seed=setup.seed,
             rules=setup.rules.text if setup.rules else None,
+            start=Start.model_validate(start) if start else None,
             plan={agent: []},
             check=failing,
             reproduced=reproduced[0],

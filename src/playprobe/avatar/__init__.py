@@ -5,7 +5,8 @@ import math
 from collections import defaultdict
 
 from playprobe.avatar.brinks import Brinks
-from playprobe.avatar.handling import Handling, Observations, angle_of, over_ground, wrapped
+from playprobe.avatar.handling import Handling, angle_of, over_ground, wrapped
+from playprobe.avatar.observations import Observations
 from playprobe.core.action import Detail, Hold
 from playprobe.core.geometry import Point
 from playprobe.core.screen import Pose, Screen
@@ -14,6 +15,7 @@ from playprobe.skills.plan import Steering
 _TICKS_OF_REST = 120
 """A body that has not stirred for longer is taken to be out of the player's hands."""
 _GROWTH_BETWEEN_FITS = 1.3
+_LEAST_MOVE = 0.02
 _MOST_PIXELS = 600
 _LONGEST_STRIDE = 12
 
@@ -28,6 +30,8 @@ class Avatar:
         """By type of body, in the game's units."""
         self.has_steered = self.has_walked = False
         """Whether it has steered any body, and one in three dimensions."""
+        self.moved_by: tuple[str, ...] = ()
+        """The controls of the last step, if the body moved over the ground in it."""
         self.knows_ways = False
         """Whether the world has ever given one."""
         self.is_frozen = False
@@ -43,16 +47,18 @@ class Avatar:
         before, after = self.pose, screen.pose
         self.screen, self.pose = screen, after
         self.is_frozen &= bool(hold and before and after and before.position == after.position)
-        was_steering, self._is_steering = self._is_steering, False
+        was_steering, self._is_steering, self.moved_by = self._is_steering, False, ()
         if not (hold and before and after and before.body == after.body) or screen.is_paused:
             return
         if not self._known:
             self.brinks.note(screen.scene, before, after)
         has_stirred = (before.position, before.view) != (after.position, after.view)
         self._still_ticks = 0 if has_stirred else self._still_ticks + hold.ticks + hold.rest
-        # Steering picks controls by their effects, so it would only confirm what is believed.
-        if not (was_steering or self.is_frozen) and self._still_ticks < _TICKS_OF_REST:
-            self._observed[after.body].add(before, hold, after)
+        ends = [over_ground(pose.position, is_flat=after.is_flat) for pose in (before, after)]
+        if abs(ends[1] - ends[0]) > _LEAST_MOVE * after.size:
+            self.moved_by = hold.controls
+        if not (self._known or self.is_frozen) and self._still_ticks < _TICKS_OF_REST:
+            self._observed[after.body].add(before, hold, after, is_steered=was_steering)
 
     @property
     def handling(self) -> Handling:
@@ -61,7 +67,7 @@ class Avatar:
         if self._known:
             return self._known
         count, fit = self._observed[self.pose.body].count, self._fits.get(self.pose.body)
-        if fit is None or count > min(fit[0] * _GROWTH_BETWEEN_FITS, fit[0] + 200):
+        if fit is None or count > min(fit[0] * _GROWTH_BETWEEN_FITS, fit[0] + 60):
             fit = self._fits[self.pose.body] = count, self._observed[self.pose.body].fit()
         return fit[1]
 

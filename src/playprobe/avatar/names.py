@@ -12,6 +12,11 @@ _DIRECTIONS = {
 }
 
 
+def is_named_for_a_direction(control: str) -> bool:
+    is_a_button = control.startswith("mouse")
+    return not is_a_button and any(pattern.search(control) for pattern in _DIRECTIONS.values())
+
+
 def with_named_directions(
     movers: Mapping[str, complex], names: Sequence[str], *, across: bool
 ) -> dict[str, complex]:

@@ -86,21 +86,6 @@ class HasSnapshots(Protocol):
     def restore(self, snapshot: object) -> None: ...
 
 
-@runtime_checkable
-class HasWalker(Protocol):
-    """A world with raw controls only, of a game that may also be played by walking."""
-
-    def walker(self, deadline: float) -> World:
-        """The same game as a world that takes `Move` and `Press`. Closing this one closes both.
-
-        It raises `PlayprobeError` if no player walks, or none was found by that monotonic time.
-        """
-
-
-def walker_of(world: World) -> World:
-    return world.walker(math.inf) if isinstance(world, HasWalker) else world
-
-
 class Outline(NamedTuple):
     name: str
     role: Literal["view", "patrol", "target"]
@@ -163,8 +148,6 @@ class WorldKind:
     options: type[Options]
     open: Callable[[str, Any], World]
     """Takes the target and an instance of `options`."""
-    open_raw: Callable[[str, Any], World] | None = None
-    """The same, where raw controls take a world of their own. That one `HasWalker`."""
     needs: Callable[[], Sequence[Need]] = tuple
     agent: str = "auto"
     """Who plays when `auto` is asked for."""

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from playprobe.avatar.start import Start
 from playprobe.core.files import MEGABYTE, read_stored, replace_file
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Kind
@@ -82,6 +83,8 @@ class Finding(BaseModel):
     options: dict[str, Any] = {}
     seed: int = 0
     rules: str | None = None
+    start: Start | None = None
+    """In a game that the walker played, what comes before the plan."""
     plan: dict[str, list[Call]] = Field(min_length=1)
     """By agent."""
     turns: list[list[str]] = []
@@ -144,7 +147,8 @@ class Finding(BaseModel):
         return self.target.replace(file_in(self.target), path, 1) if found else self.target
 
     def as_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude=None if self.turns else _OF_TEAMS)
+        unused = [*_OF_TEAMS] * (not self.turns) + ["start"] * (not self.start)
+        return self.model_dump(mode="json", exclude=set(unused))
 
     def write(self, folder: Path) -> FindingSummary:
         folder.mkdir(exist_ok=True)

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from playprobe.agents.replayer import Replayer, TeamReplayer
+from playprobe.avatar.start import Start
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind
-from playprobe.core.world import HasScreenshots, HasSnapshots, World, walker_of
+from playprobe.core.world import HasScreenshots, HasSnapshots, World
 from playprobe.findings.checks import ABSENCES, Answer, Ending, checker_for
 from playprobe.findings.finding import Check
 from playprobe.session.coverage_facts import CoverageFacts
@@ -17,6 +18,7 @@ from playprobe.session.measures import Cost
 from playprobe.session.session import Session
 from playprobe.session.setup import Setup
 from playprobe.session.snapshots import Snapshot, Snapshots
+from playprobe.session.walking import walker_of
 from playprobe.skills.plan import Call, is_raw
 
 _SCREENSHOTS = 6
@@ -40,6 +42,8 @@ class Replays:
         self.cost = Cost()
         self.deadline = math.inf
         self.seed = setup.seed
+        self.start: Start | None = None
+        """Of the plans that are not raw."""
         self._world = world
         self._setup = setup
         self._starts: dict[int, list[Snapshot]] = defaultdict(list)
@@ -57,7 +61,7 @@ class Replays:
         """`narrowly`, it is quicker: no other rule is judged, and a snapshot may be the start."""
         checker, sessions = checker_for(check), list[Session]()
         setup = checker.set_up(replace(self._setup, seed=self.seed), narrowly=narrowly)
-        world = self._world if is_raw(plan) else walker_of(self._world)
+        world = self._world if is_raw(plan) else walker_of(self._world, setup, self.start)
 
         def another_session() -> Session:
             sessions.append(Session(world, setup, team=sessions[0].team if sessions else ()))

@@ -5,6 +5,7 @@ import re
 import time
 from dataclasses import dataclass
 
+from playprobe.avatar.start import HasWalker
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Fault, Kind, finding_id, former_ids
 from playprobe.core.world import HasCodeCoverage, World
@@ -12,6 +13,7 @@ from playprobe.findings.checks import ABSENCES, DIFFERENCES, Answer
 from playprobe.findings.finding import MAX_REPLAYS, Finding
 from playprobe.findings.replay import Outcome, Replays
 from playprobe.session.setup import Setup
+from playprobe.session.walking import faults_in_the_menus
 from playprobe.skills.plan import describe, is_raw
 
 _RISK_OF_A_LUCKY_PASS = 0.01
@@ -31,8 +33,12 @@ class Retest:
 
 
 def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Retest:
+    if fault := _met_in_the_menus(finding, world, setup):
+        return Retest(
+            Exit.FAILED, f"Still there: {fault.message}", finding, setup.target, (), fault
+        )
     replays = Replays(world, setup)
-    replays.deadline = time.monotonic() + seconds
+    replays.deadline, replays.start = time.monotonic() + seconds, finding.start
     for _ in range(_tries(finding)):
         outcome = replays.run(finding.calls, finding.check)
         own = _own_fault(finding, outcome)
@@ -48,6 +54,15 @@ def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Rete
     else:
         status, message = Exit.PASSED, f"Fixed. It was: {finding.message}"
     return Retest(status, message, finding, setup.target, others, own)
+
+
+def _met_in_the_menus(finding: Finding, world: World, setup: Setup) -> Fault | None:
+    """A stored finding of a game's menus may have neither a plan nor a start."""
+    kind, key = finding.check.kind, finding.check.key
+    if finding.calls or finding.start or kind in DIFFERENCES or not isinstance(world, HasWalker):
+        return None
+    faults = (fault for fault in faults_in_the_menus(world, setup) if fault.kind is kind)
+    return next((fault for fault in faults if key in (fault.key, *fault.former_keys)), None)
 
 
 def _own_fault(finding: Finding, outcome: Outcome) -> Fault | None:

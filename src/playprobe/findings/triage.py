@@ -86,6 +86,7 @@ class Triage:
             options=dict(setup.chosen_options),
             seed=claim.seed if claim else setup.seed,
             rules=setup.rules.text if setup.rules and fault.kind is Kind.RULE else None,
+            start=candidate.start,
             plan={self._first: []},
             check=(
                 candidate.check
@@ -98,7 +99,7 @@ class Triage:
     def settle(self, candidate: Candidate) -> Finding | None:
         """None if it says that something is absent and a replay does not bear that out."""
         finding, started = self.draft(candidate), time.monotonic()
-        self.replays.seed = finding.seed
+        self.replays.seed, self.replays.start = finding.seed, finding.start
         self.replays.deadline = started + self._seconds_each
         if isinstance(candidate, Claim):
             return self._bear_out(candidate, finding)

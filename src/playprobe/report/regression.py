@@ -34,6 +34,8 @@ def regression_test(finding: Finding, target: str, rules_file: str | None) -> st
 def _arguments(finding: Finding, target: str, rules_file: str | None) -> Iterator[str]:
     yield f"{literal(target)},"
     yield f"bug={literal(finding.message)},"
+    if finding.start:
+        yield f"start={literal(finding.start.model_dump(mode='json', exclude_defaults=True))},"
     yield "plan=["
     for turn in turns(finding.calls):
         goals = ", ".join(f"{literal(agent)}: {as_goal(call)}" for agent, call in turn.items())

@@ -1,32 +1,34 @@
-"""Plays a game with raw controls and then, if it has a player who walks, with the walker too.
+"""Plays a game with raw controls and then, in each level that has a body who walks, the walker.
 
 Only the walker surveys the floor, so only it tells of holes, pits and open edges, and learns the
 model that `--baseline` compares.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from playprobe.agents.agent import Searches, Tester
+from playprobe.avatar.start import HasWalker, Start
 from playprobe.core.errors import PlayprobeError
-from playprobe.core.world import HasCodeCoverage, HasDoubts, HasWalker, Traits, World, walker_of
+from playprobe.core.world import HasCodeCoverage, HasDoubts, Traits, World
 from playprobe.session.exploration import Budget, Exploration, Progress, Watcher
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
+from playprobe.session.setup import Setup
+from playprobe.session.walking import walker_of
 
 _LEAST_SECONDS_TO_SHARE = 120
 _SHARE_OF_THE_SEARCH = 0.75
-_UNCHECKED = "Holes, pits and open edges were not checked"
 
 MakeAgent = Callable[[Traits], Tester]
 
 
-def first_player(world: World, make_agent: MakeAgent) -> tuple[World, Tester]:
+def first_player(world: World, setup: Setup, make_agent: MakeAgent) -> tuple[World, Tester]:
     """An agent that has no use for raw controls gets the walker's view of the game."""
     agent = make_agent(world.traits)
     if isinstance(agent, Searches) or not isinstance(world, HasWalker):
         return world, agent
-    world = walker_of(world)
+    world = walker_of(world, setup)
     return world, make_agent(world.traits)
 
 
@@ -49,34 +51,61 @@ def play_through(
 
     run.run(budget, watcher, has_had_its_share)
     if run.ended is Ended.BUDGET and search.has_walked:
-        run.session.notes[f"{_UNCHECKED}, since the search needed all of the budget."] = None
+        run.session.notes[f"{_unchecked()}, since the search needed all of the budget."] = None
     elif run.ended in (Ended.SATURATED, Ended.GOAL) and search.has_walked:
         run.ended = Ended.BUDGET if run.ended is Ended.GOAL else run.ended
-        watcher(Progress("Learning to walk", 0, 1, len(run.candidates)))
-        _walk(run, world, make_agent, budget._replace(seconds=started + budget.seconds), watcher)
+        end = budget._replace(seconds=started + budget.seconds)
+        _Survey(run, world, make_agent, end, watcher).walk(search.starts())
     return None
 
 
-def _walk(
-    run: Exploration, world: HasWalker, make_agent: MakeAgent, until: Budget, watcher: Watcher
-) -> None:
-    """The seconds of `until` are a monotonic time."""
-    searched, notes = run.ended, run.session.notes
-    try:
-        walker = world.walker(until.seconds)
-    except KeyboardInterrupt:
-        return run.interrupt()
-    except PlayprobeError as error:
-        notes[f"{_UNCHECKED}. {error}"] = None
-        run.ended = Ended.BUDGET if time.monotonic() > until.seconds else run.ended
-        return None
-    run.hand_over(walker, make_agent(walker.traits))
-    run.run(until._replace(seconds=until.seconds - time.monotonic()), watcher)
-    run.is_surveyed = run.ended is Ended.SATURATED
-    run.ended = searched if run.ended is Ended.SATURATED else run.ended
-    if run.is_responsive and isinstance(walker, HasCodeCoverage):
-        walker.code_coverage()  # It takes in the counters of its last episode.
-    if isinstance(walker, HasDoubts) and walker.doubts():
-        run.is_surveyed = False
-        notes |= dict.fromkeys(f"{_UNCHECKED} everywhere. {doubt}" for doubt in walker.doubts())
-    return None
+class _Survey:
+    def __init__(
+        self, run: Exploration, world: HasWalker, make: MakeAgent, end: Budget, watcher: Watcher
+    ) -> None:
+        """The seconds of `end` are a monotonic time."""
+        self._run, self._world, self._make = run, world, make
+        self._end, self._watcher = end, watcher
+
+    def walk(self, starts: Sequence[Start]) -> None:
+        """The map, the model and what was never used are those of the first level."""
+        run, searched = self._run, self._run.ended
+        walkers, first = list[World](), run.session.world
+        for start in starts:
+            level = run.aside() if start.level else run
+            if walker := self._walk_level(level, start):
+                walkers += [walker] * (level.ended is Ended.SATURATED)
+                first = first if start.level else walker
+            if level.ended is not Ended.SATURATED:
+                searched = level.ended
+            if searched in (Ended.INTERRUPTED, Ended.CRASHED):
+                break
+        run.session.enter(first)
+        run.ended = searched
+        doubts = [
+            doubt for each in walkers if isinstance(each, HasDoubts) for doubt in each.doubts()
+        ]
+        run.session.notes |= dict.fromkeys(f"{_unchecked()} everywhere. {d}" for d in doubts)
+        run.is_surveyed = 0 < len(walkers) == len(starts) and not doubts
+
+    def _walk_level(self, level: Exploration, start: Start) -> World | None:
+        end = self._end
+        self._watcher(Progress("Learning to walk", 0, 1, len(level.candidates)))
+        try:
+            walker = self._world.walker(start, end.seconds)
+        except KeyboardInterrupt:
+            level.interrupt()
+            return None
+        except PlayprobeError as error:
+            level.session.notes[f"{_unchecked(start.level)}. {error}"] = None
+            level.ended = Ended.BUDGET if time.monotonic() > end.seconds else Ended.SATURATED
+            return None
+        level.hand_over(walker, self._make(walker.traits), start)
+        level.run(end._replace(seconds=end.seconds - time.monotonic()), self._watcher)
+        if level.is_responsive and isinstance(walker, HasCodeCoverage):
+            walker.code_coverage()  # It takes in the counters of its last episode.
+        return walker
+
+
+def _unchecked(level: str = "") -> str:
+    return "Holes, pits and open edges were not checked" + f" in {level}" * bool(level)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from playprobe.avatar.start import HasWalker
 from playprobe.core.entity import Affordance
 from playprobe.core.errors import Exit
 from playprobe.core.text import listed
-from playprobe.core.world import HasWalker
 from playprobe.oracle import Verdict
 from playprobe.run.result import Result
 from playprobe.session.exploration import Exploration

@@ -76,7 +76,7 @@ class Job:
         self, world: World, *listeners: Callable[[Event], None], team: Sequence[str] = ()
     ) -> Exploration:
         """A run that has yet to play."""
-        view, agent = first_player(world, self.make_agent)
+        view, agent = first_player(world, self.setup, self.make_agent)
         run = Exploration(Session(view, self.setup, listeners, team), agent)
         run.targets = [Target(text) for text in self.reach]
         return run

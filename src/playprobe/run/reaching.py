@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from playprobe.core.errors import TargetError, suggest
-from playprobe.core.world import walker_of
 from playprobe.findings.anchoring import anchored
 from playprobe.findings.goal_plans import GoalPlans
 from playprobe.findings.raw_shrink import shrink_raw
@@ -17,6 +16,7 @@ from playprobe.session.exploration import Exploration, Progress, Watcher
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
 from playprobe.session.targets import Target
+from playprobe.session.walking import walker_of
 from playprobe.skills.plan import Call, describe, is_raw
 
 _STEPS_SHOWN = 12
@@ -46,7 +46,7 @@ def add_reach(
 def _shortened(
     target: Target, plan: list[Call], shortcut: list[Call], run: Exploration, job: Job
 ) -> list[Call]:
-    world = run.world if is_raw(plan) else walker_of(run.world)
+    world = run.world if is_raw(plan) else walker_of(run.world, job.setup)
     plans = GoalPlans(world, job.setup, lambda now, *_: target.is_met(now), job.shrink_seconds)
     plans.least_detail = target.detail
     with suppress(TimeoutError, KeyboardInterrupt, TargetError):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from playprobe.agents.agent import Searches, Team, Tester
 from playprobe.agents.artifacts import PlaysEpisodes
+from playprobe.avatar.start import Start
 from playprobe.core.action import Step
 from playprobe.core.errors import TargetError
 from playprobe.core.event import Topic
@@ -59,6 +60,8 @@ class Candidate:
     """In the step in which it showed."""
     shortcut: Sequence[Call] = ()
     """For a raw plan, a quicker way to the scene in which it ends."""
+    start: Start | None = None
+    """For the walker's, where the search handed over."""
 
 
 class Exploration:
@@ -67,6 +70,7 @@ class Exploration:
         self.world = session.world
         """The one that was opened. The session may go on in its walker."""
         self.agent = self._first_agent = agent
+        self.start: Start | None = None
         self.facts = CoverageFacts(session)
         self.candidates: dict[str, Candidate] = {}
         self.noticed_after: dict[str, tuple[Call, ...]] = {}
@@ -184,10 +188,17 @@ class Exploration:
     def steering(self) -> Mapping[str, Steering]:
         return self._first_agent.steering() if isinstance(self._first_agent, Searches) else {}
 
-    def hand_over(self, world: World, agent: Tester) -> None:
+    def hand_over(self, world: World, agent: Tester, start: Start) -> None:
         """The next `run` is another agent's, in another view of the same game."""
         self.session.enter(world)
-        self.agent = agent
+        self.agent, self.start = agent, start
+
+    def aside(self) -> "Exploration":
+        """Another in the same session, of which only the faults and doubts count in this one."""
+        other = Exploration(self.session, self.agent)
+        other.candidates, other.doubts = self.candidates, self.doubts
+        other.on_step, other.draft = self.on_step, self.draft
+        return other
 
     def _watch_the_targets(self) -> dict[str, float]:
         """Notes those that are met, aims the search at the rest, and gives their shortfalls."""
@@ -218,7 +229,7 @@ class Exploration:
         session, plan = self.session, list(self.plan)
         found_at = self.candidates[name].found_at if name in self.candidates else self.world_seconds
         candidate = self.candidates[name] = Candidate(
-            fault, plan, list(session.actions), found_at, session.used, self._shortcut()
+            fault, plan, list(session.actions), found_at, session.used, self._shortcut(), self.start
         )
         data = {"finding": name, "kind": fault.kind, "message": fault.message}
         session.emit(Topic.FAULT, data | {"draft": self.draft(candidate)})

@@ -1,6 +1,7 @@
 """All that it takes to play a target again."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -33,10 +34,14 @@ class Setup:
         return without_secrets(self._given)
 
     def open(self, *, raw: bool = False) -> World:
-        """With `raw`, one that takes raw controls, if the target has such."""
-        secrets, make = self._secrets(), (raw and self.kind.open_raw) or self.kind.open
-        with masking_errors(secrets):
-            world = make(self.address, self.options)
+        """Without `raw`, a game that has only raw controls comes as the walker sees it."""
+        from playprobe.session.walking import walker_of
+
+        secrets = self._secrets()
+        with masking_errors(secrets), ExitStack() as stack:
+            world = stack.enter_context(closing(self.kind.open(self.address, self.options)))
+            world = world if raw else walker_of(world, self)
+            stack.pop_all()
         shoots = self._given.get("screenshots") is True
         return cast(World, Masked(world, secrets, shoots=shoots)) if secrets else world
 

@@ -4,7 +4,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol, TypeVar
+from typing import Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
 import psutil
@@ -80,6 +80,13 @@ class Connection:
         self._address = address
         self._launch = launch
         self._lines: Lines | None = None
+
+    @classmethod
+    def sharing(cls, other: "Connection") -> Self:
+        """One that goes on with the same engine. Closing either ends it."""
+        shared = cls(other._address, other.timeout)
+        shared.child, shared._lines = other.child, other._lines
+        return shared
 
     @property
     def is_open(self) -> bool:

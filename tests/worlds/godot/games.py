@@ -189,7 +189,9 @@ def room(folder, code=FAILS, player=WALKER, **more):
 
 def button(scene, name, code, parent="."):
     script = f"extends Button\nfunc _on_pressed():\n\t{code}\n"
-    path = scene.node(name, "Button", parent, script=script, text=f'"{name}"')
+    top = 40 * len(scene.connections)
+    place = {"margin_top": top, "margin_bottom": top + 30, "margin_right": 100}
+    path = scene.node(name, "Button", parent, script=script, text=f'"{name}"', **place)
     scene.connect(path, "pressed", path, "_on_pressed")
 
 

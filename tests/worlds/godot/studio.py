@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from textwrap import dedent
 
 import playprobe
+from playprobe.api.targets import set_up
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "godot"
 PLANTED = (
@@ -136,6 +138,10 @@ def play(game, out, steps=400, agent="walker", **options):
     """With no time to shrink, since each replay starts an engine."""
     briefly = {"steps": steps, "shrink_seconds": 0, "min_coverage": 0 if steps else None}
     return playprobe.play(game, out=out, agent=agent, options=options, **briefly)
+
+
+def walking(game, **options):
+    return closing(set_up(str(game), options).open())
 
 
 def messages(result):

@@ -11,7 +11,7 @@ from playprobe.core.action import Wait
 from playprobe.worlds.godot import KIND
 from playprobe.worlds.godot.build import Build
 from tests.worlds.godot import games
-from tests.worlds.godot.studio import WALKER, WASD, engines, messages, play
+from tests.worlds.godot.studio import WALKER, WASD, engines, messages, play, walking
 
 
 @pytest.mark.parametrize(("blow", "kind"), [(signal.SIGKILL, "crash"), (signal.SIGSTOP, "hang")])
@@ -58,7 +58,7 @@ def test_the_seed_decides_all_chance_and_nothing_saved_outlasts_a_reset(tmp_path
         save.open("user://save", File.WRITE)
     """
     game, lines = games.room(tmp_path, player=WALKER + starts), []
-    with closing(KIND.open(str(game), KIND.options())) as world:
+    with walking(game) as world:
         for seed in (1, 1, 2):
             world.reset(seed)
             world.step({"player": Wait()})

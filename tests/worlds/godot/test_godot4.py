@@ -38,7 +38,7 @@ def buttons(*names):
 
 
 def opened(folder, **options):
-    return closing(KIND.open_raw(str(folder), KIND.options(**options)))
+    return closing(KIND.open(str(folder), KIND.options(**options)))
 
 
 def printed(world, seed, ticks):

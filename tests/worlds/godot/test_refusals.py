@@ -40,8 +40,8 @@ def test_a_wrong_option(tmp_path, options, message):
         play(games.room(tmp_path / "game"), tmp_path / "out", **options)
 
 
-def test_the_walker_alone_on_a_2d_game(tmp_path):
-    with pytest.raises(InputError, match="needs a 3D player"):
+def test_the_walker_alone_on_a_game_with_no_player(tmp_path):
+    with pytest.raises(TargetError, match="No input was found to move a player in 3D"):
         play(project(tmp_path / "game", Scene("Main", "Node2D")), tmp_path / "out")
 
 
@@ -60,6 +60,6 @@ def test_a_file_that_is_no_whole_pack(content, said, tmp_path):
 
 def test_a_player_that_does_not_compile_is_a_finding(tmp_path):
     game = games.room(tmp_path / "game", player="extends KinematicBody\nfunc _ready(:\n")
-    result = play(game, tmp_path / "out", steps=5, menu="wait")
+    result = play(game, tmp_path / "out", steps=5, agent="auto")
     assert [message[:30] for message in messages(result)] == ["res://player.gd:2: Parse Error"]
     assert result.exit is Exit.FAILED

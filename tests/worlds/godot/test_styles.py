@@ -1,13 +1,13 @@
-from contextlib import closing
+import json
 
 import pytest
 
+import playprobe
 from playprobe import Exit
 from playprobe.core.action import Move
 from playprobe.core.incident import Fault
-from playprobe.worlds.godot import KIND
 from tests.worlds.godot import games
-from tests.worlds.godot.studio import WALKER, Scene, messages, play, project
+from tests.worlds.godot.studio import WALKER, Scene, messages, play, project, walking
 
 IN_THE_SCRIPT = "res://bug.gd:"
 
@@ -19,7 +19,7 @@ IN_THE_SCRIPT = "res://bug.gd:"
         (games.third_person, 150, IN_THE_SCRIPT, "relative to the camera"),
         (games.ball, 250, IN_THE_SCRIPT, "The player is Ball. It moves with ui_up"),
         (games.tank, 150, IN_THE_SCRIPT, "turns with key:A and key:D"),
-        (games.menus, 150, IN_THE_SCRIPT, "The way into the game: wait, Campaign, Easy."),
+        (games.menus, 150, IN_THE_SCRIPT, "The player is Player."),
         (games.grid_map, None, "The player falls through ResearchLab", "jumps 1.3 high with jump"),
     ],
 )
@@ -77,6 +77,28 @@ def test_the_walker_follows_the_search_and_finds_an_open_edge(tmp_path):
     assert [message[:33] for message in messages(result)] == ["The player can fall off the level"]
 
 
+def test_the_walker_starts_in_each_level_that_the_search_got_into(tmp_path):
+    first, second = Scene(), Scene()
+    first.room(4, 4)
+    first.trigger("Exit", (1.5, 0.5, 1.5), 'get_tree().change_scene("res://roof.tscn")')
+    second.box("Floor", (0, -0.5, 0), (3, 1, 3))
+    for level in first, second:
+        level.player()
+    game = project(tmp_path / "game", {"level.tscn": first, "roof.tscn": second})
+    result = playprobe.play(game, out=tmp_path / "out", options={"grace": 2}, shrink_seconds=3)
+    [finding] = result.findings
+    assert finding.message.startswith("In res://roof.tscn: The player can fall off the level")
+    assert playprobe.replay(tmp_path / "out" / finding.replay).exit is Exit.FAILED
+
+
+def test_a_stored_finding_of_a_menu_with_no_plan_still_fails(tmp_path):
+    game = games.menus(tmp_path / "game")
+    [finding] = play(game, tmp_path / "out", steps=150).findings
+    file = tmp_path / "out" / finding.replay
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"plan": {"player": []}}))
+    assert playprobe.replay(file).exit is Exit.FAILED
+
+
 def test_a_script_that_fails_a_while_after_the_players_death_is_found(tmp_path):
     mourns = 'body.queue_free(); yield(get_tree().create_timer(2), "timeout"); body.hide()'
     result = play(games.room(tmp_path / "game", mourns), tmp_path / "out", steps=60)
@@ -99,8 +121,7 @@ def test_a_pit_with_a_slow_lift_is_no_trap(tmp_path):
     level.box("S", (0, 0, 2), (2, 8, 2))
     level.box("Lift", (0, -3.5, -3.5), (1, 0.2, 1), "KinematicBody", script=rides)
     level.player()
-    options = KIND.options(jump="none")
-    with closing(KIND.open(str(project(tmp_path / "game", level)), options)) as world:
+    with walking(project(tmp_path / "game", level), jump="none") as world:
         world.reset(0)
         told = [each for _ in range(20) for each in world.step({"player": Move((0, 0, -2))})]
     assert not any(isinstance(each, Fault) for each in told)
@@ -139,7 +160,7 @@ def test_the_search_learns_to_leap_a_gap_from_a_run(tmp_path):
 
 
 def test_a_pit_that_running_jumps_lead_out_of_is_no_trap(tmp_path):
-    with closing(KIND.open(str(two_towers(tmp_path / "game")), KIND.options())) as world:
+    with walking(two_towers(tmp_path / "game")) as world:
         world.reset(0)
         told = [each for _ in range(30) for each in world.step({"player": Move((-4, 0, 4.5))})]
     assert not any(isinstance(each, Fault) for each in told)

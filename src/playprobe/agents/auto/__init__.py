@@ -8,6 +8,7 @@ from playprobe.agents.agent import Request, Returns, Script
 from playprobe.agents.auto.advance import Advance
 from playprobe.agents.auto.walker import Walker
 from playprobe.agents.search import stored
+from playprobe.avatar.start import Start
 from playprobe.core.action import Action
 from playprobe.core.entity import Affordance
 from playprobe.core.observation import Observation
@@ -88,6 +89,9 @@ class Auto(Walker):
     @property
     def has_walked(self) -> bool:
         return self._search.episodes.play.avatar.has_walked
+
+    def starts(self) -> list[Start]:
+        return list(self._search.episodes.starts)
 
     def drifts(self) -> tuple[int, int]:
         return self._search.episodes.drifts, self._search.episodes.returns

@@ -10,6 +10,7 @@ from playprobe.agents.agent import Request, Returns, Script
 from playprobe.agents.search.archive import Archive, Checkpoint, Feature
 from playprobe.agents.search.features import CODE, MAJOR, Signals, digest_of, of_screen
 from playprobe.agents.search.play import Play
+from playprobe.agents.search.starts import Starts
 from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold, Wait
 from playprobe.core.observation import Observation
 from playprobe.skills.plan import Call, as_calls
@@ -35,6 +36,7 @@ class Episodes:
     ) -> None:
         self.play = Play(rng)
         self.archive = Archive[Checkpoint](rng)
+        self.starts = Starts(self.play.avatar, self.archive)
         self.trail: list[Action] = []
         """What was done in this episode."""
         self.effort = 0
@@ -173,6 +175,7 @@ class Episodes:
         checkpoint = Checkpoint(self.trail, length, play.ticks, play.context, digest)
         if now.screen:
             self._ran.update(now.screen.ran)
+            self.starts.note(checkpoint)
         features = (
             of_screen(now.screen, len(self._ran)) if now.screen else self._signals.features(now)
         )

@@ -1,10 +1,9 @@
 """Unmodified Godot games, played in a headless engine through a GDScript probe."""
 
 import shutil
-from contextlib import ExitStack, closing
 from pathlib import Path
 
-from playprobe.core.world import Need, World, WorldKind, walker_of
+from playprobe.core.world import Need, World, WorldKind
 from playprobe.worlds.godot.options import GodotOptions
 
 PROBE = Path(__file__).parent / "probe"
@@ -27,20 +26,6 @@ def _accepts(target: str) -> bool:
 
 
 def _open(target: str, options: GodotOptions) -> World:
-    from playprobe.worlds.godot import openxr
-    from playprobe.worlds.godot.build import Build
-    from playprobe.worlds.godot.world import GodotWorld
-
-    if openxr.is_on(Path(target), options):
-        return walker_of(_open_raw(target, options))
-    with ExitStack() as stack:
-        build = stack.enter_context(closing(Build(Path(target), options)))
-        world = GodotWorld(build, options)
-        stack.pop_all()
-    return world
-
-
-def _open_raw(target: str, options: GodotOptions) -> World:
     from playprobe.worlds.godot.raw_world import RawGodotWorld
 
     return RawGodotWorld(Path(target), options)
@@ -57,7 +42,6 @@ KIND = WorldKind(
     accepts=_accepts,
     options=GodotOptions,
     open=_open,
-    open_raw=_open_raw,
     set_up=_set_up,
     needs=lambda: [
         Need("Godot 4, or a headless Godot 3", any(map(find_engine, ENGINES)), REMEDIES[4])

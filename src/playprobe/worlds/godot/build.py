@@ -95,8 +95,8 @@ class Build:
         self.log = Log(self.scripts.sources, self._copy, self.major, self._parse)
         self.log.doubts |= dict.fromkeys(() if options.flat else openxr.doubts_about(self.target))
 
-    def launch(self, driver: str, port: int, seed: int) -> Child:
-        """With nothing left of what the game saved in `user://`. `driver` is a probe's script."""
+    def launch(self, port: int, seed: int) -> Child:
+        """With nothing left of what the game saved in `user://`."""
         shutil.rmtree(self._home, ignore_errors=True)
         self.coverage.restart()
         scene = self._options.scene
@@ -104,7 +104,6 @@ class Build:
         return self._run(
             *self._arguments,
             *("--fixed-fps", "60", *scenes),
-            PLAYPROBE_DRIVER=driver,
             PLAYPROBE_PORT=str(port),
             PLAYPROBE_SEED=str(seed % 2**31),
             PLAYPROBE_BLOCKS=str(len(self.scripts.blocks)),

@@ -5,14 +5,8 @@ from dataclasses import dataclass, field
 
 from playprobe.worlds.godot.options import Frame
 
-WAIT = "wait"
-"""In place of an input, for a screen that goes away by itself."""
 THEN = " > "
 """Between an input that opens a menu and a button in it."""
-
-
-def leaf(button: str) -> str:
-    return button.removeprefix("button:").rpartition("/")[2]
 
 
 @dataclass(frozen=True)
@@ -64,12 +58,3 @@ class Controls:
         jump = self.jump
         yield f"jumps {jump.height:.1f} high with {jump.input}" if jump else "does not jump"
         yield f"uses things with {', '.join(self.use) or 'no input'}"
-
-
-@dataclass(frozen=True)
-class Approach:
-    """All that it takes to play."""
-
-    menu: tuple[str, ...] = ()
-    player: str = ""
-    controls: Controls = Controls()

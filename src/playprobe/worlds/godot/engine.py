@@ -1,4 +1,4 @@
-"""One engine at a time, behind the probe."""
+"""The game behind the walker's probe, which takes over from the one for raw controls."""
 
 import math
 import time
@@ -6,34 +6,34 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from pydantic import BaseModel
 
-from playprobe.core.action import Action, Key, Wait
+from playprobe.core.action import Action, Hold, Wait
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
 from playprobe.core.geometry import Box, Point
 from playprobe.core.incident import Effect, Fault, Incident
 from playprobe.core.observation import Observation
 from playprobe.core.world import HasTruth
-from playprobe.worlds.child import free_port
 from playprobe.worlds.connection import TIMEOUTS_TO_LOAD, LostError, Reply
 from playprobe.worlds.godot.build import Build
-from playprobe.worlds.godot.controls import WAIT, Approach, leaf
+from playprobe.worlds.godot.controls import Controls
 from playprobe.worlds.godot.log import remarks_in
+from playprobe.worlds.godot.menu import leaf
 from playprobe.worlds.godot.options import Frame, GodotOptions
-from playprobe.worlds.tcp.link import Link
 from playprobe.worlds.tcp.world import ProbeWorld, is_fatal
 
-_SECONDS_FOR_A_SCREEN = 10.0
-_SECONDS_FOR_A_BUTTON = 3.0
+if TYPE_CHECKING:
+    from playprobe.worlds.godot.raw_world import RawGodotWorld
+
 _SECONDS_TO_SETTLE = 3.0
 _SECONDS_AFTER_THE_END = 3.0
 _QUIT = Effect("The game quit.")
-_STEPS_BETWEEN_GLANCES = 5
 _MOST_REMARKS = 1000
 _AT_REST = 0.005
+_STEPS_AT_REST = 3
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,6 @@ class Push:
 
     inputs: Sequence[str] = ()
     towards: Point | None = None
-    mouse: tuple[float, float] = (0, 0)
-    """Pixels in each frame."""
-    spin: float = 0.0
-    """Radians to turn the body by, with no input."""
 
 
 class Body(BaseModel):
@@ -60,12 +56,10 @@ class Body(BaseModel):
 class Status(BaseModel):
     scene: str
     paused: bool
-    is_3d: bool
-    actions: dict[str, str]
-    """With the key that each is bound to."""
+    player: str
+    actions: list[str]
     buttons: dict[str, str]
     """Those on the screen, as inputs, with their texts."""
-    players: list[str]
     version: str = ""
     """Of the level's shape."""
     loosened: list[str] = []
@@ -93,7 +87,10 @@ class GameOverError(Exception):
 class Engine:
     now: Observation
 
-    def __init__(self, build: Build, options: GodotOptions) -> None:
+    def __init__(
+        self, raw: "RawGodotWorld", build: Build, way: Sequence[Hold], options: GodotOptions
+    ) -> None:
+        """`way` leads from a fresh start to where the player stands."""
         self.incidents: list[Incident] = []
         """Gathered until someone takes them."""
         self.remarks: deque[str] = deque(maxlen=_MOST_REMARKS)
@@ -101,56 +98,44 @@ class Engine:
         self.loose: set[str] = set()
         """Walls that have turned out to be doors."""
         self.step_seconds = 0.0
+        self.controls: Sequence[str] = ()
         self.grace = options.grace
         self.deadline = math.inf
-        """For learning the game. No start is made after this monotonic time."""
-        self._build = build
+        """For calibration. No start is made after this monotonic time."""
+        self._raw, self._build, self._way = raw, build, way
+        self._arrival: object = None
+        """A snapshot at the end of the way."""
         self._options = options
         self._world: ProbeWorld | None = None
 
     @property
     def entities(self) -> tuple[Entity, ...]:
-        return cast("HasTruth", self._world).truth()
+        return cast("HasTruth", self._world).truth() if self._world else ()
 
-    def start(self, approach: Approach, seed: int, *, afresh: bool = True) -> None:
-        """Go through the menu to where the player stands. Unless `afresh`, autoloads live on."""
+    def start(self, controls: Controls, seed: int, *, afresh: bool = True) -> None:
+        """Unless `afresh`, a snapshot will do."""
         if time.monotonic() > self.deadline:
-            raise TargetError(
-                "The time ran out before the controls of a walking player were known."
-            )
-        if afresh or self._world is None or not self._world.link.is_open:
-            self._launch(seed)
-        assert self._world
-        self.configure(Approach() if approach.menu else approach)
-        self._world.reset(seed)
-        self.now = self._world.observe("player")
-        for choice in approach.menu:
-            self.choose(choice)
-        if approach.menu:
-            self.configure(approach)
-        self._settle(bool(approach.player))
-        self.used.clear()
-
-    def configure(self, approach: Approach) -> None:
+            raise TargetError("The time ran out before the player's moves were measured.")
+        self.count_code()
+        self._world = None
+        if self._arrival and not afresh:
+            self._raw.restore(self._arrival)
+        else:
+            self._follow_the_way(seed)
+            self._arrival = None if afresh else self._raw.snapshot()
+        self._world = ProbeWorld(self._raw.lend())
+        self.step_seconds = self._world.traits.step_seconds
         settings = {
-            "player": approach.player,
-            "controls": asdict(approach.controls),
+            "controls": asdict(controls),
             "loose": sorted(self.loose),
             "interactables": self._options.interactables,
             "avoid": self._options.avoided,
         }
         self.ask({"type": "godot.configure", "settings": settings}, _Done)
-
-    def choose(self, choice: str) -> None:
-        """Press something in a menu, and wait for the next scene."""
-        scene = self.status().scene
-        self.step(Wait() if choice == WAIT else Key(choice))
-        seconds = _SECONDS_FOR_A_SCREEN if choice == WAIT else _SECONDS_FOR_A_BUTTON
-        for _ in range(self.steps_in(seconds) // _STEPS_BETWEEN_GLANCES):
-            for _ in range(_STEPS_BETWEEN_GLANCES):
-                self.step(Wait())
-            if self.status().scene != scene:
-                break
+        self._world.reset(seed)
+        self.now = self._world.observe("player")
+        self._settle()
+        self.used.clear()
 
     def step(self, action: Action | Push) -> Observation:
         assert self._world
@@ -203,36 +188,28 @@ class Engine:
         return list(dict.fromkeys(incidents))
 
     def count_code(self) -> None:
-        if self._world and self._world.link.is_open:
+        if self._world and self._raw.has_lent(self._world.link):
             with suppress(LostError):
                 reply = self._world.link.ask({"type": "godot.counters"}, _Counters)
                 self._build.coverage.read(reply.counters)
 
-    def stop(self) -> None:
-        if self._world:
-            self._world.close()
+    def _follow_the_way(self, seed: int) -> None:
+        raw = self._raw
+        raw.reset(seed)
+        for hold in (*self._way, Hold()):
+            self.incidents += raw.step({"player": hold})
+        self.remarks += raw.logged()
+        now = raw.observe("player")
+        if not (now.alive and now.screen):
+            raise GameOverError
+        self.controls = now.screen.controls
 
-    def _launch(self, seed: int) -> None:
-        self.count_code()
-        self.stop()
-        port = free_port()
-        link = Link(
-            ("127.0.0.1", port),
-            self._options.timeout,
-            lambda: self._build.launch("walker.gd", port, seed),
-        )
-        try:
-            self._world = ProbeWorld(link)
-        except TargetError as error:
-            if link.child and (reasons := self._build.log.complaints(link.child.output())):
-                raise TargetError(f"The game does not start:\n{reasons}") from error
-            raise
-        self.step_seconds = self._world.traits.step_seconds
-
-    def _settle(self, has_player: bool) -> None:
-        for _ in range(self.steps_in(_SECONDS_TO_SETTLE) if has_player else 1):
+    def _settle(self) -> None:
+        still = 0
+        for _ in range(self.steps_in(_SECONDS_TO_SETTLE)):
             before = self.now.position
-            if self.step(Wait()).place and math.dist(before, self.now.position) < _AT_REST:
+            is_still = self.step(Wait()).place and math.dist(before, self.now.position) < _AT_REST
+            if (still := still + 1 if is_still else 0) == _STEPS_AT_REST:
                 break
 
     def _read_log(self) -> None:

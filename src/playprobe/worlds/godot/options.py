@@ -39,6 +39,11 @@ class GodotOptions(Options):
     snapshots: bool = True
 
     @property
+    def inputs(self) -> list[str]:
+        """Those that the options name."""
+        return [*self.move, *self.turn, *self.use, *[self.jump] * (self.jump not in ("", "none"))]
+
+    @property
     def avoided(self) -> str:
         """For the probe, as one regular expression."""
         return "|".join(map(avoid_expression, self.avoid))

@@ -10,6 +10,7 @@ from weakref import WeakSet
 
 import orjson
 
+from playprobe.avatar.start import Start
 from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold
 from playprobe.core.entity import Entity
 from playprobe.core.errors import TargetError
@@ -23,10 +24,12 @@ from playprobe.worlds.godot import openxr
 from playprobe.worlds.godot.build import Build
 from playprobe.worlds.godot.forks import Fork, Frozen, freeze
 from playprobe.worlds.godot.log import cause_of_crash, remarks_in
+from playprobe.worlds.godot.menu import choose
 from playprobe.worlds.godot.options import GodotOptions
 from playprobe.worlds.godot.reports import Reader
 from playprobe.worlds.godot.room_world import RoomWorld
 from playprobe.worlds.godot.world import GodotWorld
+from playprobe.worlds.tcp.link import Link
 
 PLAYER = "player"
 
@@ -57,12 +60,13 @@ class RawGodotWorld:
     def __init__(self, target: Path, options: GodotOptions) -> None:
         self._options = options
         self._build = Build(target, options)
+        self._has_a_headset = openxr.is_on(self._build.target, options)
         self._cleanup = ExitStack()
         self._cleanup.callback(self._build.close)
         self._cleanup.callback(self._drop_snapshots)
         self._cleanup.callback(self._stop)
         self._connection: Connection | None = None
-        self._walker: GodotWorld | None = None
+        self._walkers: dict[Start, GodotWorld] = {}
         self._reader = Reader(self._build.coverage, options)
         self._incidents: list[Incident] = []
         self._remarks: deque[str] = deque(maxlen=_MOST_REMARKS)
@@ -79,7 +83,7 @@ class RawGodotWorld:
         self._stop()
         build, port = self._build, free_port()
         self._connection = connection = Connection(
-            ("127.0.0.1", port), self._options.timeout, lambda: build.launch("raw.gd", port, seed)
+            ("127.0.0.1", port), self._options.timeout, lambda: build.launch(port, seed)
         )
         self._reader = Reader(build.coverage, self._options)
         self._incidents, self._ticks, self._scene = [], 0, ""
@@ -91,11 +95,14 @@ class RawGodotWorld:
                 raise TargetError(f"The game does not start:\n{reasons}") from error
             raise
         settings = {
-            "controls": sorted(build.scripts.controls, reverse=True),
+            "controls": [*self._options.inputs, *sorted(build.scripts.controls, reverse=True)],
+            "player": self._options.player,
             "avoid": self._options.avoided,
             "pid": connection.child and connection.child.pid,
         }
         self._exchange(settings, Hold(), self._options.timeout * TIMEOUTS_TO_LOAD)
+        if not self._has_a_headset:
+            self._go_through_the_menu()
 
     def observe(self, agent: str) -> Observation:
         return self._now
@@ -142,12 +149,29 @@ class RawGodotWorld:
         timeout = self._options.timeout * TIMEOUTS_TO_LOAD
         return orjson.loads(self._connection.exchange(question, timeout))
 
-    def walker(self, deadline: float) -> World:
-        if openxr.is_on(self._build.target, self._options):
+    def walker(self, start: Start, deadline: float) -> World:
+        if start not in self._walkers:
+            self._walkers[start] = GodotWorld(self, self._build, start, self._options, deadline)
+        return self._walkers[start]
+
+    def first_walker(self) -> World | None:
+        if self._has_a_headset:
             return RoomWorld(self, self._options.menu)
-        self._stop()
-        self._walker = self._walker or GodotWorld(self._build, self._options, deadline)
-        return self._walker
+        return next((each for start, each in self._walkers.items() if not start.level), None)
+
+    @property
+    def walked_levels(self) -> set[str]:
+        return {walker.scene for walker in self._walkers.values()}
+
+    def lend(self) -> Link:
+        """The walker's probe takes over the engine, until the next reset or restore."""
+        assert self._connection
+        self._connection = link = Link.sharing(self._connection)
+        self._now = self._observation(Screen(), (), is_over=True)
+        return link
+
+    def has_lent(self, link: Link) -> bool:
+        return self._connection is link and link.is_open
 
     def code_coverage(self) -> Mapping[str, Mapping[str, bool]]:
         return self._build.coverage.measures()
@@ -167,8 +191,12 @@ class RawGodotWorld:
         if self._connection:
             self._connection.close()
         self._connection = self._lost_between_steps = None
-        if self._walker:
-            self._walker.engine.stop()
+
+    def _go_through_the_menu(self) -> None:
+        for choice in self._options.menu:
+            for hold in choose(choice, lambda: self._now.screen or Screen(), self._reader.actions):
+                self._play(hold)
+        self._holds, self._ticks, self._now.seconds, self._now.used = [], 0, 0.0, ()
 
     def _drop_snapshots(self) -> None:
         for engine in list(self._frozen):

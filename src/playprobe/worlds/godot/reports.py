@@ -22,6 +22,8 @@ class Reader:
         self.position: Point = 0, 0, 0
         """Of the player on the map. A flat game lies on the floor, in heights of its player."""
         self.properties: Mapping[str, Value] = {}
+        self.actions: Sequence[str] = ()
+        """All of the input map."""
         self._coverage, self._options = coverage, options
         self._controls: tuple[str, ...] = ()
         self._entities: dict[str, Entity] = {}
@@ -34,6 +36,7 @@ class Reader:
     def screen(self, report: Mapping[str, Any]) -> Screen:
         if "controls" in report:
             self._controls = tuple(c for c in report["controls"] if not self._options.avoids(c))
+        self.actions = report.get("actions", self.actions)
         screen = Screen(self._controls, _RESET_TICKS, "missed" in report)
         read_headset(screen, report)
         if "hits" in report:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from playprobe.avatar.handling import wrapped
 from playprobe.core.geometry import Point, flat_distance
 from playprobe.core.incident import Effect
-from playprobe.worlds.godot.controls import Approach
+from playprobe.worlds.godot.controls import Controls
 from playprobe.worlds.godot.engine import Body, Engine, GameOverError, Push, Status
 from playprobe.worlds.godot.options import Frame
 
@@ -64,31 +64,30 @@ class Trial:
 
 
 class Trials:
-    def __init__(self, engine: Engine, approach: Approach) -> None:
+    def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._approach = approach
 
-    def hold(self, *inputs: str, steps: int = STEPS, after: Sequence[Push] = ()) -> Trial | None:
-        return self.run([Push(inputs)] * steps, after)
+    @property
+    def controls(self) -> Sequence[str]:
+        """All that the game takes."""
+        return self._engine.controls
 
-    def run(self, holds: Sequence[Push], after: Sequence[Push] = ()) -> Trial | None:
+    def hold(self, *inputs: str, steps: int = STEPS) -> Trial | None:
         """None if the game did not get as far as the trial."""
         engine = self._engine
         trial = Trial(engine.step_seconds, [], [])
         try:
-            engine.start(self._approach, 0, afresh=False)
-            for hold in after:
-                engine.step(hold)
+            engine.start(Controls(), 0, afresh=False)
+            trial.step_seconds = engine.step_seconds
             self._measure(trial)
-            for hold in holds:
-                engine.step(hold)
+            for _ in range(steps):
+                engine.step(Push(inputs))
                 self._measure(trial)
             # Some act when a key is released.
             engine.step(Push())
             trial.afterwards = engine.status()
         except GameOverError:
             trial.ends_the_game = any(isinstance(each, Effect) for each in engine.incidents[-1:])
-            engine.stop()
         return trial if trial.bodies else None
 
     def _measure(self, trial: Trial) -> None:

@@ -1,49 +1,70 @@
-"""A Godot game as a world."""
+"""One level of a Godot game, as a world that takes `Move` and `Press`."""
 
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from playprobe.avatar.handling import Handling
+from playprobe.avatar.start import Start
 from playprobe.core import observation
 from playprobe.core.action import Action, Wait
 from playprobe.core.entity import Entity
+from playprobe.core.errors import TargetError
 from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint, Traits
 from playprobe.worlds.godot.atlas import Atlas
 from playprobe.worlds.godot.build import Build
-from playprobe.worlds.godot.controls import Approach
-from playprobe.worlds.godot.engine import Engine, GameOverError
-from playprobe.worlds.godot.entrance import Entrance
+from playprobe.worlds.godot.calibration import Calibration
+from playprobe.worlds.godot.controls import Controls
+from playprobe.worlds.godot.engine import Body, Engine, GameOverError
 from playprobe.worlds.godot.options import GodotOptions
 from playprobe.worlds.godot.pilot import Pilot
+from playprobe.worlds.godot.trials import Trials
 from playprobe.worlds.tcp.world import RESHAPED
 
+if TYPE_CHECKING:
+    from playprobe.worlds.godot.raw_world import RawGodotWorld
+
 _NEXT_LEVEL = re.compile(r"The game went on to the level (.*)\.")
+_OF_A_LEVEL = Kind.FELL_OUT, Kind.STUCK
+_NO_WALKER = (
+    "Where the search had moved the player, no input moves it from a standstill. Name the "
+    "inputs with --set move=ACTION, or the level with --set scene=res://FILE.tscn."
+)
 _LATENCY = 1.0
 _LEAST_REACH = 2.5
 _NOWHERE = Observation(0.0, (0, 0, 0), None, (), (), alive=False, over=True)
 
 
 class GodotWorld:
-    def __init__(self, build: Build, options: GodotOptions, deadline: float = math.inf) -> None:
-        """Closing it closes the build. Learning how the game is played must end by the deadline."""
-        self._build, self._options = build, options
-        self._doubts: list[str] = []
+    def __init__(
+        self,
+        raw: "RawGodotWorld",
+        build: Build,
+        start: Start,
+        options: GodotOptions,
+        deadline: float,
+    ) -> None:
+        """Closing it closes `raw`. The player's moves must be measured by the deadline."""
+        self._raw, self._build, self._options, self._level = raw, build, options, start.level
         self._levels: dict[str, None] = {}
-        with ExitStack() as stack:
-            self.engine = Engine(build, options)
-            self.engine.deadline = deadline
-            stack.callback(self.engine.stop)
-            self.approach = self._find_the_way_in()
-            self.traits = self._measure()
-            self.engine.deadline = math.inf
-            stack.pop_all()
+        self.engine, self._controls = self._calibrate(start, deadline)
+        try:
+            self.engine.start(self._controls, 0, afresh=False)
+            body, status = self.engine.body(), self.engine.status()
+        except GameOverError:
+            body = None
+        if body is None:
+            raise TargetError(_NO_WALKER)
+        self.scene, self.traits = status.scene, self._traits_of(body)
+        self.engine.deadline = math.inf
         self.engine.remarks.clear()
-        self._standing += map(Note, self._guesses())
-        self._atlas = Atlas(self.engine, self.traits, self.approach.controls.jump, options.spacing)
+        self._notes = [Note(guess) for guess in self._guesses(status.player)]
+        self._atlas = Atlas(self.engine, self.traits, self._controls.jump, options.spacing)
         self._pilot: Pilot | None = None
         self._now, self._started = _NOWHERE, 0.0
         self._keys = observation.Controls()
@@ -52,13 +73,12 @@ class GodotWorld:
     def reset(self, seed: int) -> None:
         """In a new engine, since autoloads and resources would keep their state."""
         engine, self._pilot, self._now = self.engine, None, _NOWHERE
-        engine.incidents = list(self._standing)
-        if self.approach.player:
-            with suppress(GameOverError):
-                engine.start(self.approach, seed)
-                self._started = engine.now.seconds
-                self._pilot = Pilot(engine, self._atlas, self.traits, self.approach.controls)
-                self._look(self._pilot)
+        engine.incidents = list(self._notes)
+        with suppress(GameOverError):
+            engine.start(self._controls, seed)
+            self._started = engine.now.seconds
+            self._pilot = Pilot(engine, self._atlas, self.traits, self._controls)
+            self._look(self._pilot)
 
     def observe(self, agent: str) -> Observation:
         return self._now
@@ -90,10 +110,10 @@ class GodotWorld:
             engine.incidents += [Note(f"An episode ended there: {end.what}") for end in ends]
             levels = (_NEXT_LEVEL.fullmatch(end.what) for end in ends)
             self._levels |= dict.fromkeys(level[1] for level in levels if level)
-        return engine.take_incidents()
+        return [self._placed(each) for each in engine.take_incidents()]
 
     def truth(self) -> tuple[Entity, ...]:
-        return self.engine.entities if self.approach.player else ()
+        return self.engine.entities
 
     def blueprint(self) -> Blueprint:
         return Blueprint(places=self._atlas.places())
@@ -103,11 +123,12 @@ class GodotWorld:
         return self._build.coverage.measures()
 
     def doubts(self) -> Sequence[str]:
-        doubts = [*self._doubts, *self._atlas.doubts]
-        if self._levels and not (self._options.scene or self._options.menu):
+        doubts, walked = list(self._atlas.doubts), self._raw.walked_levels
+        others = ", ".join(level for level in self._levels if level not in walked)
+        if others and not (self._options.scene or self._options.menu):
             doubts.append(
-                f"A run plays one level, and the game has more: {', '.join(self._levels)}. Test "
-                "each, the first too, with --set scene=res://FILE.tscn or --set menu=BUTTON."
+                f"The walker played one level, and the game has more: {others}. Test each, the "
+                "first too, with --set scene=res://FILE.tscn or --set menu=BUTTON."
             )
         return doubts
 
@@ -117,34 +138,31 @@ class GodotWorld:
         return lines
 
     def close(self) -> None:
-        self.engine.stop()
-        self._build.close()
+        self._raw.close()
 
-    def _find_the_way_in(self) -> Approach:
-        """If a script error may be why there is none, the run goes on to report that error."""
-        entrance = Entrance(self.engine, self._options)
-        approach, faults = entrance.find(), entrance.faults.values()
-        # Each episode starts as if it had looked round the menus, so that their errors replay.
-        self._standing: list[Incident] = [fault for fault in faults if not fault.fatal]
-        self._doubts += [f"{_where(fault)} {fault.message}" for fault in faults if fault.fatal]
-        self._levels |= dict.fromkeys(entrance.levels)
-        if approach is None:
-            if not any(fault.kind is Kind.EXCEPTION for fault in faults):
-                raise entrance.refusal()
-            self._doubts.append(str(entrance.refusal()))
-        return approach or Approach()
+    def _calibrate(self, start: Start, deadline: float) -> tuple[Engine, Controls]:
+        handling = Handling.of(start.steering)
+        for way in dict.fromkeys(start.ways):
+            holds = [call.primitive() for call in way]
+            engine = Engine(self._raw, self._build, holds, self._options)
+            engine.deadline = deadline
+            if controls := Calibration(Trials(engine), handling, self._options).measure():
+                return engine, controls
+        raise TargetError(_NO_WALKER)
 
-    def _measure(self) -> Traits:
-        radius, height, controls = 0.0, 0.0, self.approach.controls
-        if self.approach.player:
-            with suppress(GameOverError):
-                self.engine.start(self.approach, 0, afresh=False)
-                if body := self.engine.body():
-                    radius, height = body.radius, body.height
+    def _placed(self, incident: Incident) -> Incident:
+        """Another level may have a floor of the same name, or a pit in the same place."""
+        if not (self._level and isinstance(incident, Fault) and incident.kind in _OF_A_LEVEL):
+            return incident
+        key, message = f"{incident.key}\n{self._level}", f"In {self._level}: {incident.message}"
+        return replace(incident, key=key, message=message)
+
+    def _traits_of(self, body: Body) -> Traits:
+        radius, height, controls = body.radius, body.height, self._controls
         return Traits(
             ("player",),
             step_seconds=self.engine.step_seconds,
-            speed=controls.speed or 1.0,
+            speed=controls.speed,
             radius=radius,
             height=height,
             reach=max(_LEAST_REACH, 1.2 * height + (controls.jump.height if controls.jump else 0)),
@@ -152,14 +170,10 @@ class GodotWorld:
             eye_height=0.9 * height,
         )
 
-    def _guesses(self) -> Iterator[str]:
-        menu, player, controls = self.approach.menu, self.approach.player, self.approach.controls
-        if menu:
-            way = ", ".join(choice.removeprefix("button:") for choice in menu)
-            yield f"The way into the game: {way}."
-        if player:
-            guesses = "; ".join(controls.guesses())
-            yield f"The player is {player}. It {guesses}. Options can overrule each guess."
+    def _guesses(self, player: str) -> Iterator[str]:
+        controls = self._controls
+        guesses = "; ".join(controls.guesses())
+        yield f"The player is {player}. It {guesses}. Options can overrule each guess."
         if controls.quits:
             yield f"Left alone, since they end the game: {', '.join(controls.quits)}."
 
@@ -184,12 +198,6 @@ class GodotWorld:
     def _read_buttons(self) -> None:
         shown = any(e.kind == "button" and e.properties.get("visible") for e in self._scene)
         buttons = self.engine.status().buttons if shown else {}
-        keys = *self.approach.controls.keys, *buttons
+        keys = *self._controls.keys, *buttons
         if keys != self._keys.keys:
             self._keys = observation.Controls(keys=keys)
-
-
-def _where(fault: Fault) -> str:
-    return (
-        fault.detail.partition("\n")[0] if fault.detail.startswith("In the menu") else "At start."
-    )

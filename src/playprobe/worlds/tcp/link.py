@@ -51,7 +51,8 @@ class Link(Connection):
         """A hang-up counts as a refusal: a dying engine and a forwarded port still accept calls."""
         deadline = time.monotonic() + self.timeout
         while True:
-            self.open()
+            if not self.is_open:
+                self.open()
             try:
                 return self.ask({"type": "hello", "protocol": VERSION}, Welcome, TIMEOUTS_TO_LOAD)
             except LostError as error:

@@ -13,6 +13,7 @@ class Calibrate(Strategy):
     def __init__(self, play: Play) -> None:
         super().__init__(play)
         self._tries: Counter[str] = Counter()
+        self._tries_on_the_move: Counter[str] = Counter()
 
     def offer(self) -> float:
         avatar = self.play.avatar
@@ -20,14 +21,18 @@ class Calibrate(Strategy):
             return 0
         tries, handling = self._tries[avatar.pose.body], avatar.handling
         is_unmeasured = handling.jump and not avatar.jump_heights[avatar.pose.body]
-        return (
-            40 / (1 + tries) ** 3 if tries < 2 or len(handling.movers) < 2 or is_unmeasured else 0
-        )
+        has_all = len(handling.movers) >= (2 if handling.jump and avatar.pose.is_flat else 4)
+        if not (has_all or handling.turners) and avatar.moved_by:
+            # Earlier tries may have fallen into a cut scene.
+            return 40 / (1 + self._tries_on_the_move[avatar.pose.body]) ** 3
+        is_due = tries < 2 or len(handling.movers) < 2 or is_unmeasured
+        return 40 / (1 + tries) ** 3 if is_due else 0
 
     def moves(self) -> Moves:
         play, avatar, rng = self.play, self.play.avatar, self.rng
         assert avatar.pose
         self._tries[avatar.pose.body] += 1
+        self._tries_on_the_move[avatar.pose.body] += bool(avatar.moved_by)
         controls = [control for control in play.screen.controls if play.safety(control) > 0.2]
         for control in rng.sample(controls, len(controls)):
             start = avatar.pose

@@ -17,6 +17,7 @@ const TOUCH_SIGNALS = ["body_entered", "area_entered", "body_exited"]
 const WIDGET_SIGNALS = ["pressed", "toggled", "value_changed", "item_selected"]
 const LISTS = ["ItemList", "TabBar", "Tabs", "Tree", "PopupMenu"]
 const LEAST_SCORE_OF_A_PLAYER = 6
+const SCORE_OF_THE_NAMED_PLAYER = 100
 
 var types = {}
 var players = []
@@ -30,6 +31,7 @@ var _arrivals = []
 var _known = {}
 var _scripts = {}
 var _avoided = null
+var _named_player
 var _level_name = RegEx.new()
 var _numbering = RegEx.new()
 var _punctuation = RegEx.new()
@@ -55,7 +57,8 @@ class Entry:
 		return is_instance_valid(node) and node.is_inside_tree()
 
 
-func _init(hooks, avoided):
+func _init(hooks, avoided, player):
+	_named_player = player
 	_hooks = hooks
 	_engine = hooks.engine
 	_tree = hooks.get_tree()
@@ -70,11 +73,17 @@ func _init(hooks, avoided):
 	_engine.on(_tree, "node_added", self, "_arrive", [])
 
 
-# If that one is gone, the last of its type stands in.
+# If that one is gone, the last of its type stands in. "button:PATH" names a node by its path.
 func find(id):
+	if id.begins_with("button:"):
+		return entry_of(_below_the_scene(id.trim_prefix("button:")))
 	var entries = living(id.split("#")[0])
 	var number = int(id.split("#")[1]) if id.find("#") >= 0 else 1
 	return entries[int(min(number, entries.size())) - 1] if entries.size() else null
+
+
+func entry_of(node):
+	return _known.get(node.get_instance_id()) if node else null
 
 
 func living(type):
@@ -90,6 +99,10 @@ func admit_arrivals():
 		if is_instance_valid(node) and node.is_inside_tree() and not _known.has(node.get_instance_id()):
 			_admit(node)
 	_arrivals = []
+
+
+func _below_the_scene(path):
+	return _tree.current_scene.get_node_or_null(path) if _tree.current_scene else null
 
 
 func _arrive(node):
@@ -124,7 +137,7 @@ func _admit(node):
 		node.set("input_pickable", false)
 		node.set("input_ray_pickable", false)
 	elif facts or is_text or widget != "" or entry.is_thing or entry.score:
-		_known[node.get_instance_id()] = true
+		_known[node.get_instance_id()] = entry
 		types[type] = types.get(type, [])
 		types[type].append(entry)
 
@@ -143,6 +156,8 @@ func _place(entry, facts, is_solid):
 	var name = str(node.name) + str(node.get_groups()) + str(entry.own).get_file()
 	var score = 3 * int(moves) + 3 * int(name.to_lower().find("player") >= 0)
 	score += 3 * int(facts != null and facts.reads_input)
+	if _named_player != "" and node == _below_the_scene(_named_player):
+		score = SCORE_OF_THE_NAMED_PLAYER
 	if score >= 3 and node != _tree.current_scene:
 		var camera = _engine.active_camera(node)
 		score += 2 * int(camera != null and _engine.holds(node, camera)) + int(moves)

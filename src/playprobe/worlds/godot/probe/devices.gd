@@ -34,7 +34,9 @@ func list(report):
 		return
 	_actions = actions.size()
 	var names = []
+	report.actions = []
 	for action in actions:
+		report.actions.append(str(action))
 		if not str(action).begins_with("ui_") or _engine.is_set_by_the_game("input/" + str(action)):
 			names.append(str(action))
 	names.sort()

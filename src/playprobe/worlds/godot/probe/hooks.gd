@@ -1,5 +1,5 @@
 # The game's first autoload. It holds the counters and the stand-ins that the game's rewritten
-# scripts call (see substitutions.py), and starts a driver: raw.gd or walker.gd.
+# scripts call (see substitutions.py), and starts the driver, raw.gd.
 # All files here are in the part of GDScript that Godot 3 and 4 share, unless they say otherwise.
 extends Node
 
@@ -29,7 +29,7 @@ func _init():
 	Engine.set_meta("playprobe", self)
 	Engine.set_meta("playprobe_hits", _hits)
 	if Engine.get_version_info().major > 3 and not engine.is_packed():
-		xr_runtime = load(folder + "/xr/interface.gd").new().install(OS.get_environment("PLAYPROBE_DRIVER") == "raw.gd")
+		xr_runtime = load(folder + "/xr/interface.gd").new().install()
 
 
 func _enter_tree():
@@ -40,8 +40,7 @@ func _enter_tree():
 
 
 func _ready():
-	var driver = OS.get_environment("PLAYPROBE_DRIVER")
-	add_child(load(folder + ("/xr/" if xr_runtime else "/") + driver).new())
+	add_child(load(folder + ("/xr/raw.gd" if xr_runtime else "/raw.gd")).new())
 
 
 func counters():

@@ -18,7 +18,7 @@ var controls
 
 var _engine
 var _nodes
-var _inputs
+var _devices
 var _tree
 var _to_feet
 var _last
@@ -31,7 +31,7 @@ func _init(body, session):
 	controls = session.settings.controls
 	_engine = session.engine
 	_nodes = session.nodes
-	_inputs = session.inputs
+	_devices = session.devices
 	_tree = body.get_tree()
 	var box = _nodes.box_of(body, _nodes.shapes_of(body))
 	if box.size.y == 0:
@@ -138,18 +138,14 @@ func face(target, delta):
 	return null if is_true and abs(tilt) < 0.02 else _turn_by(error, delta)
 
 
-func spin(angle):
-	node.global_rotate(Vector3.UP, angle)
-
-
 func _turn_by(error, delta):
 	if controls.mouse_yaw:
-		_inputs.move_mouse(Vector2(0.7 * error / controls.mouse_yaw, 0))
+		_devices.look(Vector2(0.7 * error / controls.mouse_yaw, 0))
 	elif controls.turn_left:
 		if abs(error) > 0.6 * controls.turn_speed * delta:
 			return [controls.turn_left if error > 0 else controls.turn_right]
 	else:
-		spin(error)
+		node.global_rotate(Vector3.UP, error)
 	return []
 
 
@@ -158,7 +154,7 @@ func _tilt_to(target):
 	var camera = _engine.camera(_tree)
 	var error = asin((target - camera.global_transform.origin).normalized().y) - asin(facing().y)
 	if controls.mouse_pitch:
-		_inputs.move_mouse(Vector2(0, 0.7 * error / controls.mouse_pitch))
+		_devices.look(Vector2(0, 0.7 * error / controls.mouse_pitch))
 	elif not (controls.mouse_yaw or controls.turn_left):
 		camera.rotate_object_local(Vector3.RIGHT, error)
 	else:

@@ -1,5 +1,6 @@
 # The driver for raw controls: it holds the game still between steps, and carries out each `Hold`.
-# The first request has the settings instead. reports.py reads the replies.
+# The first request has the settings instead. reports.py reads the replies. A request of
+# the open protocol hands the game over to walker.gd.
 extends Node
 
 const Census = preload("census.gd")
@@ -36,7 +37,7 @@ func _ready():
 	if OS.get_environment("PLAYPROBE_FORK") != "" and OS.get_process_id() == settings.pid:
 		_forker = load(_hooks.folder + "/fork.gd").new()
 	_devices = Devices.new(_hooks, settings.controls)
-	_census = Census.new(_hooks, settings.avoid)
+	_census = Census.new(_hooks, settings.avoid, settings.player)
 	_sight = Sight.new(_hooks, _census)
 	_hold = {"ticks": 0, "rest": 2, "at": "", "detail": SCREEN, "watching": "", "way_to": null}
 
@@ -50,6 +51,8 @@ func _process(_delta):
 		_begin(_next_hold())
 	if _hold == null:
 		get_tree().quit()
+	elif _hold.has("type"):
+		_hand_over()
 	elif _tick < _hold.ticks:
 		_act()
 	elif _tick == _hold.ticks:
@@ -74,10 +77,17 @@ func _next_hold():
 	return request
 
 
+func _hand_over():
+	var walker = load(_hooks.folder + "/walker.gd").new(_line, _devices, _census, _sight)
+	_hooks.add_child(walker)
+	walker.handle(_hold)
+	_hold = null
+
+
 func _begin(hold):
 	_hold = hold
 	_tick = 0
-	if hold == null:
+	if hold == null or hold.has("type"):
 		return
 	if _hooks.engine.is_packed():
 		# Undoes the randomize() of scripts that could not be tied to the seed.

@@ -1,4 +1,4 @@
-# Guesses what a node is to a player: the player itself, something to use, a door, or the level.
+# Guesses what a node is to a player: something to use, a door, or the level.
 
 const EVENTS = ["body_entered", "body_exited", "body_shape_entered"]
 const AREA_EVENTS = ["area_entered", "area_exited", "area_shape_entered"]
@@ -15,28 +15,6 @@ func _init(session):
 	_engine = session.engine
 	_nodes = session.nodes
 	_settings = session.settings
-
-
-# The nodes that may be the player, the likeliest first.
-func players(tree):
-	var camera = _engine.camera(tree)
-	var ranked = []
-	var all = _nodes.under(tree.root)
-	for index in range(all.size()):
-		var node = all[index]
-		var is_body = _engine.is_a(node, "KinematicBody") or _engine.is_a(node, "RigidBody")
-		if is_body or (_engine.is_a(node, "Spatial") and node.get_script()):
-			var named = (str(node.name) + str(node.get_groups())).to_lower().find("player") >= 0
-			var listens = _nodes.source_of(node).find("Input") >= 0
-			var films = camera != null and _engine.holds(node, camera)
-			var score = 2 * int(named) + 2 * int(listens) + int(films) + int(node.get_script() != null)
-			if (is_body and score) or (named and node != tree.current_scene):
-				ranked.append(1000000 * (10 - score - 4 * int(is_body)) + index)
-	ranked.sort()
-	var found = []
-	for rank in ranked:
-		found.append(all[rank % 1000000])
-	return found
 
 
 func is_solid(node):

@@ -161,6 +161,11 @@ func _read_variables(entry, type, changed):
 		entry.values = values
 
 
+func player():
+	_choose_the_player()
+	return _player.node if _player else null
+
+
 func _choose_the_player():
 	var best = _player if _player and _can_play(_player) else null
 	for index in range(_census.players.size() - 1, -1, -1):

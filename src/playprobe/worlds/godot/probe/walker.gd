@@ -1,10 +1,8 @@
-# The driver for walking: it holds the game still between steps and speaks Playprobe's protocol.
-# Requests whose type starts with "godot." and the action "push" are its own.
+# The driver for walking, which takes over from raw.gd. It holds the game still between steps
+# and speaks Playprobe's protocol. Requests whose type starts with "godot." and the action
+# "push" are its own.
 extends Node
 
-const Inputs = preload("inputs.gd")
-const Line = preload("line.gd")
-const Nodes = preload("nodes.gd")
 const Player = preload("player.gd")
 const Roles = preload("roles.gd")
 const Scene = preload("scene.gd")
@@ -12,19 +10,20 @@ const Surfaces = preload("surfaces.gd")
 const Survey = preload("survey.gd")
 
 const STEP_SECONDS = 0.05
-const FRAMES_TO_LOAD = 3
+const CLICK = "mouse:left"
 const FLAT = Vector3(1, 0, 1)
 
 var engine
 var nodes
-var inputs
+var devices
 var roles
 var settings
 var player = null
 var scene = null
 
 var _peer
-var _first_scene = ""
+var _census
+var _sight
 var _home = 0
 var _home_file = ""
 var _action = null
@@ -36,14 +35,19 @@ var _seed
 var _view = {"position": [0, 0, 0]}
 
 
+func _init(line, own_devices, census, sight):
+	_peer = line
+	devices = own_devices
+	_census = census
+	_sight = sight
+	nodes = census.nodes
+
+
 func _ready():
 	engine = get_parent().engine
 	_seed = get_parent().run_seed
 	engine.never_pause(self)
-	nodes = Nodes.new(engine)
-	inputs = Inputs.new(engine, get_tree())
 	_step_frames = int(max(2, round(STEP_SECONDS * engine.frames_per_second())))
-	_peer = Line.new(engine)
 
 
 func _physics_process(delta):
@@ -52,7 +56,7 @@ func _physics_process(delta):
 	if _action and not _carry_on(delta):
 		_reply(_frame())
 	while _peer and _action == null:
-		_handle(_peer.receive())
+		handle(_peer.receive())
 		if _action:
 			_carry_on(delta)
 
@@ -63,21 +67,20 @@ func _exit_tree():
 		_reply(_last_frame("The game quit."))
 
 
-func _handle(request):
+func handle(request):
 	if typeof(request) != TYPE_DICTIONARY:
 		_peer = null
 		get_tree().quit()
 	elif request.type == "hello":
 		_reply(_welcome())
 	elif request.type == "reset":
-		_reset(int(request.seed))
+		_adopt()
+		_reply(_frame())
 	elif request.type == "step":
 		_begin(request.actions.get("player", {"type": "wait"}))
 	elif request.type == "godot.configure":
 		settings = request.settings
 		roles = Roles.new(self)
-		if player:
-			player.controls = settings.controls
 		_reply({})
 	elif request.type == "godot.counters":
 		_reply({"counters": get_parent().counters()})
@@ -105,22 +108,6 @@ func _welcome():
 	}
 
 
-# Only the scene starts afresh, so Playprobe starts a new engine wherever autoloads matter.
-func _reset(new_seed):
-	if _first_scene == "":
-		_first_scene = engine.file_of(get_tree().current_scene)
-	else:
-		_seed = new_seed
-		seed(_seed)
-		get_tree().paused = false
-		engine.change_scene(get_tree(), _first_scene)
-	player = null
-	scene = null
-	_all_frames = -FRAMES_TO_LOAD
-	_view = {"position": [0, 0, 0]}
-	_begin({"type": "load"})
-
-
 func _begin(action):
 	# Undoes the randomize() of a pack, whose scripts cannot be tied to the seed.
 	seed(hash([_seed, _all_frames]))
@@ -134,18 +121,24 @@ func _begin(action):
 	_from = player.feet()
 	if action.type == "press":
 		_press(scene.find(action.entity))
-	elif action.type == "push" and action.spin:
-		player.spin(action.spin)
 
 
 func _press(thing):
 	if thing and is_instance_valid(thing.node):
-		var is_clickable = roles.is_clickable(thing.node)
-		if is_clickable:
-			inputs.click(thing.node)
+		if roles.is_clickable(thing.node):
+			_action.clicks = _point_at(_census.entry_of(thing.node))
+			if not _action.clicks:
+				return
 		var is_aimed_at = thing.role != "touch" and roles.is_usable(thing.node, player)
 		if is_aimed_at or thing.kind == "body" or scene.is_inside(thing):
 			scene.used.append(thing.id)
+
+
+func _point_at(entry):
+	var spot = _sight.spot_on(entry, null) if entry and entry.is_there() else null
+	if spot != null:
+		devices.move_to(spot)
+	return spot != null
 
 
 # Sets the inputs for the coming frame. Returns false instead if the step is over.
@@ -153,7 +146,7 @@ func _carry_on(delta):
 	var held = _inputs_for(delta)
 	if held == null:
 		return false
-	inputs.hold(held)
+	devices.hold(held, true)
 	_frames += 1
 	_all_frames += 1
 	return true
@@ -161,7 +154,7 @@ func _carry_on(delta):
 
 func _inputs_for(delta):
 	var type = _action.type
-	var is_due = _frames >= (FRAMES_TO_LOAD if type == "load" else _step_frames)
+	var is_due = _frames >= _step_frames
 	var has_target = _action.has("target") and _is_playing()
 	if has_target and type == "move":
 		return null if is_due and _has_got_on(delta) else player.steer(_action.target, delta)
@@ -172,11 +165,13 @@ func _inputs_for(delta):
 	if is_due:
 		return null
 	if type == "push":
-		if _action.mouse[0] or _action.mouse[1]:
-			inputs.move_mouse(Vector2(_action.mouse[0], _action.mouse[1]))
 		return _action.inputs + (player.steer(_action.target, delta) if has_target else [])
 	if type in ["press", "key"] and _frames < _step_frames - 1:
-		return [_action.key] if type == "key" else settings.controls.use
+		if type == "press":
+			return settings.controls.use + ([CLICK] if _action.get("clicks") else [])
+		if _action.key.begins_with("button:"):
+			return [CLICK] if _point_at(_census.find(_action.key)) else []
+		return [_action.key]
 	return player.brake(delta) if _is_playing() else []
 
 
@@ -196,11 +191,10 @@ func _is_playing():
 
 func _frame():
 	var current = get_tree().current_scene
-	if player == null and current:
-		_adopt(current)
+	_census.admit_arrivals()
 	if player and current and current.get_instance_id() != _home:
 		var file = engine.file_of(current)
-		var is_level = file != _home_file and roles.players(get_tree()).size() > 0
+		var is_level = file != _home_file and _sight.player() != null
 		var change = "went on to the level" if is_level else "loaded the scene"
 		return _last_frame("The game %s %s." % [change, file])
 	if player and not player.is_present():
@@ -229,9 +223,10 @@ func _finished(frame):
 	return frame
 
 
-func _adopt(current):
-	var body = current.get_node_or_null(settings.player) if settings.player else null
-	if body and engine.is_a(body, "Spatial"):
+func _adopt():
+	var current = get_tree().current_scene
+	var body = _sight.player()
+	if current and body and engine.is_a(body, "Spatial"):
 		_home = current.get_instance_id()
 		_home_file = engine.file_of(current)
 		player = Player.new(body, self)
@@ -240,17 +235,15 @@ func _adopt(current):
 
 func _status():
 	var current = get_tree().current_scene
-	var status = {"paused": get_tree().paused, "actions": inputs.actions(), "buttons": {}}
+	var status = {"paused": get_tree().paused, "actions": [], "buttons": {}}
 	status.scene = engine.file_of(current) if current else ""
-	status.players = []
-	status.is_3d = false
+	status.player = _path(player.node) if current and _is_playing() else ""
+	for action in InputMap.get_actions():
+		status.actions.append(str(action))
 	for node in nodes.under(get_tree().root) if current else []:
-		status.is_3d = status.is_3d or engine.is_a(node, "Spatial")
 		if node is BaseButton and node.is_visible_in_tree() and not node.disabled:
 			var text = nodes.plain(node.get("text"))
 			status.buttons["button:" + _path(node)] = text if text else str(node.name)
-	for node in roles.players(get_tree()) if current else []:
-		status.players.append(_path(node))
 	if _is_playing():
 		status.version = scene.version()
 		status.loosened = scene.loosened

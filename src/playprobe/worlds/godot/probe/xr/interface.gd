@@ -39,13 +39,13 @@ var _motion_ranges := {}
 
 
 # Returns the runtime, or null where no headset is worn or the game has OpenXR off.
-func install(is_worn):
+func install():
 	var built_in = XRServer.find_interface("OpenXR")
 	if built_in:
 		XRServer.remove_interface(built_in)
 	XRServer.add_interface(self)
 	_area_mode = AREA_MODES[int(ProjectSettings.get_setting("xr/openxr/reference_space", 1))]
-	if not (is_worn and ProjectSettings.get_setting_with_override("xr/openxr/enabled")):
+	if not ProjectSettings.get_setting_with_override("xr/openxr/enabled"):
 		return null
 	return load(get_script().resource_path.get_base_dir() + "/runtime.gd").new(self)
 
