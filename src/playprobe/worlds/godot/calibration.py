@@ -21,7 +21,6 @@ _FRAMES: dict[str, Frame] = {"view": "camera", "heading": "body", "world": "worl
 _USES = re.compile("interact|^use|_use|activate|action|pick|grab|open|talk", re.IGNORECASE)
 _MOST_USES = 5
 _SQUARE = math.radians(12)
-_LEAST_RISE = 0.05
 _STEPS_IN_THE_AIR = 50
 
 _Tried = dict[str, Trial]
@@ -107,20 +106,25 @@ class Calibration:
         )
 
     def _jump(self, movers: Sequence[str], spare: _Tried) -> Jump | None:
-        lifts = (name for name, trial in spare.items() if trial.rise > _LEAST_RISE)
+        lifts = (name for name, trial in spare.items() if _lifts(trial))
         name = self._options.jump or self._handling.jump or next(lifts, "")
-        if name in ("", NO_JUMP) or not (trial := self._trials.hold(name, steps=_STEPS_IN_THE_AIR)):
+        if name in ("", NO_JUMP):
+            return None
+        # On a seam of the floor, a body is not always standing when the key goes down.
+        trials = ((n, self._trials.hold(name, steps=_STEPS_IN_THE_AIR, delay=n)) for n in range(4))
+        delay, trial = next(((n, t) for n, t in trials if t and _lifts(t)), (0, None))
+        if trial is None:
+            if self._options.jump:
+                raise InputError(f"Option jump: '{name}' does not lift the player.")
             return None
         heights = [y - trial.positions[0][1] for _, y, _ in trial.positions]
         # A held key may make it jump again, so the first arc counts.
         top = next((i for i in range(1, len(heights) - 1) if heights[i] > heights[i + 1]), 0)
-        if heights[top] <= trial.bodies[0].height / 10:
-            if self._options.jump:
-                raise InputError(f"Option jump: '{name}' does not lift the player.")
+        if not top:
             return None
         falling = (i for i in range(top, len(heights) - 1) if heights[i] <= heights[i + 1])
         end = next(falling, len(heights) - 1)
-        leaps = filter(None, (self._trials.hold(name, mover, steps=end) for mover in movers))
+        leaps = filter(None, (self._trials.hold(name, m, steps=end, delay=delay) for m in movers))
         length = max((flat_distance(t.positions[0], t.positions[-1]) for t in leaps), default=0)
         step = trial.step_seconds
         return Jump(name, heights[top], top * step, (end - top) * step, length / (end * step))
@@ -134,7 +138,7 @@ class Calibration:
         plain = [
             name
             for name, trial in spare.items()
-            if name not in (*quits, *menus) and not trial.moves and trial.rise < _LEAST_RISE
+            if name not in (*quits, *menus) and not trial.moves and not _lifts(trial)
             if name == "ui_accept" or not name.startswith("ui_")
         ]
         use = self._options.use or list(filter(_USES.search, plain)) or plain[:_MOST_USES]
@@ -143,6 +147,10 @@ class Calibration:
         return replace(
             controls, use=tuple(use), keys=tuple(keys), menus=tuple(menus), quits=tuple(quits)
         )
+
+
+def _lifts(trial: Trial) -> bool:
+    return trial.rise > trial.bodies[0].height / 10
 
 
 def _menu(before: Status, trial: Trial) -> list[str] | None:

@@ -72,13 +72,15 @@ class Trials:
         """All that the game takes."""
         return self._engine.controls
 
-    def hold(self, *inputs: str, steps: int = STEPS) -> Trial | None:
+    def hold(self, *inputs: str, steps: int = STEPS, delay: int = 0) -> Trial | None:
         """None if the game did not get as far as the trial."""
         engine = self._engine
         trial = Trial(engine.step_seconds, [], [])
         try:
             engine.start(Controls(), 0, afresh=False)
             trial.step_seconds = engine.step_seconds
+            for _ in range(delay):
+                engine.step(Push())
             self._measure(trial)
             for _ in range(steps):
                 engine.step(Push(inputs))
