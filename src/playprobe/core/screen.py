@@ -86,7 +86,7 @@ class Screen:
     # From `Detail.POSE` on.
     ran: Mapping[str, int] = field(default_factory=dict)
     """Blocks of the app's code, with how often each has run in this episode. A block is listed
-    when it first runs and, if its count may mean progress, whenever that has doubled. A name reads
+    when it first runs and, if its count may mean progress, whenever that has grown. A name reads
     `FILE:LINE`, or `FILE:LINE NAME` for the start of a function. Where that would repeat,
     `:COLUMN` follows the line."""
     scene: str = ""

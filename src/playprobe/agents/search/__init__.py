@@ -1,6 +1,7 @@
 """The coverage-guided search: return to a promising state, and play on with raw controls."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -19,13 +20,14 @@ from playprobe.skills.player import Player
 
 _QUIET_STEPS = 10_000
 _QUIET_RESETS = 15
-_QUIET_RESETS_A_BLOCK = 3
+_QUIET_RESETS_A_BLOCK = 6
 _TICKS_OF_AN_UNKNOWN_RESET = 5000
 _PROGRESS = 0.03
 """The share by which the archive must grow, or a margin fall, to count as getting somewhere."""
 _LEAST_STEPS = 30
 _LEAST_TICKS = 300
 _LONGEST_TICKS = 72_000
+_SHARE_OF_RECORDS = 0.35
 _LAST_TRIES = 4
 _TICKS_TO_LAND = 20
 _RESETS_OF_THE_LONG_WAIT = 8
@@ -44,6 +46,7 @@ class Search:
         self._play = episodes.play
         self._scheduler = Scheduler([make(self._play) for make in STRATEGIES], rng)
         self._retry: tuple[list[Action], Strategy] | None = None
+        self._errands = Counter[str]()
         self._count = self._shared = self._progress_at = 0
         self._mark: tuple[int, float, dict[str, float]] = 0, 0, {}
 
@@ -124,6 +127,9 @@ class Search:
         lows = [low for rule, (_, low) in episodes.lows.items() if rule in self._margins()]
         rivals = 4 ** rng.randint(1, 3) * (1 + self._play.screen.reset_ticks // 150)
         checkpoint = rng.choice(lows) if lows and rng.random() < 0.5 else None
+        checkpoint = checkpoint or self._untried_widget()
+        if not checkpoint and episodes.returns_quickly and rng.random() < _SHARE_OF_RECORDS:
+            checkpoint = episodes.records.choose()
         checkpoint = checkpoint or episodes.archive.choose(rivals, self._promise)
         if checkpoint is None:
             return (yield from episodes.return_to([]))
@@ -138,6 +144,16 @@ class Search:
             yield from episodes.return_to(actions[: len(actions) - some(most, rng)])
         else:
             yield from episodes.return_to(actions, checkpoint.digest)
+
+    def _untried_widget(self) -> Checkpoint | None:
+        """Twice at most for each, since it may be one that cannot be used."""
+        tried, entries = self._play.contexts.tries, self.episodes.archive.entries
+        for feature, _ in self.episodes.majors if self.episodes.returns_quickly else ():
+            name = str(feature.value)
+            if feature.group == "widget" and name not in tried and self._errands[name] < 2:
+                self._errands[name] += 1
+                return entries[feature.group, name].checkpoint
+        return None
 
     def _promise(self, checkpoint: Checkpoint) -> float:
         if self.episodes.now.screen is None:

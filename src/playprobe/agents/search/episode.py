@@ -10,6 +10,7 @@ from playprobe.agents.agent import Request, Returns, Script
 from playprobe.agents.search.archive import Archive, Checkpoint, Feature
 from playprobe.agents.search.features import CODE, MAJOR, Signals, digest_of, of_screen
 from playprobe.agents.search.play import Play
+from playprobe.agents.search.records import Records
 from playprobe.agents.search.starts import Starts
 from playprobe.core.action import TICKS_PER_SECOND, Action, Detail, Hold, Wait
 from playprobe.core.observation import Observation
@@ -36,6 +37,7 @@ class Episodes:
     ) -> None:
         self.play = Play(rng)
         self.archive = Archive[Checkpoint](rng)
+        self.records = Records(self.play.contexts, rng)
         self.starts = Starts(self.play.avatar, self.archive)
         self.trail: list[Action] = []
         """What was done in this episode."""
@@ -176,6 +178,8 @@ class Episodes:
         if now.screen:
             self._ran.update(now.screen.ran)
             self.starts.note(checkpoint)
+            if now.alive:
+                self.records.note(now.screen.ran, checkpoint)
         features = (
             of_screen(now.screen, len(self._ran)) if now.screen else self._signals.features(now)
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from playprobe.worlds.godot.blocks import Instrumenter
 
+_MOST_EXACT = 64
 _HEADER_BYTES = 8
 """Godot's binary form of an array starts with its type and its length."""
 
@@ -19,7 +20,7 @@ class CodeCoverage:
         """By script, over all episodes."""
         self.novelty = 0
         """How many blocks ran for the first time by the last reading."""
-        self._highest_level = np.array([32 if b.accumulates else 1 for b in self._blocks], int)
+        self._accumulates = np.array([block.accumulates for block in self._blocks], bool)
         self._has_run = np.zeros(len(self._blocks), bool)
         self._taken: set[str] = set()
         self._counts = np.zeros(len(self._blocks), np.uint32)
@@ -33,7 +34,10 @@ class CodeCoverage:
     def read(self, counters: str) -> dict[str, int]:
         """Take in the episode's counts so far, and give what `Screen.ran` lists."""
         self._counts = np.frombuffer(base64.b64decode(counters), "<u4", offset=_HEADER_BYTES)
-        levels = np.minimum(np.frexp(self._counts)[1], self._highest_level)
+        rounded = np.ldexp(0.5, np.frexp(counts := self._counts)[1]).astype(int)
+        levels = np.where(
+            self._accumulates, np.where(counts > _MOST_EXACT, rounded, counts), counts > 0
+        )
         risen = np.flatnonzero(levels > self._levels).tolist()
         self._levels, self.novelty = levels, 0
         for index in risen:
@@ -41,7 +45,7 @@ class CodeCoverage:
                 self._has_run[index] = True
                 self.unreached[self._blocks[index].script.removeprefix("res://")] -= 1
                 self.novelty += 1
-        return {self._names[index]: 1 << int(levels[index] - 1) for index in risen}
+        return {self._names[index]: int(levels[index]) for index in risen}
 
     def measures(self) -> dict[str, dict[str, bool]]:
         self._note_branches()

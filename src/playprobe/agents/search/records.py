@@ -1,0 +1,48 @@
+"""The states in which a block that adds to something has run most often, as after the most hits.
+
+Going on from a record until it is broken wins fights and clears levels one step at a time.
+"""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Mapping
+
+from playprobe.agents.search.archive import Checkpoint
+from playprobe.agents.search.contexts import Contexts
+
+_COUNTS_KEPT = 4
+_TICKS_OF_A_RARE_EVENT = 1000
+
+
+class Records:
+    def __init__(self, contexts: Contexts, rng: random.Random) -> None:
+        self._contexts, self._rng = contexts, rng
+        self._ways: dict[str, dict[int, Checkpoint]] = defaultdict(dict)
+        """By block, the quickest to each of its highest counts. The very highest may be doomed."""
+
+    def note(self, ran: Mapping[str, int], checkpoint: Checkpoint) -> None:
+        for block, count in ran.items():
+            ways = self._ways[block] if count > 1 else {}
+            if count not in ways or checkpoint.ticks < ways[count].ticks:
+                ways[count] = checkpoint
+            if len(ways) > _COUNTS_KEPT:
+                del ways[min(ways)]
+
+    def choose(self) -> Checkpoint | None:
+        ways, weights = [], []
+        for block, by_count in self._ways.items():
+            for rank, count in enumerate(sorted(by_count, reverse=True)):
+                ways.append(by_count[count])
+                weights.append(self._weight(block, count, by_count[count]) / 3**rank)
+        if not ways:
+            return None
+        checkpoint = self._rng.choices(ways, weights)[0]
+        checkpoint.picks += 1
+        return checkpoint
+
+    def _weight(self, block: str, count: int, way: Checkpoint) -> float:
+        """What happens all the time, such as a footstep, is no achievement."""
+        rarity = min(1, way.ticks / count / _TICKS_OF_A_RARE_EVENT) + 1e-6
+        interest = self._contexts.interest([block.partition(":")[0]])
+        return rarity * interest / math.sqrt(count) / (1 + way.picks / 3)
