@@ -31,6 +31,7 @@ from playprobe.run.result import Result
 from playprobe.session.exploration import Progress
 
 SHARED = Path(__file__).parents[2] / "shared"
+CORPUS = SHARED / "corpus"
 sys.path.insert(0, str(SHARED / "monkey"))
 
 SHRINK_SECONDS = 3
@@ -59,6 +60,18 @@ class Match(NamedTuple):
 
 def game_of(folder: Path, row: Row, commit: str = "commit") -> Path:
     return folder / f"{row['repo'].replace('/', '+')}@{row[commit][:7]}" / row["path"]
+
+
+def rows_of(
+    folder: Path, words: list[str], table: Path = CORPUS / "godot.tsv", commit: str = "commit"
+) -> list[Row]:
+    with table.open(encoding="utf-8") as file:
+        return [
+            row
+            for row in csv.DictReader(file, delimiter="\t")
+            if row.get("kind") != "vr" and game_of(folder, row, commit).is_dir()
+            if any(word in row["repo"] + row[commit] for word in words)
+        ]
 
 
 def place_of_work(folder: Path, name: str) -> Path:
@@ -187,13 +200,7 @@ def main() -> None:
     if options.folder is None:
         return print("Name a folder of public Godot games to run this benchmark.")
     table, commit = ("godot-bugs.tsv", "buggy") if options.bugs else ("godot.tsv", "commit")
-    with (options.table or SHARED / "corpus" / table).open(encoding="utf-8") as file:
-        rows = [
-            row
-            for row in csv.DictReader(file, delimiter="\t")
-            if row.get("kind") != "vr" and game_of(options.folder, row, commit).is_dir()
-            if any(word in row["repo"] + row[commit] for word in options.only)
-        ]
+    rows = rows_of(options.folder, options.only, options.table or CORPUS / table, commit)
     with ProcessPoolExecutor(options.jobs) as pool:
         if options.replays:
             games = pool.map(partial(repeat, options.folder, options.replays), rows)

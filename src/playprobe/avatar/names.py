@@ -1,4 +1,4 @@
-"""What the names of controls say about directions that a wall has kept from being tried."""
+"""What the names of controls say about directions that trying them has not shown."""
 
 import cmath
 import re
@@ -15,6 +15,13 @@ _DIRECTIONS = {
 def is_named_for_a_direction(control: str) -> bool:
     is_a_button = control.startswith("mouse")
     return not is_a_button and any(pattern.search(control) for pattern in _DIRECTIONS.values())
+
+
+def by_name_alone(names: Sequence[str], speed: float, *, is_flat: bool) -> dict[str, complex]:
+    """Relative to the view. In three dimensions, up is ahead."""
+    names = sorted(filter(is_named_for_a_direction, names), key=lambda name: "camera" in name)
+    named = ((next(filter(each.search, names), ""), way) for way, each in _DIRECTIONS.items())
+    return {name: speed * (way if is_flat else way / 1j) for name, way in named if name}
 
 
 def with_named_directions(

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playprobe.avatar.handling import FASTEST, Frame, Handling, angle_of, over_ground, wrapped
-from playprobe.avatar.names import is_named_for_a_direction, with_named_directions
+from playprobe.avatar.names import by_name_alone, is_named_for_a_direction, with_named_directions
 from playprobe.core.action import Hold
 from playprobe.core.screen import Pose
 
@@ -56,6 +56,8 @@ class Observations:
         self._pitches: deque[float] = deque(maxlen=31)
         self._coasts: deque[float] = deque(maxlen=31)
         """How much of its velocity was left in a step with nothing held."""
+        self._speeds: deque[float] = deque(maxlen=31)
+        """In those steps."""
         self._has_stood = False
         self._falls = self._hovers = 0
         self._is_flat = False
@@ -87,6 +89,7 @@ class Observations:
         if not hold.controls:
             if abs(earlier) > _SLOWEST:
                 self._coasts.append(min(1, max(0, (velocity / earlier).real)))
+                self._speeds.append(abs(velocity))
             if not (before.is_grounded or after.is_grounded):
                 self._falls += rise < -_SLOWEST
                 self._hovers += bool(earlier) and not rise
@@ -112,10 +115,17 @@ class Observations:
         turners = {n: rate for n, rate in self._turners(best).items() if n not in (*movers, jump)}
         spare = [name for name in self._trials if name != jump and name not in turners]
         movers = with_named_directions(movers, spare, across=not (turners or is_side_view))
+        if len(movers) < 3 and not (turners or is_side_view) and self._never_stops:
+            best, movers = 0, by_name_alone(spare, median(self._speeds), is_flat=self._is_flat)
         yaw = median(self._yaws) if self._yaws else 0.0
         pitch = median(self._pitches) if self._pitches else 0.0
         per_pixel = (yaw, pitch) if abs(yaw) > 1e-4 else (0, 0)
         return Handling(_FRAMES[best], movers, turners, jump, *per_pixel)
+
+    @property
+    def _never_stops(self) -> bool:
+        """Then it moves whatever is held, as a snake does."""
+        return len(self._coasts) > 3 and median(self._coasts) > 0.9
 
     @property
     def _has_gravity(self) -> bool:

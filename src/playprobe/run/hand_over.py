@@ -46,8 +46,8 @@ def play_through(
     def has_had_its_share(session: Session) -> bool:
         spent = time.monotonic() - started
         is_late = _LEAST_SECONDS_TO_SHARE <= budget.seconds < spent / _SHARE_OF_THE_SEARCH
-        is_idle = spent > budget.seconds / 3 and search.saturation() > 1 / 3
-        return search.has_walked and (is_late or is_idle)
+        has_begun = search.has_walked and spent > budget.seconds / 3
+        return has_begun and (is_late or search.saturation() > 1 / 3)
 
     run.run(budget, watcher, has_had_its_share)
     if run.ended is Ended.BUDGET and search.has_walked:

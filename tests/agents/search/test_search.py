@@ -22,6 +22,12 @@ def test_a_run_goes_on_after_any_number_of_crashes(tmp_path):
     assert len(play(tmp_path, "Lock", 6000, alarm=True).findings) == 2
 
 
+def test_a_fight_is_won_one_hit_at_a_time(tmp_path):
+    assert [each.message for each in play(tmp_path, "Duel", 4000).findings] == [
+        "KeyError: 'trophy'"
+    ]
+
+
 def test_controls_without_telling_names_are_learned_and_the_plan_is_a_walk(tmp_path):
     [finding] = play(tmp_path, "Arcade", 3000).findings
     retest = playprobe.replay(tmp_path / finding.replay)

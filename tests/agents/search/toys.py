@@ -1,5 +1,7 @@
 """Worlds with raw controls, in Python."""
 
+from dataclasses import replace
+
 from playprobe.core.action import Hold, Input
 from playprobe.core.entity import Entity
 from playprobe.core.geometry import Box
@@ -70,6 +72,42 @@ class SavedLock(Lock):
     def restore(self, snapshot):
         self.steps, self.pins = snapshot[0], 0 if self.forgetful else snapshot[1]
         self.alive, self.new = True, 0
+
+
+class Duel:
+    """Twelve hits fell the boss. One key in four hits, another each time, and the rest lose."""
+
+    traits = TRAITS
+
+    def reset(self, seed):
+        self.restore((0, 0))
+
+    def snapshot(self):
+        return self.ticks, self.hits
+
+    def restore(self, snapshot):
+        (self.ticks, self.hits), self.is_lost, self.ran = snapshot, False, {}
+
+    def observe(self, agent):
+        screen = Screen(tuple("abcd"), reset_ticks=1000, scene="ring", ran=self.ran)
+        screen.unreached, screen.blocks_left = {"boss": 9}, 9
+        now = Observation(self.ticks / 60, (0, 0, 0), None, (), (), screen=screen)
+        return replace(now, alive=not self.is_lost)
+
+    def step(self, actions):
+        hold = each if isinstance(each := actions["player"], Hold) else Hold()
+        self.ticks, self.ran = self.ticks + hold.ticks + hold.rest, {}
+        if hold.controls == ("abcd"[self.hits * 3 % 4],) and not self.is_lost:
+            self.hits += 1
+            self.ran = {"boss:7": self.hits}
+        else:
+            self.is_lost |= bool(hold.controls)
+        if self.hits == 12:
+            raise KeyError("trophy")
+        return []
+
+    def close(self):
+        pass
 
 
 class Arcade:

@@ -71,6 +71,7 @@ class Approach(Strategy):
             nearness = 1 / (1 + play.avatar.gap_to(thing.position) / 12) ** 2
             # A swarm of one type must not crowd out the rest.
             share = math.pow(crowds[type_of(thing.id)], -0.7) * (1 if thing.is_tangible else 0.2)
+            share *= 0.1 if play.avatar.pose and play.avatar.pose.body in thing.scripts else 1
             rarity = math.pow(of_type * of_thing, -0.7) / of_late
             return play.contexts.interest(thing.scripts) * nearness * share * rarity
 

@@ -33,6 +33,7 @@ var _scripts = {}
 var _avoided = null
 var _named_player
 var _level_name = RegEx.new()
+var _directions = RegEx.new()
 var _numbering = RegEx.new()
 var _punctuation = RegEx.new()
 
@@ -64,6 +65,7 @@ func _init(hooks, avoided, player):
 	_tree = hooks.get_tree()
 	nodes = Nodes.new(_engine)
 	_level_name.compile("^(?!.*(?i:manager|select|door|mini|icon|button))(.*[^A-Za-z])?(?i:level|room|stage|map|world|arena)")
+	_directions.compile("Input\\.(get_vector|get_axis|\\w+\\(&?\"\\w*left)")
 	_numbering.compile("[ _-]*\\d+$")
 	_punctuation.compile("[\\W_]")
 	if avoided != "":
@@ -156,6 +158,7 @@ func _place(entry, facts, is_solid):
 	var name = str(node.name) + str(node.get_groups()) + str(entry.own).get_file()
 	var score = 3 * int(moves) + 3 * int(name.to_lower().find("player") >= 0)
 	score += 3 * int(facts != null and facts.reads_input)
+	score += 3 * int(is_solid and facts != null and facts.reads_directions)
 	if _named_player != "" and node == _below_the_scene(_named_player):
 		score = SCORE_OF_THE_NAMED_PLAYER
 	if score >= 3 and node != _tree.current_scene:
@@ -211,6 +214,7 @@ func _facts_of(node):
 		var facts = {"paths": [], "takes_the_pointer": false, "variables": nodes.script_variables(node)}
 		var source = nodes.source_of(node)
 		facts.reads_input = source.find("Input.") >= 0 or source.find("is_action") >= 0
+		facts.reads_directions = facts.reads_input and _directions.search(source) != null
 		for method in POINTER_METHODS:
 			facts.takes_the_pointer = facts.takes_the_pointer or source.find("func %s(" % method) >= 0
 		var base = script
