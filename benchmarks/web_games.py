@@ -37,7 +37,9 @@ from playprobe.session.session import Session
 CORPUS = Path(__file__).parents[2] / "shared/corpus"
 EPISODE_SECONDS = 60
 HOLDS_BETWEEN_LOOKS = 10
-SECONDS_BETWEEN_CHECKS = 0.5
+SECONDS_BETWEEN_CHECKS = 1
+PATIENCE = 600
+"""A load is timed by the wall, which says little on a busy machine."""
 
 
 class Monkey(Scripted):
@@ -88,7 +90,7 @@ class Run(NamedTuple):
 
 def play(page: Path, seconds: float, *, is_random: bool = False, until: str | None = None) -> Run:
     """With `until`, it ends at the first exception whose stack holds that text."""
-    setup = set_up(page, {"offline": True}, seed=0)
+    setup = set_up(page, {"offline": True, "load_timeout": PATIENCE}, seed=0)
     with closing(setup.open()) as world:
         session, faults = Session(world, setup), {}
         agent = Monkey(world.traits) if is_random else Auto(world.traits, 0, Options())
@@ -111,13 +113,11 @@ def is_at(fault: Fault, place: str) -> bool:
 
 
 def has_run(proof: str, run: Run) -> bool:
-    """A page's folder may be served as the root, so only the file's own name is compared."""
+    """By the file's own name, unless a bundle or a source map has put it in another."""
     path, _, function = proof.rpartition(":")
-    return any(
-        ran and Path(name.partition(":")[0]).name == Path(path).name
-        for name, ran in run.functions.items()
-        if name.endswith((f" {function}", f".{function}"))
-    )
+    named = [name for name in run.functions if name.endswith((f" {function}", f".{function}"))]
+    own = [name for name in named if Path(name.partition(":")[0]).name == Path(path).name]
+    return any(run.functions[name] for name in own or named)
 
 
 def apps(table: str, commit: str, asked: argparse.Namespace) -> Iterator[tuple[dict, Path]]:

@@ -12,8 +12,8 @@ from playprobe.worlds.webxr.keys import USUAL_KEYS, as_controls, key_named, keys
 from playprobe.worlds.webxr.scene import point_of
 
 _RESET_TICKS = 500
-_RESET_TICKS_OF_A_FLAT_GAME = 2000
-"""Its frames are cheaper, and it loads many pictures and sounds."""
+_RESET_TICKS_OF_A_FLAT_GAME = 800
+"""Its frames are cheaper. Public games took as long to load as to play 500 to 900 of them."""
 _BODY_HEIGHT = 1.7
 
 

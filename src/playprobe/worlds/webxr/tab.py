@@ -275,7 +275,10 @@ class Tab:
         if (picture := await self._call("photograph")) is not None:
             return str(picture)
         how = {"format": "jpeg", "quality": _JPEG_QUALITY}
-        return str((await self._session.send("Page.captureScreenshot", how))["data"])
+        await self._call("setVeil", argument=False)
+        answer = await self._session.send("Page.captureScreenshot", how)
+        await self._call("setVeil", argument=True)
+        return str(answer["data"])
 
     async def _wipe(self) -> None:
         """Forget the last load. The browser's caches stay, which makes the next one fast."""

@@ -16,7 +16,7 @@ import { keepLoopAlive } from "./loop.js";
 import { watchCapture } from "./mouse.js";
 import { offers } from "./offers.js";
 import { labels } from "./panels.js";
-import { passFrame, picture, watchTrouble } from "./picture.js";
+import { passFrame, picture, setVeil, watchTrouble } from "./picture.js";
 import { followLink, raw, rawCommands } from "./raw.js";
 import { orBlindly, readScene } from "./reading.js";
 import { report } from "./report.js";
@@ -93,6 +93,7 @@ const commands = {
   /** One step towards play. Says how far the page has come, or null once there. */
   async enter({ fallback, isLinked }) {
     page.fallback = fallback;
+    setVeil(true);
     const selectors = isLinked ? [] : game.settings.click;
     if (isEarly() && !stage.renderer) await layOut();
     if (game.startup && !isLinked) runStartup(game.startup);
@@ -163,6 +164,7 @@ const commands = {
   },
 
   settle,
+  setVeil,
   watchVariables: (readers) => void Object.assign(lexical, readers),
 
   leave() {

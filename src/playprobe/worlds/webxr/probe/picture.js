@@ -17,6 +17,15 @@ export const picture = {
 };
 const troubles = new Set();
 
+const veil = new CSSStyleSheet();
+veil.replaceSync("html { opacity: 0 !important }");
+
+/** The browser would paint the page many times a second, which takes up to a quarter of all the time. */
+export function setVeil(isOn) {
+  if (veil.disabled === isOn) veil.disabled = !isOn;
+  if (!document.adoptedStyleSheets.includes(veil)) document.adoptedStyleSheets.push(veil);
+}
+
 /** The frame after each new error is drawn, for the finding's screenshot. */
 export function watchTrouble() {
   const notice = (message) => {
