@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 import playprobe
 from playprobe.core.action import TICKS_PER_SECOND
-from playprobe.core.errors import PlayprobeError
+from playprobe.core.errors import Exit, PlayprobeError
 from playprobe.core.incident import Kind
 from playprobe.findings.finding import Finding
 from playprobe.run.result import Result
@@ -162,26 +162,35 @@ def replay_of_the_bug(folder: Path, seconds: float, row: Row) -> Path | None:
     return next(hits, None)
 
 
+def confirm(file: Path) -> None:
+    """The short time to shrink may not have allowed for a single replay, as the default would."""
+    finding = Finding.read(file)
+    if not finding.replays:
+        finding.replays, finding.reproduced = 1, int(playprobe.replay(file).exit is Exit.FAILED)
+        finding.write(file.parent)
+
+
 def hunt(folder: Path, seconds: float, row: Row) -> bool:
     """Whether the bug is found at its line, and that finding's replay passes on the fix."""
     retest, outcome = None, "missed"
     try:
         for budget in sorted({min(SECONDS_OF_A_FIRST_LOOK, seconds), seconds}):
             if replay := replay_of_the_bug(folder, budget, row):
+                confirm(replay)
                 retest = playprobe.replay(replay, target=game_of(folder, row, "fixed"))
                 outcome = f"found within {budget:g} s; on the fix: {retest.exit.name}"
                 break
     except PlayprobeError as error:
         outcome = f"not played: {error}"
     print(f"{row['repo']} {row['place']}: {outcome}", flush=True)
-    return retest is not None and retest.exit is playprobe.Exit.PASSED
+    return retest is not None and retest.exit is Exit.PASSED
 
 
 def repeat(folder: Path, times: int, row: Row) -> list[bool]:
     """For each error, whether every replay fails."""
     files = sorted(place_of_work(folder, row["repo"]).glob("out/findings/*.json"))
     return [
-        all(playprobe.replay(file).exit is playprobe.Exit.FAILED for _ in range(times))
+        all(playprobe.replay(file).exit is Exit.FAILED for _ in range(times))
         for file in files
         if Finding.read(file).severity == "error"
     ]
