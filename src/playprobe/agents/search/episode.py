@@ -74,6 +74,7 @@ class Episodes:
             self.effort += play.reset_ticks
         if screen and self.snapshots and not self.returns_quickly:
             self.returns_quickly = self.snapshots.keep(past)
+            play.reset_ticks = _TICKS_A_RESTORE_COSTS if self.returns_quickly else play.reset_ticks
         if not self.trail:
             play.note(None, self.now)
             self._file()

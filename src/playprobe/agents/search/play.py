@@ -119,7 +119,8 @@ class Play:
 
     def _is_too_risky(self, widget: Widget) -> bool:
         """A button that may quit is tried once, early in a later episode, when little is lost."""
-        is_cheap = self.episodes > 2 and self.ticks - self.resumed_at < self.screen.reset_ticks / 2
+        is_due = self.episodes > 2 or self.reset_ticks < self.screen.reset_ticks
+        is_cheap = is_due and self.ticks - self.resumed_at < self.screen.reset_ticks / 2
         return self.risks.may_quit(widget) and (
             type_of(widget.id) in self.contexts.tries or not is_cheap
         )

@@ -12,6 +12,7 @@ from playprobe.agents.search.archive import Checkpoint
 from playprobe.agents.search.contexts import Contexts
 
 _COUNTS_KEPT = 4
+_TICKS_OF_A_LONG_WAY = 10_000
 _TICKS_OF_A_RARE_EVENT = 1000
 
 
@@ -42,7 +43,9 @@ class Records:
         return checkpoint
 
     def _weight(self, block: str, count: int, way: Checkpoint) -> float:
-        """What happens all the time, such as a footstep, is no achievement."""
+        """What happens all the time, such as a footstep, is no achievement. A long way makes
+        for a finding that is slow to replay."""
         rarity = min(1, way.ticks / count / _TICKS_OF_A_RARE_EVENT) + 1e-6
         interest = self._contexts.interest([block.partition(":")[0]])
-        return rarity * interest / math.sqrt(count) / (1 + way.picks / 3)
+        length = 1 + way.ticks / _TICKS_OF_A_LONG_WAY
+        return rarity * interest / math.sqrt(count) / (1 + way.picks / 3) / length

@@ -35,4 +35,8 @@ class Risks:
 
     def may_quit(self, widget: Widget) -> bool:
         name = type_of(widget.id)
-        return name in self.fatal or bool(_QUITS.search(name.rpartition("/")[2] + widget.label))
+        return name in self.fatal or quits(name.rpartition("/")[2] + widget.label)
+
+
+def quits(name: str) -> bool:
+    return bool(_QUITS.search(name))

@@ -19,6 +19,7 @@ NO_JUMP = "none"
 
 _FRAMES: dict[str, Frame] = {"view": "camera", "heading": "body", "world": "world"}
 _USES = re.compile("interact|^use|_use|activate|action|pick|grab|open|talk", re.IGNORECASE)
+_CLOSE = "window:quit"
 _MOST_USES = 5
 _SQUARE = math.radians(12)
 _STEPS_IN_THE_AIR = 50
@@ -43,7 +44,7 @@ class Calibration:
             return None
         moves = {name: _squared(self._heading(name, movers.get(name))) for name in names}
         fastest = max(movers.values(), key=lambda trial: trial.speed)
-        others = (name for name in self._trials.controls if name not in moves)
+        others = (name for name in self._trials.controls if name not in (*moves, _CLOSE))
         spare = {name: trial for name in others if (trial := self._trials.hold(name))}
         controls = Controls(
             moves=moves,

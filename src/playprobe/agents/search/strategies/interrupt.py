@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from playprobe.agents.search.play import Play, tap
+from playprobe.agents.search.risks import quits
 from playprobe.agents.search.strategies.strategy import Moves, Strategy
 from playprobe.core.action import Detail, Hold
 
@@ -41,6 +42,11 @@ class Interrupt(Strategy):
         return min(self._risky(), key=lambda control: self._tries[self._key(control)])
 
     def _risky(self) -> list[str]:
-        """Other strategies try the rest."""
+        """Other strategies try the rest. One that quits is for the end of an episode, and once."""
         play, place = self.play, self.play.context.key[:3]
-        return [control for control in play.screen.controls if play.risks.is_risky(place, control)]
+        return [
+            control
+            for control in play.screen.controls
+            if play.risks.is_risky(place, control)
+            if not quits(control) or (play.is_expendable and not self._tries[self._key(control)])
+        ]

@@ -1,11 +1,13 @@
 # A keyboard, a mouse, a touch screen and a gamepad. A control is an input action, or such as
-# "key:W", "mouse:left", "touch" and "pad:A".
+# "key:W", "mouse:left", "touch" and "pad:A". One more is the button that closes the window.
 
 const MOUSE = {
 	"mouse:left": 1, "mouse:right": 2, "mouse:middle": 3, "mouse:wheel_up": 4, "mouse:wheel_down": 5
 }
 const PAD_BUTTONS = {"pad:A": 0, "pad:B": 1, "pad:X": 2, "pad:Y": 3}
 const PAD_AXES = {"pad:left": [0, -1], "pad:right": [0, 1], "pad:up": [1, -1], "pad:down": [1, 1]}
+const CLOSE = "window:quit"
+const CLOSE_REQUEST = 1006
 const CAPTURED = 2
 const FRAMES_OF_A_DOUBLE_CLICK = 15
 
@@ -47,10 +49,14 @@ func list(report):
 		if text != null and not by_event.has(text):
 			by_event[text] = name
 	by_event["mouse:left"] = "mouse:left"
-	report.controls = by_event.values()
+	report.controls = by_event.values() + ([CLOSE] if Engine.get_version_info().major > 3 else [])
 
 
 func hold(controls, may_click):
+	if may_click and controls.has(CLOSE):
+		var window = _hooks.get_tree().root
+		window.propagate_notification(CLOSE_REQUEST)
+		window.emit_signal("close_requested")
 	for control in _down.keys():
 		if not controls.has(control):
 			_send(_down[control], false)
