@@ -244,3 +244,32 @@ def test_traps_in_two_webassembly_functions_are_two_findings(page):
     first, second, third = tester.faults
     assert first.key == third.key != second.key
     assert second.detail.startswith("at wasm-function[1] (WebAssembly)")
+
+
+def test_a_captured_mouse_turns_the_view_with_no_scene_to_aim_by(page):
+    tester = page("""<canvas id="view" onclick="this.requestPointerLock()"></canvas><script>
+        const turn = { x: 0, y: 0 };
+        onmousemove = ({ movementX, movementY }) =>
+          document.pointerLockElement && ((turn.x += movementX), (turn.y += movementY));
+        </script>""")
+    tester.click("view")
+    tester.hold(pointer=(1, 1))
+    assert tester.screen.variables == {"turn.x": 320, "turn.y": 200}
+    tester.hold(pointer=(1, 0.5))
+    assert tester.screen.variables == {"turn.x": 640, "turn.y": 0}
+
+
+def test_a_worker_answers_in_every_frame(page, tmp_path):
+    (tmp_path / "physics.js").write_text("onmessage = ({ data }) => postMessage(data + 1);")
+    tester = page("""<canvas></canvas><script>
+        const physics = new Worker("physics.js");
+        let steps = 0, isBusy = false, isOn = false;
+        physics.onmessage = ({ data }) => ([steps, isBusy] = [data, false]);
+        onkeydown = () => (isOn = true);
+        (function frame() {
+          if (isOn && !isBusy) physics.postMessage(steps), (isBusy = true);
+          requestAnimationFrame(frame);
+        })();
+        </script>""")
+    tester.hold("key:W", ticks=20, rest=0)
+    assert tester.screen.variables["window.steps"] == 20

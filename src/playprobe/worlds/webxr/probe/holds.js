@@ -39,6 +39,8 @@ export const holding = {
   missed: false,
   /** The things that its presses are known to have reached. */
   used: new Set(),
+  /** From 0 to 1 down the screen, the last spot of a captured mouse. */
+  tilt: 0.5,
 };
 
 const isEvent = (control) => control.startsWith("xr:");
@@ -129,6 +131,14 @@ function* turnTo(name) {
   }
 }
 
+/** With no scene to aim by, a spot turns the view to its side, and tilts it to its height. */
+function pixelsToTurn({ pointer }) {
+  if (!(desk.lock && pointer) || hasScene()) return [0, 0];
+  const tilt = pointer[1] - holding.tilt;
+  holding.tilt = pointer[1];
+  return [((pointer[0] - 0.5) * innerWidth) / 2, (tilt * innerHeight) / 2];
+}
+
 function* placePointer(hold, presses) {
   if (desk.lock && hold.at) yield* turnTo(hold.at);
   const goal = desk.lock ? null : pixelFor(hold);
@@ -140,7 +150,8 @@ function* placePointer(hold, presses) {
     else moveBy(...way.map(Math.round));
     if (presses) yield;
   }
-  const whole = hold.look.map((pixels, i) => pixels + (glides ? way[i] : 0));
+  const turn = pixelsToTurn(hold);
+  const whole = hold.look.map((pixels, i) => pixels + turn[i] + (glides ? way[i] : 0));
   let done = [0, 0];
   return (share) => {
     const [before, now] = [done, whole.map((pixels) => Math.round(pixels * share))];

@@ -11,6 +11,7 @@ import { passFrame, picture } from "./picture.js";
 import { nameThings, readScene } from "./reading.js";
 import { Detail, screen } from "./screen.js";
 import { followSession } from "./session.js";
+import { isAnyWorkerStirred } from "./workers.js";
 
 const FRAMES_IN_A_CALL = 30;
 const PAGE = /(\.(html?|php)|\/[^./]*)$/i;
@@ -56,6 +57,8 @@ export function rawCommands(look) {
         if (raw.link || raw.frames.next().done) return commands.finish();
         stayClear();
         await passFrame(wantsHash && clock.frame + 1 - raw.began >= ticks + rest);
+        // Physics that runs in a worker makes one step for each answer.
+        if (isAnyWorkerStirred()) await settle();
       }
       await settle();
       return null;

@@ -39,6 +39,8 @@ function drop(worker) {
   workers.delete(worker);
 }
 
+export const isAnyWorkerStirred = () => [...workers.values()].some((state) => state.isStirred);
+
 /** Ask each worker that may have work to say when it is idle. Gives a promise for each. */
 export function pollWorkers() {
   const isBusy = (state) => !state.answer && (state.isStirred || state.due <= clock.now);
