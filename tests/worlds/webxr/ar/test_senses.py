@@ -4,6 +4,7 @@ import pytest
 
 from playprobe.core.action import Press
 from playprobe.core.errors import TargetError
+from playprobe.core.headset import Limb
 from tests.worlds.webxr.ar.phones import ar_page, placed
 
 
@@ -163,3 +164,31 @@ def test_an_app_that_no_tap_reaches_is_no_pass(launch, tmp_path):
         }</script>"""
     )
     assert "--set room=none" in launch(tmp_path).world.doubts()[0]
+
+
+def test_with_no_scene_a_hit_test_meets_the_floor_and_a_new_anchor_is_news(launch, tmp_path):
+    (tmp_path / "index.html").write_text(
+        """<button onclick="start()">AR</button><script>async function start() {
+        const session = await navigator.xr.requestSession("immersive-ar", {
+          requiredFeatures: ["hit-test", "anchors", "local-floor"] });
+        const gl = document.createElement("canvas").getContext("webgl2");
+        session.updateRenderState({ baseLayer: new XRWebGLLayer(session, gl) });
+        const floor = await session.requestReferenceSpace("local-floor");
+        const space = await session.requestReferenceSpace("viewer");
+        const source = await session.requestHitTestSource({ space });
+        let hit, known = new Set();
+        session.addEventListener("select", () => hit?.createAnchor());
+        session.requestAnimationFrame(function draw(_, frame) {
+          [hit] = frame.getHitTestResults(source);
+          for (const { anchorSpace } of frame.trackedAnchors.difference(known))
+            console.log(frame.getPose(anchorSpace, floor).transform.position.z.toFixed(1));
+          known = frame.trackedAnchors;
+          gl.clear(gl.COLOR_BUFFER_BIT);
+          session.requestAnimationFrame(draw);
+        });
+        }</script>"""
+    )
+    tester = launch(tmp_path)
+    assert tester.hold("right:trigger", rest=4) == []
+    looking_down = (Limb("head", turn=(0, -45, 0)),)
+    assert tester.hold("right:trigger", limbs=looking_down, rest=4) == ["-1.6"]

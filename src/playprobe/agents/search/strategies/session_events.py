@@ -28,15 +28,19 @@ class SessionEvents(InHeadset):
         headset, courses = self.play.screen.headset, self._courses()
         if headset is None or not courses:
             return 0
+        if not headset.is_worn:
+            # The way back in may be a button that only a click finds.
+            return 16 / (1 + self.tries[ENTER]) ** 2
         # The second time, a hand is busy.
         due = 2 if self.sensed_by("grasp") else 1
-        if not headset.is_worn or min(self.tries[course] for course in courses) < due:
+        if min(self.tries[course] for course in courses) < due:
             return 16
         return 2 if self.play.is_expendable or USE_CONTROLLERS in headset.events else 0.5
 
     def moves(self) -> Moves:
         if not self.is_worn:
             yield tap(ENTER, rest=10)
+            self.tries[ENTER] = 0 if self.is_worn else self.tries[ENTER] + 1
             return
         course = min(self._courses(), key=lambda each: self.tries[each] + self.rng.random())
         tries = self.tries[course]

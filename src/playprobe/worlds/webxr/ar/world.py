@@ -20,8 +20,8 @@ _UNHEARD = (
     "The app has no select listener, transient hit test or overlay button, so taps tested nothing."
 )
 _NO_ROOM = (
-    "The app asks for hit tests, which found nothing, since only an immersive-ar session of "
-    "three.js or A-Frame gets a room. To test it with no surfaces, add --set room=none."
+    "The app asks for hit tests, which met just a bare floor, since only an immersive-ar session "
+    "of three.js or A-Frame gets a room. To test it with no surfaces, add --set room=none."
 )
 
 
@@ -71,6 +71,7 @@ class ARWorld(WebXRWorld):
 
     def _settings(self, seed: int) -> dict[str, Any]:
         settings = super()._settings(seed)
+        settings["hasBareFloor"] = not self._venue and self._ar.room != "none"
         if venue := self._venue:
             settings["ar"] = {
                 **venue.for_page(with_mesh=self._wishes.get("mesh", False)),

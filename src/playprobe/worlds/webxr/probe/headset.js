@@ -170,6 +170,13 @@ function mendSessions() {
   XRSession.prototype.requestHitTestSource = emptySource;
   XRFrame.prototype.getHitTestResultsForTransientInput = () => [];
   XRFrame.prototype.getHitTestResults = () => [];
+  // IWER has one set for all frames, so an app that keeps the last would never see a new anchor.
+  const anchors = Object.getOwnPropertyDescriptor(XRFrame.prototype, "trackedAnchors").get;
+  Object.defineProperty(XRFrame.prototype, "trackedAnchors", {
+    get() {
+      return new Set(anchors.call(this));
+    },
+  });
   // IWER would log what a frame callback throws, where a browser reports it as uncaught.
   wrap(XRSession.prototype, "requestAnimationFrame", (call, _session, args) => {
     const callback = args[0];

@@ -40,7 +40,7 @@ function hitsAlong(room, session, space, ray) {
   ];
 }
 
-function supplyHitTests(room) {
+export function supplyHitTests(room) {
   const sources = new WeakMap();
   async function request(options) {
     if (!this.enabledFeatures.includes("hit-test"))

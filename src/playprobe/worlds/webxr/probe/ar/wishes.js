@@ -4,8 +4,11 @@ import { headset } from "../headset.js";
 import { spy } from "../hooks.js";
 import { listensForButtons } from "../pointers.js";
 import { stage } from "../stage.js";
+import { add, scale } from "../vectors.js";
 import { allowOverlay } from "./phone.js";
+import { supplyHitTests } from "./senses.js";
 
+const FARTHEST_HIT = 10;
 const ROOM_FEATURES = [
   "hit-test",
   "anchors",
@@ -19,7 +22,16 @@ export const fitsARoom = () =>
   headset.device.activeSession?.[IWER.P_SESSION].mode === "immersive-ar" &&
   Boolean(stage.scene?.isScene && !stage.adapter && !stage.isBlind);
 
-export function install() {
+const BARE_FLOOR = {
+  hit(origin, direction) {
+    const t = -origin[1] / direction[1];
+    const isAhead = t > 0 && t < FARTHEST_HIT;
+    return isAhead ? { t, point: add(origin, scale(direction, t)), normal: [0, 1, 0] } : null;
+  },
+};
+
+export function install({ hasBareFloor }) {
+  if (hasBareFloor) supplyHitTests(BARE_FLOOR);
   let features = [];
   let testsHits = false;
   let testsTouches = false;

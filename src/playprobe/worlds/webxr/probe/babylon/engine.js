@@ -31,7 +31,8 @@ function drawSeldom(dispatch, _manager, [part]) {
   if (isDue || isHeard || !part.effect?.isReady()) dispatch();
 }
 
-const layersOver = (scene) => scene.getEngine()._virtualScenes.filter((layer) => !layer.autoClear);
+const layersOver = (scene) =>
+  (scene.getEngine()._virtualScenes ?? []).filter((layer) => !layer.autoClear);
 
 function drawLayers(scene, camera, parent) {
   const engine = scene.getEngine();
