@@ -75,8 +75,13 @@ class Ground(Floor):
         middle = cell[0] * self.spacing, cell[1] * self.spacing
         return [solid for solid in self._solids if gap(solid, middle) <= self._reach]
 
-    def _new_view(self, here: Point) -> tuple[Place, ...]:
-        return tuple(self.place(p, tuple(self._in_line(p))) for p in [here, *self._in_line(here)])
+    def _laid(self, point: Point) -> Place:
+        if point not in self.places:
+            self.places[point] = Place(point, tuple(self._in_line(point)))
+        return self.places[point]
+
+    def _new_view(self, point: Point) -> tuple[Place, ...]:
+        return tuple(map(self._laid, [point, *self._laid(point).exits]))
 
 
 def grown(rectangle: Rectangle, margin: float) -> Rectangle:
