@@ -7,7 +7,7 @@ import pytest
 from playprobe.core.action import Detail, Hold, Move, Press, Wait
 from playprobe.core.errors import InputError
 from playprobe.worlds.doom import KIND, DoomOptions
-from tests.wads import door, write_wad
+from tests.wads import Area, door, write_wad
 
 ROOMS = """
     ########
@@ -60,6 +60,21 @@ def test_holds_play_alike_however_closely_they_are_watched(tmp_path):
             ends.append((now.position, now.facing, now.properties))
     assert ends[0] == ends[1]
     assert used == ["door1"] and now.properties["ammo"] < 50
+
+
+def test_what_is_reached_in_better_health_counts_for_more(tmp_path):
+    wad = write_wad(tmp_path / "a.wad", "#######\n#@w..+#\n#######", w=Area(harm=16))
+    counts = []
+    with opened(wad, monsters=True) as world:
+        for steps_in_slime in (0, 30):
+            world.reset(0)
+            play(world, Move((5, 0, 1)), 4 + steps_in_slime)
+            ran = set()
+            for _ in range(10):
+                play(world, Move((11, 0, 1)), 1)
+                ran.update(world.observe("player").screen.ran)
+            counts.append(sum("health_bonus_1" in name for name in ran))
+    assert counts[0] > counts[1] > 0
 
 
 @pytest.mark.parametrize(("secrets", "seen"), [(False, set()), (True, {"door1"})])

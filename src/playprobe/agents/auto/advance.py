@@ -53,11 +53,14 @@ class Advance(Strategy):
 
     def _fight(self) -> Moves:
         play, misses = self.play, 0
-        for _ in range(_MOST_SHOTS):
+        # From side to side, so that missiles go by.
+        sides = [(n,) for n, v in play.avatar.handling.movers.items() if abs(v.imag) > abs(v.real)]
+        for shot in range(_MOST_SHOTS):
             if (foe := self._foe()) is None:
                 return
             hits, weapon = play.weapons.hits, max(play.actions, key=play.weapons.odds)
-            yield Hold((weapon,), _TICKS_A_SHOT, look=play.avatar.look_at(foe.position))
+            dodge = sides[shot // 2 % len(sides)] if sides else ()
+            yield Hold((weapon, *dodge), _TICKS_A_SHOT, look=play.avatar.look_at(foe.position))
             misses = 0 if play.weapons.hits > hits else misses + 1
             if misses >= _MISSES:
                 self._spared.add(foe.id)

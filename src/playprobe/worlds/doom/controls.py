@@ -7,7 +7,8 @@ from playprobe.worlds.doom.steering import Buttons
 
 TICS_PER_SECOND = 35
 _MOVES = {"move_forward": 1, "move_back": -1, "move_right": 1j, "move_left": -1j}
-CONTROLS = *_MOVES, "run", "use", "fire", "next_weapon"
+CONTROLS = *_MOVES, "run", "use", "fire"
+"""None changes the weapon. The game takes up each new one, and a stray press draws the fist."""
 
 _WALKING_PUSH = 25
 _DEGREES_A_PIXEL = 0.25
@@ -18,7 +19,7 @@ def strokes(hold: Hold, start: int, longest: int) -> Iterator[tuple[Buttons, int
     held = set(hold.controls)
     push = sum(_MOVES.get(name, 0) for name in held) * _WALKING_PUSH * (1 + ("run" in held))
     turn = (hold.look[0] * _DEGREES_A_PIXEL + 180) % 360 - 180
-    down = Buttons(push.real, push.imag, 0, "use" in held, "fire" in held, "next_weapon" in held)
+    down = Buttons(push.real, push.imag, 0, "use" in held, "fire" in held)
     ticks = start, start + hold.ticks, start + hold.ticks + hold.rest
     first, middle, last = (each * TICS_PER_SECOND // TICKS_PER_SECOND for each in ticks)
     for buttons, begin, end in ((down, first, middle), (Buttons(0, 0, 0), middle, last)):

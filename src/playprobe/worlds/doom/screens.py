@@ -16,6 +16,7 @@ from playprobe.worlds.doom.steering import Body
 
 _RESET_TICKS = 300
 _SCENERY = "slime", "lift"
+_GRADES_OF_HEALTH = 40, 70
 
 
 class Screens:
@@ -36,7 +37,10 @@ class Screens:
         if report.counts["kills"] > self._kills:
             self._kills = report.counts["kills"]
             reached = [*reached, f"kill{self._kills}"]
-        screen.ran = {f"{self._name}:{name}": 1 for name in reached}
+        # The quickest way often leaves the player too weak to go on, so fitter ones are news too.
+        health = report.counts["health"] if report.counts["ammo"] > 0 else 0
+        grades = ["", *(f":{least}" for least in _GRADES_OF_HEALTH if health >= least)]
+        screen.ran = {f"{self._name}:{name}{grade}": 1 for name in reached for grade in grades}
         if name := hold.watching or hold.at:
             screen.focus = next((_feet(each) for each in scene.truth if each.id == name), None)
         if hold.way_to:

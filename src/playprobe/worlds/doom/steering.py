@@ -40,7 +40,6 @@ class Buttons(NamedTuple):
     turn_right: float
     use: bool = False
     fire: bool = False
-    next_weapon: bool = False
 
 
 def steer(body: Body, goal: Spot | None = None, facing: Spot | None = None) -> Buttons:
