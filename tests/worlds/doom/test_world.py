@@ -33,6 +33,7 @@ def test_what_is_behind_a_door_is_seen_only_while_it_is_open(tmp_path):
     with opened(write_wad(tmp_path / "a.wad", ROOMS, d=door()), monsters=True) as world:
         world.reset(0)
         assert sights(world) == {"door1"}
+        assert world.observe("player").screen.blocks_left == 1
         assert max(place.position[0] for place in world.observe("player").places) < 6.5
         assert {"health_bonus_1", "doom_imp_1"} < {entity.id for entity in world.truth()}
         play(world, Move((7, 0, 1)), 10)

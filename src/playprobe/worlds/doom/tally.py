@@ -27,6 +27,10 @@ class Tally:
         sectors = {f"sector{number}": was_in for number, was_in in self._sectors.items()}
         return {"sectors": sectors, "items": dict(self._items), "exit": dict(self._exit)}
 
+    @property
+    def sectors_left(self) -> int:
+        return len(self._sectors) - sum(self._sectors.values())
+
     def doubts(self) -> list[str]:
         visited, total = sum(self._sectors.values()), len(self._sectors)
         if any(self._exit.values()) or visited >= _LEAST_SHARE * total:

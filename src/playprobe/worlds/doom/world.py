@@ -195,6 +195,7 @@ class DoomWorld:
         )
         if self._has_monsters:
             now.screen = self._screens.screen(report, hold, self._reached)
+            now.screen.blocks_left = self._tally.sectors_left
         self._aims = {} if report.over or hold is not _WALKING else scene.aims(body.spot)
         now.ready = tuple(self._aims)
         if hold.detail >= Detail.SCREEN:
