@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from playprobe.avatar.brinks import Brinks
 from playprobe.avatar.handling import Handling, angle_of, over_ground, wrapped
@@ -16,6 +16,7 @@ _TICKS_OF_REST = 120
 """A body that has not stirred for longer is taken to be out of the player's hands."""
 _GROWTH_BETWEEN_FITS = 1.3
 _LEAST_MOVE = 0.02
+_LEAP = 2
 _MOST_PIXELS = 600
 _LONGEST_STRIDE = 12
 
@@ -38,6 +39,8 @@ class Avatar:
         """Whether no control moves the body just now, as in a dialogue."""
         self.brinks = Brinks()
         self._observed: dict[str, Observations] = defaultdict(Observations)
+        self._strides: dict[str, Counter[bool]] = defaultdict(Counter)
+        """By type of body, and by whether they were leaps."""
         self._fits: dict[str, tuple[int, Handling]] = {}
         self._still_ticks = 0
         self._is_steering = False
@@ -57,12 +60,13 @@ class Avatar:
         ends = [over_ground(pose.position, is_flat=after.is_flat) for pose in (before, after)]
         if abs(ends[1] - ends[0]) > _LEAST_MOVE * after.size:
             self.moved_by = hold.controls
+            self._strides[after.body][abs(ends[1] - ends[0]) > _LEAP * after.size] += 1
         if not (self._known or self.is_frozen) and self._still_ticks < _TICKS_OF_REST:
             self._observed[after.body].add(before, hold, after, is_steered=was_steering)
 
     @property
     def handling(self) -> Handling:
-        if self.pose is None:
+        if self.pose is None or self.only_leaps:
             return Handling()
         if self._known:
             return self._known
@@ -70,6 +74,12 @@ class Avatar:
         if fit is None or count > min(fit[0] * _GROWTH_BETWEEN_FITS, fit[0] + 60):
             fit = self._fits[self.pose.body] = count, self._observed[self.pose.body].fit()
         return fit[1]
+
+    @property
+    def only_leaps(self) -> bool:
+        """Whether the body shows up a long way on once a move is over, and never in between."""
+        strides = self._strides[self.pose.body] if self.pose else Counter()
+        return strides[True] > 2 + 10 * strides[False]
 
     def steering(self) -> dict[str, Steering]:
         """By type of body, for those that it can steer."""

@@ -56,10 +56,10 @@ class Play:
         if (screen := now.screen) is None:
             return
         before = self.avatar.screen
-        if hold and not screen.is_paused and _is_a_setback(before, screen, hold):
+        if hold and not screen.is_paused and self._is_a_setback(screen, hold):
             self.deaths += screen.scene == before.scene or screen.pose is None
         if hold and hold.controls:
-            is_setback = not now.alive or _is_a_setback(before, screen, hold)
+            is_setback = not now.alive or self._is_a_setback(screen, hold)
             self.risks.note(self._place, hold.controls, is_setback=is_setback)
             self.weapons.hold(hold.controls)
             if hold.rest and len(hold.controls) == 1:
@@ -125,6 +125,16 @@ class Play:
             type_of(widget.id) in self.contexts.tries or not is_cheap
         )
 
+    def _is_a_setback(self, after: Screen, hold: Hold) -> bool:
+        """A pause, or a leap such as to the start of the level."""
+        before = self.avatar.screen
+        if after.is_paused and not before.is_paused:
+            return True
+        if not (before.pose and after.pose):
+            return before.pose is not None
+        leap = math.dist(before.pose.position, after.pose.position) / after.pose.size
+        return leap > max(4, FASTEST * (hold.ticks + hold.rest) / 2) and not self.avatar.only_leaps
+
     def _cause(self) -> Press | None:
         is_recent = self._press and self.ticks - self._press[2] <= _TICKS_TO_TAKE_EFFECT
         return self._press[0] if self._press and is_recent else None
@@ -144,13 +154,3 @@ class Play:
 
 def tap(*controls: str, rest: int = 6, **more: Any) -> Hold:
     return Hold(controls, ticks=3, rest=rest, **more)
-
-
-def _is_a_setback(before: Screen, after: Screen, hold: Hold) -> bool:
-    """A pause, or a leap such as to the start of the level."""
-    if after.is_paused and not before.is_paused:
-        return True
-    if not (before.pose and after.pose):
-        return before.pose is not None
-    leap = math.dist(before.pose.position, after.pose.position) / after.pose.size
-    return leap > max(4, FASTEST * (hold.ticks + hold.rest) / 2)
