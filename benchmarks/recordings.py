@@ -38,8 +38,9 @@ START_NS = 1_700_000_000 * 10**9
 EMPTY_CDR_ODOMETRY = b"\0\1\0\0" + bytes(8) + 2 * (b"\1" + bytes(7)) + bytes(8 * 85)
 
 
-def write_table(path: Path, rows: int, start: float) -> None:
-    seconds = np.arange(rows) / 100
+def write_table(path: Path, rows: int, start: float, jitter: float = 0) -> None:
+    drift = np.random.default_rng(0).uniform(-jitter, jitter, rows).cumsum()
+    seconds = (np.arange(rows) + drift) / 100
     columns = start + seconds, np.abs(np.sin(seconds)), 1 + np.cos(seconds / 7), np.sin(seconds / 3)
     np.savetxt(path, np.column_stack(columns), "%.6f", ",", header="time,speed,gap,z", comments="")
 
@@ -120,6 +121,8 @@ if __name__ == "__main__":
             compare(name, path, load_table, args.repeats, RULES)
             if not start:
                 compare("CSV, a mean and a rate", path, load_table, args.repeats, WINDOWS)
+                write_table(path, args.rows, start, jitter=0.15)
+                compare("The same at uneven times", path, load_table, args.repeats, WINDOWS)
         bags = {"ROS 1 bag": "run.bag", "ROS 2 bag, MCAP": "mcap", "ROS 2 bag, SQLite": "sqlite3"}
         for name, file in bags.items() if args.only != "tables" else ():
             write_bag(path := Path(scratch, file), args.messages)
