@@ -111,6 +111,10 @@ class Searches(Protocol):
     def has_walked(self) -> bool:
         """Whether it has steered a body over a floor."""
 
+    @property
+    def has_just_returned(self) -> bool:
+        """Whether its episode has yet to begin, so that another may play in between."""
+
     def starts(self) -> Sequence[Start]:
         """Where a walker can take over, in the first level and in any others."""
 

@@ -4,8 +4,13 @@ from typing import Protocol, runtime_checkable
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from playprobe.core.errors import TargetError
 from playprobe.core.world import World
 from playprobe.skills.plan import HoldControls, Steering
+
+
+class NoWalkerError(TargetError):
+    """No body walks there."""
 
 
 class Start(BaseModel):
@@ -27,7 +32,7 @@ class HasWalker(Protocol):
     def walker(self, start: Start, deadline: float) -> World:
         """One level as a world that takes `Move` and `Press`. Closing either closes both.
 
-        It raises `PlayprobeError` if no body walks there, or by that monotonic time.
+        It raises `NoWalkerError`, or a `TargetError` if it is not ready by that monotonic time.
         """
 
     def first_walker(self) -> World | None:

@@ -5,7 +5,7 @@ import re
 import time
 from dataclasses import dataclass
 
-from playprobe.avatar.start import HasWalker
+from playprobe.avatar.start import HasWalker, NoWalkerError
 from playprobe.core.errors import Exit
 from playprobe.core.incident import Fault, Kind, finding_id, former_ids
 from playprobe.core.world import HasCodeCoverage, World
@@ -40,7 +40,10 @@ def retest(finding: Finding, world: World, setup: Setup, seconds: float) -> Rete
     replays = Replays(world, setup)
     replays.deadline, replays.start = time.monotonic() + seconds, finding.start
     for _ in range(_tries(finding)):
-        outcome = replays.run(finding.calls, finding.check)
+        try:
+            outcome = replays.run(finding.calls, finding.check)
+        except NoWalkerError as error:
+            return Retest(Exit.NO_ANSWER, f"No answer: {error}", finding, setup.target)
         own = _own_fault(finding, outcome)
         if own or outcome.answer is not Answer.PASSES:
             break

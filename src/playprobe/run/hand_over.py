@@ -1,7 +1,7 @@
 """Plays a game with raw controls and then, in each level that has a body who walks, the walker.
 
 Only the walker surveys the floor, so only it tells of holes, pits and open edges, and learns the
-model that `--baseline` compares.
+model that `--baseline` compares. Time that it leaves over goes back to the search.
 """
 
 import time
@@ -45,17 +45,26 @@ def play_through(
 
     def has_had_its_share(session: Session) -> bool:
         spent = time.monotonic() - started
+        if not search.has_walked or spent < budget.seconds / 3:
+            return False
         is_late = _LEAST_SECONDS_TO_SHARE <= budget.seconds < spent / _SHARE_OF_THE_SEARCH
-        has_begun = search.has_walked and spent > budget.seconds / 3
-        return has_begun and (is_late or search.saturation() > 1 / 3)
+        return is_late or (search.has_just_returned and search.saturation() > 1 / 3)
 
+    tester, end = run.agent, budget._replace(seconds=started + budget.seconds)
     run.run(budget, watcher, has_had_its_share)
     if run.ended is Ended.BUDGET and search.has_walked:
         run.session.notes[f"{_unchecked()}, since the search needed all of the budget."] = None
-    elif run.ended in (Ended.SATURATED, Ended.GOAL) and search.has_walked:
-        run.ended = Ended.BUDGET if run.ended is Ended.GOAL else run.ended
-        end = budget._replace(seconds=started + budget.seconds)
-        _Survey(run, world, make_agent, end, watcher).walk(search.starts())
+    if run.ended not in (Ended.SATURATED, Ended.GOAL) or not search.has_walked:
+        return None
+    is_unfinished = run.ended is Ended.GOAL
+    run.ended = _Survey(run, world, make_agent, end, watcher).walk(search.starts())
+    if run.ended is Ended.SATURATED and is_unfinished:
+        run.ended = Ended.BUDGET
+        if search.has_just_returned:
+            walker = run.session.world, run.agent, run.start
+            run.hand_over(run.world, tester, None)
+            run.run(end._replace(seconds=end.seconds - time.monotonic()), watcher)
+            run.hand_over(*walker)
     return None
 
 
@@ -67,9 +76,9 @@ class _Survey:
         self._run, self._world, self._make = run, world, make
         self._end, self._watcher = end, watcher
 
-    def walk(self, starts: Sequence[Start]) -> None:
+    def walk(self, starts: Sequence[Start]) -> Ended:
         """The map, the model and what was never used are those of the first level."""
-        run, searched = self._run, self._run.ended
+        run, ended = self._run, Ended.SATURATED
         walkers, first = list[World](), run.session.world
         for start in starts:
             level = run.aside() if start.level else run
@@ -77,16 +86,16 @@ class _Survey:
                 walkers += [walker] * (level.ended is Ended.SATURATED)
                 first = first if start.level else walker
             if level.ended is not Ended.SATURATED:
-                searched = level.ended
-            if searched in (Ended.INTERRUPTED, Ended.CRASHED):
+                ended = level.ended
+            if ended in (Ended.INTERRUPTED, Ended.CRASHED):
                 break
         run.session.enter(first)
-        run.ended = searched
         doubts = [
             doubt for each in walkers if isinstance(each, HasDoubts) for doubt in each.doubts()
         ]
         run.session.notes |= dict.fromkeys(f"{_unchecked()} everywhere. {d}" for d in doubts)
         run.is_surveyed = 0 < len(walkers) == len(starts) and not doubts
+        return ended
 
     def _walk_level(self, level: Exploration, start: Start) -> World | None:
         end = self._end

@@ -17,7 +17,7 @@ from playprobe.core.world import HasCodeCoverage, HasSnapshots, World
 from playprobe.session.coverage_facts import CoverageFacts
 from playprobe.session.measures import Ended
 from playprobe.session.session import Session
-from playprobe.session.snapshots import Snapshots
+from playprobe.session.snapshots import Snapshot, Snapshots
 from playprobe.session.targets import Target
 from playprobe.session.team_plan import TeamPlan
 from playprobe.session.worker_summary import WorkerSummary
@@ -93,8 +93,10 @@ class Exploration:
         self.on_step: Callable[[], None] = lambda: None
         self.draft: Callable[[Candidate], object] = lambda candidate: None
         """A finding as the trace keeps it, in case the run is killed."""
+        self._snapshots: list[Snapshot] = []
         self._calls: dict[str, Call] = {}
         self._crashes = 0
+        self._note_on_drifts = ""
 
     @property
     def world_seconds(self) -> float:
@@ -118,7 +120,9 @@ class Exploration:
             self.doubts.append(f"The target stopped working: {error}")
         drifts, returns = self.agent.drifts() if isinstance(self.agent, Searches) else (0, 0)
         if drifts:
-            self.session.notes[_DRIFTS.format(drifts, returns)] = None
+            self.session.notes.pop(self._note_on_drifts, None)
+            self._note_on_drifts = _DRIFTS.format(drifts, returns)
+            self.session.notes[self._note_on_drifts] = None
 
     def interrupt(self) -> None:
         self.ended = Ended.INTERRUPTED
@@ -135,7 +139,7 @@ class Exploration:
         session, facts = self.session, self.facts
         deadline, next_update = time.monotonic() + budget.seconds, 0.0
         if isinstance(self.agent, Searches) and isinstance(session.world, HasSnapshots):
-            self.agent.return_by(Snapshots(session, session.world, []))
+            self.agent.return_by(Snapshots(session, session.world, self._snapshots))
         for _ in session.drive(self.agent):
             self.take_note()
             if self._crashes >= _FRUITLESS_CRASHES and not session.interactions:
@@ -188,7 +192,7 @@ class Exploration:
     def steering(self) -> Mapping[str, Steering]:
         return self._first_agent.steering() if isinstance(self._first_agent, Searches) else {}
 
-    def hand_over(self, world: World, agent: Tester, start: Start) -> None:
+    def hand_over(self, world: World, agent: Tester, start: Start | None) -> None:
         """The next `run` is another agent's, in another view of the same game."""
         self.session.enter(world)
         self.agent, self.start = agent, start

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import islice
 
 from playprobe.agents.auto import Auto
-from playprobe.avatar.start import HasWalker, Start
-from playprobe.core.errors import InputError, TargetError
+from playprobe.avatar.start import HasWalker, NoWalkerError, Start
+from playprobe.core.errors import InputError
 from playprobe.core.incident import Fault
 from playprobe.core.world import World
 from playprobe.session.session import Session
@@ -22,9 +22,14 @@ def walker_of(world: World, setup: Setup, start: Start | None = None) -> World:
     """Without a start, that of the first level."""
     if not isinstance(world, HasWalker):
         return world
-    if start is None and (first := world.first_walker()):
-        return first
-    return world.walker(start or _first_start(world, setup), math.inf)
+    if start:
+        try:
+            return world.walker(start, math.inf)
+        except NoWalkerError:
+            # The menus or the controls may have changed since it was stored.
+            if start.level:
+                raise
+    return world.first_walker() or world.walker(_first_start(world, setup), math.inf)
 
 
 def faults_in_the_menus(world: World, setup: Setup) -> Iterator[Fault]:
@@ -54,4 +59,4 @@ def _first_start(world: World, setup: Setup) -> Start:
         "scene=res://FILE.tscn, the way there with --set menu=BUTTON, or the player with "
         f"--set player=PATH. {advice}"
     )
-    raise TargetError("\n".join([problem, *faults]))
+    raise NoWalkerError("\n".join([problem, *faults]))

@@ -88,7 +88,9 @@ def test_the_walker_starts_in_each_level_that_the_search_got_into(tmp_path):
     result = playprobe.play(game, out=tmp_path / "out", options={"grace": 2}, shrink_seconds=3)
     [finding] = result.findings
     assert finding.message.startswith("In res://roof.tscn: The player can fall off the level")
-    assert playprobe.replay(tmp_path / "out" / finding.replay).exit is Exit.FAILED
+    assert playprobe.replay(file := tmp_path / "out" / finding.replay).exit is Exit.FAILED
+    (game / "exit.gd").write_text("extends Area\nfunc _on_entered(_body):\n\tpass\n")
+    assert playprobe.replay(file).exit is Exit.NO_ANSWER
 
 
 def test_a_stored_finding_of_a_menu_with_no_plan_still_fails(tmp_path):

@@ -90,6 +90,10 @@ class Auto(Walker):
     def has_walked(self) -> bool:
         return self._search.episodes.play.avatar.has_walked
 
+    @property
+    def has_just_returned(self) -> bool:
+        return self._decision is Request.RESET
+
     def starts(self) -> list[Start]:
         return list(self._search.episodes.starts)
 

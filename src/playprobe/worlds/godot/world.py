@@ -8,11 +8,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from playprobe.avatar.handling import Handling
-from playprobe.avatar.start import Start
+from playprobe.avatar.start import NoWalkerError, Start
 from playprobe.core import observation
 from playprobe.core.action import Action, Wait
 from playprobe.core.entity import Entity
-from playprobe.core.errors import TargetError
 from playprobe.core.incident import Effect, Fault, Incident, Kind, Note
 from playprobe.core.observation import Observation
 from playprobe.core.world import Blueprint, Traits
@@ -59,7 +58,9 @@ class GodotWorld:
         except GameOverError:
             body = None
         if body is None:
-            raise TargetError(_NO_WALKER)
+            raise NoWalkerError(_NO_WALKER)
+        if start.level and status.scene != start.level.partition(" > ")[0]:
+            raise NoWalkerError(f"The way into {start.level} now leads to {status.scene}.")
         self.scene, self.traits = status.scene, self._traits_of(body)
         self.engine.deadline = math.inf
         self.engine.remarks.clear()
@@ -148,7 +149,7 @@ class GodotWorld:
             engine.deadline = deadline
             if controls := Calibration(Trials(engine), handling, self._options).measure():
                 return engine, controls
-        raise TargetError(_NO_WALKER)
+        raise NoWalkerError(_NO_WALKER)
 
     def _placed(self, incident: Incident) -> Incident:
         """Another level may have a floor of the same name, or a pit in the same place."""
