@@ -14,6 +14,7 @@ from playprobe.core.observation import Observation
 from playprobe.core.text import fit_to_show
 from playprobe.core.world import HasTruth, World
 from playprobe.session.measures import Cost
+from playprobe.session.pieces import joined, pieces_of
 from playprobe.session.rule_monitor import RuleMonitor
 from playprobe.session.setup import Setup
 from playprobe.session.text_monitor import TextMonitor
@@ -135,15 +136,34 @@ class Session:
             self.step(step)
 
     def step(self, action: Action, of_mates: Mapping[str, Action] | None = None) -> None:
-        step_ns = self._step_ns
-        if isinstance(action, Hold):
-            step_ns = (action.ticks + action.rest) * NS_PER_SECOND // TICKS_PER_SECOND
-            if action.detail < self.least_detail:
-                action = replace(action, detail=self.least_detail)
+        if isinstance(action, Hold) and action.detail < self.least_detail:
+            action = replace(action, detail=self.least_detail)
         actions = {self.agent: action, **of_mates} if of_mates else {self.agent: action}
         self.changes, self.faults, self.effects = [], [], []
         self.actions.append(actions if of_mates else action)
         self.steps += 1
+        if isinstance(action, Hold) and self.rule_monitor and self.now.screen and not of_mates:
+            self._pass_in_pieces(action)
+        else:
+            self._pass(actions)
+        self.used = ()
+        for name, view in self.views.items():
+            self.used += view.used
+            self.interactions += len(view.used) or _is_raw_input(actions.get(name), view)
+
+    def _pass_in_pieces(self, hold: Hold) -> None:
+        first, *rest = pieces_of(hold)
+        self._pass({self.agent: first})
+        for piece in rest:
+            if not (before := self.now).alive:
+                break
+            self._pass({self.agent: piece})
+            self.now = self.views[self.agent] = joined(before, self.now)
+
+    def _pass(self, actions: Mapping[str, Action]) -> None:
+        step_ns = self._step_ns
+        if isinstance(hold := actions[self.agent], Hold):
+            step_ns = (hold.ticks + hold.rest) * NS_PER_SECOND // TICKS_PER_SECOND
         self._played_ns += step_ns
         self.time_ns += 0 if self.now.over else step_ns
         was_broken = self.broken
@@ -160,10 +180,6 @@ class Session:
             self._go_dark({} if was_broken else actions)
         else:
             self._look(actions, step_ns)
-        self.used = ()
-        for name, view in self.views.items():
-            self.used += view.used
-            self.interactions += len(view.used) or _is_raw_input(actions.get(name), view)
 
     def emit(self, topic: Topic, data: object) -> None:
         event = Event(self.time_ns, topic.value, data)
@@ -183,12 +199,14 @@ class Session:
             views[name] = self.world.observe(name)
         if actions:
             self._catch_up(views[self.agent].seconds - self.now.seconds - step_ns / NS_PER_SECOND)
+        known = len(self.changes)
         current = self._truth() if self._truth else self._perceived()
         if current is not self._last_truth:
             self._last_truth = current
             self._compare(current)
+        changes = self.changes[known:]
         if self.listeners:
-            for before, after in self.changes:
+            for before, after in changes:
                 self.emit(Topic.ENTITY, entity_data(before, after))
         for name, view in views.items():
             if self.listeners:
@@ -198,7 +216,7 @@ class Session:
                 self.broken = True
                 views[name] = replace(view, position=(0, 0, 0), place=None, alive=False)
         self.now = views[self.agent]
-        self.faults += map(_made_printable, self.text_monitor.faults(self.changes))
+        self.faults += map(_made_printable, self.text_monitor.faults(changes))
         if self.rule_monitor:
             self.faults += self.rule_monitor.faults(self.time_ns)
 

@@ -28,6 +28,14 @@ def test_a_fight_is_won_one_hit_at_a_time(tmp_path):
     ]
 
 
+def test_a_rule_sees_what_happens_within_a_long_hold(tmp_path):
+    (rules := tmp_path / "rules.toml").write_text(
+        '[[rules]]\nname="Dark"\nrequire="not agent.is_lit"'
+    )
+    result = playprobe.play(f"python:{TOYS}:Beacon", out=tmp_path, steps=60, rules=rules)
+    assert [each.message for each in result.findings] == ["'Dark' fails for player."]
+
+
 def test_controls_without_telling_names_are_learned_and_the_plan_is_a_walk(tmp_path):
     [finding] = play(tmp_path, "Arcade", 3000).findings
     retest = playprobe.replay(tmp_path / finding.replay)

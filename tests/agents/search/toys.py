@@ -110,6 +110,30 @@ class Duel:
         pass
 
 
+class Beacon:
+    """It flashes once, for three ticks, while the player waits."""
+
+    traits = TRAITS
+
+    def reset(self, seed):
+        self.ticks = 0
+
+    def observe(self, agent):
+        state = {"is_lit": 1000 < self.ticks <= 1003}
+        screen = Screen(reset_ticks=1000, scene="sea")
+        return Observation(
+            self.ticks / 60, (0, 0, 0), None, (), (), properties=state, screen=screen
+        )
+
+    def step(self, actions):
+        hold = each if isinstance(each := actions["player"], Hold) else Hold()
+        self.ticks += hold.ticks + hold.rest
+        return []
+
+    def close(self):
+        pass
+
+
 class Arcade:
     """A menu, and a field with a far chest. The bug is a second use of that, or comes late."""
 
