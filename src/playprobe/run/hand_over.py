@@ -18,7 +18,7 @@ from playprobe.session.setup import Setup
 from playprobe.session.walking import walker_of
 
 _LEAST_SECONDS_TO_SHARE = 120
-_SHARE_OF_THE_SEARCH = 0.75
+_SHARE_OF_THE_SEARCH, _MOST_FOR_THE_SEARCH = 0.75, 0.85
 
 MakeAgent = Callable[[Traits], Tester]
 
@@ -44,11 +44,14 @@ def play_through(
         return run.run(budget, watcher, until)
 
     def has_had_its_share(session: Session) -> bool:
-        spent = time.monotonic() - started
-        if not search.has_walked or spent < budget.seconds / 3:
+        share = (time.monotonic() - started) / max(budget.seconds, 1)
+        if not search.has_walked or share < 1 / 3:
             return False
-        is_late = _LEAST_SECONDS_TO_SHARE <= budget.seconds < spent / _SHARE_OF_THE_SEARCH
-        return is_late or (search.has_just_returned and search.saturation() > 1 / 3)
+        is_late = budget.seconds >= _LEAST_SECONDS_TO_SHARE and share > _SHARE_OF_THE_SEARCH
+        # Only between two episodes can it go on afterwards.
+        if search.has_just_returned:
+            return is_late or search.saturation() > 1 / 3
+        return is_late and share > _MOST_FOR_THE_SEARCH
 
     tester, end = run.agent, budget._replace(seconds=started + budget.seconds)
     run.run(budget, watcher, has_had_its_share)
