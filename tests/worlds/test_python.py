@@ -203,3 +203,12 @@ def test_a_bug_is_said_never_to_recur_only_if_no_replay_has_failed(tmp_path, fai
     result = playprobe.play(f"python:{file}:Lamp", out=tmp_path, steps=4, options={"wattage": 99})
     finding = Finding.read(tmp_path / result.findings[0].replay)
     assert (finding.reproduced, finding.replays > 1) == (reproduced, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Its C library keeps a handler for good.")
+def test_native_code_that_exits_with_0_is_no_pass(playprobe, tmp_path):
+    code = CODE.replace("self.steps += 1", "__import__('ctypes').CDLL(None).exit(0)")
+    (tmp_path / "lamp.py").write_text(code)
+    done = playprobe("test", "python:lamp.py:Lamp")
+    assert done.returncode == Exit.NO_ANSWER
+    assert re.search(r"called exit\(\).*lamp.py.* in step", done.stderr, re.DOTALL)

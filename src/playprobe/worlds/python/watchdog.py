@@ -6,7 +6,6 @@ putting off a timer of `faulthandler`, which needs no such thread to name the pl
 
 import ctypes
 import faulthandler
-import os
 import signal
 import sys
 import threading
@@ -14,9 +13,9 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from types import FrameType
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
-from playprobe.core.errors import Exit
+from playprobe.worlds.python.exits import ExitGuard
 
 T = TypeVar("T")
 
@@ -28,7 +27,6 @@ _COLD_PATIENCE = 4
 _LAST_PATIENCE, _LEAST_LAST_SECONDS = 10, 60.0
 """Before the process is ended. Generous, since a busy machine cannot be allowed for here."""
 _STDERR = 2
-_OWN_PID, _EXIT = os.getpid(), os._exit
 
 
 class Hang(BaseException):
@@ -47,6 +45,7 @@ class Watchdog:
         """A method, the number of its call, and the thread."""
         self._stuck_in: tuple[FrameType, ...] = ()
         self._closed = threading.Event()
+        self._exits = ExitGuard()
         self._last_seconds = max(_LAST_PATIENCE * seconds, _LEAST_LAST_SECONDS)
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         _end_process_in(self._last_seconds)
@@ -63,10 +62,10 @@ class Watchdog:
         try:
             try:
                 self._under_way = name, self._calls[name], threading.get_ident()
-                os._exit = _quit
+                self._exits.arm()
                 return method(*arguments)
             finally:
-                self._under_way, os._exit = None, _EXIT
+                self._under_way = None
         except Hang as hang:
             hang.seconds, hang.stuck_in = self._seconds, self._stuck_in
             raise
@@ -74,6 +73,7 @@ class Watchdog:
     def close(self) -> None:
         self._closed.set()
         self._watcher.join()
+        self._exits.close()
         faulthandler.cancel_dump_traceback_later()
 
     def _watch(self) -> None:
@@ -94,15 +94,6 @@ class Watchdog:
             patience = self._seconds * (_COLD_PATIENCE if number == 1 else 1)
             if spent >= patience and call == self._under_way:
                 _interrupt(thread)
-
-
-def _quit(status: int) -> NoReturn:
-    """For a game's `os._exit`, which must not end the test with the game's status."""
-    if os.getpid() != _OWN_PID:
-        _EXIT(status)
-    if threading.current_thread() is threading.main_thread():
-        raise SystemExit(status)
-    _EXIT(status or Exit.NO_ANSWER)
 
 
 def _end_process_in(seconds: float) -> None:
