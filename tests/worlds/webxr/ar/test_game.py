@@ -10,7 +10,7 @@ from playprobe.session.session import Session
 from playprobe.session.setup import Setup
 from playprobe.worlds.webxr import KIND
 from tests.worlds.webxr.apps import findings_in
-from tests.worlds.webxr.ar.phones import GAME, PAGES, ROOMS
+from tests.worlds.webxr.ar.phones import GAME, PAGES, ROOMS, placed
 
 FAULTS = ("tilt", "float", "overlap", "depth", "lost", "extra")
 """In the order of the pack's rules."""
@@ -75,3 +75,15 @@ def test_the_hit_test_component_of_aframe_places_one_object_again_and_again():
 
     assert found["tilt"] == found["float"] == found["extra"] == "passed"
     assert not failed(found)
+
+
+@pytest.mark.parametrize(("many", "judged", "doubts"), [(40, 40, 0), (201, 200, 1)])
+def test_every_placed_object_is_judged_or_there_is_a_doubt(launch, tmp_path, many, judged, doubts):
+    row = f"for (let n = 0; n < {many}; n++) scene.add(mesh.clone().translateX(n));"
+    (tmp_path / "index.html").write_text(
+        (PAGES / "cylinders.html").read_text().replace("scene.add(mesh);", row)
+    )
+    world = launch(tmp_path, path="still", room="meeting_room").world
+    for action in (Wait(), Press("table"), *[Wait()] * 10):
+        world.step({world.traits.agents[0]: action})
+    assert (len(placed(world)), len(world.doubts())) == (judged, doubts)

@@ -1,6 +1,7 @@
 """The objects that taps have placed, as entities with what was measured of them."""
 
 from collections.abc import Mapping
+from operator import gt
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ class _Placed:
     def __init__(self, name: str) -> None:
         self.name = name
         self.parts: list[Part] = []
+        self.overlaps: dict[_Placed, float] = {}
+        """With the others, for as long as neither changes."""
         self.measured: dict[str, Value] = {}
         self.box = Box((0, 0, 0), (0, 0, 0))
         self.is_present = self.is_anchored = False
@@ -45,11 +48,21 @@ class _Placed:
 
     def reshape(self, shape: Json, room: Room) -> None:
         self.parts = [Part(np.array(p["points"]), unit(p["axes"])) for p in shape["parts"]]
+        for other in self.overlaps:
+            del other.overlaps[self]
+        self.overlaps.clear()
         points = np.vstack([part.points for part in self.parts])
         low, high = points.min(axis=0).round(3).tolist(), points.max(axis=0).round(3).tolist()
         self.box, self.origin = Box(tuple(low), tuple(high)), np.array(shape["origin"])
         gap, tilt = stance(room, points, unit(shape["up"]))
         self.measured |= {"gap": round(gap, 3) + 0.0, "tilt": round(tilt, 1)}
+
+    def overlap_with(self, other: "_Placed") -> float:
+        if any(map(gt, (*self.box.low, *other.box.low), (*other.box.high, *self.box.high))):
+            return 0.0
+        if other not in self.overlaps:
+            self.overlaps[other] = other.overlaps[self] = overlap(self.parts, other.parts)
+        return self.overlaps[other]
 
     def is_revisited(self, pose: Pose) -> bool:
         """Whether the camera has just been back for long enough to show it again."""
@@ -98,7 +111,7 @@ class Placements:
     def _measure_overlaps(self, present: list[_Placed]) -> None:
         for placed in self._placed.values():
             earlier = present[: present.index(placed)] if placed in present else []
-            depth = max((overlap(placed.parts, other.parts) for other in earlier), default=0.0)
+            depth = max(map(placed.overlap_with, earlier), default=0.0)
             placed.measured |= {"earlier": len(earlier), "overlap": round(depth, 3)}
 
     def _describe(self, number: int, placed: _Placed, record: Json | None, pose: Pose) -> None:

@@ -19,6 +19,10 @@ from playprobe.worlds.webxr.world import WebXRWorld
 _UNHEARD = (
     "The app has no select listener, transient hit test or overlay button, so taps tested nothing."
 )
+_TOO_MANY = (
+    "More objects were placed at once than the {} that can be judged. "
+    "Name those that matter with --set placed=PATTERN."
+)
 _NO_ROOM = (
     "The app asks for hit tests, which met just a bare floor, since only an immersive-ar session "
     "of three.js or A-Frame gets a room. To test it with no surfaces, add --set room=none."
@@ -36,6 +40,7 @@ class ARWorld(WebXRWorld):
         """What the app asked for while it started."""
         self._visit: Visit | None = None
         self._was_heard = False
+        self._unjudged: list[str] = []
         super().__init__(target, options)
 
     def reset(self, seed: int) -> None:
@@ -65,7 +70,7 @@ class ARWorld(WebXRWorld):
 
     def doubts(self) -> list[str]:
         if self._venue:
-            return [*self._app.doubts, *[_UNHEARD] * (not self._was_heard)]
+            return [*self._app.doubts, *self._unjudged, *[_UNHEARD] * (not self._was_heard)]
         lacks_a_room = self._wishes.get("hits") and not self._wishes["fits"]
         return [_NO_ROOM] if lacks_a_room and self._ar.room != "none" else super().doubts()
 
@@ -104,4 +109,6 @@ class ARWorld(WebXRWorld):
         if self._visit:
             seen = report["ar"]
             self._visit.read(seen)
+            if len(seen["placed"]) < seen["count"]:
+                self._unjudged = [_TOO_MANY.format(len(seen["placed"]))]
             self._was_heard |= bool(report["wishes"]["taps"] or seen["buttons"] or seen["count"])

@@ -1,7 +1,7 @@
 // Plays an app with a phone in a room: these commands take the place of the headset's.
 
 import { tick } from "../clock.js";
-import { effects, notes } from "../effects.js";
+import { effects } from "../effects.js";
 import { knock } from "../entry.js";
 import { headset, limbs, pose } from "../headset.js";
 import { settle } from "../loads.js";
@@ -33,7 +33,7 @@ import { Room } from "./room.js";
 import { matrixOf } from "./senses.js";
 import { fitsARoom } from "./wishes.js";
 
-const MOST_MEASURED = 24;
+const MOST_MEASURED = 200;
 const MOST_SAMPLED = 4;
 const STEPS_BETWEEN_SAMPLES = 20;
 const FAR_AWAY = 1e4;
@@ -139,8 +139,6 @@ export function install({ ar }) {
     async look() {
       const present = placing.present();
       const measured = present.slice(0, MOST_MEASURED);
-      if (measured.length < present.length)
-        notes.add(`Of the placed objects, only the first ${MOST_MEASURED} were measured.`);
       sample(measured);
       const placed = measured.map((object) => ({
         ...placing.recordOf(object, headset.unrig),
