@@ -93,6 +93,7 @@ def test_the_verdict_claims_no_more_than_is_known(summary, fields, verdict):
     [
         ({"reproduced": 4, "replays": 10}, "Reproduces only sometimes: 4 of 10 replays."),
         ({"reproduced": 0, "replays": 10}, "never again: 0 of 10 replays."),
+        ({"reproduced": 0, "replays": 10, "only_from_snapshot": True}, "again from a snapshot"),
         ({"reproduced": 0, "replays": 0}, "not replayed"),
         ({"minimal": False}, "Shrinking did not finish"),
     ],

@@ -21,6 +21,8 @@ class OutOfTimeError(Exception):
 class Case:
     def __init__(self, replays: Replays, check: Check) -> None:
         self.plan: list[Call] | None = None
+        self.fresh_plan: list[Call] | None = None
+        """The last that failed from a fresh start, and not from a snapshot of one."""
         self.tries = 1
         self._replays = replays
         self._check = check
@@ -67,6 +69,7 @@ class Case:
             if outcome := failing_replay(self._replays, plan, self._check):
                 needed = plan[: outcome.done + 1]
                 self.plan = needed if is_raw(needed) else plan
+                self.fresh_plan = self.fresh_plan if outcome.from_snapshot else self.plan
                 return True
             self._passes[tuple(plan)] += 1
         return False

@@ -93,6 +93,8 @@ class Finding(BaseModel):
     reproduced: int = Field(default=0, ge=0)
     replays: int = Field(default=0, ge=0, le=MAX_REPLAYS)
     """None were made if the run was cut short."""
+    only_from_snapshot: bool = False
+    """A replay from a snapshot of the start failed, but none from a fresh start."""
     minimal: bool = False
     """Whether no call can be dropped."""
     also: list[str] = []
@@ -148,6 +150,7 @@ class Finding(BaseModel):
 
     def as_json(self) -> dict[str, Any]:
         unused = [*_OF_TEAMS] * (not self.turns) + ["start"] * (not self.start)
+        unused += ["only_from_snapshot"] * (not self.only_from_snapshot)
         return self.model_dump(mode="json", exclude=set(unused))
 
     def write(self, folder: Path) -> FindingSummary:

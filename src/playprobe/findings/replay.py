@@ -35,6 +35,7 @@ class Outcome:
     screenshots: dict[int, bytes] = field(default_factory=dict)
     """By the number of calls before them."""
     used_last: tuple[str, ...] = ()
+    from_snapshot: bool = False
 
 
 class Replays:
@@ -72,6 +73,7 @@ class Replays:
         starts, snapshots = self._starts[self.seed], None
         if narrowly and is_raw(plan) and isinstance(world, HasSnapshots):
             (snapshots := Snapshots(session, world, starts)).head_for([])
+            outcome.from_snapshot = bool(starts)
         for _ in session.drive(replayer):
             if snapshots and not (starts or session.actions):
                 snapshots.keep()
@@ -93,6 +95,7 @@ class Replays:
         if shoots and check.kind not in ABSENCES:
             outcome.screenshots.pop(len(plan), None)
             _shoot(session, outcome, plan, len(plan))
+        outcome.from_snapshot &= bool(starts)  # They are dropped if they prove unfaithful.
         for each in sessions:
             self._charge(each)
         return outcome

@@ -123,5 +123,5 @@ def _doubt(finding: Finding, outcome: Outcome, strangers: list[Fault]) -> str:
     if strangers:
         return f"it may have changed into, or be hidden by, a new fault: {strangers[0].message}"
     if not finding.reproduced:
-        return "the replay passes, but no replay of this finding has ever failed."
+        return "the replay passes, but no replay from a fresh start has ever failed."
     return ""

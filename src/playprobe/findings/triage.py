@@ -11,7 +11,6 @@ from pathlib import Path
 from playprobe.core.geometry import Point
 from playprobe.core.incident import Fault, Kind, finding_id
 from playprobe.core.paths import path_from
-from playprobe.core.world import HasSnapshots
 from playprobe.findings.anchoring import anchored
 from playprobe.findings.case import Case, OutOfTimeError, failing_replay
 from playprobe.findings.checks import ABSENCES, Answer, checker_for
@@ -130,17 +129,25 @@ class Triage:
         if case.plan is None:
             finding.replays = case.refusals_of(whole)
             return None if is_absence else finding
-        finding.with_calls(case.plan, self._first)
+        self._measure_plan(finding, case, case.plan)
+        if is_absence:
+            return finding if self._stays_absent(finding) else None
+        if not finding.reproduced and case.fresh_plan not in (None, case.plan):
+            # What was cut may be needless only after a snapshot.
+            finding.replays, finding.also, finding.minimal = 0, [], False
+            self._measure_plan(finding, case, case.fresh_plan or [])
+        if not finding.reproduced and case.fresh_plan is None:
+            finding.only_from_snapshot = True
+        elif not finding.reproduced:
+            # The replay that confirmed it counts too.
+            finding.reproduced = 1
+            finding.replays += 1 + case.refusals_of(case.fresh_plan or [])
+        return finding
+
+    def _measure_plan(self, finding: Finding, case: Case, plan: list[Call]) -> None:
+        finding.with_calls(plan, self._first)
         self.replays.deadline = time.monotonic() + self._seconds_each
         self._measure(finding, flaky=case.tries > 1)
-        # The replay that confirmed it counts too, unless it may have begun at a snapshot.
-        was_fresh = not (is_raw(case.plan) and isinstance(self.world, HasSnapshots))
-        if was_fresh and not (finding.reproduced or is_absence):
-            finding.reproduced = 1
-            finding.replays += 1 + case.refusals_of(case.plan)
-        if finding.check.kind in ABSENCES and not self._stays_absent(finding):
-            return None
-        return finding
 
     def _cut(self, case: Case, candidate: Candidate) -> None:
         assert case.plan is not None

@@ -48,6 +48,9 @@ class Bug:
     @property
     def reproduction(self) -> str:
         reproduced, replays = self.finding.reproduced, self.finding.replays
+        if self.finding.only_from_snapshot:
+            fresh = f"0 of {count(replays, 'replay')}" if replays else "no time for a replay"
+            return f"Seen again from a snapshot of the start, but not from a fresh start: {fresh}."
         if not replays:
             return "Seen while exploring, but not replayed: the run or its time was cut short."
         share = f"{reproduced} of {count(replays, 'replay')}"
