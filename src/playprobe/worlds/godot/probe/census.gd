@@ -22,6 +22,7 @@ const SCORE_OF_THE_NAMED_PLAYER = 100
 var types = {}
 var players = []
 var levels = []
+var avoided_nodes = []
 var nodes
 
 var _engine
@@ -134,6 +135,7 @@ func _admit(node):
 		_place(entry, facts, is_solid)
 	var type = _type_of(node, widget != "" and not is_placed)
 	if _avoided and _is_avoided(node):
+		avoided_nodes.append(node)
 		# Or a click at random would press it.
 		node.set("disabled", true)
 		node.set("input_pickable", false)

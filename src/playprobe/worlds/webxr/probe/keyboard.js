@@ -2,8 +2,12 @@
 
 import { clock } from "./clock.js";
 import { codeOf } from "./desk.js";
-import { erase, focused, insert, submit } from "./fields.js";
+import { notes } from "./effects.js";
+import { erase, focused, insert, submit, takesText } from "./fields.js";
+import { writingOnCanvas } from "./looks.js";
+import { isAvoided, offers } from "./offers.js";
 import { stage } from "./stage.js";
+import { isAvoidedElement } from "./widgets.js";
 
 const NAMED_KEYS = {
   Backspace: ["Backspace", 8],
@@ -19,6 +23,8 @@ const NAMED_KEYS = {
   ArrowDown: ["ArrowDown", 40],
   Delete: ["Delete", 46],
 };
+const STEERING = /^(Arrow.*|Key[WASD]|Escape|Tab)$/;
+const ONLY_STEERING = "While a canvas shows words that `avoid` matches, it gets only steering keys.";
 const FRAMES_BEFORE_A_REPEAT = 30;
 const FRAMES_BETWEEN_REPEATS = 2;
 
@@ -55,7 +61,22 @@ function strike(code, details) {
   else insert(key);
 }
 
+/** By its name, or since it could choose what is avoided: the focus, or words on a canvas. */
+function isBarredKey(code) {
+  if (!offers.avoid.length) return false;
+  const element = focused();
+  if (element && isAvoidedElement(element)) return true;
+  if (takesText(element)) return false;
+  const name = code.replace(/^(Key|Digit|Arrow)|(?<=Shift|Control)Left$/, "");
+  if (isAvoided(name.replace("Control", "Ctrl"))) return true;
+  const canvases = STEERING.test(code) ? [] : [...document.querySelectorAll("canvas")];
+  const words = canvases.flatMap((canvas) => [...writingOnCanvas(canvas).keys()]).find(isAvoided);
+  if (words) notes.add(ONLY_STEERING);
+  return Boolean(words);
+}
+
 export function sendKey(code, isDown) {
+  if (isDown ? isBarredKey(code) : !down.has(code)) return;
   if (isDown) down.set(code, clock.frame);
   else down.delete(code);
   if (isDown) strike(code);
@@ -66,10 +87,12 @@ export function sendKey(code, isDown) {
 export function repeatKey() {
   const [code, since] = [...down].at(-1) ?? [];
   const held = clock.frame - since - FRAMES_BEFORE_A_REPEAT;
-  if (held >= 0 && held % FRAMES_BETWEEN_REPEATS === 0) strike(code, { repeat: true });
+  if (held >= 0 && held % FRAMES_BETWEEN_REPEATS === 0 && !isBarredKey(code))
+    strike(code, { repeat: true });
 }
 
 export function typeCharacter(character) {
+  if (isBarredKey(codeOf(character))) return;
   strike(codeOf(character), { character });
   emit("keyup", codeOf(character), { character });
 }

@@ -1,6 +1,7 @@
 # The driver for an OpenXR game. While the game draws to the headset, a person in one plays it.
 extends "../raw.gd"
 
+const Berth = preload("berth.gd")
 const Person = preload("person.gd")
 const Rig = preload("rig.gd")
 const Survey = preload("survey.gd")
@@ -14,6 +15,7 @@ const TOUCHING = 0.15
 var _runtime
 var _rig
 var _person
+var _berth
 var _is_in_xr = false
 var _is_getting_ready = false
 var _extra_ticks = 0
@@ -29,6 +31,7 @@ func _ready():
 	_runtime = _hooks.xr_runtime
 	_rig = Rig.new(get_tree())
 	_person = Person.new(_rig)
+	_berth = Berth.new(_census, _rig)
 	_rig.replaced.connect(_start_in_the_middle)
 	_start_in_the_middle()
 	_sight = SightInXR.new(_hooks, _census)
@@ -48,7 +51,7 @@ func _process(delta):
 		super(delta)
 	if _hold != null and _tick > _hold.ticks:
 		_runtime.hold([])
-	_runtime.update(_person.poses())
+	_runtime.update(_berth.kept(_person.poses()))
 
 
 # A walk may have led far out of any real room, and the next level must not start out there.
@@ -103,7 +106,7 @@ func _act():
 		if _hold.look[0] or _hold.look[1]:
 			_person.look(Vector2(_hold.look[0], _hold.look[1]) / _hold.ticks)
 		_person.advance((_tick + 1.0) / _hold.ticks)
-		_runtime.hold(_hold.controls.filter(_is_down))
+		_runtime.hold(_hold.controls.filter(_is_down).filter(_berth.allows))
 
 
 func _is_down(control):

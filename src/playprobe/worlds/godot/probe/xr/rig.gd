@@ -104,6 +104,16 @@ func ray(side):
 	return cast.global_transform * Transform3D(Basis.looking_at(along, Vector3.UP if abs(along.y) < 0.9 else Vector3.BACK))
 
 
+# How far from its controller a hand's colliders go, in the game's world.
+func reach(side, nodes):
+	var most = 0.05 * XRServer.world_scale
+	for part in _living(side) if is_instance_valid(_controllers.get(side)) else []:
+		if part is CollisionObject3D:
+			var box = nodes.box_of(part, nodes.shapes_of(part))
+			most = max(most, box.get_center().distance_to(_controllers[side].global_position) + box.size.length() / 2)
+	return min(most, HAND_SPAN * XRServer.world_scale)
+
+
 # An area of the hand that notices a thing.
 func grasp(side, thing):
 	for part in _living(side) if thing is CollisionObject3D else []:
