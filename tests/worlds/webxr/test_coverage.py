@@ -223,6 +223,9 @@ SWALLOWED = {
     "by await": "const load = async () => {\nawait 0;\nwindow.save.go();\nSKIPPED;\n};\n"
     "(async () => { try { await load(); } catch {} })();\nRAN;",
     "by onerror": "onerror = () => true;\nsetTimeout(() => {\ncheck();\nSKIPPED;\n});\nRAN;",
+    "of the DOM": "(async () => {\natob('*');\nSKIPPED;\n})().catch(Boolean);\nRAN;",
+    "of a text": "const no = () => { throw 'no'; };\n"
+    "Promise.resolve().then(() => {\nno();\nSKIPPED;\n}).catch(Boolean);\nRAN;",
     "never thrown": "new Promise((_, no) => {\nno(new Error());\nRAN;\n}).catch(() => {});\nRAN;",
 }
 
@@ -244,3 +247,24 @@ def test_code_after_a_swallowed_error_never_counts_as_run(page, tmp_path):
             tester.click(button)
             assert not any(have_run("SKIPPED")), button
     assert all(have_run("RAN"))
+
+
+def test_neither_the_first_start_nor_a_catch_that_was_harmless_hides_a_skip(page, tmp_path):
+    (tmp_path / "events.min.js").write_text(EVENTS)
+    (tmp_path / "app.js").write_text("function late() {\nwindow.save.go();\nwindow.a = 1;\n}")
+    (tmp_path / "start.js").write_text("try {\nwindow.save.go();\nwindow.b = 1;\n} catch {}")
+    scripts = "".join(
+        f'<script src="{name}.js"></script>' for name in ("events.min", "app", "start")
+    )
+    buttons = '<button onclick="emit(check)">a</button><button onclick="emit(late)">b</button>'
+    tester = page(scripts + buttons)
+
+    def missed():
+        return {line for line, ran in tester.world.code_coverage()["lines"].items() if not ran}
+
+    assert "start.js:3" in missed()
+    tester.world.reset(0)
+    for name in "aaabb":
+        tester.click(name)
+        assert "app.js:3" in missed()
+    assert missed() == {"app.js:3", "start.js:3"}

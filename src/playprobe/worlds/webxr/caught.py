@@ -24,6 +24,11 @@ Stack = tuple[tuple[str, int, int], ...]
 """The id of a script, a line and a column for each frame."""
 Way = tuple[Place, ...]
 """The places in the app's own code that an error cut short, from where it was thrown."""
+Course = tuple[Script, int, tuple[int, ...]]
+"""The start of a function of the app's that has run, and the edges of its blocks that have not."""
+
+PROMISES: Place = Script("", "", 0, None), 0
+"""Stands for the handlers of promises, as the `catch` block of what has no stack to go by."""
 
 _MOST_PAUSES = 200
 _EPISODES_OF_A_STUDY = 3
@@ -39,8 +44,10 @@ class Reading:
     counts: defaultdict[Script, Counts] = field(default_factory=lambda: defaultdict(Counts))
     caught: Counter[Place] = field(default_factory=Counter)
     """How often each `catch` block has run for an error that is yet to be taken off."""
+    courses: set[Course] = field(default_factory=set)
 
     def add(self, other: "Reading") -> None:
+        self.courses |= other.courses
         self.caught += other.caught
         for script, counts in other.counts.items():
             self.counts[script].add(counts)
@@ -53,9 +60,10 @@ class CaughtErrors:
     def __init__(self) -> None:
         self._ways: defaultdict[Place, set[Way]] = defaultdict(set)
         """By `catch` block. An empty one is for errors that skip nothing of the app's."""
-        self._unsure: dict[frozenset[Place] | None, Reading] = {}
-        """By the blocks that are unexplained. The very first reading is kept apart."""
-        self._is_first = True
+        self._unsure: dict[frozenset[Place], Reading] = {}
+        """By the blocks that are unexplained."""
+        self._courses: set[Course] = set()
+        """Those that are known to hide no error but in `_ways`."""
         self._spots: dict[Place, Spot] = {}
         self._episodes_left: dict[Place, int] = {}
         self.start()
@@ -74,14 +82,9 @@ class CaughtErrors:
         """A debugger that leaves wipes the counters of blocks, so it goes with its tab."""
         return self._is_debugging and not self._episodes_left
 
-    def unsure(self, script: Script, *, of_blocks: bool) -> Iterator[Counts]:
-        """What counts meanwhile: that functions were called, and the start of the app.
-
-        Engines catch errors of their own as they start, and the next load explains those.
-        """
-        for key, reading in self._unsure.items():
-            if key is None or not of_blocks:
-                yield reading.counts[script]
+    def unsure(self, script: Script) -> Iterator[Counts]:
+        """They show that functions were called, but not how far these got."""
+        return (reading.counts[script] for reading in self._unsure.values())
 
     async def settle(
         self,
@@ -92,28 +95,34 @@ class CaughtErrors:
     ) -> None:
         """Add a reading to its scripts' counts, once it is sure. The others go by a script's id."""
         reading.caught = +reading.caught if any(reading.counts.values()) else Counter()
+        reading.courses = set(_courses(loaded, functions))
         if self._is_listening:
             self._learn(reading, loaded, functions)
         unexplained = self._unexplained(reading)
-        key = None if self._is_first else frozenset(unexplained)
-        self._is_first = False
         if unexplained:
-            self._unsure.setdefault(key, Reading()).add(reading)
+            self._unsure.setdefault(frozenset(unexplained), Reading()).add(reading)
             self._episodes_left |= dict.fromkeys(unexplained, _EPISODES_OF_A_STUDY)
         else:
             self._accept(reading)
         await self._listen(session)
 
     def _unexplained(self, reading: Reading) -> list[Place]:
+        """A `catch` is harmless only beside code that it has been seen to be harmless with."""
+        is_known = reading.courses <= self._courses
+        return [
+            each for each in self._surplus(reading) if not (is_known and () in self._ways[each])
+        ]
+
+    def _surplus(self, reading: Reading) -> list[Place]:
         """A library's `catch` may get the errors of many handlers, so the counts must add up."""
         return [
             catch
             for catch, times in reading.caught.items()
-            if () not in (ways := self._ways[catch])
-            and sum(reading.count_at(*start) for start in {way[0] for way in ways}) < times
+            if sum(reading.count_at(*at) for at in {w[0] for w in self._ways[catch] if w}) < times
         ]
 
     def _accept(self, reading: Reading) -> None:
+        self._courses |= reading.courses
         for catch, times in reading.caught.items():
             for way in filter(None, self._ways[catch]):
                 most = min(times, reading.count_at(*way[0]))
@@ -137,17 +146,20 @@ class CaughtErrors:
                 self._ways[catch].add(way)
             elif way and not catch and self._spot(way[-1]).is_async:
                 rejections.add(way)
+            elif way and not catch and PROMISES in reading.caught:
+                self._ways[PROMISES].add(way)
         if len(stacks) < _MOST_PAUSES:
             # An `await` has handed these their errors, from a stack of their own.
-            for catch in self._unexplained(reading):
+            for catch in self._surplus(reading):
                 self._ways[catch] |= rejections
-            for catch in self._unexplained(reading):
+            for catch in self._surplus(reading):
                 self._ways[catch].add(())
-        for catch in reading.caught.keys() - self._unexplained(reading):
-            self._episodes_left.pop(catch, None)
+            self._courses |= reading.courses
         for key, earlier in [*self._unsure.items()]:
             if not self._unexplained(earlier):
                 self._accept(self._unsure.pop(key))
+        for catch in set(reading.caught).difference(self._unexplained(reading), *self._unsure):
+            self._episodes_left.pop(catch, None)
 
     def _follow(
         self,
@@ -202,6 +214,19 @@ class CaughtErrors:
         if self._is_listening or was_listening:
             state = "all" if self._is_listening else "none"
             await session.send("Debugger.setPauseOnExceptions", {"state": state})
+
+
+def _courses(
+    loaded: Mapping[str, Loaded | None], functions: Mapping[str, Sequence[Json]]
+) -> Iterator[Course]:
+    for name, listed in functions.items():
+        if not (each := loaded[name]) or each.is_library:
+            continue
+        for whole, *blocks in (function["ranges"] for function in listed):
+            if whole["count"] and each.script.is_own(whole["startOffset"]):
+                idle = (block for block in blocks if not block["count"])
+                edges = (block[edge] for block in idle for edge in ("startOffset", "endOffset"))
+                yield each.script, whole["startOffset"], tuple(edges)
 
 
 def _catch_after(

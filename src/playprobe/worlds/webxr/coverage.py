@@ -1,5 +1,6 @@
 """Which of the app's own code has run, from the browser's counters."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
@@ -8,7 +9,7 @@ from typing import Any
 from playwright.async_api import CDPSession, Page
 
 from playprobe.worlds.webxr.catches import Catches
-from playprobe.worlds.webxr.caught import CaughtErrors, Loaded, Reading
+from playprobe.worlds.webxr.caught import PROMISES, CaughtErrors, Loaded, Reading
 from playprobe.worlds.webxr.counts import Counts
 from playprobe.worlds.webxr.errors import PageError
 from playprobe.worlds.webxr.script import Item, Script
@@ -23,6 +24,7 @@ _SPELLINGS = {
     "lines": "{path}:{line}",
     "branches": "{path}:{line}:{column} never {label}",
 }
+_OF_A_BUILT_IN = re.compile(r"SyntaxError|DOMException")
 
 
 class CodeCoverage:
@@ -115,11 +117,11 @@ class CodeCoverage:
         """For each measure, whether each item has run, in the order of the files and their text."""
         measures: dict[str, dict[str, bool]] = {name: {} for name in _SPELLINGS}
         for measure, items in measures.items():
-            of_blocks = measure in ("lines", "branches")
+            waits = measure in ("lines", "branches")
             found = (
                 each
                 for script in self._counted
-                for each in script.items(measure, *self.caught.unsure(script, of_blocks=of_blocks))
+                for each in script.items(measure, *(() if waits else self.caught.unsure(script)))
             )
             for item, has_run in sorted(found):
                 name = _spelled(measure, item)
@@ -150,6 +152,7 @@ class CodeCoverage:
                     reading.caught[spot.script, spot.catch] -= times
         told = {error.stack for error in throws if error.how != "logged" or error.is_slip}
         for error, times in handled.items():
+            reading.caught[PROMISES] += times * (not error.stack)
             for spot in () if error.stack in told else self._unwound(error):
                 yield spot, times
                 if spot.catch is not None:
@@ -159,7 +162,7 @@ class CodeCoverage:
         """An error may also be made and handed on, as by `reject`, and that skips nothing."""
         if error.how == "rejected" and error.stack:
             is_library = self._catches.is_a_library_throw(error.stack[0])
-            if is_library or error.text.startswith("SyntaxError"):
+            if is_library or _OF_A_BUILT_IN.match(error.text):
                 error = error._replace(how="thrown")
         return takewhile(lambda spot: spot.callee != "Promise", error.unwound(self.sources))
 

@@ -46,9 +46,10 @@ function watchRejections() {
   const { then } = Promise.prototype;
   const told = new WeakSet();
   const telling = (handler) => (error) => {
-    if (error instanceof Error && !told.has(error)) {
+    if (!(error instanceof Error)) signal("handled");
+    else if (!told.has(error)) {
       told.add(error);
-      signal("handled", String(error.stack));
+      signal("handled", `${error instanceof DOMException ? "DOMException " : ""}${error.stack}`);
     }
     return handler(error);
   };
