@@ -25,6 +25,8 @@ _GITHUB_CDN = re.compile(
 _CDNJS_THREE = re.compile(
     r"https?://cdnjs\.cloudflare\.com/ajax/libs/three\.js/(?:r|0\.)?(\d+)(?:\.\d+)?/(.+)"
 )
+_THREE_FONT = re.compile(r"https?://threejs\.org/(examples/fonts/.+)")
+_THREE_WITH_FONTS = "0.160.0"
 _AFRAME = re.compile(
     r"https?://aframe\.io/releases/(\d+\.\d+\.\d+)/aframe(\.module)?(?:\.min)?\.js"
 )
@@ -144,6 +146,8 @@ def _published_as(url: str) -> _Published | None:
         return _Published(found["name"], version, found["path"] or "")
     if found := _CDNJS_THREE.fullmatch(url):
         return _Published("three", f"0.{found[1]}.0", f"build/{found[2]}")
+    if found := _THREE_FONT.fullmatch(url):
+        return _Published("three", _THREE_WITH_FONTS, found[1])
     if found := _BABYLON.fullmatch(url):
         part = f"-{found[2].removesuffix('Library')}" if found[2] else ""
         return _Published(f"babylonjs{part}", found[1] or "latest", found[3])

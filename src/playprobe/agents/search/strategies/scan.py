@@ -35,6 +35,8 @@ class Scan(InHeadset):
         if row >= _ROWS_AHEAD and rng.random() < 0.6:
             up, left = rng.uniform(-75, 75), rng.uniform(-180, 180)
         taps = _WIDTH // _DEGREES_BETWEEN_TAPS
-        yield pose(Limb("right", turn=(round(left, 1), round(up, 1), 0)))
+        # What is placed in AR goes where the head looks.
+        head = Limb("head", turn=(0, round(up, 1), 0))
+        yield pose(head, Limb("right", turn=(round(left, 1), round(up, 1), 0)))
         sweep = Limb("right", turn=(-_WIDTH, 0, 0), glides=True, taps=taps)
         yield pose(sweep, holding=[f"right:{TRIGGER}"], ticks=taps * _TICKS_A_TAP, rest=2)
