@@ -20,7 +20,7 @@ def test_a_start_up_value_that_the_page_repeats_is_in_no_file(tmp_path, monkeypa
 
     monkeypatch.delenv("WORD")
     with pytest.raises(playprobe.InputError, match="WORD"):
-        playprobe.replay(out / finding.replay)
+        playprobe.replay(out / finding.replay, options=options)
 
 
 def test_nor_is_one_that_a_label_tears_apart_or_runs_into_the_next(page, tmp_path, monkeypatch):
