@@ -171,7 +171,8 @@ class HoldControls(_Call):
 
     @classmethod
     def of(cls, hold: Hold) -> "HoldControls":
-        return cls(**{name: getattr(hold, name) for name in _HELD})
+        own = ((name, getattr(hold, name), default) for name, default in _HELD.items())
+        return cls(**{name: value for name, value, default in own if value != default})
 
     def primitive(self) -> Hold:
         return Hold(**{name: getattr(self, name) for name in _HELD}, detail=Detail.POSE)

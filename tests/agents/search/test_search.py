@@ -23,7 +23,7 @@ def test_a_run_goes_on_after_any_number_of_crashes(tmp_path):
 
 
 def test_a_fight_is_won_one_hit_at_a_time(tmp_path):
-    assert [each.message for each in play(tmp_path, "Duel", 4000).findings] == [
+    assert [each.message for each in play(tmp_path, "Duel", 6000).findings] == [
         "KeyError: 'trophy'"
     ]
 

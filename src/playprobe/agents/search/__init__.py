@@ -1,7 +1,6 @@
 """The coverage-guided search: return to a promising state, and play on with raw controls."""
 
 import random
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,6 +9,7 @@ from playprobe.agents.colleagues import Colleagues
 from playprobe.agents.search.archive import Checkpoint
 from playprobe.agents.search.contexts import Context
 from playprobe.agents.search.episode import Episodes
+from playprobe.agents.search.errands import Errands
 from playprobe.agents.search.mutation import some, varied
 from playprobe.agents.search.scheduler import Scheduler
 from playprobe.agents.search.strategies import STRATEGIES
@@ -46,8 +46,10 @@ class Search:
         self._play = episodes.play
         self._scheduler = Scheduler([make(self._play) for make in STRATEGIES], rng)
         self._retry: tuple[list[Action], Strategy] | None = None
-        self._errands = Counter[str]()
+        self._errands = Errands(episodes, rng)
         self._count = self._shared = self._progress_at = 0
+        self._record = 0, 0
+        """How many have been broken, and the effort at the last."""
         self._mark: tuple[int, float, dict[str, float]] = 0, 0, {}
 
     @property
@@ -63,7 +65,8 @@ class Search:
             return quiet / _QUIET_STEPS
         resets = _QUIET_RESETS + _QUIET_RESETS_A_BLOCK * screen.blocks_left
         patience = resets * max(screen.reset_ticks or _TICKS_OF_AN_UNKNOWN_RESET, 20)
-        return 0 if self.seeds else quiet / max(patience, self._progress_at)
+        share = quiet / max(patience, self._progress_at)
+        return 0 if self.seeds else min(share, (episodes.effort - self._record[1]) / patience)
 
     def episode(self, *, resets: bool = True) -> Script:
         """One return and the play that follows it. Without `resets`, it plays on where it is."""
@@ -123,13 +126,18 @@ class Search:
                 yield from self._turn(strategy)
             strategy.retry = strategy.retry if self._retry else None
             return
+        if episodes.returns_quickly and (errand := self._errands.first_press()):
+            yield from episodes.return_to(errand[0])
+            for hold in errand[1]:
+                yield from episodes.perform(hold)
         self._play.contexts.appraise()
         lows = [low for rule, (_, low) in episodes.lows.items() if rule in self._margins()]
         rivals = 4 ** rng.randint(1, 3) * (1 + self._play.screen.reset_ticks // 150)
         checkpoint = rng.choice(lows) if lows and rng.random() < 0.5 else None
-        checkpoint = checkpoint or self._untried_widget()
-        if not checkpoint and episodes.returns_quickly and rng.random() < _SHARE_OF_RECORDS:
-            checkpoint = episodes.records.choose()
+        if not checkpoint and episodes.returns_quickly:
+            checkpoint = self._errands.untried_widget()
+            if not checkpoint and rng.random() < _SHARE_OF_RECORDS:
+                checkpoint = episodes.records.choose()
         checkpoint = checkpoint or episodes.archive.choose(rivals, self._promise)
         if checkpoint is None:
             return (yield from episodes.return_to([]))
@@ -144,16 +152,6 @@ class Search:
             yield from episodes.return_to(actions[: len(actions) - some(most, rng)])
         else:
             yield from episodes.return_to(actions, checkpoint.digest)
-
-    def _untried_widget(self) -> Checkpoint | None:
-        """Twice at most for each, since it may be one that cannot be used."""
-        tried, entries = self._play.contexts.tries, self.episodes.archive.entries
-        for feature, _ in self.episodes.majors if self.episodes.returns_quickly else ():
-            name = str(feature.value)
-            if feature.group == "widget" and name not in tried and self._errands[name] < 2:
-                self._errands[name] += 1
-                return entries[feature.group, name].checkpoint
-        return None
 
     def _promise(self, checkpoint: Checkpoint) -> float:
         if self.episodes.now.screen is None:
@@ -236,6 +234,8 @@ class Search:
 
     def _take_stock(self) -> None:
         episodes, (majors, worth, lows) = self.episodes, self._mark
+        if episodes.returns_quickly and episodes.records.broken > self._record[0]:
+            self._record = episodes.records.broken, episodes.effort
         now = {rule: low for rule, (low, _) in episodes.lows.items()}
         has_pushed = any(r not in lows or lows[r] - now[r] > _PROGRESS * abs(now[r]) for r in now)
         has_grown = episodes.archive.worth > worth * (1 + _PROGRESS)

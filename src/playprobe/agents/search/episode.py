@@ -140,15 +140,17 @@ class Episodes:
         for index, (action, run) in enumerate(runs := _runs(actions[len(self.trail) :]), 1):
             if index == len(runs):
                 self.save()
+            sent = action
             if isinstance(action, Hold):
                 detail = Detail.SCREEN if index == len(runs) else Detail.NONE
-                action = replace(action, detail=detail, way_to=None)
+                sent = replace(action, detail=detail, way_to=None)
             self._player.plan += as_calls([action] * run)
             for _ in range(run):
                 if not self.now.alive:
                     return
-                yield action
-                self._advance(action)
+                yield sent
+                self._advance(sent)
+                self.trail[-1] = action  # Ways that begin alike share their holds.
         self.play.note(None, self.now)
         self.play.entered_at = -self.play.ticks
         self._file()

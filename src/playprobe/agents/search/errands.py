@@ -1,0 +1,45 @@
+"""What is worth one try each, where a return costs little."""
+
+import random
+from collections import Counter, defaultdict
+
+from playprobe.agents.search.archive import Checkpoint
+from playprobe.agents.search.episode import Episodes
+from playprobe.agents.search.play import tap
+from playprobe.agents.search.risks import quits
+from playprobe.core.action import Action, Hold
+
+_RETURNS_TO_A_WIDGET = 2
+"""It may be one that cannot be used."""
+_TICKS_TO_SETTLE = 20
+
+
+class Errands:
+    def __init__(self, episodes: Episodes, rng: random.Random) -> None:
+        self._episodes, self._rng = episodes, rng
+        self._returns = Counter[str]()
+        self._pressed: dict[str, set[str]] = defaultdict(set)
+        """By scene."""
+
+    def untried_widget(self) -> Checkpoint | None:
+        tried = self._episodes.play.contexts.tries
+        for name in self._found("widget"):
+            if name not in tried and self._returns[name] < _RETURNS_TO_A_WIDGET:
+                self._returns[name] += 1
+                return self._episodes.archive.entries["widget", name].checkpoint
+        return None
+
+    def first_press(self) -> tuple[list[Action], list[Hold]] | None:
+        """A way into a scene, and a control to press before all others, as load before save."""
+        controls = [each for each in self._episodes.play.screen.controls if not quits(each)]
+        scenes = self._found("scene")
+        pairs = [(s, c) for s in scenes for c in controls if c not in self._pressed[s]]
+        if not pairs:
+            return None
+        scene, control = self._rng.choice(pairs)
+        self._pressed[scene].add(control)
+        way = self._episodes.archive.entries["scene", scene].checkpoint.actions
+        return way, [Hold(ticks=_TICKS_TO_SETTLE), tap(control, rest=_TICKS_TO_SETTLE)]
+
+    def _found(self, group: str) -> list[str]:
+        return [str(each.value) for each, _ in self._episodes.majors if each.group == group]
