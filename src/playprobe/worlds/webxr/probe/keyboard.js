@@ -24,7 +24,8 @@ const NAMED_KEYS = {
   Delete: ["Delete", 46],
 };
 const STEERING = /^(Arrow.*|Key[WASD]|Escape|Tab)$/;
-const ONLY_STEERING = "While a canvas shows words that `avoid` matches, it gets only steering keys.";
+const ONLY_STEERING =
+  "While a canvas shows words that `avoid` matches, it gets only steering keys.";
 const FRAMES_BEFORE_A_REPEAT = 30;
 const FRAMES_BETWEEN_REPEATS = 2;
 
