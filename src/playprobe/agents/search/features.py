@@ -52,6 +52,7 @@ def of_screen(screen: Screen, blocks_run: int) -> Iterator[Feature]:
         yield Feature(("cell", screen.scene), cell_of(screen.pose), 0.04, plenty=150)
     for name in dict.fromkeys(type_of(widget.id) for widget in screen.widgets):
         yield Feature("widget", name, MAJOR, plenty=100)
+        yield Feature(("widget", screen.scene), name, 0.1, plenty=10)
     for name, count in Counter(type_of(thing.id) for thing in screen.things).items():
         yield Feature("thing", name, 0.2, plenty=100)
         yield Feature(("number", screen.scene, name), count, 0.08, plenty=1)
