@@ -4,29 +4,33 @@ import random
 from collections import Counter, defaultdict
 
 from playprobe.agents.search.archive import Checkpoint
+from playprobe.agents.search.contexts import Context
 from playprobe.agents.search.episode import Episodes
 from playprobe.agents.search.play import tap
 from playprobe.agents.search.risks import quits
 from playprobe.core.action import Action, Hold
 
-_RETURNS_TO_A_WIDGET = 2
-"""It may be one that cannot be used."""
+_MOST_RETURNS = {"widget": 2, "pause menu": 6}
+"""A widget may be one that cannot be used."""
 _TICKS_TO_SETTLE = 20
 
 
 class Errands:
     def __init__(self, episodes: Episodes, rng: random.Random) -> None:
         self._episodes, self._rng = episodes, rng
-        self._returns = Counter[str]()
+        self._returns = Counter[tuple[str, str]]()
         self._pressed: dict[str, set[str]] = defaultdict(set)
         """By scene."""
 
     def untried_widget(self) -> Checkpoint | None:
-        tried = self._episodes.play.contexts.tries
-        for name in self._found("widget"):
-            if name not in tried and self._returns[name] < _RETURNS_TO_A_WIDGET:
-                self._returns[name] += 1
-                return self._episodes.archive.entries["widget", name].checkpoint
+        """One that was never tried, or those of a pause menu in yet another scene."""
+        tried, entries = self._episodes.play.contexts.tries, self._episodes.archive.entries
+        widgets = [("widget", name) for name in self._found("widget") if name not in tried]
+        menus = [("pause menu", scene) for scene in self._found("pause menu")]
+        for key in (*widgets, *(key for key in menus if _has_untried(entries[key].checkpoint))):
+            if self._returns[key] < _MOST_RETURNS[key[0]]:
+                self._returns[key] += 1
+                return entries[key].checkpoint
         return None
 
     def first_press(self) -> tuple[list[Action], list[Hold]] | None:
@@ -43,3 +47,7 @@ class Errands:
 
     def _found(self, group: str) -> list[str]:
         return [str(each.value) for each, _ in self._episodes.majors if each.group == group]
+
+
+def _has_untried(way: Checkpoint) -> bool:
+    return isinstance(context := way.context, Context) and len(context.tries) < len(context.widgets)

@@ -50,9 +50,16 @@ def of_screen(screen: Screen, blocks_run: int) -> Iterator[Feature]:
         yield Feature("scene", screen.scene, 3, plenty=30)
     if screen.pose:
         yield Feature(("cell", screen.scene), cell_of(screen.pose), 0.04, plenty=150)
+    if screen.picture:
+        yield Feature("picture", screen.picture, 0.1, plenty=30)
+    yield from _of_its_contents(screen)
+
+
+def _of_its_contents(screen: Screen) -> Iterator[Feature]:
     for name in dict.fromkeys(type_of(widget.id) for widget in screen.widgets):
         yield Feature("widget", name, MAJOR, plenty=100)
-        yield Feature(("widget", screen.scene), name, 0.1, plenty=10)
+    if screen.is_paused and screen.widgets:
+        yield Feature("pause menu", screen.scene, MAJOR, plenty=10)
     for name, count in Counter(type_of(thing.id) for thing in screen.things).items():
         yield Feature("thing", name, 0.2, plenty=100)
         yield Feature(("number", screen.scene, name), count, 0.08, plenty=1)
@@ -61,8 +68,6 @@ def of_screen(screen: Screen, blocks_run: int) -> Iterator[Feature]:
     for name, value in screen.variables.items():
         if value:
             yield Feature(("variable", name), _magnitude(value), 0.06, plenty=2)
-    if screen.picture:
-        yield Feature("picture", screen.picture, 0.1, plenty=30)
 
 
 def _magnitude(value: Value) -> Hashable:

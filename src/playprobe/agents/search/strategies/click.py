@@ -16,11 +16,9 @@ class Click(Strategy):
         play, widgets = self.play, self.play.widgets
         if any(type_of(widget.id) not in play.contexts.tries for widget in widgets):
             return 60
-        return (
-            8
-            if any(widget.id not in play.context.tries for widget in widgets)
-            else 2 * bool(widgets)
-        )
+        if any(widget.id not in play.context.tries for widget in widgets):
+            return 30 if play.screen.is_paused else 8
+        return 2 * bool(widgets)
 
     def moves(self) -> Moves:
         play, context = self.play, self.play.context
