@@ -50,9 +50,9 @@ def of_screen(screen: Screen, blocks_run: int) -> Iterator[Feature]:
         yield Feature("scene", screen.scene, 3, plenty=30)
     if screen.pose:
         yield Feature(("cell", screen.scene), cell_of(screen.pose), 0.04, plenty=150)
+    yield from _of_its_contents(screen)
     if screen.picture:
         yield Feature("picture", screen.picture, 0.1, plenty=30)
-    yield from _of_its_contents(screen)
 
 
 def _of_its_contents(screen: Screen) -> Iterator[Feature]:
